@@ -15,16 +15,16 @@ from typing import TYPE_CHECKING, Any
 from .kernel_cache import ensure_kernel_cache
 
 if TYPE_CHECKING:
-    from .comparing import compare
+    from ._compare import compare
+    from ._fit.model import Fit, load
+    from ._fit.train import fit
+    from ._results import Comparison, Units
+    from ._simulate import simulate
+    from ._units.find import find_units
     from .corpus import Corpus, read
     from .corpus.errors import InputError
-    from .displayed import Comparison, Units
-    from .fitted import Fit, load
-    from .fitting import fit
     from .inference import FitError
     from .models import Story, StoryError
-    from .simulating import simulate
-    from .units import find_units
 
 __version__ = "0.1.0"
 __all__ = [
@@ -45,20 +45,20 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Comparison": ".displayed",
+    "Comparison": "._results",
     "Corpus": ".corpus",
-    "Fit": ".fitted",
+    "Fit": "._fit.model",
     "FitError": ".inference",
     "InputError": ".corpus.errors",
     "Story": ".models",
     "StoryError": ".models",
-    "Units": ".displayed",
-    "compare": ".comparing",
-    "find_units": ".units",
-    "fit": ".fitting",
-    "load": ".fitted",
+    "Units": "._results",
+    "compare": "._compare",
+    "find_units": "._units.find",
+    "fit": "._fit.train",
+    "load": "._fit.model",
     "read": ".corpus",
-    "simulate": ".simulating",
+    "simulate": "._simulate",
 }
 _PACKAGES = ("corpus", "evaluation", "examples", "inference", "models", "report", "results", "summarize")
 

@@ -18,10 +18,10 @@ import torch
 import differentia
 from differentia.evaluation.perplexity import completion_perplexity
 from differentia.inference import FitOptions
-from differentia.inference.adam import StockAdam
-from differentia.inference.batches import Source
-from differentia.inference.program import Program
+from differentia.inference.analysis.program import Program
+from differentia.inference.data import Source
 from differentia.inference.runtime import isolated
+from differentia.inference.training.pyro_svi import StockAdam
 from differentia.models import BY_USE, Learned, Story, Topics, WordMixture, get_story
 
 WORD_PRIOR = 0.1

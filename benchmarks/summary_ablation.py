@@ -15,13 +15,13 @@ import numpy as np
 
 import differentia
 from differentia.corpus import Corpus, stream_documents
-from differentia.evaluation.baselines import BASELINES
 from differentia.evaluation.cases import Case, read_cases
 from differentia.evaluation.rouge import Rouge
 from differentia.evaluation.significance import paired_difference
 from differentia.results.distributions import Distributions
 from differentia.summarize import Pick, Recipe, coverage, make_task
-from differentia.summarize.standalone import DANGLING, standalone
+from differentia.summarize.selection.baselines import BASELINES
+from differentia.summarize.selection.standalone import DANGLING, standalone
 
 DEFAULT, RAW = "default", "raw counts in place of the model"
 WITHOUT = {

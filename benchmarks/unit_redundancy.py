@@ -8,11 +8,11 @@ import argparse
 import numpy as np
 
 from differentia import fit
+from differentia._units.find import shared_facts
 from differentia.evaluation.cases import read_cases
-from differentia.evaluation.scoring import SummaryScorer
+from differentia.evaluation.scores import SummaryScorer
 from differentia.evaluation.significance import paired_difference
 from differentia.summarize import select
-from differentia.units import shared_facts
 
 MEASURES = ("ROUGE-1", "ROUGE-2", "Contrast", "Redundancy")
 

@@ -14,9 +14,9 @@ from collections.abc import Callable
 
 from differentia import find_units
 from differentia.corpus.text import Analyzer
-from differentia.evaluation.unit_planting import planted_case
-from differentia.inference.gibbs import PAPER_PRIORS, PAPER_SWEEPS, sample_as_published
-from differentia.summarize.unit_text import term_matrix, terms
+from differentia.evaluation.units.planting import planted_case
+from differentia.inference.units.gibbs import PAPER_PRIORS, PAPER_SWEEPS, sample_as_published
+from differentia.summarize.units.text import term_matrix, terms
 
 SIZES = {"2 documents": (2, 1300), "50 documents": (50, 140)}  # documents and facts, for about 2,000 sentences
 MOST_GIGABYTES = 2.0

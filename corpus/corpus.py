@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .assembly.vocabulary import WordIndex
 from .documents import Skipped
 from .errors import InputError
-from .store import Documents, take_rows
+from .storage.documents import Documents, take_rows
 from .text import Analyzer, quote
 from .text.batch import BREAK, token_spans
-from .vocabulary import WordIndex
 
 __all__ = ["BREAK", "Corpus", "Sentences"]
 
@@ -90,19 +90,19 @@ class Corpus:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> "Corpus":
         """The corpus that `to_arrays` gave these for. The arrays are not copied."""
-        from .saved import from_arrays
+        from .storage.serialize import from_arrays
 
         return from_arrays(arrays, header)
 
     def to_arrays(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         """The whole corpus as numeric arrays and a header that JSON can hold."""
-        from .saved import to_arrays
+        from .storage.serialize import to_arrays
 
         return to_arrays(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, which `read` maps back into memory."""
-        from .arrayfile import write_arrays
+        from .storage.arrayfile import write_arrays
 
         write_arrays(path, *self.to_arrays())
 
@@ -144,7 +144,7 @@ class Corpus:
         `source` is a text, a list of texts, or anything that `read` takes. Fields, ranges and keywords are those that
         this corpus was read with, unless others are given. A document in none of its groups has the group id -1.
         """
-        from .reading import encode
+        from ._read import encode
 
         return encode(self, source, options)
 
@@ -160,7 +160,7 @@ class Corpus:
 
     def metadata_column(self, name: str) -> list[str | None]:
         """One field of every document, None where a document lacks it."""
-        from .fields import field_key
+        from .sources.fields import field_key
 
         for key in dict.fromkeys([name, field_key(name)]):
             column = self.documents.column(key)

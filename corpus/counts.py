@@ -9,8 +9,8 @@ from scipy import sparse
 
 from .corpus import Corpus, Sentences
 from .errors import InputError
-from .fields import as_text
-from .store import Documents
+from .sources.fields import as_text
+from .storage.documents import Documents
 from .text import Analyzer
 
 

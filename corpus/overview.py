@@ -6,7 +6,7 @@ import numpy as np
 
 from .corpus import Corpus
 from .errors import InputError
-from .fields import list_names
+from .sources.fields import list_names
 from .text import clean
 from .text.citations import without_back_matter
 

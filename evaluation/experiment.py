@@ -16,11 +16,11 @@ from ..models import get_story
 from ..results.distributions import Distributions
 from ..results.posterior import Posterior
 from ..summarize import make_task, select
-from .baselines import BASELINES
+from ..summarize.selection.baselines import BASELINES
 from .cases import Case
 from .methods import DEFAULT_MODEL, Method
 from .perplexity import completion_perplexity, split_corpus
-from .scoring import SummaryScorer
+from .scores import SummaryScorer
 from .summary_metrics import classification_accuracy
 
 COHERENCE_WORDS = 20

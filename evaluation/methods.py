@@ -7,9 +7,9 @@ import numpy as np
 
 from ..summarize import DEFAULT_METHOD as DEFAULT_SELECTOR
 from ..summarize import METHODS
+from ..summarize.selection.baselines import BASELINES
+from ..summarize.selection.baselines.draft import Draft
 from ..summarize.task import Pick, Selector, Task
-from .baselines import BASELINES
-from .baselines.draft import Draft
 
 DEFAULT_MODEL = "contrast"
 MODELS = ("lda", "sage", "dualsum", "dtm-dirichlet", "dtm-sage", DEFAULT_MODEL)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ..corpus.corpus import Corpus
-from ..inference.predict import completion_log_likelihood
+from ..inference.posterior.predict import completion_log_likelihood
 from ..models import Story
 from ..results.posterior import Posterior
 

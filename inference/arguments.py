@@ -9,7 +9,7 @@ from numbers import Integral
 from typing import Any
 
 from ..models import Story
-from .batches import Source
+from .data import Source
 
 _PAPER_TOPICS = 20
 _PAPER_PRIOR_WORDS = 50  # the weight of the prior on a document's mixture

@@ -6,11 +6,12 @@ from typing import Any
 from ..corpus.corpus import Corpus
 from ..models import Story
 from ..results.posterior import Posterior
-from .adam import StockAdam
+from .analysis.handlers import Deterministic
+from .analysis.program import Program, posterior_mean
 from .arguments import settle_arguments
-from .batches import Source
-from .checkpoints import Checkpoints
-from .collect import (
+from .data import Source
+from .options import FitOptions
+from .posterior.extract import (
     computed_site,
     corpus_topic_use,
     dead_topics,
@@ -20,13 +21,12 @@ from .collect import (
     to_numpy,
     topic_use,
 )
-from .fitters import Fitter, FullBatch, Minibatch
-from .options import FitOptions
-from .processes import join
-from .program import Program, posterior_mean
 from .runtime import isolated
-from .tracing import Deterministic
-from .training import train
+from .training.checkpoints import Checkpoints
+from .training.distributed import join
+from .training.fitters import Fitter, FullBatch, Minibatch
+from .training.loop import train
+from .training.pyro_svi import StockAdam
 
 _log = logging.getLogger("differentia")
 

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from .options import FitError
-from .processes import Processes
+from .training.distributed import Processes
 
 # Pyro's handler stack and torch's random state are global, so fits in one process take turns.
 _TURN = threading.RLock()

@@ -1,13 +1,13 @@
-"""Generative stories, and the pieces that they are written with."""
+"""Generative stories, one file each, and the pieces that they are written with (`core`)."""
 
-from .components import Own, Rows, Topics
-from .counts import Counts
-from .data import Data, Facet
-from .guides import normal, point, positive
-from .mixture import WordMixture
-from .priors import Jeffreys, SparseDirichlet
-from .registry import STORY_NAMES, get_story, story_source
-from .story import BY_USE, Learned, Story, StoryError
+from .core.components import Own, Rows, Topics
+from .core.counts import Counts
+from .core.data import Data, Facet
+from .core.guides import normal, point, positive
+from .core.mixture import WordMixture
+from .core.priors import Jeffreys, SparseDirichlet
+from .core.registry import STORY_NAMES, get_story, story_source
+from .core.story import BY_USE, Learned, Story, StoryError
 
 __all__ = [
     "BY_USE",

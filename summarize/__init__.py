@@ -1,13 +1,17 @@
-"""Scoring and selection, from plain arrays."""
+"""Scoring and selection, from plain arrays: nothing here sees a model.
+
+`comparison` asks `statistics` whether the groups differ, `words` which words mark each, and `selection` which sentences
+to quote; `quotes` cites them. `units` does the like for the facts that documents share.
+"""
 
 from .candidates import make_task
 from .comparison import DEFAULT_METHOD, METHODS, compare_groups, select
-from .coverage import coverage
-from .evidence import word_statistics
 from .explanation import explain
-from .published import dgp, dsw
+from .selection.coverage import coverage
+from .selection.published import dgp, dsw
+from .selection.weights import Recipe
 from .task import Limit, Pick, Selector, Task
-from .weights import Recipe
+from .words.evidence import word_statistics
 
 __all__ = [
     "DEFAULT_METHOD",

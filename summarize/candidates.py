@@ -7,8 +7,8 @@ import numpy as np
 from ..corpus.corpus import Corpus
 from ..corpus.errors import InputError
 from ..results.distributions import Distributions
-from .rates import split_by_group
-from .subject import on_subject, query_words
+from .query import on_subject, query_words
+from .statistics.rates import split_by_group
 from .task import Limit, Task
 
 DEFAULT_WORDS = 250

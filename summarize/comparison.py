@@ -9,16 +9,16 @@ from ..corpus.corpus import Corpus
 from ..results.comparison import Common, CommonWord, Comparison, Group
 from ..results.distributions import Distributions
 from .candidates import check_count, make_task
-from .common import common_sentences, common_words
-from .coverage import coverage, summaries
-from .evidence import Evidence
-from .phrases import discover
-from .published import dgp, dsw
 from .quotes import Contexts, quote
-from .separation import separation
+from .selection.coverage import coverage, summaries
+from .selection.published import dgp, dsw
+from .selection.shared import common_sentences, common_words
+from .selection.weights import Recipe, Weights
+from .statistics.permutation_test import separation
 from .task import FactFinder, Pick, Selector, Task
-from .weights import Recipe, Weights
-from .word_lists import distinctive_terms, shortlist_phrases
+from .words.evidence import Evidence
+from .words.phrases import discover
+from .words.ranking import distinctive_terms, shortlist_phrases
 
 DEFAULT_METHOD = "coverage"
 METHODS: dict[str, Selector] = {DEFAULT_METHOD: coverage, "dsw": dsw, "dgp": dgp}

@@ -10,10 +10,10 @@ from ..corpus.corpus import BREAK, Corpus
 from ..results.distributions import Distributions
 from ..results.explanation import ExplainedWord, Explanation
 from .candidates import group_index, make_task
-from .coverage import DEFAULT_RECIPE, LENGTH_OFFSET, sentence_factors
-from .standalone import standalone, standalone_in
-from .terms import gather
-from .weights import Weights
+from .selection.coverage import DEFAULT_RECIPE, LENGTH_OFFSET, sentence_factors
+from .selection.standalone import standalone, standalone_in
+from .selection.weights import Weights
+from .tokens import gather
 
 TINY = 1e-30
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..corpus.corpus import Corpus
 from ..results.comparison import Mark, Sentence
-from .phrases import LONGEST, occurrences
-from .rates import split_by_group
-from .standalone import standalone
-from .terms import Phrase
+from .selection.standalone import standalone
+from .statistics.rates import split_by_group
+from .tokens import Phrase
+from .words.phrases import LONGEST, occurrences
 
 CITATION_FIELDS = ("authors", "year", "doi")
 LISTED_GROUPS = 12  # the most groups that show a listed word in context

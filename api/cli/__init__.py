@@ -1,4 +1,4 @@
-"""The command line. Each command is a module here with `add_arguments(parser)` and `run(args)`."""
+"""The command line: `main` parses `arguments`, runs one of `commands`, and prints its `output` or its failure."""
 
 import argparse
 import atexit
@@ -40,7 +40,7 @@ def build_parser(command: str | None = None) -> argparse.ArgumentParser:
             name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
         )
         if name == command:
-            module = import_module(f".{name}", __name__)
+            module = import_module(f".commands.{name}", __name__)
             module.add_arguments(subparser)
             subparser.set_defaults(run_command=module.run)
     return parser

@@ -5,7 +5,7 @@ import importlib
 import runpy
 from typing import Any
 
-from .options import positive_integer
+from .arguments import positive_integer
 
 _PASSED_ON = (
     "preset", "language", "stemmer", "stop_words", "extra_stop_words", "min_count", "min_documents", "text_field",

@@ -1,6 +1,6 @@
 """Readers of papers and bibliographies."""
 
-from .reading import read_files
 from .recognition import BIBLIOGRAPHIES, sniff
+from .registry import read_files
 
 __all__ = ["BIBLIOGRAPHIES", "read_files", "sniff"]

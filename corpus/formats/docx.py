@@ -8,10 +8,10 @@ from pathlib import Path
 
 from ..documents import Document
 from ..errors import InputError
+from ..text.repairs import OMISSION, ends_sentence
 from . import limits
-from .cleaning import OMISSION, ends_sentence
-from .markup import Element, parse_xml, text_of
 from .papers import Paragraph, find_doi, is_caption, paper, tidy, title_page_length
+from .xml_tree import Element, parse_xml, text_of
 
 _DROPPED_STYLE = re.compile(
     r".*(?:caption|bibliograph|affiliation|footnote|source ?code).*|toc.*|table of .*"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..documents import Document
 from ..errors import InputError
-from .cleaning import OMISSION, clean_line, ends_sentence
+from ..text.repairs import OMISSION, clean_line, ends_sentence
 
 SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[A-Z](?:\.\d{1,2})*\.?|[IVX]{1,5}\.?)\s+(?=\w)")
 LOWEST_LEVEL = 99  # of a heading that runs into its paragraph

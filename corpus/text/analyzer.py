@@ -11,8 +11,8 @@ import Stemmer
 from ..errors import InputError
 from .characters import INVISIBLES, character_kinds
 from .citations import NEVER_WORDS
-from .cleaning import mend
 from .languages import LANGUAGES, language_code
+from .mending import mend
 from .stop_words import default_stop_words
 from .tokens import Tokenizer, call_tokenizer, word_spans
 

@@ -10,8 +10,8 @@ import numpy as np
 from . import characters as c
 from .analyzer import Analyzer
 from .citations import Span, boilerplate, uncounted, without_back_matter
-from .cleaning import mend
 from .damage import glued_words, split_words
+from .mending import mend
 from .prose import LONG_DOCUMENT_WORDS, OPENERS, Measures, edge_kinds, is_prose
 from .sentences import split_mended
 from .stop_words import common_words

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..formats.cleaning import OMISSION
 from . import characters as c
+from .repairs import OMISSION
 
 MIN_WORDS, MAX_WORDS = 3, 70
 LONG_DOCUMENT_WORDS = 400

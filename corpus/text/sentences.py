@@ -5,10 +5,10 @@ import re
 
 import sentencex
 
-from ..formats.cleaning import OMISSION
 from .characters import INVISIBLES
-from .cleaning import mend
 from .languages import language_code
+from .mending import mend
+from .repairs import OMISSION
 
 Span = tuple[int, int]
 

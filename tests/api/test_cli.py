@@ -12,11 +12,11 @@ import pytest
 
 import differentia
 from differentia import summarize
-from differentia.cli import options
-from differentia.evaluation.baselines import BASELINES
+from differentia.cli import arguments as options
 from differentia.examples import PAPERS, REPORTS
 from differentia.inference.options import INFERENCES
 from differentia.models import STORY_NAMES
+from differentia.summarize.selection.baselines import BASELINES
 
 RECORD = '{"group": "%s", "text": "%s"}\n'
 
@@ -162,7 +162,7 @@ def test_other_failures_exit_with_1_and_show_a_traceback_only_on_request(cli, mo
     def fail(*arguments, **options):
         raise error
 
-    monkeypatch.setattr("differentia.comparing.compare", fail)
+    monkeypatch.setattr("differentia._compare.compare", fail)
     monkeypatch.delenv("DIFFERENTIA_DEBUG", raising=False)
     status, _, err = cli("compare", PAPERS)
     assert status == 1

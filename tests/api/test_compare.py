@@ -5,9 +5,9 @@ import json
 import pytest
 
 import differentia
-from differentia.cli.options import METHODS, MODELS
-from differentia.evaluation.baselines import BASELINES
+from differentia.cli.arguments import METHODS, MODELS
 from differentia.examples import PAPERS
+from differentia.summarize.selection.baselines import BASELINES
 
 TEXTS = {record["id"]: record for record in map(json.loads, PAPERS.read_text(encoding="utf-8").splitlines())}
 

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from differentia import InputError, find_units, read
+from differentia._units.find import shared_facts
 from differentia.cli import main
-from differentia.evaluation.unit_planting import planted_case
+from differentia.evaluation.units.planting import planted_case
 from differentia.examples import REPORTS
-from differentia.units import shared_facts
 
 FIRST = [
     "A cargo barge struck the railway bridge on Tuesday.",

@@ -7,7 +7,7 @@ from scipy import sparse, stats
 from sklearn.metrics import mutual_info_score
 
 import differentia
-from differentia.checks import STATISTICS
+from differentia._fit.checks import STATISTICS
 
 
 def test_draws_follow_the_posterior(fit):

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from differentia._fit.progress import shown_progress
 from differentia.inference import Progress
-from differentia.progress import shown_progress
 
 
 def run_steps(progress, seconds_a_step):

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import differentia
-from differentia.corpus.arrayfile import read_arrays, write_arrays
+from differentia.corpus.storage.arrayfile import read_arrays, write_arrays
 from differentia.models import get_story, story_source
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1.fit"

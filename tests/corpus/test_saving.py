@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from differentia.corpus import Corpus, InputError, collecting, prepare, read
-from differentia.corpus.arrayfile import is_array_file, read_arrays, write_arrays
+from differentia.corpus import Corpus, InputError, prepare, read
+from differentia.corpus.assembly import analyse as collecting
+from differentia.corpus.storage.arrayfile import is_array_file, read_arrays, write_arrays
 
 ARRAYS = {
     "flags": np.array([True, False, True]),

@@ -12,11 +12,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from differentia.corpus import InputError, files, read, stream_documents
+from differentia.corpus import InputError, read, stream_documents
+from differentia.corpus._read import survey
 from differentia.corpus.formats import limits
-from differentia.corpus.jsonfiles import json_table
-from differentia.corpus.reading import survey
-from differentia.corpus.tables import delimited_table
+from differentia.corpus.formats.json_records import json_table
+from differentia.corpus.formats.tables import delimited_table
+from differentia.corpus.sources import files
 
 
 @pytest.fixture

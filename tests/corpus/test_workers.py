@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from differentia.corpus.workers import Failure, can_send, map_in_processes
+from differentia.corpus.assembly.workers import Failure, can_send, map_in_processes
 
 
 def test_results_keep_their_order_and_prints_do_no_harm():

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from sklearn.preprocessing import normalize
 
 from differentia.corpus import read
-from differentia.evaluation.baselines import BASELINES, discriminative, vectors
-from differentia.evaluation.baselines.generic import page_rank
 from differentia.summarize import make_task
+from differentia.summarize.selection.baselines import BASELINES, discriminative, vectors
+from differentia.summarize.selection.baselines.generic import page_rank
 
 WORDS = np.array([f"z{a}{b}{c}k" for a in "aeiou" for b in "bdfglmnprt" for c in "aeiou"])
 

@@ -7,11 +7,11 @@ from scipy.spatial.distance import jensenshannon
 
 from differentia.cli import main
 from differentia.corpus import InputError
-from differentia.evaluation.unit_cases import GoldUnit, UnitCase, read_unit_cases
-from differentia.evaluation.unit_experiment import COSINE, DEFAULT, PAPER, evaluate_units
-from differentia.evaluation.unit_metrics import agreement, greedy_matches, jensen_shannon, link_f1, match_topics
-from differentia.evaluation.unit_planting import planted_case
-from differentia.evaluation.unit_tables import case_means
+from differentia.evaluation.units.cases import GoldUnit, UnitCase, read_unit_cases
+from differentia.evaluation.units.experiment import COSINE, DEFAULT, PAPER, evaluate_units
+from differentia.evaluation.units.metrics import agreement, greedy_matches, jensen_shannon, link_f1, match_topics
+from differentia.evaluation.units.planting import planted_case
+from differentia.evaluation.units.tables import case_means
 
 
 def gold(*units):

@@ -10,7 +10,7 @@ import pytest
 from scipy import sparse
 
 import differentia
-from differentia.corpus.arrayfile import read_arrays, write_arrays
+from differentia.corpus.storage.arrayfile import read_arrays, write_arrays
 from differentia.inference import FitError
 
 LOGISTIC_NORMAL = str(Path(__file__).parents[2] / "docs" / "edits" / "logistic_normal.py")

@@ -13,12 +13,12 @@ from torch.utils._pytree import tree_leaves
 
 import differentia
 from differentia.inference import FitError, FitOptions
-from differentia.inference.batches import Source
-from differentia.inference.fitters import FullBatch, Minibatch
-from differentia.inference.probe import random_value
-from differentia.inference.program import Program
+from differentia.inference.analysis.probe import random_value
+from differentia.inference.analysis.program import Program
+from differentia.inference.data import Source
 from differentia.inference.runtime import Runtime, isolated
-from differentia.inference.sweep import TorchSweeper
+from differentia.inference.sweep.torch_backend import TorchSweeper
+from differentia.inference.training.fitters import FullBatch, Minibatch
 from differentia.models import STORY_NAMES, Learned, Rows, WordMixture, get_story
 
 EDITS = [str(path) for path in sorted((Path(__file__).parents[2] / "docs" / "edits").glob("*.py"))]

@@ -8,8 +8,8 @@ import torch
 from scipy import optimize, sparse, special, stats
 
 import differentia
-from differentia.inference.batches import Source
-from differentia.inference.program import Program
+from differentia.inference.analysis.program import Program
+from differentia.inference.data import Source
 from differentia.models import Learned, Rows, Story, WordMixture, get_story
 
 COUNTS = np.array([[5, 0, 2, 1], [3, 1, 0, 0], [0, 7, 1, 2], [1, 4, 0, 9]])

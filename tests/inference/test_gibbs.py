@@ -7,7 +7,7 @@ import pytest
 import torch
 from scipy import sparse, special
 
-from differentia.inference.gibbs import Chain, sample_as_published, sample_topics, story_priors
+from differentia.inference.units.gibbs import Chain, sample_as_published, sample_topics, story_priors
 from differentia.models import Story, StoryError, get_story
 
 TINY = sparse.csr_array(np.array([[2.0, 1, 0], [0, 1, 1]]))

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import differentia
-from differentia.inference import fused
-from differentia.inference.fused import FusedSweeper
 from differentia.inference.runtime import Runtime
-from differentia.inference.sweep import Factors, TorchSweeper
+from differentia.inference.sweep import numba_backend as fused
+from differentia.inference.sweep.numba_backend import FusedSweeper
+from differentia.inference.sweep.torch_backend import Factors, TorchSweeper
 from differentia.models import Counts, Own, Rows, Topics, WordMixture
 
 WIDTH = 23  # 16 + 4 + 2 + 1 lanes

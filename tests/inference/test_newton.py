@@ -3,7 +3,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from differentia.inference.newton import newton_direction, newton_step
+from differentia.inference.svi.newton import newton_direction, newton_step
 
 
 def appendix_a(groups, words, seed):

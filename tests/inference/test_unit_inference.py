@@ -8,9 +8,9 @@ import torch
 from pyro import poutine
 from scipy import sparse, special
 
-from differentia.inference.units import fit_pair, link_documents
-from differentia.models.unit_data import Pair, Telling
-from differentia.models.units import guide, model
+from differentia.inference.units.links import fit_pair, link_documents
+from differentia.models.units.data import Pair, Telling
+from differentia.models.units.story import guide, model
 
 # Far from the defaults, so that every state matters in a tiny case and no default can be built into inference.
 EDITED = partial(model, whole_rate=0.5, clause_size=1.1, unseen=30.0, link_rate=0.9, drift=0.3, order_prior=0.3)

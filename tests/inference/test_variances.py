@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
 import differentia
-from differentia.inference.variances import Variance
+from differentia.inference.svi.gamma import Variance
 from differentia.models import Learned, Rows, WordMixture
 
 

@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from differentia.summarize import select
-from differentia.summarize.published import pick_by_probability, pick_by_word_scores, word_scores
+from differentia.summarize.selection.published import pick_by_probability, pick_by_word_scores, word_scores
 
 GROUP_WORDS = np.array([[0.40, 0.48, 0.12, 0.00], [0.30, 0.20, 0.16, 0.34]])  # column norms: 0.5, 0.52, 0.2, 0.34
 SCORES = np.array([0.10 / 0.55, 0.28 / 0.57, -0.04 / 0.25, -0.34 / 0.39])

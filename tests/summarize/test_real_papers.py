@@ -5,9 +5,9 @@ import pytest
 
 from differentia import compare, read
 from differentia.evaluation.rouge import Rouge
-from differentia.summarize.rates import GroupRates
-from differentia.summarize.separation import separation
-from differentia.summarize.significance import q_values
+from differentia.summarize.statistics.permutation_test import separation
+from differentia.summarize.statistics.q_values import q_values
+from differentia.summarize.statistics.rates import GroupRates
 
 
 @pytest.fixture(scope="module")

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from differentia.summarize.search import Shortlist, first_gains, search
-from differentia.summarize.standalone import standalone
-from differentia.summarize.terms import find
+from differentia.summarize.selection.search import Shortlist, first_gains, search
+from differentia.summarize.selection.standalone import standalone
+from differentia.summarize.tokens import find
 
 
 def shortlist(rows, worth, **changes):

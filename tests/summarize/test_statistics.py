@@ -11,9 +11,9 @@ from scipy import sparse, stats
 
 from differentia.corpus import Corpus
 from differentia.summarize import word_statistics
-from differentia.summarize.rates import GroupRates
-from differentia.summarize.separation import separation
-from differentia.summarize.significance import benjamini_hochberg, q_values, shuffle_p_values
+from differentia.summarize.statistics.permutation_test import separation
+from differentia.summarize.statistics.q_values import benjamini_hochberg, q_values, shuffle_p_values
+from differentia.summarize.statistics.rates import GroupRates
 
 
 @pytest.mark.parametrize("burst", ["dirichlet", "lognormal"])

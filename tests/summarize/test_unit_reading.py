@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from differentia.corpus.text import Analyzer
-from differentia.summarize.unit_claims import differing_figures, negation_differs
-from differentia.summarize.unit_clusters import pool_evidence
-from differentia.summarize.unit_pairs import closest_pair, cosines
-from differentia.summarize.unit_text import analyze, term_matrix
-from differentia.summarize.units import Collection, units_from_links, units_from_topics
+from differentia.summarize.units.assemble import Collection, units_from_links, units_from_topics
+from differentia.summarize.units.closest_pair import closest_pair, cosines
+from differentia.summarize.units.clusters import pool_evidence
+from differentia.summarize.units.disagreement import differing_figures, negation_differs
+from differentia.summarize.units.text import analyze, term_matrix
 
 ENGLISH = Analyzer()
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 from statistics import median
 
-from ..cleaning import OMISSION, ends_sentence
+from ...text.repairs import OMISSION, ends_sentence
 from ..papers import CAPTION, SECTION_NUMBER, names_abstract, names_other_matter, names_references
 from .lines import WIDE, Line
 

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby, takewhile
 
-from ..cleaning import ends_sentence
+from ...text.repairs import ends_sentence
 from ..papers import SECTION_NUMBER, names_abstract, names_other_matter, names_references
 from .blocks import Block, Body, Kind, is_row
 

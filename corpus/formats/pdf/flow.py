@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from ..cleaning import OMISSION, LineJoiner, ends_sentence
+from ...text.repairs import OMISSION, LineJoiner, ends_sentence
 from ..papers import LOWEST_LEVEL, Paragraph, is_boilerplate, names_other_matter, names_references
 from .blocks import LIST_ITEM, Block, Body, Kind
 from .context import is_certain_heading, reconsider

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ..cleaning import OMISSION, LineJoiner, clean_line, ends_sentence
+from ...text.repairs import OMISSION, LineJoiner, clean_line, ends_sentence
 from ..papers import find_doi, find_year, is_boilerplate, names_abstract
 from .blocks import Block, Body, Kind
 from .lines import Line

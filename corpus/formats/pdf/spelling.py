@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from ..cleaning import OMISSION, clean_line
+from ...text.repairs import OMISSION, clean_line
 from .glyphs import Run
 
 # TeX draws an accent as a character of its own before the letter.

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from differentia.corpus.documents import Document, Skipped
-from differentia.corpus.formats.reading import read_file
+from differentia.corpus.formats.registry import read_file
 
 FONTS = {"roman": "Times-Roman", "bold": "Times-Bold", "italic": "Times-Italic", "code": "Courier"}
 

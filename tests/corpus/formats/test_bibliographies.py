@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from differentia.corpus.documents import Document, Skipped
-from differentia.corpus.formats.reading import read_file
+from differentia.corpus.formats.registry import read_file
 
 ABSTRACT = "Müller's naïve café model explains 95% of the sales. It costs $5 to $10 a day."
 

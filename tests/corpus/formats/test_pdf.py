@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from differentia.corpus.formats import limits
-from differentia.corpus.formats.reading import read_file
+from differentia.corpus.formats.registry import read_file
 
 WORDS = ("river", "of", "the", "measured", "a", "sediment", "in", "NOAA", "valley", "flows", "Alpine", "slowly", "and")
 OPENING = (

@@ -1,7 +1,7 @@
 import pytest
 
 from differentia.corpus.formats import limits, read_files, sniff
-from differentia.corpus.formats.reading import read_file
+from differentia.corpus.formats.registry import read_file
 
 
 @pytest.mark.parametrize(

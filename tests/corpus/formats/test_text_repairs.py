@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from differentia.corpus.errors import InputError
-from differentia.corpus.formats.cleaning import LineJoiner, clean_abstract, clean_line
 from differentia.corpus.formats.decoding import decode
+from differentia.corpus.text.repairs import LineJoiner, clean_abstract, clean_line
 
 quick = settings(max_examples=100, deadline=None, derandomize=True)
 TEXT = "Müller's naïve café model\nworks."

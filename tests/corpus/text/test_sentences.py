@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from differentia.corpus.markdown import without_markup
+from differentia.corpus.formats.markdown import without_markup
 from differentia.corpus.text import Analyzer, quote, split_sentences
 from differentia.corpus.text.batch import analyze
-from differentia.corpus.text.cleaning import mend
+from differentia.corpus.text.mending import mend
 from differentia.corpus.text.sentences import MAX_SENTENCE_CHARACTERS
 
 PAPER = "The model finds the potential themes of a collection, and the semantic analysis shows that it works. " * 40

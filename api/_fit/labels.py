@@ -1,0 +1,43 @@
+"""Names for the axes of a fit's arrays, shared by its tables and its ArviZ export."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..corpus import Corpus
+from ..results.posterior import DETERMINISTIC
+
+if TYPE_CHECKING:
+    from .model import Fit
+
+_PLATE_AXES = {"groups": "group", "topics": "topic", "documents": "document"}
+
+
+def document_ids(corpus: Corpus) -> list[str]:
+    return [corpus.documents.description(row)[0] for row in range(len(corpus.documents))]
+
+
+def site_axes(fit: "Fit", name: str, shape: tuple[int, ...]) -> dict[str, Sequence[Any]]:
+    """Each axis's name and labels, in order. The site's plates name the first axes; an unknown axis gets numbers."""
+    sizes = {"group": len(fit.groups), "topic": len(fit.topic_words), "document": fit.corpus.counts.shape[0]}
+    site = fit.posterior.sites.get(name)
+    plates = site.plates if site else ("groups",)  # group_words can be drawn, though it is no site
+    if site and site.family == DETERMINISTIC and not plates and shape == fit.group_words.shape:
+        plates = ("groups",)  # such a value is often named after its plate has closed
+    axes: dict[str, Sequence[Any]] = {}
+    for number, size in enumerate(shape):
+        if number < len(plates):
+            usual = _PLATE_AXES.get(plates[number], "")
+            axis = usual if sizes.get(usual) == size else f"{plates[number]}_index"
+        elif site and site.local and size == sizes["topic"]:
+            axis = "topic"
+        else:
+            axis = "word" if size == len(fit.vocabulary) and number == len(shape) - 1 else ""
+        axis = axis if axis and axis not in axes else f"{name}_dim_{number}"
+        axes[axis] = _labels(fit, axis, size)
+    return axes
+
+
+def _labels(fit: "Fit", axis: str, size: int) -> Sequence[Any]:
+    if axis == "document":
+        return document_ids(fit.corpus)
+    return {"group": fit.groups, "word": fit.vocabulary}.get(axis, range(size))

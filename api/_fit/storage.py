@@ -1,0 +1,173 @@
+"""A fit as one safetensors file with JSON inside: arrays and plain values, never code."""
+
+import json
+import sys
+from dataclasses import dataclass, fields
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from .. import __version__
+from ..corpus import Corpus
+from ..corpus.errors import InputError
+from ..corpus.storage.arrayfile import read_arrays, write_arrays
+from ..results.distributions import Distributions
+from ..results.posterior import Posterior, SitePosterior
+
+KIND = "fit"
+FORMAT = 1
+
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Unsaved:
+    """Stands for a story's argument, such as a function, that a file cannot hold."""
+
+    description: str
+
+
+def write_fit(path: str | PathLike[str], corpus: Corpus, posterior: Posterior, settings: dict[str, Any]) -> None:
+    corpus_arrays, corpus_header = corpus.to_arrays()
+    arrays = _within("corpus", corpus_arrays) | _within("parameters", posterior.parameters)
+    arrays |= _within("distributions", vars(posterior.distributions))
+    arrays["history"] = np.asarray(posterior.history, dtype=np.float64)
+    if posterior.document_topics is not None:
+        arrays["document_topics"] = posterior.document_topics
+    sites = []
+    for number, (name, site) in enumerate(posterior.sites.items()):
+        sites.append(
+            {"name": name, "family": site.family, "update": site.update, "local": site.local, "plates": site.plates}
+        )
+        arrays |= _within(f"sites/{number}/parameters", site.parameters)
+        if site.mean is not None:
+            arrays[f"sites/{number}/mean"] = np.asarray(site.mean)
+    header = {
+        "kind": KIND,
+        "format": FORMAT,
+        "written_by": __version__,
+        "corpus": corpus_header,
+        "settings": {name: describe(value) for name, value in settings.items()},
+        "sites": sites,
+        "arguments": {name: _pack(name, value, arrays) for name, value in posterior.arguments.items()},
+        "inference": posterior.inference,
+        "objective": posterior.objective,
+        "converged": bool(posterior.converged),
+        "dead_topics": [int(topic) for topic in posterior.dead_topics],
+    }
+    write_arrays(path, arrays, header)
+
+
+def read_fit(path: str | PathLike[str]) -> tuple[Corpus, Posterior, dict[str, Any]]:
+    arrays, header = read_arrays(path)
+    if header.get("kind") != KIND:
+        raise InputError(f"{path} is not a saved fit; `differentia fit` and `Fit.save` write those")
+    if isinstance(header.get("format"), int) and header["format"] > FORMAT:
+        raise InputError(
+            f"{path} is in the newer format {header['format']}, from differentia {header.get('written_by')}; "
+            f"version {__version__} reads format {FORMAT}. Upgrade differentia to load it"
+        )
+    try:
+        corpus = Corpus.from_arrays(_inside("corpus", arrays), header["corpus"])
+        posterior = _read_posterior(arrays, header)
+        _check_shapes(corpus, posterior.distributions)
+        settings = header["settings"] | {name: header["settings"][name] for name in ("model", "built_in")}
+    except KeyError as error:
+        raise InputError(f"{path} is damaged: it lacks {error}") from error
+    except (TypeError, ValueError, IndexError, AttributeError) as error:
+        raise InputError(f"{path} is damaged: {error}") from error
+    return corpus, posterior, settings
+
+
+def describe(value: Any) -> Any:
+    """A value itself if JSON can hold it, else a few words about it."""
+    if isinstance(value, Unsaved):
+        return value.description
+    if isinstance(value, np.generic):
+        value = value.item()
+    try:
+        return json.loads(json.dumps(value, allow_nan=False))
+    except (TypeError, ValueError):
+        if isinstance(value, float):
+            return str(value)
+        shape = getattr(value, "shape", None)
+        return type(value).__name__ if shape is None else f"array of shape {tuple(shape)}"
+
+
+def _pack(name: str, value: Any, arrays: Arrays) -> dict[str, Any]:
+    """The header's entry for a story's argument. An array joins `arrays`."""
+    torch = sys.modules.get("torch")  # no value is a tensor unless torch is loaded
+    if torch and isinstance(value, torch.Tensor):
+        arrays[f"arguments/{name}"] = value.detach().cpu().numpy()
+        return {"type": "tensor"}
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        arrays[f"arguments/{name}"] = value
+        return {"type": "array"}
+    if isinstance(value, np.generic):
+        value = value.item()
+    described = describe(value)
+    if isinstance(described, str) and not isinstance(value, str):
+        return {"type": "unsaved", "value": described}
+    return {"type": "json", "value": described}
+
+
+def _unpack(name: str, entry: dict[str, Any], arrays: Arrays) -> Any:
+    if entry["type"] == "tensor":
+        import torch
+
+        return torch.tensor(arrays[f"arguments/{name}"])
+    if entry["type"] == "array":
+        return arrays[f"arguments/{name}"]
+    return Unsaved(entry["value"]) if entry["type"] == "unsaved" else entry["value"]
+
+
+def _read_posterior(arrays: Arrays, header: dict[str, Any]) -> Posterior:
+    sites = {
+        site["name"]: SitePosterior(
+            family=site["family"],
+            update=site["update"],
+            local=site["local"],
+            plates=tuple(site["plates"]),
+            parameters=_inside(f"sites/{number}/parameters", arrays),
+            mean=arrays.get(f"sites/{number}/mean"),
+        )
+        for number, site in enumerate(header["sites"])
+    }
+    return Posterior(
+        distributions=Distributions(
+            **{item.name: arrays[f"distributions/{item.name}"] for item in fields(Distributions)}
+        ),
+        sites=sites,
+        parameters=_inside("parameters", arrays),
+        document_topics=arrays.get("document_topics"),
+        arguments={name: _unpack(name, entry, arrays) for name, entry in header["arguments"].items()},
+        inference=header["inference"],
+        objective=header["objective"],
+        history=arrays["history"].tolist(),
+        converged=header["converged"],
+        dead_topics=header["dead_topics"],
+    )
+
+
+def _check_shapes(corpus: Corpus, distributions: Distributions) -> None:
+    (documents, words), groups, topics = corpus.counts.shape, len(corpus.groups), len(distributions.topic_words)
+    expected = {
+        "group_words": (groups, words),
+        "background": (words,),
+        "topic_words": (topics, words),
+        "shared_share": (documents,),
+        "group_topics": (groups, topics),
+    }
+    for name, shape in expected.items():
+        if (found := getattr(distributions, name).shape) != shape:
+            raise ValueError(f"{name} has the shape {found}, not {shape}")
+
+
+def _within(folder: str, arrays: Arrays) -> Arrays:
+    return {f"{folder}/{name}": np.asanyarray(array) for name, array in arrays.items()}
+
+
+def _inside(folder: str, arrays: Arrays) -> Arrays:
+    prefix = f"{folder}/"
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

@@ -1,0 +1,102 @@
+"""A fit as labelled DataFrames."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ..summarize import word_statistics
+from ..summarize.candidates import check_count, group_index
+from .labels import document_ids, site_axes
+
+if TYPE_CHECKING:
+    from .model import Fit
+
+
+class Tables:
+    """`Fit.table`. Wherever a table has words, they are its rows."""
+
+    def __init__(self, fit: "Fit") -> None:
+        self._fit = fit
+        self._words = pd.Index(fit.vocabulary, name="word")
+
+    def group_words(self) -> pd.DataFrame:
+        """Each word's probability in each group (ϑ): words x groups."""
+        return pd.DataFrame(self._fit.group_words.T, self._words, pd.Index(self._fit.groups, name="group"), copy=True)
+
+    def topic_words(self) -> pd.DataFrame:
+        """Each word's probability in each shared topic (φ): words x topics."""
+        return pd.DataFrame(self._fit.topic_words.T, self._words, copy=True).rename_axis(columns="topic")
+
+    def differences(self, group: str, against: str | None = None) -> pd.DataFrame:
+        """Every word in `group` against another group, or by default against the mean of all the others.
+
+        `probability`, `probability_against` and `log_ratio` are the story's. `score`, `low`, `high`, `q_value` and
+        `documents` come from the documents, as in a comparison. The words that most favour `group` come first, and
+        those that most favour the other side last.
+        """
+        fit, own = self._fit, group_index(self._fit.corpus, group)
+        others = [index for index in range(len(fit.groups)) if index != own]
+        if against is not None:
+            others = [group_index(fit.corpus, against)]
+        if own in others:
+            raise ValueError(f"{group!r} cannot be set against itself")
+        inside, outside = fit.group_words[own], fit.group_words[others].mean(axis=0)
+        tiny = np.finfo(inside.dtype).tiny
+        log_ratio = np.log(np.maximum(inside, tiny)) - np.log(np.maximum(outside, tiny))
+        columns = {"probability": inside, "probability_against": outside, "log_ratio": log_ratio}
+        observed = pd.DataFrame(map(vars, word_statistics(fit.corpus, group, against=against))).drop(columns="word")
+        table = pd.DataFrame(columns).join(observed).set_axis(self._words)
+        return table.iloc[np.argsort(-(inside + outside) * log_ratio, kind="stable")]
+
+    def topics(self, words: int = 10) -> pd.DataFrame:
+        """Each shared topic's likeliest words, and its share of each group's shared-topic words."""
+        fit = self._fit
+        table = pd.DataFrame(fit.posterior.distributions.group_topics.T, columns=fit.groups, copy=True)
+        likeliest = np.argsort(-fit.topic_words, axis=1, kind="stable")[:, : check_count("words", words)]
+        table.insert(0, "words", [", ".join(self._words[row]) for row in likeliest], allow_duplicates=True)
+        return table.rename_axis("topic")
+
+    def documents(self) -> pd.DataFrame:
+        """Each document's group, title, counted words, λ and topic mixture (γ)."""
+        fit, corpus = self._fit, self._fit.corpus
+        mixtures = fit.posterior.document_topics
+        if mixtures is None:  # minibatch and sharded fits keep nothing of size documents x topics
+            from ..inference.posterior.predict import infer_documents
+
+            mixtures = infer_documents(fit.story, fit.posterior, corpus, training=corpus).document_topics
+        columns = {
+            "group": pd.Categorical.from_codes(corpus.group_ids, categories=fit.groups),
+            "title": [corpus.documents.description(row)[1] for row in range(len(corpus.documents))],
+            "words": corpus.counts.sum(axis=1).astype(np.int64),
+            "shared_share": fit.shared_share,
+        }
+        return pd.DataFrame(columns | mixture_columns(mixtures), pd.Index(document_ids(corpus), name="document"))
+
+    def variances(self) -> pd.DataFrame:
+        """The posterior mean of each deviation's variance (σ): words x groups."""
+        return self.site("variances")
+
+    def deviations(self) -> pd.DataFrame:
+        """Each group's deviation from the log background (η): words x groups."""
+        return self.site("deviations")
+
+    def site(self, name: str) -> pd.DataFrame:
+        """The posterior mean of any site. Its last axis gives the rows, unless it has one row a document."""
+        if name not in self._fit.sites:
+            raise ValueError(f"this story has no site {name!r}; its sites are {', '.join(self._fit.sites)}")
+        site = self._fit.posterior.sites[name]
+        if site.mean is None:
+            raise ValueError(f"a minibatch or sharded fit does not keep {name}; see table.documents()")
+        mean = np.atleast_1d(site.mean)
+        axes = [pd.Index(labels, name=axis) for axis, labels in site_axes(self._fit, name, mean.shape).items()]
+        if mean.ndim == 1:
+            return pd.DataFrame({name: mean}, axes[0])
+        row_axis = 0 if site.local else mean.ndim - 1
+        rows = axes.pop(row_axis)
+        columns = axes[0] if len(axes) == 1 else pd.MultiIndex.from_product(axes)
+        return pd.DataFrame(np.moveaxis(mean, row_axis, 0).reshape(len(rows), len(columns)), rows, columns, copy=True)
+
+
+def mixture_columns(mixtures: np.ndarray) -> dict[str, np.ndarray]:
+    return {f"topic_{topic}": column for topic, column in enumerate(mixtures.T)}

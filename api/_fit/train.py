@@ -1,0 +1,86 @@
+"""`fit`: from a corpus and a story to a `Fit`."""
+
+from pathlib import Path
+from typing import Any
+
+from .._presets import get_preset
+from .._sources import as_corpus, split_reading_options
+from ..corpus import Corpus
+from ..inference import FitOptions, fit_story
+from ..models import STORY_NAMES, Story, get_story
+from .model import Fit
+from .progress import Callback, shown_progress
+
+
+def fit(
+    corpus: Corpus | Any,
+    model: str | Story | None = None,
+    *,
+    preset: str | None = None,
+    inference: str | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    steps: int | None = None,
+    tolerance: float | None = None,
+    batch_size: int | None = None,
+    threads: int | None = None,
+    checkpoint: str | Path | None = None,
+    checkpoint_seconds: float = 60,
+    resume: bool = False,
+    progress: bool | None = None,
+    callback: Callback | None = None,
+    log: str | Path | None = None,
+    **arguments: Any,
+) -> Fit:
+    """Fit a generative story to grouped documents.
+
+    Args:
+        corpus: a `Corpus`, or anything that `read` takes.
+        model: the name of a built-in story (default "contrast"), "file.py:name", or a `Story`.
+        preset: "paper" gives dTM-SAGE with the topics, priors and starting values of He, Li and Zhuge (2016).
+        inference: "collapsed" (the default), "mean-field" or "adam".
+        seed: the same seed gives the same fit on the same device and number of threads.
+        device: "auto", "cpu", "cuda", "cuda:N" or "mps".
+        steps: the most steps to take.
+        tolerance: stop when the objective improves by less than this.
+        batch_size: documents in each step; all of them by default.
+        threads: CPU threads; all cores by default.
+        checkpoint: a file that receives the run's state every `checkpoint_seconds`, and on Ctrl-C.
+        resume: continue from `checkpoint`.
+        progress: show progress on standard error. By default only long fits in a terminal or notebook do.
+        callback: called after each step with its `step`, `max_steps`, `objective` and `seconds`.
+        log: a JSON Lines file that receives the same.
+        **arguments: the story's own, such as `topics`, `topic_prior` and `word_prior`; and the options of `read`.
+    """
+    model = get_preset(preset).model if model is None else model
+    story = get_story(model)
+    reading, arguments = split_reading_options(arguments)
+    if arguments.get("topics") is None:
+        arguments.pop("topics", None)
+    corpus = as_corpus(corpus, on_disk=batch_size is not None, preset=preset, **reading)
+    with shown_progress(progress, callback) as on_step:
+        options = FitOptions(
+            inference=inference,
+            seed=seed,
+            device=device,
+            steps=steps,
+            tolerance=tolerance,
+            batch_size=batch_size,
+            threads=threads,
+            checkpoint=checkpoint,
+            checkpoint_seconds=checkpoint_seconds,
+            resume=resume,
+            callback=on_step,
+            log=log,
+        )
+        posterior = fit_story(story, corpus, arguments, options, preset=preset)
+    settings = {
+        "model": story.name,
+        "built_in": isinstance(model, str) and model in STORY_NAMES,
+        "preset": preset,
+        "seed": int(seed),
+        "steps": steps,
+        "tolerance": tolerance,
+        "batch_size": batch_size,
+    }
+    return Fit(corpus, posterior, settings, story)

@@ -1,0 +1,42 @@
+"""From whatever a user passes as a source to a corpus, or to the path of a saved fit."""
+
+import os
+from dataclasses import fields
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ._fit.storage import KIND
+from .corpus import Corpus, prepare, read
+from .corpus.options import ReadOptions
+from .corpus.storage.arrayfile import is_array_file, read_header
+
+
+def saved_file(source: Any) -> Path | None:
+    """The path, if `source` is one file that differentia saved: a fit or a prepared corpus."""
+    if isinstance(source, list | tuple) and len(source) == 1:
+        source = source[0]
+    return Path(source) if isinstance(source, str | os.PathLike) and is_array_file(source) else None
+
+
+def saved_fit(source: Any) -> Path | None:
+    path = saved_file(source)
+    return path if path and read_header(path).get("kind") == KIND else None
+
+
+def split_reading_options(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those of the options that `read` takes, and the rest."""
+    names = {item.name for item in fields(ReadOptions)}
+    reading = {name: value for name, value in options.items() if name in names}
+    return reading, {name: value for name, value in options.items() if name not in names}
+
+
+def as_corpus(source: Any, *, on_disk: bool, preset: str | None, **options: Any) -> Corpus:
+    """Read `source` unless it is a corpus already. `on_disk` streams it to a temporary file and maps that."""
+    if isinstance(source, Corpus):
+        return read(source, **options) if options else source  # `read` refuses options that would change it
+    if not on_disk or saved_file(source):
+        return read(source, preset=preset, **options)
+    # The mapping outlives the file's name, so nothing is left behind however the process ends.
+    with TemporaryDirectory(prefix="differentia-", ignore_cleanup_errors=True) as folder:
+        return prepare(source, Path(folder) / "corpus", preset=preset, **options)

@@ -1,0 +1,1 @@
+"""`find_units`: `sources` reads the documents, and `find` links their sentences and describes the units."""

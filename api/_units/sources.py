@@ -1,0 +1,93 @@
+"""From what the user gives `find_units` to named lists of sentences."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..corpus import Document, InputError, Skipped, stream_documents
+from ..corpus.text import quote, split_sentences
+
+_FILE_NAME = re.compile(r"[!-~]+\.[a-z][a-z\d]{1,4}|[!-~]*[/\\][!-~]*|.{1,200}\.(?:txt|md|pdf|docx|html?|tex|xml)")
+
+
+@dataclass(frozen=True)
+class Text:
+    name: str
+    sentences: list[str]
+
+
+def read_texts(given: Any, kind: str, language: str, skipped: list[Skipped], options: dict[str, Any]) -> list[Text]:
+    """A text for each path, string or list of sentences, and for each file of a folder or record of a table.
+
+    Only a folder's or table's parts are ever skipped, so that indices otherwise follow what was given.
+    """
+    if isinstance(given, str | os.PathLike | Document):
+        given = [given]
+    if not isinstance(given, Iterable):
+        raise TypeError(f"expected a list with an entry for each {kind}, not {type(given).__name__}")
+    if hasattr(given, "columns"):
+        raise TypeError("expected a list of texts, not a table; give one of its columns")
+    texts = []
+    for number, (key, item) in enumerate(given.items() if isinstance(given, Mapping) else _unnamed(given), 1):
+        name = f"{kind} {number}" if key is None else str(key)
+        if isinstance(item, os.PathLike) or (isinstance(item, str) and _is_path(item)):
+            found = _read_path(Path(item), language, skipped, options)
+            texts += [Text(name, found[0].sentences)] if key is not None and len(found) == 1 else found
+        else:
+            texts.append(_given_text(item, name, language))
+    return _distinct_names(texts)
+
+
+def _unnamed(items: Iterable[Any]) -> Iterator[tuple[None, Any]]:
+    return ((None, item) for item in items)
+
+
+def _is_path(text: str) -> bool:
+    """A mistyped file name must not pass for a text of one word."""
+    return bool(_FILE_NAME.fullmatch(text)) or (bool(text) and os.path.exists(text))  # noqa: PTH110
+
+
+def _read_path(path: Path, language: str, skipped: list[Skipped], options: dict[str, Any]) -> list[Text]:
+    path = path.expanduser()
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    before = len(skipped)
+    documents = list(stream_documents(path, skipped, language=language, **options))
+    if not documents:
+        raise InputError(f"{path}: {skipped[before].reason if len(skipped) > before else 'no text'}")
+    names = [str(path)] if len(documents) == 1 and path.is_file() else [document.id for document in documents]
+    return [Text(name, _split(document.text, language)) for name, document in zip(names, documents, strict=True)]
+
+
+def _given_text(item: Any, name: str, language: str) -> Text:
+    if isinstance(item, str | Document):
+        sentences = _split(item if isinstance(item, str) else item.text, language)
+    elif isinstance(item, Iterable) and not isinstance(item, bytes | Mapping):
+        sentences = list(item)
+        if wrong := [sentence for sentence in sentences if not isinstance(sentence, str)]:
+            raise TypeError(f"{name}: a sentence must be a string, not {type(wrong[0]).__name__}")
+    else:
+        raise TypeError(f"{name}: expected a path, a text or a list of sentences, not {type(item).__name__}")
+    if not any(sentence.strip() for sentence in sentences):
+        raise InputError(f"{name} has no text")
+    return Text(item.id if isinstance(item, Document) else name, list(map(str, sentences)))
+
+
+def _split(text: str, language: str) -> list[str]:
+    return [quote(text, start, end) for start, end in split_sentences(text, language)]
+
+
+def _distinct_names(texts: list[Text]) -> list[Text]:
+    """File names without their folders where that is clear, and numbered where even whole names repeat."""
+    short = Counter(Path(text.name).name for text in texts)
+    names = [Path(t.name).name if short[Path(t.name).name] == 1 and _is_path(t.name) else t.name for t in texts]
+    uses, seen = Counter(names), Counter[str]()
+    distinct = []
+    for name, text in zip(names, texts, strict=True):
+        seen[name] += 1
+        distinct.append(Text(name if uses[name] == 1 else f"{name} ({seen[name]})", text.sentences))
+    return distinct

@@ -1,0 +1,24 @@
+"""`differentia compare`."""
+
+import argparse
+
+from ..arguments import add_model_arguments, add_summary_arguments, fitting_options, summary_options
+from ..output import add_output_arguments, emit
+from ..sources import add_source_arguments, reading_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s SOURCE... [--words N | --sentences N] [--report FILE.html] [more options]"
+    parser.epilog = "SOURCE may also be a file saved by `differentia fit`, which is compared without fitting again."
+    add_source_arguments(parser)
+    add_summary_arguments(parser)
+    add_output_arguments(parser)
+    add_model_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..._compare import compare
+
+    options = reading_options(args) | fitting_options(args) | summary_options(args)
+    comparison = compare(args.sources, progress=not args.quiet, **options)
+    emit(comparison, args, comparison.fit.posterior if comparison.fit else None)

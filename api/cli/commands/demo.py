@@ -1,0 +1,25 @@
+"""`differentia demo`."""
+
+import argparse
+import logging
+import shlex
+
+from ...examples import PAPERS
+from ..output import add_output_arguments, emit
+
+SENTENCES = 3
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_output_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..._compare import compare
+
+    logger = logging.getLogger("differentia")
+    logger.info("Comparing short papers on three ways to cool a city. They are model-written, their findings invented.")
+    comparison = compare(PAPERS, sentences=SENTENCES)
+    emit(comparison, args, comparison.fit.posterior if comparison.fit else None)
+    logger.info("The same by hand:   differentia compare %s --sentences %d", shlex.quote(str(PAPERS)), SENTENCES)
+    logger.info("Your own documents: differentia compare FOLDER --report report.html  (one subfolder a group)")

@@ -1,0 +1,105 @@
+"""`differentia fit`, alone or as one of the processes that torchrun starts."""
+
+import argparse
+import logging
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..arguments import add_model_arguments, fitting_options
+from ..output import add_quiet_argument, writable_path
+from ..sources import add_source_arguments, reading_options
+
+if TYPE_CHECKING:
+    from ...corpus import Corpus
+    from ...inference.training.distributed import Processes
+
+SKIPPED_SHOWN = 10
+
+logger = logging.getLogger("differentia")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s SOURCE... --output FIT [--model M] [--resume] [more options]"
+    parser.epilog = "For several processes or machines: torchrun --nproc-per-node N -m differentia fit ..."
+    add_source_arguments(parser)
+    output = parser.add_argument_group("output")
+    output.add_argument("--output", "-o", type=writable_path, required=True, metavar="FIT", help="the file to write")
+    add_quiet_argument(output)
+    training = add_model_arguments(parser)
+    training.add_argument("--resume", action="store_true", help="continue an interrupted run from FIT.checkpoint")
+    training.add_argument(
+        "--checkpoint-seconds", type=float, default=60, metavar="S", help="time between checkpoints (default: 60)"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from ..._fit.train import fit
+    from ...inference.training.checkpoints import remove_checkpoint
+    from ...inference.training.distributed import join
+
+    options = fitting_options(args)
+    checkpoint = Path(f"{args.output}.checkpoint")
+    processes = join()
+    leads = processes.rank == 0
+    with _opened_corpus(args, processes) as corpus:
+        if leads:
+            _log_reading(corpus)
+        try:
+            fitted = fit(
+                corpus,
+                preset=args.preset,
+                checkpoint=checkpoint,
+                checkpoint_seconds=args.checkpoint_seconds,
+                resume=args.resume,
+                progress=leads and not args.quiet,
+                **options,
+            )
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt("Add --resume to continue." if checkpoint.exists() else "") from None
+        if leads:
+            fitted.save(args.output)
+        processes.barrier()  # the checkpoints stay until the fit is safely saved
+        remove_checkpoint(checkpoint, processes)
+    if leads:
+        print(repr(fitted), flush=True)
+        logger.info("Saved. Next: differentia compare %s", shlex.quote(str(args.output)))
+
+
+@contextmanager
+def _opened_corpus(args: argparse.Namespace, processes: "Processes") -> Iterator["Corpus"]:
+    """For minibatches or several processes, the first streams the source to a file, which all of them map."""
+    from ..._sources import saved_file
+    from ...corpus import prepare, read
+
+    if saved_file(args.sources) or (processes.size == 1 and not args.batch_size):
+        yield read(args.sources, **reading_options(args))
+        return
+    path = Path(f"{args.output}.corpus.tmp")
+    if processes.rank > 0:
+        processes.barrier()
+        if not path.exists():
+            raise ValueError(
+                f"process {processes.rank} cannot see {path}. Put --output on a file system that all machines share, "
+                "or run `differentia prepare` and copy its file to each"
+            )
+        yield read(path)
+        return
+    corpus = prepare(args.sources, path, **reading_options(args))
+    try:
+        processes.barrier()
+        yield corpus
+    finally:
+        with suppress(OSError):  # Windows cannot remove a mapped file
+            path.unlink()
+
+
+def _log_reading(corpus: "Corpus") -> None:
+    for notice in corpus.notices:
+        logger.warning("%s", notice)
+    for item in corpus.skipped[:SKIPPED_SHOWN]:
+        logger.warning("Skipped %s: %s", item.source, item.reason)
+    if (more := len(corpus.skipped) - SKIPPED_SHOWN) > 0:
+        logger.warning("Skipped %d more, which `differentia inspect` lists.", more)

@@ -1,0 +1,203 @@
+"""From a stream of documents to a corpus."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from ..corpus import Corpus, Sentences, count_tokens
+from ..documents import Document, Skipped
+from ..errors import InputError
+from ..options import ReadOptions
+from ..sources.fields import encodable, list_names
+from ..sources.groups import GroupNames, grouping, label_key, searched_fields
+from ..sources.stream import Sources
+from ..storage.documents import Documents
+from ..storage.serialize import counts_from_parts
+from ..storage.spool import Spool
+from ..text import Analyzer
+from ..text.batch import analyze
+from ..text.languages import LANGUAGES, WITHOUT_SPACES, likelier_language
+from .analyse import Collector, analyzed
+from .vocabulary import UNKNOWN, Piece, WordIndex, choose_vocabulary
+
+_EXAMPLES = 3
+
+
+def build(sources: Sources, options: ReadOptions, spool: Spool, strict: bool = True) -> Corpus:
+    """Read, prune and count. Without `strict`, what would make a comparison impossible is a notice, not an error."""
+    analyzer, groups, skipped = options.analyzer(), GroupNames(), list[Skipped]()
+    collector = Collector(spool, analyzer, groups, skipped, True, options.keep_duplicates)
+    for documents, batch in analyzed(_grouped(sources, options, collector), analyzer, options.processes):
+        collector.add(documents, batch)
+    known = f". The fields are: {list_names(sources.fields)}" if sources.fields else ""
+    for name in searched_fields(options):
+        if sources.fields and name not in ("id", "title", "text", *sources.fields):
+            raise InputError(f"{sources.name}: no document has a field {name!r} in which to seek keywords{known}")
+    if not collector.group_documents:
+        known = known if options.group_field or options.text_field or options.ranges else ""
+        raise InputError(f"{sources.name}: no usable document{_causes(skipped)}{known}")
+
+    notices = [*sources.notices, *groups.notices(), *_duplicate_notices(collector)]
+    if options.group_field is not None:
+        notices += groups.lists_notice(options.group_field)
+    words, token_counts = list(collector.word_numbers), collector.token_counts.reshape(-1, 2)
+    notices += _language_notices(words, token_counts.sum(1), analyzer)
+    sizes = [
+        np.array([size[g] for g in range(len(groups))]) for size in (collector.group_tokens, collector.group_documents)
+    ]
+    vocabulary = choose_vocabulary(
+        words,
+        token_counts,
+        lambda: _pieces(spool),
+        (sizes[0], sizes[1]),
+        analyzer,
+        options.min_count,
+        options.min_documents,
+    )
+    order = groups.order()
+    names = list(map(groups.names().__getitem__, order))
+    corpus = _assemble(spool, vocabulary.table, np.argsort(order), names, vocabulary.words, vocabulary.other_words)
+    settings: dict[str, Any] = {
+        "preset": options.preset,
+        "language": analyzer.language,
+        "stemmer": analyzer.stemmer,
+        "min_count": vocabulary.min_count,
+        "min_documents": vocabulary.min_documents,
+        **options.field_settings(),
+    }
+    skipped[:] = [Skipped(encodable(item.source), encodable(item.reason)) for item in skipped]
+    corpus = replace(
+        corpus, skipped=skipped, notices=notices, settings=settings, analyzer=analyzer, duplicates=collector.duplicates
+    )
+    for problem in _problems(corpus, sources, [collector.group_losses.get(number) for number in order]):
+        if strict:
+            raise InputError(problem)
+        notices.append(problem)
+    return corpus
+
+
+def build_like(corpus: Corpus, sources: Sources, analyzer: Analyzer, options: ReadOptions) -> Corpus:
+    """New documents in `corpus`'s vocabulary and groups."""
+    spool, groups, skipped = Spool(), GroupNames(), list[Skipped]()
+    collector = Collector(spool, analyzer, groups, skipped, False, True)
+    collector.add([], analyze([], analyzer))  # so that no documents still give every array
+    for documents, batch in analyzed(_labelled(sources, options, skipped), analyzer, options.processes):
+        collector.add(documents, batch)
+    words = list(collector.word_numbers)
+    table = WordIndex(corpus.vocabulary, corpus.other_words, analyzer).table(words)
+    unknown = np.flatnonzero((table[:-1] == UNKNOWN) & (collector.token_counts > 0))
+    new, position = np.unique(unknown // 2, return_inverse=True)
+    table[unknown] = len(corpus.vocabulary) + len(corpus.other_words) + position
+    known = {label_key(name): number for number, name in enumerate(corpus.groups)}
+    numbers = np.array([known.get(label_key(name), -1) for name in groups.names()], np.int32)
+    other_words = corpus.other_words + [words[i] for i in new.tolist()]
+    encoded = _assemble(spool, table, numbers, corpus.groups, corpus.vocabulary, other_words)
+    return replace(encoded, skipped=skipped, notices=sources.notices, settings=corpus.settings, analyzer=analyzer)
+
+
+def _labelled(sources: Sources, options: ReadOptions, skipped: list[Skipped]) -> Iterator[Document]:
+    rule, _ = grouping(options)
+    for item in sources:
+        if isinstance(item, Skipped):
+            skipped.append(item)
+        else:
+            label = rule(item)
+            yield replace(item, group=None if isinstance(label, Skipped) else label)
+
+
+def _grouped(sources: Sources, options: ReadOptions, collector: Collector) -> Iterator[Document]:
+    rule, named = grouping(options)
+    for name in named or sources.groups:
+        collector.groups.declare(name)
+    for item, folder in sources.with_groups():
+        label = item if isinstance(item, Skipped) else rule(item)
+        if isinstance(label, Skipped):
+            collector.skipped.append(label)
+            if folder is not None and not named:
+                collector.group_losses.setdefault(collector.groups.number(folder), label)
+        elif isinstance(item, Document):
+            yield item if label == item.group else replace(item, group=label)
+
+
+def _pieces(spool: Spool) -> Iterator[Piece]:
+    return zip(*(spool.pieces(f"raw_{name}") for name in ("tokens", "lengths", "groups")), strict=True)
+
+
+def _assemble(
+    spool: Spool, table: np.ndarray, group_table: np.ndarray, groups: list[str], words: list[str], others: list[str]
+) -> Corpus:
+    """The second pass: tokens take their final numbers, and are counted."""
+    for raw, lengths, _ in _pieces(spool):
+        tokens = table[raw]
+        counts = count_tokens(tokens, np.append(0, np.cumsum(lengths)), len(words))
+        spool.append("tokens", tokens)
+        spool.append("data", counts.data)
+        spool.append("indices", counts.indices)
+        spool.append_lengths("indptr", np.diff(counts.indptr))
+    spool.discard("raw_tokens")
+    group_ids = np.append(group_table, -1).astype(np.int32)[spool.take("raw_groups")]
+    stored = {name: spool.take(name) for name in ("texts", "texts_offsets", "records", "records_offsets")}
+    shape = len(group_ids), len(words)
+    return Corpus(
+        counts=counts_from_parts(spool.take("data"), spool.take("indices"), spool.take("indptr"), shape),
+        group_ids=group_ids,
+        groups=groups,
+        vocabulary=words,
+        other_words=others,
+        documents=Documents(stored, group_ids, groups),
+        sentences=Sentences(**{field.name: spool.take(field.name) for field in fields(Sentences)}),
+    )
+
+
+def _problems(corpus: Corpus, sources: Sources, losses: list[Skipped | None]) -> Iterator[str]:
+    documents = np.bincount(corpus.group_ids, minlength=len(corpus.groups))
+    words = np.bincount(corpus.group_ids, np.diff(corpus.counts.indptr), minlength=len(corpus.groups))
+    for name, loss, has_documents, has_words in zip(corpus.groups, losses, documents, words, strict=True):
+        if not has_documents:
+            cause = f"{loss.source}: {loss.reason}" if loss else f"nothing was found for it{_causes(corpus.skipped)}"
+            yield f"the group {name!r} has no usable document ({cause})"
+        elif not has_words:
+            yield (
+                f"the group {name!r} has no word left after pruning those that occur under "
+                f"{corpus.settings['min_count']} times or in under {corpus.settings['min_documents']} documents; "
+                "lower --min-count or --min-documents"
+            )
+    if len(corpus.groups) < 2:
+        yield (
+            f"{sources.name}: only one group, {corpus.groups[0]!r}, and a comparison needs two. Groups come from "
+            f"subfolders, several files, NAME=PATH, --group-field, --ranges or --keyword{_causes(corpus.skipped)}"
+        )
+
+
+def _causes(skipped: list[Skipped]) -> str:
+    """The commonest reasons for skipping, each with its first case."""
+    reasons = Counter(item.reason for item in skipped).most_common(_EXAMPLES)
+    first = {item.reason: item.source for item in reversed(skipped)}
+    cases = [f"{first[reason]}{f' and {n - 1:,} more' if n > 1 else ''}: {reason}" for reason, n in reasons]
+    return f". Skipped {'; '.join(cases)}" if cases else ""
+
+
+def _duplicate_notices(collector: Collector) -> Iterator[str]:
+    pairs = collector.shared_duplicates
+    if pairs:
+        cases = "; ".join(f"{repeat} is a duplicate of {first}" for repeat, first in pairs[:_EXAMPLES])
+        more = f"; and {len(pairs) - _EXAMPLES:,} more" if len(pairs) > _EXAMPLES else ""
+        yield f"the same document is in two groups, and counts once in each: {cases}{more}"
+
+
+def _language_notices(words: list[str], counts: np.ndarray, analyzer: Analyzer) -> Iterator[str]:
+    common = {words[i]: int(counts[i]) for i in np.argsort(-counts, kind="stable")[:500].tolist()}
+    unspaced = sum(count for word, count in common.items() if WITHOUT_SPACES.match(word))
+    if analyzer.tokenizer is None and unspaced > 0.3 * sum(common.values()):
+        raise InputError(
+            "the text is in a script without spaces between words (Thai, Lao, Khmer or Burmese); "
+            "give a function that splits a sentence into words with --tokenizer"
+        )
+    if likelier := likelier_language(common, analyzer.language):
+        yield (
+            f"the text looks like {LANGUAGES[likelier].title()}, but stop words and stemming are set for "
+            f"{LANGUAGES[analyzer.language].title()}; use --language {likelier}"
+        )

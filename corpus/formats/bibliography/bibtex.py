@@ -1,0 +1,73 @@
+"""BibTeX and BibLaTeX."""
+
+import logging
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import bibtexparser
+from bibtexparser import model
+from bibtexparser.middlewares.names import split_multiple_persons_names
+
+from ...documents import Document, Skipped
+from ...errors import InputError
+from ..latex.markup import field_text
+from .records import record
+
+_NAMES = {"author": "authors", "journaltitle": "journal", "author_keywords": "keywords"}
+_VERBATIM = frozenset({"doi", "url", "file", "eprint", "pdf"})
+_VALUE_PART = re.compile(r'\\.|[{}"#]', re.DOTALL)
+_MAX_ABBREVIATION = 10_000  # characters: abbreviations that are built from each other could grow without bound
+
+# It logs each broken entry, and those are reported here as skipped.
+logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
+
+
+def read_bibtex(text: str, path: Path, notices: list[str]) -> Iterator[Document | Skipped]:
+    abbreviations: dict[str, str] = {}
+    keys: set[str] = set()
+    for number, parsed in enumerate(bibtexparser.parse_string(text, parse_stack=[]).blocks, 1):
+        # An entry with a repeated key or field is set aside as a failure, though nothing in it is lost.
+        block = getattr(parsed, "ignore_error_block", None) or parsed
+        line = (block.start_line or 0) + 1
+        if isinstance(block, model.String):
+            abbreviations[block.key.lower()] = _resolve(block.value, abbreviations)[:_MAX_ABBREVIATION]
+        elif isinstance(block, model.Entry):
+            key = block.key if block.key and block.key not in keys else f"{block.key}({number})"
+            keys.add(key)
+            try:
+                yield record(path, key, _fields(block, abbreviations))
+            except InputError as error:
+                yield Skipped(f"{path}#{key}", str(error))
+        elif isinstance(block, model.ParsingFailedBlock):
+            opening = (block.raw or "").strip().partition("\n")[0][:60]
+            yield Skipped(f"{path}:{line}", f"broken BibTeX entry {opening!r}; check its braces, quotes and commas")
+
+
+def _fields(entry: model.Entry, abbreviations: dict[str, str]) -> dict[str, str]:
+    fields = {"type": entry.entry_type, "key": entry.key}
+    for field in entry.fields:
+        name, value = field.key.lower(), _resolve(field.value, abbreviations)
+        if name in ("author", "editor"):
+            value = "; ".join(split_multiple_persons_names(" ".join(value.split())))
+        value = value.replace("\\_", "_").strip("{}") if name in _VERBATIM else field_text(value)
+        name = _NAMES.get(name, name)
+        if name == "keywords" and ";" not in value:
+            value = re.sub(r", ?", "; ", value)
+        repeated = fields.get(name) and name != "type"
+        fields[name] = fields[name] + ("\n\n" if name == "abstract" else "; ") + value if repeated else value
+    if "journal" not in fields and "booktitle" in fields:
+        fields["journal"] = fields["booktitle"]
+    return fields
+
+
+def _resolve(value: str, abbreviations: dict[str, str]) -> str:
+    """A field's value without its delimiters: the parts between `#` joined, and `@string` names replaced."""
+    cuts, depth, quoted = [-1], 0, False
+    for token in _VALUE_PART.finditer(value) if "#" in value else ():
+        depth += (token[0] == "{") - (token[0] == "}")
+        quoted ^= token[0] == '"' and depth == 0
+        if token[0] == "#" and depth == 0 and not quoted:
+            cuts.append(token.start())
+    parts = (value[start + 1 : end].strip() for start, end in zip(cuts, [*cuts[1:], len(value)], strict=True))
+    return "".join(part[1:-1] if part[:1] in '{"' else abbreviations.get(part.lower(), part) for part in parts)

@@ -1,0 +1,126 @@
+"""The records of JSON Lines and JSON files, and of lists of dictionaries."""
+
+import itertools
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ..sources.fields import field_key, has_text_column
+from . import limits
+from .tables import Broken, Table
+
+_DECODER = json.JSONDecoder(strict=False)  # tabs and line ends inside strings are common, and unambiguous
+_BETWEEN_VALUES = re.compile(r"[\s\ufeff]*")
+_SAMPLE_RECORDS = 1000
+_MAX_FLATTENED_DEPTH = 4
+
+Located = tuple[str, Any]
+
+
+def json_table(lines: Iterator[str], text_field: str | None) -> Table:
+    values = _values(lines)
+    opening = list(itertools.islice(values, 2))
+    if len(opening) == 1 and (records := _unwrapped(opening[0][1], text_field)) is not None:
+        return record_table((f"record {number}", record) for number, record in enumerate(records, 1))
+    return record_table(itertools.chain(opening, values))
+
+
+def record_table(values: Iterable[Located]) -> Table:
+    """Records need not have the same fields, so the names are those of the first thousand."""
+    records = ((place, _record(value)) for place, value in values)
+    sample = list(itertools.islice(records, _SAMPLE_RECORDS))
+    names: dict[str, list[str]] = {}
+    for keys in dict.fromkeys(tuple(record) for _, record in sample if not isinstance(record, Broken)):
+        spellings: dict[str, list[str]] = {}
+        for key in keys:
+            spellings.setdefault(field_key(key), []).append(key)
+        # "Text" here and "text" there are one field. Both in one record are two.
+        names |= {key: found for key, found in spellings.items() if len(found) > len(names.get(key, ()))}
+    return Table([name for found in names.values() for name in found], itertools.chain(sample, records))
+
+
+def _values(lines: Iterator[str]) -> Iterator[Located]:
+    filled = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
+    opening = list(itertools.islice(filled, 2))
+    if all(line.lstrip("\ufeff \t").startswith("{") and len(line.strip()) > 1 for _, line in opening):
+        for number, line in itertools.chain(opening, filled):
+            yield from _parse(line.rstrip().removesuffix(","), number)
+        return
+    parts, size, reached = [], 0, 1
+    for number, line in itertools.chain(opening, filled):
+        parts.append("\n" * (number - reached) + line)
+        size, reached = size + len(line), number + 1
+        if size > limits.MAX_FILE_BYTES:
+            limit = limits.MAX_FILE_BYTES // limits.MEGABYTE
+            yield f"line {number}", Broken(f"above the size limit of {limit:,} MB for JSON; JSON Lines has none")
+            return
+    yield from _parse("".join(parts), 1)
+
+
+def _parse(text: str, line: int) -> Iterator[Located]:
+    """The JSON values that follow one another in `text`, which starts on `line`."""
+    position = counted = 0
+    while (gap := _BETWEEN_VALUES.match(text, position)) and gap.end() < len(text):
+        line, counted = line + text.count("\n", counted, gap.end()), gap.end()
+        try:
+            value, position = _DECODER.raw_decode(text, gap.end())
+        except json.JSONDecodeError as error:
+            line += text.count("\n", counted, error.pos)
+            value = Broken(f"not valid JSON at column {error.colno}: {error.msg.removesuffix(' at')}")
+        except RecursionError:
+            value = Broken(f"nested deeper than the limit of {limits.MAX_NESTING} levels")
+        except ValueError as error:  # a number of thousands of digits
+            value = Broken(f"not valid JSON: {error}")
+        yield f"line {line}", value
+        if isinstance(value, Broken):
+            return
+
+
+def _unwrapped(value: Any, text_field: str | None) -> Iterable[Any] | None:
+    """The records in a file's only value. None if that value is itself a record."""
+    if isinstance(value, list):
+        return value
+    if not isinstance(value, dict) or not value:
+        return None
+    parts = list(value.values())
+    if has_text_column(list(value), text_field):
+        if len(parts) > 1 and all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
+            return (dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True))
+        if all(isinstance(part, dict) for part in parts):  # what pandas writes by default
+            return ({name: column.get(row) for name, column in value.items()} for row in parts[0])
+        return None
+    lists = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
+    if len(lists) == 1:
+        return lists[0]
+    if all(isinstance(part, list) for part in parts):
+        return (_with(item, "group", group) for group, items in value.items() for item in items)
+    if all(isinstance(part, dict) for part in parts):
+        return (_with(record, "id", key) for key, record in value.items())
+    return None
+
+
+def _with(item: Any, name: str, value: str) -> Any:
+    record = {"text": item} if isinstance(item, str) else item
+    return {name: value} | record if isinstance(record, dict) else record
+
+
+def _record(value: Any) -> dict[str, Any] | Broken:
+    if isinstance(value, Broken):
+        return value
+    if isinstance(value, str):
+        return {"text": value}
+    if not isinstance(value, Mapping):
+        return Broken(f"not a record with named fields, but {json.dumps(value, default=str)[:30]}")
+    return _flattened(value, "", _MAX_FLATTENED_DEPTH)
+
+
+def _flattened(record: Mapping[Any, Any], prefix: str, depth: int) -> dict[str, Any]:
+    """Nested fields are named with dots: "meta.year"."""
+    flat: dict[str, Any] = {}
+    for name, value in record.items():
+        if isinstance(value, dict) and depth:
+            flat |= _flattened(value, f"{prefix}{name}.", depth - 1)
+        else:
+            flat[f"{prefix}{name}"] = value
+    return flat

@@ -1,0 +1,102 @@
+"""Read files of any known format, each in a process that it may hang or crash without harm."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+from ..assembly.workers import Failure, map_in_processes, usable_cores
+from ..documents import Document, Skipped
+from ..errors import InputError
+from . import limits
+from .decoding import declared_encoding, decode
+from .latex.files import included_parts
+from .recognition import sniff, text_format
+
+# Each format's module and function. They are imported in the workers only, and only when needed.
+_BINARY_READERS = {"pdf": ("pdf", "read_pdf"), "docx": ("docx", "read_docx")}
+_TEXT_READERS = {
+    "bibtex": ("bibliography.bibtex", "read_bibtex"),
+    "ris": ("bibliography.tagged", "read_ris"),
+    "medline": ("bibliography.tagged", "read_medline"),
+    "wos": ("bibliography.tagged", "read_web_of_science"),
+    "csl-json": ("bibliography.csl", "read_csl"),
+    "xml": ("xml_articles", "read_xml"),
+    "html": ("html", "read_html"),
+    "latex": ("latex.reader", "read_latex"),
+}
+_MAX_PROCESSES = 16
+
+
+def read_files(
+    paths: Iterable[Path], encoding: str | None = None, notices: list[str] | None = None
+) -> Iterator[tuple[Path, Document | Skipped]]:
+    """Yield what each file holds, in order: one item for a paper, one for each record of a bibliography.
+
+    Every file yields at least one item. A record's text is its abstract, and empty if it has none.
+    """
+    files = [Path(path) for path in paths]
+    parts = included_parts(files)
+    outcomes = map_in_processes(
+        partial(read_file, encoding=encoding),
+        files,
+        processes=min(usable_cores(), _MAX_PROCESSES),
+        seconds=limits.seconds_for,
+        memory=limits.MAX_WORKER_BYTES,
+        ahead=16,  # one long file should not leave the other processes idle
+    )
+    for path, outcome in zip(files, outcomes, strict=True):
+        if path in parts:
+            yield path, Skipped(str(path), f"read as part of {parts[path].name}")
+            continue
+        if isinstance(outcome, Failure):
+            yield path, Skipped(str(path), f"reading it {outcome.reason}")
+            continue
+        items, remarks = outcome
+        if notices is not None:
+            notices.extend(remarks)
+        for item in items:
+            yield path, item
+
+
+def read_file(path: Path, encoding: str | None = None) -> tuple[list[Document | Skipped], list[str]]:
+    """The items of one file and the notices about it, read in this process."""
+    notices: list[str] = []
+    try:
+        return list(_read(path, encoding, notices)) or [Skipped(str(path), "holds no records")], notices
+    except InputError as error:
+        reason = str(error).removeprefix(f"{path}: ")
+    except OSError as error:
+        reason = f"cannot be read: {error.strerror or error}"
+    except MemoryError:
+        reason = f"needs more memory than the limit of {limits.MAX_WORKER_BYTES // limits.MEGABYTE:,} MB"
+    except RecursionError:
+        reason = f"nested deeper than the limit of {limits.MAX_NESTING} levels"
+    except ImportError:
+        raise  # a broken installation is not the file's fault
+    except Exception as error:  # parsers fail on damaged files in ways that they do not document
+        reason = f"cannot be parsed ({type(error).__name__}: {error})"
+    return [Skipped(str(path), reason)], notices
+
+
+def _read(path: Path, encoding: str | None, notices: list[str]) -> Iterable[Document | Skipped]:
+    limits.check_size(path)
+    if not path.is_file():
+        raise InputError(f"{path}: not a regular file")
+    kind = sniff(path)
+    if kind is None:
+        raise InputError(f"{path}: unknown file type")
+    with path.open("rb") as file:
+        head = file.read(4096)
+    if not head:
+        raise InputError(f"{path}: empty file")
+    if kind not in ("html", "xml") and text_format(head) == "html":
+        raise InputError(f"{path}: an HTML page, not a {path.suffix[1:].upper()} file; the download may have failed")
+    module, function = (_BINARY_READERS | _TEXT_READERS)[kind]
+    reader = getattr(import_module(f".{module}", __package__), function)
+    if kind in _BINARY_READERS:
+        return reader(path, notices)
+    data = path.read_bytes()
+    if kind in ("html", "xml"):
+        encoding = encoding or declared_encoding(data)
+    return reader(decode(data, path, encoding, notices), path, notices)

@@ -1,0 +1,151 @@
+"""Papers in XML: GROBID's TEI, JATS as PubMed Central has it, and PubMed's own records."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ..documents import Document, Skipped
+from ..errors import InputError
+from ..text.repairs import OMISSION, ends_sentence, word_set
+from .bibliography.records import record
+from .papers import Paragraph, find_doi, find_year, is_caption, paper
+from .xml_tree import Element, Role, paragraphs_of, parse_xml, text_of
+
+_TEI_DROPPED = frozenset({"figure", "table", "note", "listBibl", "fw"})
+_TEI_BLOCKS = frozenset({"p", "div", "item", "list", "ab", "lg"})
+_JATS_DROPPED = word_set(
+    "fig fig-group table-wrap table-wrap-group table array fn fn-group ref-list ack label supplementary- "
+    "material media graphic inline-graphic code preformat glossary object-id sec-meta kwd-group permissions "
+    "chem-struct-wrap"
+)
+_JATS_BLOCKS = frozenset({"p", "sec", "list-item", "disp-quote", "boxed-text", "app", "def-item", "statement"})
+
+
+def read_xml(text: str, path: Path, notices: list[str]) -> Iterator[Document | Skipped]:
+    root = parse_xml(text.encode("utf-8", "replace"), path, "utf-8")
+    readers: dict[str, Callable[[Element, Path], Document]] = {"TEI": _tei, "article": _jats}
+    if root.tag in readers:
+        yield readers[root.tag](root, path)
+    elif root.tag == "PubmedArticleSet":
+        for number, citation in enumerate(root, 1):
+            yield _pubmed(citation, path, number)
+    elif members := [
+        element for element in root.iter(*readers) if element.find("front") is not None or element.tag == "TEI"
+    ]:
+        for number, member in enumerate(members, 1):
+            try:
+                yield replace(readers[member.tag](member, path), id=f"{path.name}#{number}")
+            except InputError as error:
+                yield Skipped(f"{path}#{number}", str(error).removeprefix(f"{path}: "))
+    else:
+        raise InputError(f"{path}: XML with the root <{root.tag}>, which is not TEI, JATS or PubMed's")
+
+
+def _sections(parts: list[Element], role_of: Callable[[Element], Role | float]) -> Iterator[Paragraph]:
+    """The parts' paragraphs, joined again where a displayed formula cut a sentence in two."""
+    held: list[str] = []
+    for paragraph in (paragraph for part in parts for paragraph in paragraphs_of(part, role_of)):
+        if paragraph.level is not None and is_caption(paragraph.text):
+            continue
+        goes_on = paragraph.text.startswith(OMISSION) or paragraph.text[0].islower()
+        if held and paragraph.level is None and goes_on and not ends_sentence(held[-1].removesuffix(f"{OMISSION}.")):
+            held[-1] = held[-1].removesuffix(".")
+        elif held:
+            yield Paragraph(" ".join(held))
+            held = []
+        if paragraph.level is None:
+            held.append(paragraph.text + "." * (paragraph.text == OMISSION))
+        else:
+            yield paragraph
+    if held:
+        yield Paragraph(" ".join(held))
+
+
+def _tei(root: Element, path: Path) -> Document:
+    parts = root.xpath("teiHeader//abstract | text/body | text/back/div[@type='annex']")
+    names = root.findall("teiHeader/fileDesc/sourceDesc//author/persName") or root.findall(".//titleStmt/author")
+    return paper(
+        path,
+        _sections(parts, _tei_role),
+        title=text_of(root.find("teiHeader//titleStmt/title")),
+        authors=[text_of(name, " ") for name in names],
+        year=find_year(" ".join(root.xpath("teiHeader/fileDesc//date/@when | teiHeader/fileDesc//date/text()"))),
+        doi=find_doi(text_of(root.find("teiHeader//idno[@type='DOI']"))),
+    )
+
+
+def _tei_role(element: Element) -> Role | float:
+    if element.tag in _TEI_DROPPED or (element.tag == "ref" and element.get("type") == "foot"):
+        return Role.DROPPED
+    if element.tag == "head":
+        return 1
+    if element.tag == "p":  # the mark of a footnote that GROBID did not recognise
+        owner, part = (element[-1], "tail") if len(element) else (element, "text")
+        setattr(owner, part, re.sub(r"(?<=[a-z]{5}\.) ?\d{1,2}\s{0,9}$", "", getattr(owner, part) or ""))
+    if element.tag == "s":  # GROBID puts no space between the sentences that it marks
+        element.tail = " " + (element.tail or "")
+    if element.tag in ("formula", "lb"):
+        return Role.FORMULA if element.tag == "formula" else Role.SPACE
+    return Role.BLOCK if element.tag in _TEI_BLOCKS else Role.INLINE
+
+
+def _jats(root: Element, path: Path) -> Document:
+    meta = "front/article-meta"
+    abstracts = root.xpath(f"{meta}/abstract[not(@abstract-type)]") or root.findall(f"{meta}/abstract")[:1]
+    authors = [
+        text_of(person.find("collab"))
+        or f"{text_of(person.find('.//given-names'))} {text_of(person.find('.//surname'))}"
+        for person in root.xpath(f"{meta}//contrib[not(@contrib-type) or @contrib-type='author']")
+    ]
+    return paper(
+        path,
+        _sections(abstracts + root.xpath("body | back/app-group"), _jats_role),
+        title=text_of(root.find(f"{meta}/title-group/article-title")),
+        authors=authors,
+        year=find_year(text_of(root.find(f"{meta}/pub-date/year"))),
+        doi=find_doi(text_of(root.find(f"{meta}/article-id[@pub-id-type='doi']"))),
+        journal=text_of(root.find("front/journal-meta//journal-title")),
+        keywords="; ".join(map(text_of, root.iterfind(f"{meta}//kwd"))),
+    )
+
+
+def _jats_role(element: Element) -> Role | float:
+    tag = element.tag
+    if tag in _JATS_DROPPED or (tag == "sup" and element.find("xref") is not None):
+        return Role.DROPPED
+    if tag == "xref":  # a bare number would stick to the word before it; a name and year are part of the sentence
+        numeric = element.get("ref-type") == "bibr" and re.fullmatch(r"[\[(]?[\d, –-]{0,3}\d?[\])]?", text_of(element))
+        is_year = find_year(text_of(element))
+        dropped = element.get("ref-type") == "fn" or element.find("sup") is not None or (numeric and not is_year)
+        if (
+            dropped
+            and re.fullmatch(r"[, –-]{1,2}", element.tail or "")
+            and getattr(element.getnext(), "tag", "") == "xref"
+        ):
+            element.tail = ""
+        return Role.DROPPED if dropped else Role.INLINE
+    if tag == "title":
+        return sum(1 for _ in element.iterancestors("sec"))
+    if tag in ("inline-formula", "disp-formula", "math", "tex-math"):
+        return Role.FORMULA
+    return Role.BLOCK if tag in _JATS_BLOCKS else Role.SPACE if tag == "break" else Role.INLINE
+
+
+def _pubmed(citation: Element, path: Path, number: int) -> Document:
+    people = citation.iterfind(".//AuthorList/Author")
+    fields = {
+        "pmid": text_of(citation.find(".//PMID")),
+        "title": text_of(citation.find(".//ArticleTitle")),
+        "abstract": "\n\n".join(map(text_of, citation.iterfind(".//Abstract/AbstractText"))),
+        "authors": "; ".join(
+            " ".join(person.xpath("ForeName/text()") + person.xpath("LastName/text() | CollectiveName/text()"))
+            for person in people
+        ),
+        "year": text_of(citation.find(".//PubDate"), " "),
+        "doi": text_of(citation.find("PubmedData/ArticleIdList/ArticleId[@IdType='doi']")),
+        "journal": text_of(citation.find(".//Journal/Title")),
+        "keywords": "; ".join(map(text_of, citation.iterfind(".//Keyword"))),
+        "mesh": "; ".join(map(text_of, citation.iterfind(".//MeshHeading/DescriptorName"))),
+    }
+    return record(path, fields["pmid"] or number, fields)

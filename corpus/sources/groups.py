@@ -1,0 +1,191 @@
+"""Which group a document is in: by its label, by the range that a field lies in, or by keywords."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from ..documents import Document, Skipped
+from ..errors import InputError
+from ..options import ReadOptions
+from ..text import clean
+from .fields import as_text, encodable, field_key, year_in
+
+Rule = Callable[[Document], str | Skipped]
+Term = tuple[list[str], re.Pattern[str]]  # the fields to search, and what for
+
+_NUMBER = r"\d+(?:\.\d+)?"
+_RANGE = re.compile(rf"(?P<low>{_NUMBER})?\s*(?P<dash>-|–|\.\.)?\s*(?P<high>{_NUMBER})?")
+
+
+def label_key(label: str) -> str:
+    """Labels that differ only in case, spacing or a closing full stop name one group."""
+    return field_key(label).removesuffix(".")
+
+
+class GroupNames:
+    """Numbers the groups, and remembers how each was spelled."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self._spellings: list[Counter[str]] = []
+        self.declared: set[int] = set()
+
+    def __len__(self) -> int:
+        return len(self._spellings)
+
+    def declare(self, label: str) -> None:
+        """A group that the user named: it keeps its place, and must not end up empty."""
+        self.declared.add(self.number(label, weight=0))
+
+    def number(self, label: str, weight: int = 1) -> int:
+        number = self._numbers.setdefault(label_key(label), len(self))
+        if number == len(self):
+            self._spellings.append(Counter())
+        self._spellings[number][encodable(label)] += weight
+        return number
+
+    def names(self) -> list[str]:
+        """Each group's commonest spelling."""
+        return [spellings.most_common(1)[0][0].strip() for spellings in self._spellings]
+
+    def order(self) -> list[int]:
+        """As they were named or met, but years and other numbers by size."""
+        names = self.names()
+        if not self.declared and all(re.fullmatch(_NUMBER, name) for name in names):
+            return sorted(range(len(self)), key=lambda number: float(names[number]))
+        return list(range(len(self)))
+
+    def notices(self) -> list[str]:
+        return [
+            f"the labels {', '.join(map(repr, spellings))} are taken as one group, {name!r}"
+            for name, spellings in zip(self.names(), self._spellings, strict=True)
+            if len(spellings) > 1
+        ]
+
+    def lists_notice(self, field: str) -> list[str]:
+        """Keywords and tags hold several values, and each mix of them has become a group."""
+        values = {name: set(map(label_key, re.split("[;,|]", name))) - {""} for name in self.names()}
+        uses = Counter(value for parts in values.values() for value in parts)
+        for name, parts in values.items():
+            if len(parts) > 1 and any(uses[part] > 1 and (";" in name or part in self._numbers) for part in parts):
+                value = max(sorted(parts), key=uses.__getitem__)
+                return [
+                    f"{field!r} lists several values, as in {name[:60]!r}, and each list is a group of its own; "
+                    f"for a group by one value, use --keyword 'NAME={field}:\"{value}\"' in place of --group-field"
+                ]
+        return []
+
+
+def grouping(options: ReadOptions) -> tuple[Rule, list[str]]:
+    """The rule that the options ask for, and the groups that they name."""
+    if options.keywords is not None:
+        return _by_keywords(options.keywords, options.keyword_fields or ("title", "text"))
+    if options.ranges is not None:
+        return _by_range(options.group_field or "year", options.ranges)
+    missing = f"no value in {options.group_field!r}" if options.group_field else "no group"
+    return lambda document: document.group or Skipped(place(document), missing), []
+
+
+def searched_fields(options: ReadOptions) -> list[str]:
+    """The fields in which keywords are sought by name."""
+    filters = _parse_keywords(options.keywords, options.keyword_fields or ()) if options.keywords else {}
+    terms = (term for any_of in filters.values() for all_of in any_of for term in all_of)
+    return list(dict.fromkeys(field_key(name) for names, _ in terms for name in names))
+
+
+def place(document: Document) -> str:
+    """What names a document in `skipped`."""
+    source = document.source or document.id
+    if document.id in source:
+        return source
+    return document.id if source.rpartition("/")[2] in document.id.partition("#")[0] else f"{source} ({document.id})"
+
+
+def field_of(document: Document, name: str) -> str | None:
+    key = field_key(name)
+    return document.metadata.get(key) or {"id": document.id, "title": document.title, "text": document.text}.get(key)
+
+
+def _by_range(name: str, given: str | Sequence[str | tuple[float | None, float | None]]) -> tuple[Rule, list[str]]:
+    ranges = [_parse_range(item) for item in (given.split(",") if isinstance(given, str) else given)]
+    ordered = sorted(ranges, key=lambda item: item[1])
+    for (first, _, high), (second, low, _) in zip(ordered, ordered[1:], strict=False):
+        if low <= high:
+            raise InputError(f"the ranges {first} and {second} overlap; a range includes both of its ends")
+
+    def rule(document: Document) -> str | Skipped:
+        if not document.group:
+            return Skipped(place(document), f"no value in {name!r}")
+        written = document.group.strip()
+        number = written if re.fullmatch(f"-?{_NUMBER}", written) else year_in(written)
+        if number is None:
+            return Skipped(place(document), f"its {name} {written[:40]!r} is not a number or a date")
+        for label, low, high in ranges:
+            if low <= float(number) <= high:
+                return label
+        return Skipped(place(document), f"matches no group: its {name} is {number}")
+
+    return rule, [label for label, _, _ in ranges]
+
+
+def _parse_range(item: str | tuple[float | None, float | None]) -> tuple[str, float, float]:
+    written = "-".join(map(as_text, item)) if isinstance(item, tuple | list) else str(item)
+    label, _, bounds = written.rpartition("=")
+    match = _RANGE.fullmatch(bounds.strip())
+    if not match or not (match["low"] or match["high"]) or (match["high"] and not match["dash"]):
+        raise InputError(f"cannot read the range {written!r}; write 2010-2014, 2015-, ..2009, 2020 or NAME=2010-2014")
+    low, high = match["low"], match["high"] if match["dash"] else match["low"]
+    if low and high and float(low) > float(high):
+        raise InputError(f"the range {written!r} ends before it starts")
+    default = f"up to {high}" if not low else f"from {low}" if not high else low if low == high else f"{low}-{high}"
+    return label.strip() or default, float(low or -math.inf), float(high or math.inf)
+
+
+def _parse_keywords(
+    keywords: Mapping[str, str | Sequence[str]], names: str | Sequence[str]
+) -> dict[str, list[list[Term]]]:
+    """Each group's alternatives, and each alternative's terms, which must all be found."""
+    fields = [name.strip() for name in (names.split(",") if isinstance(names, str) else names)]
+    return {
+        str(group): [
+            [_parse_term(term, fields, group) for term in alternative.split("&")]
+            for alternative in (terms.split(",") if isinstance(terms, str) else terms)
+        ]
+        for group, terms in keywords.items()
+    }
+
+
+def _by_keywords(keywords: Mapping[str, str | Sequence[str]], names: str | Sequence[str]) -> tuple[Rule, list[str]]:
+    filters = _parse_keywords(keywords, names)
+
+    def rule(document: Document) -> str | Skipped:
+        texts: dict[str, str] = {}
+
+        def has(within: list[str], pattern: re.Pattern[str]) -> bool:
+            for name in within:
+                if name not in texts:
+                    texts[name] = clean(field_of(document, name) or "").lower()
+                if pattern.search(texts[name]):
+                    return True
+            return False
+
+        matched = [group for group, any_of in filters.items() if any(all(has(*t) for t in terms) for terms in any_of)]
+        if len(matched) == 1:
+            return matched[0]
+        reason = f"matches several groups: {', '.join(matched)}" if matched else "matches no group"
+        return Skipped(place(document), reason)
+
+    return rule, list(filters)
+
+
+def _parse_term(term: str, fields: list[str], group: str) -> Term:
+    """`[FIELD:]words`, found at the start of a word; in double quotes, only as whole words."""
+    name, _, words = term.strip().lower().rpartition(":")
+    words = words.strip()
+    parts = [re.escape(part) for part in re.split(r"[\s-]+", words.strip('"*')) if part]
+    if not parts:
+        raise InputError(f"the group {group!r} has an empty keyword")
+    # Looking back after the first word, not before it, lets the search skip ahead to that word.
+    parts[0] += rf"(?<![^\W\u3040-\u9fff]{parts[0]})"
+    return [name.strip()] if name else fields, re.compile(r"[\s-]+".join(parts) + (r"\b" if words[0] == '"' else ""))

@@ -1,0 +1,208 @@
+"""From whatever the user names to one stream of documents."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from .. import formats
+from ..documents import Document, Skipped
+from ..errors import InputError
+from ..formats.json_records import json_table, record_table
+from ..formats.markdown import without_markup
+from ..formats.tables import Broken, Table, delimited_table, frame_table, parquet_table, workbook_table
+from ..options import ReadOptions
+from . import files
+from .fields import Layout, as_text, field_key, with_aliases
+from .groups import field_of, place, searched_fields
+from .plan import Entry, is_frame, plan
+
+Item = Document | Skipped
+
+
+@dataclass(frozen=True)
+class _Blank:
+    """A record without text, whose group must not vanish unnoticed."""
+
+    skipped: Skipped
+    group: str | None
+
+
+class Sources:
+    """The documents of a source, in order. A document's `group` is the label that the grouping rule starts from."""
+
+    def __init__(self, source: Any, options: ReadOptions, needs_groups: bool, strict: bool = True) -> None:
+        self.options, self.notices = options, list[str]()
+        self._group_field = options.group_field or ("year" if options.ranges is not None else None)
+        self._by_place = self._group_field is None and options.keywords is None
+        self._needs_column = needs_groups and options.keywords is None and (strict or self._group_field is not None)
+        self._needs_groups = needs_groups
+        found = plan(source, self._by_place, allows_texts=not needs_groups or options.keywords is not None)
+        if found.groups and not self._by_place:
+            raise InputError("the groups are named already, so they cannot come from a field or from keywords too")
+        self.name, self.groups, self._entries = found.name, found.groups, found.entries
+        paths = [entry.content for entry in self._entries if isinstance(entry.content, Path)]
+        self._file_names = Counter(path.name for path in set(paths))
+        self.fields: dict[str, str] = {}  # those met so far, for messages
+        self._is_lone_table = len(self._entries) == 1
+
+    def __iter__(self) -> Iterator[Item]:
+        return (item for item, _ in self.with_groups())
+
+    def with_groups(self) -> Iterator[tuple[Item, str | None]]:
+        """Each item with the group that its place gives it, so that an emptied group can say what it lost."""
+        wanted = [e.content for e in self._entries if isinstance(e.content, Path) and not self._leaves_out(e)]
+        kinds = {path: kind for path in wanted if (kind := formats.sniff(path))}
+        remaining = Counter(wanted)
+        results = formats.read_files(list(kinds), self.options.encoding, self.notices) if kinds else iter(())
+        parsed, held = itertools.groupby(results, key=lambda pair: pair[0]), dict[Path, list[Item]]()
+        for entry in self._entries:
+            path = entry.content
+            if not isinstance(path, Path):
+                items: Iterable[Item | _Blank] = self._in_memory(entry)
+            elif self._leaves_out(entry):
+                items = [Skipped(str(path), "not in a group's subfolder")]
+            elif path in kinds:
+                if path not in held:
+                    held[path] = [item for _, item in next(parsed)[1]]
+                remaining[path] -= 1
+                is_record = kinds[path] in formats.BIBLIOGRAPHIES
+                read = held[path] if remaining[path] else held.pop(path)
+                items = [self._adopted(item, entry, is_record) for item in read]
+            else:
+                items = self._own_file(entry)
+            for item in items:
+                if isinstance(item, _Blank):
+                    yield item.skipped, item.group if self._by_place else None
+                else:
+                    yield item, entry.group or (None if entry.in_folder else entry.fallback)
+
+    def _leaves_out(self, entry: Entry) -> bool:
+        return entry.is_stray and self._needs_groups
+
+    def _own_file(self, entry: Entry) -> Iterator[Item | _Blank]:
+        path, options, count = entry.content, self.options, 0
+        kind = None
+        try:
+            kind = files.kind_of(path, options.encoding)
+            if kind in files.COLLECTIONS:
+                for item in self._records(self._table(path, kind), str(path), entry):
+                    count += 1
+                    yield item
+                if not count:
+                    yield Skipped(str(path), "holds no records")
+                return
+            text, fields = files.read_text(path, options.encoding, self.notices), dict[str, str]()
+            if kind == "markdown":
+                text, fields = without_markup(text)
+            fields = with_aliases(fields)
+            document = Document(path.name, text, None, fields.pop("title", None), str(path), fields)
+            yield self._adopted(document, entry, is_record=False)
+        except (InputError, OSError) as error:
+            if isinstance(error, OSError):
+                error = InputError(f"{path}: cannot be read: {error.strerror or error}")
+            # Leaving out a table that the user named, or the rest of one, would change the question.
+            if count or (kind in files.COLLECTIONS and not entry.in_folder):
+                raise error from None
+            yield Skipped(str(path), str(error).removeprefix(f"{path}: "))
+
+    def _table(self, path: Path, kind: str) -> Table:
+        options = self.options
+        if kind == "xlsx":
+            return workbook_table(path, options.sheet, options.text_field, self._group_field)
+        if kind == "parquet":
+            return parquet_table(path)
+        lines = files.read_lines(path, options.encoding, self.notices)
+        if kind == "json":
+            return json_table(lines, options.text_field)
+        return delimited_table(lines, options.text_field, self._group_field)
+
+    def _records(self, table: Table, name: str, entry: Entry) -> Iterator[Item | _Blank]:
+        needs_column = self._needs_column and entry.group is None and entry.fallback is None
+        layout, text_names = None, set[str]()
+        if table.names:
+            layout = Layout(name, table.names, self.options.text_field, self._group_field, needs_column)
+            # A keyword may call the text by its column's name, as in "abstract:cell".
+            text_names = {field_key(layout.text), "abstract" if layout.is_abstract else "text"} - {"text"}
+            text_names &= set(searched_fields(self.options))
+        prefix = "record " if self._is_lone_table else f"{self._short_name(entry)}#"
+        for number, (where, record) in enumerate(table.records, 1):
+            if isinstance(record, Broken):
+                if not entry.in_folder:
+                    raise InputError(f"{name}, {where}: {record.reason}")
+                yield Skipped(f"{name}, {where}", record.reason)
+            elif layout is None:
+                yield Skipped(f"{name}, {where}", "has no fields")
+            else:
+                item = layout.document(record, f"{name}, {where}", f"{prefix}{number}")
+                if isinstance(item, Document):
+                    item.metadata.update(dict.fromkeys(text_names, item.text))
+                    self.fields |= item.metadata
+                    if entry.group or (layout.group is None and self._by_place):
+                        item = replace(item, group=entry.group or entry.fallback or self._only_group(entry))
+                    if (not item.text or item.text.isspace()) and self._needs_groups:
+                        reason = "no abstract" if layout.is_abstract else "no text"
+                        yield _Blank(Skipped(place(item), reason), item.group)
+                        continue
+                yield item
+
+    def _in_memory(self, entry: Entry) -> Iterator[Item | _Blank]:
+        name = self.name if entry.group is None else f"group {entry.group!r}"
+        if is_frame(entry.content):
+            yield from self._records(frame_table(entry.content), name, entry)
+            return
+        runs = itertools.groupby(enumerate(entry.content), key=lambda pair: isinstance(pair[1], Mapping))
+        for are_records, run in runs:
+            if are_records:
+                yield from self._records(record_table((f"item {i}", record) for i, record in run), name, entry)
+                continue
+            for index, item in run:
+                label = f"{entry.group or ''}[{index}]"
+                if isinstance(item, Document):
+                    yield self._adopted(item, entry, is_record=False)
+                elif isinstance(item, list | tuple) and all(isinstance(part, str) for part in item):
+                    yield Document(label, "\n\n".join(item), entry.group)
+                elif isinstance(item, str | bytes) or not as_text(item):
+                    yield Document(label, as_text(item), entry.group)
+                else:
+                    yield Skipped(label, f"not a text but {type(item).__name__}")
+
+    def _adopted(self, item: Item, entry: Entry, is_record: bool) -> Item:
+        """A paper or a bibliography's record, with its text, id and label as the options want them."""
+        if isinstance(item, Skipped):
+            return item
+        self.fields |= item.metadata
+        text, wanted = item.text, self.options.text_field
+        if wanted is not None and field_key(wanted) not in ("text", "abstract" if is_record else "text"):
+            text = field_of(item, wanted) or ("" if is_record else text)
+        if is_record and not text.strip():
+            return Skipped(place(item), f"no {wanted or 'abstract'}")
+        if self._group_field is not None:
+            group = field_of(item, self._group_field)
+        elif entry.in_folder and not is_record:  # a folder of papers is one group, not one for each
+            group = entry.group or item.metadata.get("group") or self._only_group(entry)
+        else:
+            group = entry.group or item.group or item.metadata.get("group") or entry.fallback or self._only_group(entry)
+        name = item.id
+        if isinstance(entry.content, Path) and name.startswith(entry.content.name):
+            name = self._short_name(entry) + name.removeprefix(entry.content.name)
+        return replace(item, id=name, text=text, group=group)
+
+    def _short_name(self, entry: Entry) -> str:
+        """A file's name, with its group or its folders if another file has the same."""
+        path = entry.content
+        if not isinstance(path, Path):
+            return entry.group or ""
+        if self._file_names[path.name] == 1:
+            return path.name
+        if entry.group is not None and entry.group in path.parts[:-1]:
+            return "/".join(path.parts[len(path.parts) - 2 - path.parts[-2::-1].index(entry.group) :])
+        return path.as_posix()
+
+    def _only_group(self, entry: Entry) -> str | None:
+        """Where nothing divides the documents, they are one group, which `inspect` can still show."""
+        if not self._needs_groups or not isinstance(entry.content, Path):
+            return None
+        return entry.content.absolute().parent.name if entry.in_folder else files.bare_name(entry.content)

@@ -1,0 +1,109 @@
+"""A corpus as arrays and a header, and back."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..corpus import Corpus, Sentences
+from ..documents import Skipped
+from ..errors import InputError
+from ..text import Analyzer
+from .arrayfile import read_arrays
+from .documents import Documents
+
+FORMAT = 1
+
+
+def to_arrays(corpus: Corpus) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    arrays = {
+        "group_ids": corpus.group_ids,
+        **{f"counts.{name}": getattr(corpus.counts, name) for name in ("data", "indices", "indptr")},
+        **{f"sentences.{field.name}": getattr(corpus.sentences, field.name) for field in fields(Sentences)},
+        **{f"documents.{name}": array for name, array in corpus.documents.arrays.items()},
+    }
+    header = {
+        "kind": "corpus",
+        "format": FORMAT,
+        "groups": corpus.groups,
+        "vocabulary": corpus.vocabulary,
+        "other_words": corpus.other_words,
+        "columns": dict(corpus.documents.columns),
+        "skipped": [[item.source, item.reason] for item in corpus.skipped],
+        "duplicates": [list(pair) for pair in corpus.duplicates],
+        "notices": corpus.notices,
+        "settings": corpus.settings,
+        "analyzer": corpus.analyzer.to_dict(),
+    }
+    return arrays, header
+
+
+def from_arrays(arrays: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> Corpus:
+    version = header.get("format")
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(
+            f"the corpus was saved in format {version}, newer than format {FORMAT}, which this release reads; "
+            "upgrade differentia"
+        )
+
+    def part(prefix: str) -> dict[str, np.ndarray]:
+        return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+    try:
+        group_ids, groups, stored = arrays["group_ids"], list(header["groups"]), part("counts.")
+        shape = len(group_ids), len(header["vocabulary"])
+        corpus = Corpus(
+            counts=counts_from_parts(stored["data"], stored["indices"], stored["indptr"], shape),
+            group_ids=group_ids,
+            groups=groups,
+            vocabulary=list(header["vocabulary"]),
+            other_words=list(header["other_words"]),
+            documents=Documents(part("documents."), group_ids, groups, header["columns"]),
+            sentences=Sentences(**part("sentences.")),
+            skipped=[Skipped(*item) for item in header["skipped"]],
+            notices=list(header["notices"]),
+            settings=dict(header["settings"]),
+            analyzer=Analyzer.from_dict(header["analyzer"]),
+            duplicates=[(repeat, first) for repeat, first in header["duplicates"]],
+        )
+        _check(corpus)
+    except (KeyError, TypeError, ValueError, IndexError) as error:
+        raise InputError(f"the saved corpus is damaged ({type(error).__name__}: {error})") from error
+    return corpus
+
+
+def counts_from_parts(
+    data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, shape: tuple[int, int]
+) -> sparse.csr_array:
+    """A matrix that shares `data` and `indices`, whose rows are sorted and have no repeats."""
+    narrow = indptr.astype(np.int32) if len(data) < 2**31 else indptr  # scipy would widen `indices` to match
+    counts = sparse.csr_array((data, indices, narrow), shape)
+    counts.has_canonical_format = True
+    return counts
+
+
+def load(path: str | os.PathLike[str]) -> Corpus:
+    """A prepared corpus, memory-mapped."""
+    arrays, header = read_arrays(path, mmap=True)
+    if header.get("kind") != "corpus":
+        raise InputError(f"{path}: a saved {header.get('kind', 'file')}, not documents or a prepared corpus")
+    try:
+        return from_arrays(arrays, header)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _check(corpus: Corpus) -> None:
+    """Compiled kernels index with these arrays unchecked, so a damaged file must not reach them."""
+    counts, sentences = corpus.counts, corpus.sentences
+    if counts.nnz and not 0 <= counts.indices.min() <= counts.indices.max() < len(corpus.vocabulary):
+        raise ValueError("a count lies outside the vocabulary")
+    if (np.diff(counts.indptr) < 0).any():
+        raise ValueError("the rows of the counts are out of order")
+    if ((corpus.group_ids < -1) | (corpus.group_ids >= len(corpus.groups))).any():
+        raise ValueError("a document lies outside the groups")
+    if len(sentences.token_offsets) != len(sentences) + 1 or sentences.token_offsets[-1] != len(sentences.tokens):
+        raise ValueError("the sentences do not match their tokens")

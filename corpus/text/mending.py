@@ -1,0 +1,138 @@
+"""Mend hyphenation, wrapped lines and ligatures.
+
+A document keeps the text that the user gave, so that offsets point into it. `mend` therefore never changes a text's
+length: what should vanish becomes a soft hyphen, which `tidy` drops from words and quoted sentences.
+"""
+
+# ruff: noqa: SIM905 (a list of words reads best as one string)
+import functools
+import re
+import unicodedata
+from collections import Counter
+
+from .characters import INVISIBLES
+from .repairs import LineJoiner
+
+HIDDEN = "\u00ad"
+
+_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
+_TIDY = str.maketrans({**_LIGATURES, **dict.fromkeys(INVISIBLES)}) | dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
+_UNTIDY = re.compile(f"[{''.join(_LIGATURES)}{INVISIBLES}\ud800-\udfff]")
+_LINE_ENDS = "\r\v\f\x85\u2028\u2029"
+_UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff1f"
+_UNSPACED_WRAP = re.compile(rf"(?<=[{_UNSPACED}]) ?\n(?=[{_UNSPACED}])")
+# A pattern that opens with a literal is searched several times faster, so each hyphen has its own.
+_BROKEN_WORD = {
+    hyphen: re.compile(rf"{hyphen}(?<=[^\W\d_]{hyphen})([ \t]{{0,3}}\n[ \t]{{0,40}}| )(?=([^\W\d_]{{1,40}}))")
+    for hyphen in "-\u2010\u00ad"
+}
+_HTML_BREAK = re.compile(r"<(?:br ?/?|/?p)>", re.IGNORECASE)
+_LETTERS = re.compile(r"[^\W\d_]+")
+_SEPARATORS = bytes(b if b > 127 or chr(b).isalpha() or chr(b) == "-" else 32 for b in range(256))
+_LIST_ITEM = re.compile(r"\s*(?:[-*•◦▪‣]|\(?\d{1,2}[.)]|\(?[a-z]\))\s")
+_OPEN_ENDINGS = tuple(f" {w}" for w in "a an the of and or in on by to for with from as at that is are".split()) + (
+    ",",
+)
+_SUSPENDED_BEFORE = frozenset(["and", "or", "to", "nor", "versus", "vs", "und", "oder", "bzw", "en", "och", "og"])
+
+
+def clean(text: str) -> str:
+    """The text as it is analysed: one paragraph or heading a line, with words mended."""
+    return "\n\n".join(filter(None, map(tidy, mend(text).split("\n"))))
+
+
+def quote(text: str, start: int, end: int) -> str:
+    """The sentence `text[start:end]`, as people should see it."""
+    return tidy(_mend_words(_unify_line_ends(text[start:end]), text))
+
+
+def tidy(text: str) -> str:
+    """Single spaces, whole letters, and no ligature or invisible character."""
+    if not text.isascii() or "\x02" in text:
+        text = text.translate(_TIDY) if _UNTIDY.search(text) else text
+        # In pieces, because normalizing a run of accents takes quadratic time.
+        text = "".join(unicodedata.normalize("NFC", text[i : i + 2000]) for i in range(0, len(text), 2000))
+    return " ".join(text.split())
+
+
+def mend(text: str) -> str:
+    """A text of the same length with broken words joined, where a line end always ends a sentence."""
+    unified = _unify_line_ends(text)
+    mended = _mend_words(unified, text)
+    if "<" in mended:  # scraped reviews and posts keep these
+        mended = _HTML_BREAK.sub(lambda tag: "\n\n".ljust(len(tag[0])), mended)
+    if "\n" not in mended:
+        return mended
+    # The width comes from the lines as they were: mending a word has joined two of them.
+    lengths = sorted(filter(None, map(len, map(str.rstrip, unified.split("\n"))))) or [0]
+    width = max(50, lengths[int(0.9 * len(lengths))])
+    lines = mended.split("\n")
+    joints = [" " if _is_wrapped(line, after, width) else "\n" for line, after in zip(lines, lines[1:], strict=False)]
+    return "".join(line + joint for line, joint in zip(lines, [*joints, ""], strict=True))
+
+
+def _unify_line_ends(text: str) -> str:
+    for line_end in _LINE_ENDS:
+        if line_end in text:
+            text = text.replace("\r\n", " \n").replace(line_end, "\n")
+    return text
+
+
+def _is_wrapped(line: str, after: str, width: int) -> bool:
+    """Whether the line ends only because the next word did not fit."""
+    line, opening = line.rstrip(), after.lstrip()[:40]
+    if not line or not opening or not any(map(str.isalnum, line[-80:])) or line.startswith("#"):
+        return False
+    is_full = width <= 200 and len(line) + 1 + len(opening.split()[0]) > 0.85 * width
+    if _LIST_ITEM.match(opening):
+        return is_full and line[-1] not in ".:;!?" and not opening.startswith(tuple("-*•◦▪‣"))
+    if line[-1] in ".!?":
+        return is_full
+    return is_full or opening[0].islower() or line.endswith(_OPEN_ENDINGS)
+
+
+def _mend_words(part: str, document: str) -> str:
+    def join(match: re.Match[str]) -> str:
+        hyphen, gap, right = match[0][0], match[1], match[2]
+        if hyphen == HIDDEN:
+            return HIDDEN * len(match[0]) if "\n" in gap or right[0].islower() else match[0]
+        left = _LETTERS.findall(match.string[max(0, match.start() - 40) : match.start()])[-1]
+        joint = _joint(left, right, "\n" in gap, _words_of(document))
+        return match[0] if joint is None else (hyphen if joint else HIDDEN) + HIDDEN * len(gap)
+
+    for hyphen, pattern in _BROKEN_WORD.items():
+        if hyphen in part:
+            part = pattern.sub(join, part)
+    if (
+        "\n" in part
+        and not part.isascii()
+        and ("。" in part or "，" in part or "、" in part or "。" in document[:5000])
+    ):
+        part = _UNSPACED_WRAP.sub(_unspaced_joint, part)
+    return part
+
+
+def _unspaced_joint(match: re.Match[str]) -> str:
+    """Chinese and Japanese wrap inside words. A short line is a heading."""
+    before = match.string[max(0, match.start() - 20) : match.start()]
+    return match[0] if "\n" in before or len(before) < 20 else HIDDEN * len(match[0])
+
+
+def _joint(left: str, right: str, at_line_end: bool, words: Counter[bytes]) -> str | None:
+    """What stands between the halves of a word: nothing or a hyphen. None if they are two words."""
+    left, right = tidy(left), tidy(right)
+    closed, hyphenated, *halves = (words[w.lower().encode()] for w in (left + right, f"{left}-{right}", left, right))
+    if hyphenated > closed:
+        return "-"
+    if closed and (right[0].islower() or left.isupper()):
+        return ""
+    if not at_line_end or right in _SUSPENDED_BEFORE:
+        return None
+    # The right half is itself among the document's words, so it needs a second occurrence to be evidence.
+    known = [half for half, count in zip((left, right), (halves[0], halves[1] - 1), strict=True) if count > 0]
+    return "-" if LineJoiner(known).continued(f"{left}-", right).endswith("-") else ""
+
+
+@functools.lru_cache(maxsize=2)
+def _words_of(text: str) -> Counter[bytes]:
+    return Counter(text.lower().encode(errors="replace").translate(_SEPARATORS).split())

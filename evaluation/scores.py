@@ -1,0 +1,50 @@
+"""Every score of one comparison's summaries that needs no held-out documents."""
+
+import numpy as np
+
+from ..corpus.text import split_sentences
+from ..summarize.selection.baselines.vectors import inverse_frequencies, unit_vectors
+from .cases import Case
+from .rouge import MEASURES, Rouge
+from .summary_metrics import marked_precision, redundancy
+
+
+class SummaryScorer:
+    """A group without references gets no ROUGE, and one without marked sentences no precision."""
+
+    def __init__(self, case: Case, rouge_words: int, stem: bool) -> None:
+        self.case = case
+        counts, language = case.corpus.sentence_counts(), case.corpus.analyzer.language
+        self._vectors = unit_vectors(counts, inverse_frequencies(counts))
+        self._rouges = {
+            group: Rouge([_sentences(text, language) for text in texts], limit=rouge_words, stem=stem)
+            for group, texts in case.references.items()
+        }
+        self._known: dict[tuple, tuple[dict[str, float], dict[str, np.ndarray]]] = {}
+
+    def score(self, group: str, summary: list[int]) -> tuple[dict[str, float], dict[str, np.ndarray]]:
+        """The scores by name, and for each ROUGE measure the references' parts in it."""
+        key = (group, *summary)
+        if key not in self._known:
+            self._known[key] = self._score(group, summary)
+        return self._known[key]
+
+    def _score(self, group: str, summary: list[int]) -> tuple[dict[str, float], dict[str, np.ndarray]]:
+        corpus, rows = self.case.corpus, np.array(summary, int)
+        texts = [corpus.sentence_text(sentence) for sentence in summary]
+        scores, by_reference = {}, {}
+        if group in self._rouges:
+            by_reference = {measure: self._rouges[group].score(texts, measure).f_by_reference for measure in MEASURES}
+            scores = {measure: float(parts.mean()) for measure, parts in by_reference.items()}
+            if others := [rouge.score(texts, "ROUGE-1").f for name, rouge in self._rouges.items() if name != group]:
+                scores["Contrast"] = scores["ROUGE-1"] - float(np.mean(others))
+        if group in self.case.marked:
+            scores["Precision"] = marked_precision(texts, self.case.marked[group])
+        scores["Redundancy"] = redundancy(self._vectors[rows])
+        scores["Documents"] = len(np.unique(corpus.sentences.document[rows]))
+        scores["Words"] = int(corpus.sentences.length[rows].sum())
+        return scores, by_reference
+
+
+def _sentences(text: str, language: str) -> list[str]:
+    return [text[start:end] for start, end in split_sentences(text, language)]

@@ -1,0 +1,223 @@
+"""What a story must be for inference to fit it, checked on one trace. Every error names a site."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from pyro.distributions import Delta
+from torch import Tensor
+from torch.distributions import TransformedDistribution, constraints
+from torch.distributions.constraints import Constraint
+
+from ...models import BY_USE, Data, Learned, Own, SparseDirichlet, StoryError, Topics, WordMixture
+from ...models.core.components import Component
+from ...models.core.data import DOCUMENTS
+from .handlers import Site, base_of, sources_of
+
+_TOLERANCE = 1e-3
+
+
+def check_model(sites: dict[str, Site], learned: Any, data: Data, leaves: dict[str, Tensor]) -> Site:
+    """Check a trace of the model whose latent values are `leaves`, and return the site of the words."""
+    observed = [site for site in sites.values() if isinstance(site.fn, WordMixture)]
+    if len(observed) != 1:
+        found = f"it has {_list(site.name for site in observed)}" if observed else "the site 'words' is missing"
+        raise StoryError(f'a model needs one pyro.sample("words", WordMixture(...), obs=batch.counts); {found}')
+    words = observed[0]
+    if words.value is not data.counts:
+        raise StoryError(f"the site '{words.name}' must be observed, with obs=batch.counts")
+    if not words.local or len(words.plates) != 1:
+        raise StoryError(f"the site '{words.name}' must stand in `with data.documents() as batch:` and no other plate")
+    if words.mask is not None or words.scale != 1:
+        raise StoryError(f"the site '{words.name}' cannot be masked or scaled")
+    _check_mixture(words, sites, data, leaves)
+    _check_learned(learned, words.fn, data, leaves)
+    return words
+
+
+def check_site(site: Site, role: str) -> None:
+    """Each batch dimension has its plate, and the distribution's arguments are valid."""
+    declared = {plate.dim for plate in site.plates}
+    shape = tuple(site.fn.batch_shape)
+    if any(size > 1 and dim not in declared for dim, size in zip(range(-len(shape), 0), shape, strict=True)):
+        raise StoryError(
+            f"the site '{site.name}' of the {role} has batch shape {shape}, but stands in "
+            f"{'the plates ' + _list(plate.name for plate in site.plates) if site.plates else 'no plate'}; "
+            "put it in the right plate, or mark its last dimensions with .to_event(n)"
+        )
+    for plate in site.plates:
+        if plate.name != DOCUMENTS and plate.full_size not in (None, plate.size):
+            raise StoryError(f"the site '{site.name}' stands in the subsampled plate '{plate.name}'; use batch_size")
+    _check_arguments(site.name, site.fn)
+
+
+def _check_arguments(name: str, fn: Any) -> None:
+    fn = base_of(fn)
+    required = (
+        {"concentration": constraints.positive}
+        if isinstance(fn, SparseDirichlet | torch.distributions.Beta)
+        else getattr(fn, "arg_constraints", {})
+    )
+    holder = vars(getattr(fn, "_dirichlet", getattr(fn, "base_dist", fn)))
+    for argument, constraint in required.items():
+        value = holder.get(argument)
+        if isinstance(value, Tensor) and not constraints.is_dependent(constraint):
+            value = _without_repeats(value.detach())
+            if not (constraint.check(value).all() and value.isfinite().all()):
+                raise StoryError(f"the site '{name}' has a {argument} that is not finite or not {constraint}")
+
+
+def check_guide(guide: dict[str, Site], model: dict[str, Site]) -> None:
+    for name, site in guide.items():
+        if name not in model or model[name].observed:
+            raise StoryError(f"the guide has the site '{name}', which is no latent site of the model; remove it")
+        ours, theirs = tuple(site.fn.shape()), tuple(model[name].fn.shape())
+        if ours != theirs or site.local != model[name].local:
+            raise StoryError(
+                f"the site '{name}' has shape {theirs} in the model and {ours} in the guide, or other plates; "
+                "mend the guide, or take the site out of it to have its posterior made for you"
+            )
+        if not site.fn.has_rsample:
+            raise StoryError(f"the guide's site '{name}' needs a distribution with rsample")
+
+
+def check_support(guide: Site, model: Site, range_of_point: Constraint | None) -> None:
+    """A guide left over from another prior would confine the site, or lead it where the prior has no density."""
+    declared = range_of_point if isinstance(guide.base, Delta) else _support(guide.base)
+    ours, theirs = _describe(declared), _describe(_support(model.base))
+    if ours and theirs and ours != theirs:
+        raise StoryError(
+            f"the site '{guide.name}' is {theirs} in the model but {ours} in the guide; "
+            "mend the guide, or take the site out of it to have its posterior made for you"
+        )
+
+
+def _support(fn: Any) -> Constraint | None:
+    """A chain of transforms claims its last one's range, which may be too wide."""
+    vague = isinstance(fn, TransformedDistribution) and type(fn).support is TransformedDistribution.support
+    return None if vague else fn.support
+
+
+def _describe(support: Any) -> str | None:
+    while isinstance(support, constraints.independent):
+        support = support.base_constraint
+    if support is constraints.real or support is constraints.simplex:
+        return "any real number" if support is constraints.real else "on the simplex"
+    sides = hasattr(support, "lower_bound"), hasattr(support, "upper_bound")
+    return {(True, True): "in an interval", (True, False): "bounded below", (False, True): "bounded above"}.get(sides)
+
+
+def shared_shapes(sites: dict[str, Site], mixture: WordMixture, origins: list[frozenset[str]]) -> dict[str, torch.Size]:
+    """The shapes that all batches and processes must agree on, each under the complaint to make if they do not."""
+    shapes = {
+        f"the site '{name}' has a value for each document; put it in `with data.documents() as batch:`": site.fn.shape()
+        for name, site in sites.items()
+        if not site.local and not site.observed
+    }
+    for number, (part, origin) in enumerate(zip(mixture.components, origins, strict=True), 1):
+        if not isinstance(part, Own):
+            complaint = (
+                f"component {number} of the mixture has word distributions (from {_list(sorted(origin))}) for each "
+                "document; give it one for each group or level, and their ids as the index"
+            )
+            shapes[complaint] = part.table.shape
+    return shapes
+
+
+def _check_mixture(words: Site, sites: dict[str, Site], data: Data, leaves: dict[str, Tensor]) -> None:
+    components = words.fn.components
+    if not components or not all(isinstance(component, Component) for component in components):
+        raise StoryError(f"the site '{words.name}' needs a WordMixture of Topics, Rows or Own")
+    weights = []
+    for component in components:
+        label = f"the site '{words.name}': {type(component).__name__}"
+        _check_table(component, label, sites, data, leaves)
+        pieces = [component.weight, getattr(component, "mix", None)]
+        try:
+            weights.append(component.weights(data.size))
+            fits = weights[-1].shape == (data.size, component.width)
+        except RuntimeError:
+            fits = False
+        if not fits:
+            raise StoryError(
+                f"{label} needs one weight, and for topics one mix of {component.width}, for each document of the "
+                f"batch{_origin(pieces, leaves)}; are they in `with data.documents() as batch:`?"
+            )
+    if not _is_normalised(torch.cat(weights, 1)):
+        raise StoryError(
+            f"the site '{words.name}': each document's weights and mixes{_origin(weights, leaves)} must sum to 1"
+        )
+    concentration = words.fn.concentration
+    if concentration is not None:
+        value = torch.as_tensor(concentration)
+        if value.shape not in ((), (1,), (data.size,)) or not (value.isfinite() & (value > 0)).all():
+            raise StoryError(f"the site '{words.name}' needs a positive concentration, or one for each document")
+
+
+def _check_table(component: Component, label: str, sites: dict[str, Site], data: Data, leaves: dict) -> None:
+    table, origin = component.table, _origin(component.table, leaves)
+    feeding = [sites[name] for name in sources_of(table, leaves) if name in sites]
+    if isinstance(component, Own):
+        if not any(isinstance(s.fn, SparseDirichlet) and s.local and s.value is table for s in feeding):
+            raise StoryError(f"{label}{origin} takes the value of a SparseDirichlet site in the documents' plate")
+        return
+    if local := [site.name for site in feeding if site.local]:
+        raise StoryError(
+            f"{label} has word distributions that depend on {_list(local)}, in the documents' plate; "
+            "move it out, or use Own for a document's own words"
+        )
+    dims = len(component.index) + 1 + isinstance(component, Topics)
+    if table.dim() != dims or table.shape[-1] != data.num_words:
+        raise StoryError(
+            f"{label} needs word distributions with {dims} dimensions, the last of {data.num_words} words, but got "
+            f"shape {tuple(table.shape)}{origin}; check their plates"
+        )
+    for extent, ids in zip(table.shape, component.index, strict=False):
+        if ids.shape != (data.size,) or ids.is_floating_point() or ids.min() < 0 or ids.max() >= extent:
+            raise StoryError(f"{label} needs for each document an index below {extent}{origin}")
+    if not _is_normalised(table):
+        raise StoryError(f"{label} has word distributions{origin} whose rows do not sum to 1")
+
+
+def _check_learned(learned: Any, mixture: WordMixture, data: Data, leaves: dict[str, Tensor]) -> None:
+    if not isinstance(learned, Learned):
+        raise StoryError(
+            f"a model must return Learned(group_words=..., background=..., topic_words=...), not {learned!r:.60}"
+        )
+    topics = sum(component.width for component in mixture.components if isinstance(component, Topics))
+    shapes = {
+        "group_words": (data.num_groups, data.num_words),
+        "background": (data.num_words,),
+        "topic_words": (topics, data.num_words),
+    }
+    for name, shape in shapes.items():
+        value = getattr(learned, name)
+        if name == "topic_words" and value is None and not topics:
+            continue
+        if name != "topic_words" and value is BY_USE and topics:
+            continue
+        if not isinstance(value, Tensor):
+            raise StoryError(f"the output '{name}' of Learned is missing; it needs a tensor of shape {shape}")
+        if value.shape != shape:
+            raise StoryError(f"the output '{name}'{_origin(value, leaves)} has shape {tuple(value.shape)}, not {shape}")
+        if not _is_normalised(value):
+            raise StoryError(f"the rows of the output '{name}'{_origin(value, leaves)} do not sum to 1")
+
+
+def _is_normalised(rows: Tensor) -> bool:
+    rows = rows.detach()
+    return bool(rows.min() >= 0 and (rows.sum(-1) - 1).abs().max() < _TOLERANCE)
+
+
+def _without_repeats(tensor: Tensor) -> Tensor:
+    """Undo `expand`, so that a check costs what the tensor stores."""
+    return tensor[tuple(slice(0, 1) if stride == 0 else slice(None) for stride in tensor.stride())]
+
+
+def _origin(thing: Any, leaves: dict[str, Tensor]) -> str:
+    sources = sources_of(thing, leaves)
+    return f" (from {_list(sorted(sources))})" if sources else ""
+
+
+def _list(names: Iterable[str]) -> str:
+    return ", ".join(f"'{name}'" for name in names)

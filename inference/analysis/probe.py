@@ -1,0 +1,230 @@
+"""A story run on a few documents at random values, to learn how it is wired."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import torch
+from pyro.distributions import Delta
+from torch import Tensor
+from torch.distributions import Beta, Dirichlet, Exponential, IndependentTransform, Normal, Transform, biject_to
+from torch.distributions.constraints import Constraint
+
+from ...models import Data, SparseDirichlet, Story, StoryError, WordMixture
+from ...models.core.data import DOCUMENTS
+from ...models.core.story import arguments_of
+from .contract import check_guide, check_model, check_site, check_support
+from .handlers import Choose, Parameters, Recorder, Site, base_of, sources_of, sources_under_kinks
+
+_SMOOTH = Beta, Dirichlet, Exponential, Normal, SparseDirichlet, WordMixture  # large, and not worth a look
+_BATCH_HINT = "; that plate holds the `batch.size` documents at hand, which may be fewer than the corpus has"
+
+
+def run(
+    function: Callable[..., Any],
+    data: Data,
+    arguments: dict[str, Any],
+    parameters: Parameters,
+    choose: Choose,
+    check: Callable[[Site], None] | None = None,
+) -> tuple[dict[str, Site], Any]:
+    """Run a model or guide, whose plain numbers then become tensors on the data's device."""
+    with parameters, Recorder(choose, check) as recorder:
+        if data.device.type == "cpu":
+            return recorder.sites, function(data, **arguments)
+        with data.device:
+            return recorder.sites, function(data, **arguments)
+
+
+def random_value(name: str, fn: Any, like: Tensor) -> Tensor:
+    """A random value well inside a site's support. Draws from a sparse or improper prior would not be."""
+    base = base_of(fn)
+    if isinstance(base, SparseDirichlet):
+        return base.normalize(_uniform(base.concentration.shape, like) + 0.5)
+    noise = _uniform(fn.shape(), like)
+    if isinstance(base, Dirichlet):
+        return noise.add_(0.5).div_(noise.sum(-1, keepdim=True))
+    try:
+        transform = biject_to(fn.support)
+    except NotImplementedError:
+        raise StoryError(
+            f"the site '{name}' is discrete or has no smooth support; sum it out, as WordMixture does for topics"
+        ) from None
+    return transform(_uniform(unconstrained_shape(transform, noise.shape), like) - 0.5).detach()
+
+
+def _uniform(shape: torch.Size, like: Tensor) -> Tensor:
+    """Drawn on the CPU, whose generator then gives every device the same start."""
+    return torch.rand(shape, dtype=like.dtype, device="cpu").to(like.device)
+
+
+def unconstrained_shape(transform: Transform, shape: torch.Size) -> torch.Size:
+    while isinstance(transform, IndependentTransform):
+        transform = transform.base_transform
+    # For an elementwise transform, asking would import sympy, which takes as long as a small fit.
+    return transform.inverse_shape(shape) if transform.codomain.event_dim else shape
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The latent sites and model parameters that each term of the log joint depends on."""
+
+    parents: dict[str, frozenset[str]]  # of each site's distribution, and of its value if observed
+    weights: list[frozenset[str]]  # of each component of the word mixture
+    tables: list[frozenset[str]]
+    concentration: frozenset[str]
+
+    def children(self, name: str) -> list[str]:
+        return [child for child, parents in self.parents.items() if name in parents]
+
+    def ancestors(self, name: str) -> set[str]:
+        return {found for parent in self.parents.get(name, ()) for found in [parent, *self.ancestors(parent)]}
+
+    def in_mixture(self, name: str) -> bool:
+        return any(name in term for term in [*self.weights, *self.tables, self.concentration])
+
+    def all(self) -> list[frozenset[str]]:
+        own = [parents | {name} for name, parents in self.parents.items()]
+        return [*own, *self.weights, *self.tables, self.concentration]
+
+
+class Probe:
+    """One checked trace of a model, with every latent value a leaf of the autograd graph."""
+
+    def __init__(self, story: Story, arguments: dict[str, Any], data: Data) -> None:
+        self.data, self._story, self._arguments = data, story, arguments
+        self._parameters = Parameters()
+        self.values: dict[str, Tensor] = {}
+        self.sites, self.learned = self._explained("model", self._leaf)
+        self.model_parameters = list(self._parameters)
+        if self.model_parameters:  # they exist only now, so trace again with them as leaves
+            for name in self.model_parameters:
+                self._parameters.release(name).requires_grad_()
+            self.sites, self.learned = self._explained("model", self._leaf)
+        leaves = self.values | self._parameters.free
+        self.words = check_model(self.sites, self.learned, data, leaves)
+        self.mixture: WordMixture = self.words.fn
+        self.terms = Terms(
+            parents={
+                name: sources_of([site.fn, site.value if site.observed else None], leaves)
+                for name, site in self.sites.items()
+                if site is not self.words
+            },
+            weights=[sources_of(part.weights(data.size), leaves) for part in self.mixture.components],
+            tables=[sources_of(part.table, leaves) for part in self.mixture.components],
+            concentration=sources_of(self.mixture.concentration, leaves),
+        )
+
+    def rerun(self, changed: dict[str, Tensor], data: Data | None = None) -> dict[str, Site]:
+        """The model's sites with some values changed and the rest constant."""
+        values = {name: value.detach() for name, value in self.values.items()} | changed
+        model, data = self._story.model, data or self.data
+        return run(model, data, arguments_of(model, self._arguments), self._parameters, lambda n, _: values[n])[0]
+
+    def kinked(self) -> set[str]:
+        """The sites in which the log joint is not smooth, as under a Laplace prior. Newton's steps would stall."""
+        unusual = [site for site in self.sites.values() if not isinstance(site.base, _SMOOTH)]
+        # A bounded site meets absolute values in Jacobians, but never crosses their zero.
+        signed = {name: value for name, value in self.values.items() if self.sites[name].unbounded}
+        return {name for site in unusual for name in sources_under_kinks(site.log_prob(), signed)}
+
+    def reads_groups(self) -> bool:
+        """Whether a document's probability depends on its group."""
+        moved = self.rerun({}, replace(self.data, groups=(self.data.groups + 1) % self.data.num_groups))
+        local = [site for site in self.sites.values() if site.local]
+        return not all(torch.allclose(site.log_prob(), moved[site.name].log_prob()) for site in local)
+
+    def another_value(self, name: str) -> Tensor:
+        return random_value(name, self.sites[name].fn, self.data.frequencies)
+
+    def guide(self, complete: Callable[[dict[str, Site], Data], None]) -> "GuideProbe":
+        """Trace the guide, and after it `complete`, which adds the sites that the guide left out."""
+
+        def both() -> tuple[dict[str, Site], dict[str, Site]]:
+            given = self._explained("guide", self._guide_value)[0] if self._story.guide else {}
+            made = run(lambda data: complete(given, data), self.data, {}, self._parameters, self._guide_value)[0]
+            return given, made
+
+        given, _ = both()
+        check_guide(given, self.sites)
+        for name in self._parameters:  # random values tell apart parameters that start equal
+            if name not in self.model_parameters:
+                free = self._parameters.release(name)
+                free.add_(_uniform(free.shape, free)).requires_grad_()
+        given, made = both()
+        values = {name: self._parameters[name].detach() for name in self._parameters}
+        for name, site in given.items():
+            check_support(site, self.sites[name], self._range_of_point(site))
+        sites = given | made
+        return GuideProbe(
+            sites=sites,
+            made=list(made),
+            values=values,
+            parameters={name: sources_of(site.fn, self._parameters.free) for name, site in sites.items()},
+            parents={name: sources_of(site.fn, self.values) for name, site in sites.items()},
+        )
+
+    def _range_of_point(self, site: Site) -> Constraint | None:
+        """Where a Delta's value can go, if that was declared to `point` or to `pyro.param`."""
+        if not isinstance(site.base, Delta):
+            return None
+        own = [name for name in self._parameters if torch.equal(self._parameters[name], site.base.v)]
+        return getattr(site.base, "range", self._parameters.constraints[own[0]] if own else None)
+
+    def _leaf(self, name: str, fn: Any) -> Tensor:
+        if isinstance(fn, WordMixture):
+            raise StoryError(f"the site '{name}' must be observed, with obs=batch.counts")
+        if name not in self.values:
+            self.values[name] = random_value(name, fn, self.data.frequencies).requires_grad_()
+        return self.values[name]
+
+    def _guide_value(self, name: str, fn: Any) -> Tensor | None:
+        return self.values.get(name)
+
+    def _explained(self, role: str, choose: Choose) -> tuple[dict[str, Site], Any]:
+        """Run the model or guide, and turn a crash in it into a message with its place."""
+        function = getattr(self._story, role)
+        seen: list[str] = []
+
+        def noting(name: str, fn: Any) -> Tensor | None:
+            seen.append(name)
+            return choose(name, fn)
+
+        try:
+            return run(
+                function,
+                self.data,
+                arguments_of(function, self._arguments),
+                self._parameters,
+                noting,
+                partial(check_site, role=role),
+            )
+        except (StoryError, MemoryError, torch.OutOfMemoryError):
+            raise
+        except Exception as error:
+            code = getattr(function, "__code__", None)
+            frames = [f for f in traceback.extract_tb(error.__traceback__) if code and f.filename == code.co_filename]
+            place = f" at {frames[-1].filename}, line {frames[-1].lineno} (`{frames[-1].line}`)" if frames else ""
+            after = f", after the site '{seen[-1]}'" if seen else ""
+            hint = _BATCH_HINT if f"plate('{DOCUMENTS}')" in str(error) else ""
+            raise StoryError(f"the {role} raised {type(error).__name__}{place}{after}: {error}{hint}") from error
+
+
+@dataclass(frozen=True)
+class GuideProbe:
+    sites: dict[str, Site]
+    made: list[str]  # the sites that the story's guide left out
+    values: dict[str, Tensor]  # of the parameters
+    parameters: dict[str, frozenset[str]]  # those that each site depends on
+    parents: dict[str, frozenset[str]]  # the other sites that it depends on
+
+    def parameters_as(self, name: str, arguments: tuple[str, ...]) -> tuple[str, ...] | None:
+        """The parameters that *are* these arguments of the site's distribution and serve no other site."""
+        others = {parameter for site, used in self.parameters.items() if site != name for parameter in used}
+        found = []
+        for argument in arguments:
+            tensor = getattr(self.sites[name].base, argument)
+            found += [p for p in self.parameters[name] - others if torch.equal(self.values[p], tensor)]
+        return tuple(found) if len(set(found)) == len(arguments) else None

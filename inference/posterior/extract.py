@@ -1,0 +1,113 @@
+"""From a finished fit to plain arrays."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from pyro.distributions import Delta
+from torch import Tensor
+
+from ...models import BY_USE, Learned, SparseDirichlet
+from ...results.distributions import Distributions
+from ...results.posterior import DETERMINISTIC, SitePosterior
+from ..analysis.handlers import Site
+from ..data import Source, pieces
+from ..svi.engine import Engine
+
+DOCUMENT_SWEEPS = 30  # to fit documents with the corpus's sites held still
+_DEAD_SHARE = 0.02  # of an even share of the corpus's words
+
+
+@dataclass(frozen=True)
+class TopicUse:
+    shared_share: Tensor  # documents
+    document_topics: Tensor  # documents x topics
+    group_counts: Tensor  # groups x topics: expected words
+
+
+def topic_use(engine: Engine) -> TopicUse:
+    """How the documents at hand use the topics."""
+    expectation, data = engine.expectation, engine.data
+    none, means = data.full((data.size, 0), 0), expectation.weights()
+    weights = torch.cat([none, *(means[index][0] for index in expectation.topical)], 1)
+    counts = torch.cat([none, *(expectation.document_counts[index] for index in expectation.topical)], 1)
+    shared = weights.sum(1)
+    by_group = data.full((data.num_groups, counts.shape[1]), 0).index_add_(0, data.groups, counts)
+    return TopicUse(shared.clamp_max(1), weights / shared[:, None].clamp_min(1e-30), by_group)
+
+
+def corpus_topic_use(engine: Engine, source: Source, batch_size: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """Every document's λ and the groups' topic counts, from all processes; after minibatches, by one more pass."""
+    processes = engine.runtime.processes
+    own = processes.share(source.size)
+    shared, by_group = engine.data.full(source.size, 0), engine.data.full((), 0)
+    for documents in pieces(range(source.size)[own], max(batch_size, 256)) if batch_size else [own]:
+        if batch_size:
+            engine.attach(source.batch(documents), collapsed=True)
+            engine.fit_documents(DOCUMENT_SWEEPS // 2)
+        use = topic_use(engine)
+        shared[documents], by_group = use.shared_share, by_group + use.group_counts
+    shared, by_group = processes.sum([shared, by_group])
+    return to_float64(shared), to_float64(by_group)
+
+
+def distributions_of(learned: Learned, shared_share: np.ndarray, group_counts: np.ndarray) -> Distributions:
+    group_topics = _normalised(group_counts + 1e-12)
+    given = {name: _normalised(to_float64(value)) for name, value in vars(learned).items() if isinstance(value, Tensor)}
+    topic_words = given["topic_words"] if "topic_words" in given else np.zeros((0, len(given["background"])))
+    overall = _normalised(group_counts.sum(0) + 1e-12)
+    # einsum, unlike a matrix product, wakes no BLAS threads, which would spin through the next fit.
+    return Distributions(
+        group_words=np.einsum("gk,kv->gv", group_topics, topic_words)
+        if learned.group_words is BY_USE
+        else given["group_words"],
+        background=np.einsum("k,kv->v", overall, topic_words) if learned.background is BY_USE else given["background"],
+        topic_words=topic_words,
+        shared_share=shared_share,
+        group_topics=group_topics,
+    )
+
+
+def dead_topics(group_counts: np.ndarray, tokens: float) -> list[int]:
+    """Topics from which next to no words come."""
+    used = group_counts.sum(0)
+    return np.flatnonzero(used * len(used) < _DEAD_SHARE * tokens).tolist()
+
+
+def site_posterior(site: Site, update: str, keep: bool) -> SitePosterior:
+    base = site.base
+    family = "Dirichlet" if isinstance(base, SparseDirichlet) else type(base).__name__
+    family = "Delta" if isinstance(base, Delta) else family
+    plates = _plate_names(site)
+    if not keep:
+        return SitePosterior(family, update, site.local, {}, None, plates)
+    if isinstance(base, Delta):
+        names: Any = ["v"]
+    else:
+        names = ["concentration"] if isinstance(base, SparseDirichlet) else base.arg_constraints
+    parameters = {name: to_numpy(getattr(base, name)) for name in names if isinstance(getattr(base, name), Tensor)}
+    return SitePosterior(family, update, site.local, parameters, to_numpy(site.value), plates)
+
+
+def computed_site(site: Site, batch_size: int | None) -> SitePosterior:
+    """A `pyro.deterministic` value. `batch_size` is given if the documents at hand are not the whole corpus."""
+    local = site.local or site.value.shape[:1] == (batch_size,)
+    value = None if local and batch_size else to_numpy(site.value)
+    return SitePosterior(DETERMINISTIC, "computed", local, {}, value, _plate_names(site))
+
+
+def _plate_names(site: Site) -> tuple[str, ...]:
+    return tuple(plate.name for plate in sorted(site.plates, key=lambda plate: plate.dim))
+
+
+def to_numpy(tensor: Tensor) -> np.ndarray:
+    return tensor.detach().cpu().contiguous().numpy()
+
+
+def to_float64(tensor: Tensor) -> np.ndarray:
+    return to_numpy(tensor).astype(np.float64)
+
+
+def _normalised(rows: np.ndarray) -> np.ndarray:
+    return rows / rows.sum(-1, keepdims=True)

@@ -1,0 +1,151 @@
+"""New documents under a fitted story: their mixtures, their scores and their groups."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy import sparse, special
+
+from ...corpus.corpus import Corpus
+from ...models import Data, Story
+from ...results.posterior import Posterior
+from ..analysis.program import Program, posterior_mean
+from ..data import Source, pieces
+from ..runtime import isolated
+from ..svi.elbo import site_terms
+from ..svi.engine import Engine
+from .extract import DOCUMENT_SWEEPS, to_float64, topic_use
+
+_DOCUMENTS_AT_ONCE = 4096
+_BOUND_SWEEPS = 10
+
+
+@dataclass(frozen=True)
+class DocumentFit:
+    document_topics: np.ndarray  # γ
+    shared_share: np.ndarray  # λ
+    log_likelihood: np.ndarray  # a lower bound, with the document's own sites integrated out
+
+
+class Predictor:
+    """A story with the corpus's sites held at their posterior means."""
+
+    def __init__(self, engine: Engine, source: Source) -> None:
+        self.engine, self.source = engine, source
+        self._loaded = False
+
+    def fit(self, data: Data) -> None:
+        self.engine.attach(data, collapsed=True)
+        if not self._loaded:
+            self.engine.expectation.load(self.engine.parameters, documents=False)
+            self._loaded = True
+        self.engine.fit_documents(DOCUMENT_SWEEPS)
+
+    def bound(self) -> np.ndarray:
+        """Each document's ELBO. Mean-field steps from the collapsed fit tighten it."""
+        engine = self.engine
+        engine.expectation.use(collapsed=False)
+        engine.fit_documents(_BOUND_SWEEPS)
+        terms = [value for site, value in site_terms(engine.trace(), engine.expectation) if site.local]
+        words = engine.expectation.sweep(learn=False, score=True).log_likelihood
+        return to_float64(words + sum(term.reshape(-1, engine.data.size).sum(0) for term in terms))
+
+
+@contextmanager
+def predicting(story: Story, posterior: Posterior, training: Corpus, seed: int = 0) -> Iterator[Predictor]:
+    """On the CPU, wherever the fit was made."""
+    with isolated(seed) as runtime:
+        source = Source(training, runtime.device)
+        program = Program(story, posterior.arguments, source)
+        for name, value in posterior.parameters.items():
+            program.parameters.assign(name, torch.tensor(value, dtype=torch.get_default_dtype()))
+        needed = {name for block in program.structure.blocks for name in block.parameters}
+        needed |= {name for names in program.structure.closed_form.values() for name in names}
+        if missing := sorted(needed - program.structure.local_parameters - posterior.parameters.keys()):
+            raise ValueError(f"this is not the story that was fitted: the fit has no parameter '{missing[0]}'")
+        yield Predictor(Engine(program, runtime), source)
+
+
+def infer_documents(story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus) -> DocumentFit:
+    """Fit and score documents. One whose group is unknown (-1) is averaged over the groups, by their probability."""
+    with predicting(story, posterior, training) as predictor:
+        unknown = np.flatnonzero(corpus.group_ids < 0)
+        known = np.flatnonzero(corpus.group_ids >= 0)
+        size = len(corpus.group_ids)
+        topics = np.zeros((size, len(posterior.distributions.topic_words)))
+        shared, scores = np.zeros(size), np.zeros(size)
+        if len(known):
+            topics[known], shared[known], scores[known] = _fit(predictor, corpus, known, corpus.group_ids[known])
+        if len(unknown):
+            fits = _fit_in_each_group(predictor, corpus, unknown)
+            joint = fits[2] + _log_group_shares(training)[:, None]
+            chances, scores[unknown] = special.softmax(joint, 0), special.logsumexp(joint, 0)
+            topics[unknown], shared[unknown] = np.einsum("gd,gdk->dk", chances, fits[0]), (chances * fits[1]).sum(0)
+    return DocumentFit(topics, shared, scores)
+
+
+def group_probabilities(story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus) -> np.ndarray:
+    """Documents x groups, by Bayes' rule with the groups' shares of the training documents as the prior."""
+    with predicting(story, posterior, training) as predictor:
+        if predictor.engine.structure.ignores_groups:
+            # Groups play no part in such a story, so their averaged topics stand in.
+            scores = corpus.counts @ np.log(posterior.distributions.group_words).T
+        else:
+            scores = _fit_in_each_group(predictor, corpus, np.arange(len(corpus.group_ids)))[2].T
+    return special.softmax(scores + _log_group_shares(training), 1)
+
+
+def completion_log_likelihood(
+    story: Story,
+    posterior: Posterior,
+    corpus: Corpus,
+    seen: sparse.csr_array,
+    unseen: sparse.csr_array,
+    *,
+    training: Corpus,
+) -> np.ndarray:
+    """Fit each document on its `seen` tokens, and sum the log predictive probabilities of its `unseen` ones."""
+    if (corpus.group_ids < 0).any():
+        raise ValueError("held-out documents need groups that the fit knows")
+    scores = []
+    with predicting(story, posterior, training) as predictor:
+        engine = predictor.engine
+        for documents in pieces(range(seen.shape[0]), _DOCUMENTS_AT_ONCE):
+            # Both halves on one pattern, so that a document's own distribution has a cell for each unseen word.
+            both = sparse.csr_array(seen[documents] + 1j * unseen[documents])
+            counts = sparse.csr_array((both.data.real, both.indices, both.indptr), both.shape)
+            data = predictor.source.batch(documents, corpus=corpus, counts=counts)
+            predictor.fit(data)
+            engine.expectation.store(engine.parameters)
+            mixture = engine.program.trace(data, posterior_mean).mixture
+            chances = mixture.probabilities(data.counts)
+            if (concentration := mixture.concentrations(data.size)) is not None:
+                each = data.counts.documents
+                chances = (concentration[each] * chances + data.counts.values) / (concentration + data.lengths)[each]
+            per_entry = torch.from_numpy(both.data.imag * np.log(to_float64(chances)))
+            scores.append(to_float64(data.counts.sum_by_document(per_entry)))
+    return np.concatenate(scores)
+
+
+def _fit(predictor: Predictor, corpus: Corpus, documents: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
+    """Mixtures, λ and bounds."""
+    found = []
+    for piece in pieces(range(len(documents)), _DOCUMENTS_AT_ONCE):
+        predictor.fit(predictor.source.batch(documents[piece], corpus=corpus, groups=groups[piece]))
+        use = topic_use(predictor.engine)
+        found.append((to_float64(use.document_topics), to_float64(use.shared_share), predictor.bound()))
+    return [np.concatenate(column) for column in zip(*found, strict=True)]
+
+
+def _fit_in_each_group(predictor: Predictor, corpus: Corpus, documents: np.ndarray) -> list[np.ndarray]:
+    """As `_fit`, with a leading dimension over the groups."""
+    groups = np.arange(len(predictor.source.training.groups))
+    found = _fit(predictor, corpus, np.tile(documents, len(groups)), np.repeat(groups, len(documents)))
+    return [column.reshape(len(groups), len(documents), *column.shape[1:]) for column in found]
+
+
+def _log_group_shares(training: Corpus) -> np.ndarray:
+    sizes = np.bincount(training.group_ids, minlength=len(training.groups)).clip(1e-12)
+    return np.log(sizes / sizes.sum())

@@ -1,0 +1,84 @@
+"""Dirichlet posteriors kept as prior plus expected counts, and the factors that they give a sweep."""
+
+import torch
+from torch import Tensor
+
+from ...models import Own, SparseDirichlet
+from ...models.core.components import Component
+from ..analysis.conjugacy import concentration_of
+from ..analysis.handlers import Site
+
+
+def mean_log(concentration: Tensor, total: Tensor) -> Tensor:
+    """E[log x] under a Dirichlet."""
+    return concentration.digamma() - total.digamma()
+
+
+def expected_log_density(prior: Tensor, posterior: Tensor, sparse: SparseDirichlet | None = None) -> Tensor:
+    """E[log Dirichlet(x | prior)] for x ~ Dirichlet(posterior), one value a distribution."""
+    total = sparse.total if sparse else lambda cells: cells.sum(-1)
+    spread = sparse.spread if sparse else lambda totals: totals[..., None]
+    cells = (prior - 1) * mean_log(posterior, spread(total(posterior))) - prior.lgamma()
+    return total(cells) + total(prior).lgamma()
+
+
+class Shares:
+    """A Dirichlet or Beta site of each document that multiplies mixture weights."""
+
+    def __init__(self, site: Site) -> None:
+        self.read(site)
+        self.counts = torch.zeros_like(self.prior)
+
+    def read(self, site: Site) -> None:
+        self.prior = concentration_of(site.base).detach()
+
+    def concentration(self) -> Tensor:
+        return self.prior + self.counts
+
+
+class Table:
+    """A component's word distributions, cells x width: a Dirichlet site, or computed by the story from other sites."""
+
+    def __init__(self, component: Component, site: Site | None) -> None:
+        self.layout, self.site = component, site.name if site else None
+        self.local = isinstance(component, Own)
+        self.sparse: SparseDirichlet | None = site.base if site and self.local else None
+        self.read(component, site)
+        self.counts = torch.zeros_like(self.base)
+
+    def read(self, component: Component, site: Site | None) -> None:
+        """Take the site's prior, or else the distributions themselves, from a trace."""
+        source = site.base.concentration if site else component.table
+        self.base = self.layout.by_cell(source.detach()).contiguous()
+        self._factors: dict[tuple[bool, bool], tuple[Tensor, Tensor]] = {}
+
+    def absorb(self, counts: Tensor) -> None:
+        self.counts = counts
+        if self.site:
+            self._factors = {}
+
+    def concentration(self) -> Tensor:
+        """Shaped like the site."""
+        return self.layout.from_cells(self.base + self.counts)
+
+    def factors(self, geometric: bool, leave_out: bool) -> tuple[Tensor, Tensor]:
+        """The mean, or exp E[log], and the slope by which a collapsed step takes a token out of it."""
+        if (geometric, leave_out) not in self._factors:
+            values, slopes = self._posterior(geometric) if self.site else (self.base, None)
+            if slopes is None or not leave_out:
+                rows = len(values) if self.local else self.layout.num_rows
+                slopes = values.new_zeros(rows, self.layout.width)
+            self._factors[geometric, leave_out] = values, slopes
+        return self._factors[geometric, leave_out]
+
+    def _posterior(self, geometric: bool) -> tuple[Tensor, Tensor]:
+        cells = self.base + self.counts
+        if self.sparse:
+            totals = self.sparse.total(cells[:, 0])
+            spread, slopes = self.sparse.spread(totals)[:, None], 1 / totals[:, None]
+            return (mean_log(cells, spread).exp() if geometric else cells / spread), slopes
+        by_row = cells.view(self.layout.num_rows, -1, self.layout.width)
+        # As a product with ones, this sum down short rows is several times faster on a CPU.
+        totals = by_row.new_ones(len(by_row), 1, by_row.shape[1]) @ by_row
+        values = mean_log(by_row, totals).exp_() if geometric else by_row.mul_(1 / totals)
+        return values.view(cells.shape), 1 / totals[:, 0]

@@ -1,0 +1,167 @@
+"""The pass of `sweep.py` as one fused loop. One component is *wide* and runs in SIMD lanes; the rest are *narrow*."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..jit import compiled
+from .simd import at_least, load, prefetch, store, total
+from .torch_backend import LEAST_SHARE, TINY
+
+# Short loops over a block of entries overlap in the processor, where one long body would not.
+_BLOCK, _BLOCK_NUMBERS = 128, 3072  # at most; a block's shares must stay in the fastest cache
+_LONGEST_SUM = 16  # repeats up to which a plain sum beats two digammas
+
+
+@compiled
+def _digamma(x: float) -> float:
+    shift = 0.0
+    while x < 10:
+        shift -= 1 / x
+        x += 1
+    inverse = 1 / (x * x)
+    return shift + math.log(x) - 0.5 / x - inverse * (1 / 12 - inverse * (1 / 120 - inverse / 252))
+
+
+@compiled
+def _log_likelihood(counts: np.ndarray, probabilities: np.ndarray, size: int) -> float:
+    summed = 0.0
+    for j in range(size):
+        summed += counts[j] * math.log(probabilities[j])
+    return summed
+
+
+@compiled
+def _discount_repeats(
+    counts: np.ndarray, probabilities: np.ndarray, size: int, concentration: float, score: bool
+) -> float:
+    """Replace each count by its expected fresh draws from the mixture. Returns the log-likelihood if `score`."""
+    summed = 0.0
+    for j in range(size):
+        count, mass = counts[j], np.float64(concentration * probabilities[j])
+        if count > _LONGEST_SUM or count != int(count):
+            counts[j] = 1 + mass * (_digamma(mass + count) - _digamma(mass + 1))
+            if score:
+                summed += math.lgamma(mass + count) - math.lgamma(mass)
+        elif count:
+            draws, rising = 1.0, mass
+            for earlier in range(1, int(count)):
+                draws += mass / (mass + earlier)
+                rising *= mass + earlier
+            counts[j] = draws
+            if score:
+                summed += math.log(rising)
+    return summed
+
+
+@compiled
+def sweep_documents(
+    width: tuple[int, ...],
+    first: int,
+    last: int,
+    counts: Any,
+    wide: Any,
+    narrow: Any,
+    concentration: np.ndarray | None,
+    relaxation: float,
+    collapsed: bool,
+    score: bool,
+    table_counts: np.ndarray,
+    narrow_table_counts: np.ndarray,
+    log_likelihood: np.ndarray,
+) -> None:
+    """Documents `first` to `last`. An absent `narrow` or `concentration` (None) is compiled away."""
+    offsets, all_words, all_values, num_words = counts
+    rows, weights, weight_slopes, table, table_slopes, memory, document_counts = wide
+    real = table.dtype.type
+    tiny, least, overshoot, one = real(TINY), real(LEAST_SHARE), real(relaxation), real(1)
+    block_size = max(8, min(_BLOCK, _BLOCK_NUMBERS // len(width)))
+    shares = np.empty((_BLOCK, len(width)), table.dtype)
+    totals, draws = np.empty(_BLOCK, table.dtype), np.empty(_BLOCK, table.dtype)
+    last_entry = np.uint64(len(all_words) - 1)
+    table_counts[:] = 0
+    if narrow is not None:
+        starts, is_own, n_weights, n_weight_slopes, n_table, n_table_slopes, n_memory, n_document_counts = narrow
+        n_shares = np.empty((len(is_own), _BLOCK), table.dtype)
+        n_cells = np.empty((len(is_own), _BLOCK), np.uint64)
+        narrow_table_counts[:] = 0
+    for d in range(first, last):
+        weight, weight_slope = load(weights, d, width), load(weight_slopes, d, width)
+        table_slope, first_cell = load(table_slopes, rows[d], width), rows[d] * num_words
+        used = nothing = weight * 0
+        log_likelihood[d] = 0
+        for block in range(offsets[d], offsets[d + 1], block_size):
+            # Unsigned indexes spare numba its test for negative ones.
+            at, size = np.uint64(block), np.uint64(min(block_size, offsets[d + 1] - block))
+
+            # The joint probability of each word and source.
+            for j in range(size):
+                prefetch(table_counts, first_cell + all_words[at + j], width)
+                own = load(memory, at + j, width) if collapsed else nothing
+                word_factor = load(table, first_cell + all_words[at + j], width) - own * table_slope
+                share = at_least(weight - own * weight_slope, tiny) * at_least(word_factor, tiny)
+                store(shares, j, share)
+                totals[j] = total(share)
+            if narrow is not None:
+                for m in range(len(is_own)):
+                    n_weight, n_slope, n_table_slope = n_weights[m, d], n_weight_slopes[m, d], n_table_slopes[m, d]
+                    start, by_entry = starts[m, d], is_own[m]
+                    for j in range(size):
+                        n_cells[m, j] = start + (np.int64(at + j) if by_entry else all_words[at + j])
+                        n_shares[m, j] = n_table[n_cells[m, j]]
+                    for j in range(size):
+                        n_own = n_memory[m, at + j] if collapsed else real(0)
+                        n_factor = max(n_shares[m, j] - n_own * n_table_slope, tiny)
+                        n_shares[m, j] = max(n_weight - n_own * n_slope, tiny) * n_factor
+                        totals[j] += n_shares[m, j]
+
+            for j in range(size):
+                draws[j] = all_values[at + j]
+            if concentration is not None:
+                log_likelihood[d] += _discount_repeats(draws, totals, size, concentration[d], score)
+            elif score:
+                log_likelihood[d] += _log_likelihood(draws, totals, size)
+            for j in range(size):
+                totals[j] = one / totals[j]
+
+            if collapsed:
+                if narrow is not None:
+                    for m in range(len(is_own)):
+                        for j in range(size):
+                            n_own, proposed = n_memory[m, at + j], n_shares[m, j] * totals[j]
+                            n_shares[m, j] = max(n_own + (proposed - n_own) * overshoot, proposed * least)
+                for j in range(size):
+                    own, share = load(memory, at + j, width), load(shares, j, width) * totals[j]
+                    share = at_least(own + (share - own) * overshoot, share * least)
+                    store(shares, j, share)
+                    totals[j] = total(share)
+                if narrow is not None:
+                    for m in range(len(is_own)):
+                        for j in range(size):
+                            totals[j] += n_shares[m, j]
+                for j in range(size):
+                    totals[j] = one / totals[j]
+
+            # Responsibilities, and their sums.
+            for j in range(size):
+                ahead = min(at + size + j, last_entry)  # the next block's, while this one is being written
+                prefetch(table, first_cell + all_words[ahead], width)
+                prefetch(memory, ahead, width)
+                share, cell = load(shares, j, width) * totals[j], first_cell + all_words[at + j]
+                if collapsed:
+                    store(memory, at + j, share)
+                share = share * draws[j]
+                used = used + share
+                store(table_counts, cell, load(table_counts, cell, width) + share)
+            if narrow is not None:
+                for m in range(len(is_own)):
+                    n_used = real(0)
+                    for j in range(size):
+                        n_share = n_shares[m, j] * totals[j]
+                        if collapsed:
+                            n_memory[m, at + j] = n_share
+                        n_used += n_share * draws[j]
+                        narrow_table_counts[n_cells[m, j]] += n_share * draws[j]
+                    n_document_counts[m, d] += n_used
+        store(document_counts, d, used)

@@ -1,0 +1,151 @@
+"""Checkpoints: one atomic file a process, which resumes only the run that wrote it."""
+
+import hashlib
+import inspect
+import json
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...corpus.errors import InputError
+from ...corpus.storage.arrayfile import read_arrays, read_header, write_arrays
+from ..analysis.program import Program
+from ..data import Source
+from ..options import FitError, FitOptions
+from ..runtime import Runtime
+from .distributed import Processes
+
+FORMAT = 1
+_KIND = "checkpoint"
+_log = logging.getLogger("differentia")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    state: dict[str, Tensor]
+    history: list[float]
+    seconds: list[float]
+
+
+def checkpoint_files(path: Path | str, processes: Processes) -> tuple[Path, Path]:
+    """This process's checkpoint, and the newer one that waits until every process has written its own."""
+    own = Path(f"{path}.{processes.rank}" if processes.rank else path)
+    return own, own.with_name(f"{own.name}.next")
+
+
+def remove_checkpoint(path: Path | str, processes: Processes | None = None) -> None:
+    """Delete this process's files, once the fit is safely saved."""
+    for file in checkpoint_files(path, processes or Processes()):
+        file.unlink(missing_ok=True)
+
+
+class Checkpoints:
+    def __init__(
+        self, path: Path | str, program: Program, source: Source, options: FitOptions, runtime: Runtime
+    ) -> None:
+        self.program, self.source, self.options, self.runtime = program, source, options, runtime
+        self.path, self.next = checkpoint_files(path, runtime.processes)
+        if self.path.exists() and not options.resume:
+            _log.warning(f"starting afresh, although {self.path} holds an unfinished run; --resume would continue it")
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        """All that decides where a run ends, but the device and the number of threads."""
+        story, corpus, options = self.program.story, self.source.training, self.options
+        data = hashlib.sha256(json.dumps([corpus.groups, corpus.vocabulary]).encode())
+        counts = corpus.counts
+        for array in (counts.indptr, counts.indices, counts.data, corpus.group_ids, *self.source.facets_in_use()):
+            for start in range(0, len(array), 1 << 20):
+                data.update(np.asarray(array[start : start + (1 << 20)], dtype="<f8").tobytes())
+        return {
+            "data": data.hexdigest(),
+            "story": story.name,
+            # A bundled story is known by its name, so that a later release may reword it.
+            "story's code": None if story.model.__module__.startswith("differentia.") else _code_digest(story),
+            **{f"argument {name}": _plain(value) for name, value in self.program.arguments.items()},
+            "inference": options.method,
+            **{name: _plain(getattr(options, name)) for name in ("seed", "steps", "tolerance", "batch_size")},
+            "number of processes": self.runtime.processes.size,
+            "precision": str(torch.get_default_dtype()),
+        }
+
+    def save(self, snapshot: Snapshot) -> None:
+        arrays = {f"state/{key}": value.detach().cpu().numpy() for key, value in snapshot.state.items()}
+        arrays |= {"history": np.array(snapshot.history), "seconds": np.array(snapshot.seconds)}
+        arrays["random"] = self.runtime.random_state().numpy()
+        header = {
+            "kind": _KIND,
+            "format": FORMAT,
+            "step": len(snapshot.history),
+            "device": self.runtime.device.type,
+            "identity": self.identity,
+        }
+        processes = self.runtime.processes
+        try:
+            write_arrays(self.next if processes.size > 1 else self.path, arrays, header)
+            if processes.size > 1:
+                processes.barrier()
+                self.next.replace(self.path)
+        except OSError as error:
+            kept = "the last checkpoint is whole, so --resume can go on from it" if self.path.exists() else "try again"
+            raise FitError(
+                f"{self.path}: cannot write the checkpoint: {error.strerror}; make room, and {kept}"
+            ) from error
+
+    def load(self) -> Snapshot | None:
+        """The latest checkpoint that every process has. It also restores the random state."""
+        files = {self._step(file): file for file in (self.next, self.path) if file.exists()}
+        processes = self.runtime.processes
+        held = torch.full((processes.size, 2), 0, dtype=torch.int64, device="cpu")
+        held[processes.rank, : len(files)] = torch.tensor(list(files), dtype=torch.int64, device="cpu")
+        common = set.intersection(*(set(steps) for steps in processes.sum([held])[0].tolist())) - {0}
+        if not common:
+            _log.warning(f"there is no checkpoint to resume at {self.path}; starting afresh")
+            return None
+        files[max(common)].replace(self.path)
+        self.next.unlink(missing_ok=True)
+        arrays, header = read_arrays(self.path)
+        if header["device"] == self.runtime.device.type:
+            self.runtime.set_random_state(torch.from_numpy(arrays["random"]))
+        state = {
+            key.removeprefix("state/"): torch.from_numpy(value).clone().to(self.runtime.device)
+            for key, value in arrays.items()
+            if key.startswith("state/")
+        }
+        _log.info(f"resuming from {self.path} after step {header['step']}")
+        return Snapshot(state, arrays["history"].tolist(), arrays["seconds"].tolist())
+
+    def _step(self, file: Path) -> int:
+        header = read_header(file)
+        if header.get("kind") != _KIND:
+            raise InputError(f"{file}: not a checkpoint")
+        if header["format"] > FORMAT:
+            raise InputError(f"{file}: checkpoint format {header['format']} is newer than this release; upgrade it")
+        saved = header["identity"]
+        for name in self.identity | saved:
+            if saved.get(name) != self.identity.get(name):
+                hashed = name in ("data", "story's code")
+                values = "" if hashed else f" ({saved.get(name)!r} then, {self.identity.get(name)!r} now)"
+                raise InputError(
+                    f"{file}: cannot resume, because the {name} differs{values}; repeat the same run or drop --resume"
+                )
+        return header["step"]
+
+
+def _plain(value: Any) -> Any:
+    """A value as JSON returns it."""
+    return json.loads(json.dumps(value, default=lambda v: v.tolist() if hasattr(v, "tolist") else type(v).__name__))
+
+
+def _code_digest(story: Any) -> str | None:
+    try:
+        code = "".join(inspect.getsource(function) for function in (story.model, story.guide) if function)
+    except (OSError, TypeError):  # typed at a prompt, or no plain function
+        return None
+    return hashlib.sha256(code.encode()).hexdigest()

@@ -1,0 +1,95 @@
+"""The reference: stock `pyro.infer.SVI` with Adam on the sampled ELBO, with nothing in closed form."""
+
+import math
+from contextlib import nullcontext, suppress
+from typing import Any
+
+import numpy as np
+import pyro
+import torch
+from torch import Tensor
+
+from ..analysis.program import Program
+from ..data import Source
+from ..options import FitOptions
+from ..runtime import Runtime, torch_threads
+from ..svi.engine import Engine
+
+_RATE, _HALVING = 1.0, 50  # Adam's first learning rate, and the step by which it has halved
+_WINDOW = 100  # steps over which the noisy ELBO is averaged
+_MOMENTS = ("step", "exp_avg", "exp_avg_sq")
+
+
+class _FiniteElbo(pyro.infer.Trace_ELBO):
+    """Stops before a bad step spoils every parameter, so that the site at fault can still be found."""
+
+    def loss_and_grads(self, *args: Any, **kwargs: Any) -> float:
+        loss = super().loss_and_grads(*args, **kwargs)
+        if not math.isfinite(loss):
+            raise FloatingPointError
+        return loss
+
+
+class StockAdam:
+    objective = "ELBO, from one draw"
+
+    def __init__(self, program: Program, source: Source, options: FitOptions, runtime: Runtime) -> None:
+        if runtime.processes.size > 1:
+            raise ValueError("adam runs in one process only; use collapsed or mean-field under torchrun")
+        self.program, self.tokens, self.runtime = program, source.tokens, runtime
+        self.tolerance = 2e-3 if options.tolerance is None else options.tolerance
+        self.max_steps = options.steps or 5000
+        self.engine = Engine(program, runtime)  # it takes no step: it gives the start and reads the result
+        self.engine.attach(source.batch(), collapsed=False)
+        # Pyro keeps one optimizer a parameter. Making them here gives checkpoints their state without pickle.
+        self.optimizers: dict[Tensor, torch.optim.Adam] = {}
+        optimizer = pyro.optim.PyroOptim(lambda parameters: self.optimizers[parameters[0]], {})
+        self.svi = pyro.infer.SVI(program.model, program.guide, optimizer, _FiniteElbo())
+
+    def start(self) -> None:
+        self.engine.scatter_topics(self.tokens)
+        self.engine.expectation.store(self.program.parameters)
+        self._release()
+
+    def _release(self) -> None:
+        for name in self.program.parameters:
+            free = self.program.parameters.release(name).requires_grad_()
+            self.optimizers[free] = torch.optim.Adam([free], betas=(0.9, 0.99))
+
+    def step(self, history: list[float]) -> Tensor:
+        for optimizer in self.optimizers.values():
+            optimizer.param_groups[0]["lr"] = _RATE / (1 + len(history) / _HALVING)
+        loss, device = math.nan, self.runtime.device
+        placed = nullcontext() if device.type == "cpu" else device
+        with self.program.parameters, placed, torch_threads(self.runtime.threads), suppress(FloatingPointError):
+            loss = self.svi.step(self.engine.data)
+        return torch.tensor(-loss / self.tokens, device="cpu")
+
+    def has_converged(self, history: list[float]) -> bool:
+        if len(history) % _WINDOW or len(history) < 5 * _WINDOW:
+            return False
+        return bool(abs(np.mean(history[-_WINDOW:]) - np.mean(history[-2 * _WINDOW : -_WINDOW])) < self.tolerance)
+
+    def finish(self) -> None:
+        for free in self.program.parameters.free.values():
+            free.requires_grad_(False)
+        expectation = self.engine.expectation
+        self.engine.refresh()
+        expectation.load(self.program.parameters, documents=True)
+        expectation.sweep(learn=False)  # for how much each topic is used
+        expectation.load(self.program.parameters, documents=True)
+
+    def state(self) -> dict[str, Tensor]:
+        state: dict[str, Tensor] = {}
+        for name, free in self.program.parameters.free.items():
+            moments = self.optimizers[free].state[free]
+            state |= {f"free/{name}": free} | {f"{kind}/{name}": value for kind, value in moments.items()}
+        return state
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        self._release()
+        for name, free in self.program.parameters.free.items():
+            free.data.copy_(state[f"free/{name}"])
+            moments = {kind: state[f"{kind}/{name}"] for kind in _MOMENTS if f"{kind}/{name}" in state}
+            if moments:
+                self.optimizers[free].state[free] = moments | {"step": moments["step"].cpu()}

@@ -1,0 +1,8 @@
+"""Linking the sentences of related documents. This is not SVI.
+
+`links` reads the story's trace and runs `belief_propagation` on it; `gibbs` is the sampler of Hennig et al.
+"""
+
+from .links import link_documents
+
+__all__ = ["link_documents"]

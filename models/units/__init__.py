@@ -1,0 +1,1 @@
+"""How one document retells another: the `story`, and the `data` that it is called with."""

@@ -1,0 +1,136 @@
+"""The default method: cover the words and word pairs that are typical of a group and not of the others."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ..query import relevance
+from ..task import FactFinder, Limit, Pick, Task
+from ..tokens import compact
+from .search import Shortlist, first_gains, search
+from .standalone import DANGLING, standalone_in
+from .weights import MOST_USES, Recipe, Weights
+
+SHORTLIST = 1200  # sentences that compete, or more for a long summary
+LENGTH_OFFSET = 3  # added to a sentence's length, so that scraps do not win on density
+SENTENCE_OFFSET = 25  # and where the limit is in sentences, so that each says much
+SUBSTANCE = 5  # a sentence with fewer counted words than this is marked down
+RARE_WORD = 0.95  # the factor for each word too rare for the vocabulary: mostly names and misprints
+MIDDLE = 0.85  # the factor for a sentence deep inside a long document
+OPENING_SENTENCES = 20  # a conclusion is taken to have half as many
+ENOUGH = 0.91  # past this share of a word limit, a summary is not padded with whatever still fits
+SENTENCES_PER_EXCHANGE = 5  # searching a few sentences harder only fits the noise in their weights
+ALL_EXCHANGES = 2400  # shared among the groups
+DEFAULT_RECIPE = Recipe()
+
+
+class Goal(NamedTuple):
+    """What one summary is to be made of, and for."""
+
+    places: np.ndarray  # its candidates, among the rows of the weights' terms
+    worth: Callable[[np.ndarray, int], np.ndarray]  # from terms and a number of uses, to terms x uses
+    limit: Limit
+    sources: np.ndarray  # for each candidate
+    same_source: float
+    middle: float = MIDDLE
+
+
+def coverage(task: Task, recipe: Recipe = DEFAULT_RECIPE, facts: FactFinder | None = None) -> list[list[Pick]]:
+    """For each group, the sentences whose words and word pairs are together worth most, in reading order."""
+    return summaries(Weights(task, recipe), facts)
+
+
+def summaries(weights: Weights, facts: FactFinder | None = None) -> list[list[Pick]]:
+    task, result = weights.task, []
+    for group, rows in enumerate(task.candidates):
+        worth, documents = partial(weights.distinctive, group), task.corpus.sentences.document[rows]
+        goal = Goal(weights.terms.places(group), worth, task.limit, documents, weights.recipe.same_document)
+        result.append(summarize(weights, goal, facts))
+    return result
+
+
+def summarize(weights: Weights, goal: Goal, facts: FactFinder | None = None) -> list[Pick]:
+    """Shortlist the goal's candidates by what each is worth alone, and search the shortlist."""
+    task, recipe, in_words = weights.task, weights.recipe, goal.limit.unit == "words"
+    rows, sizes = weights.terms.rows[goal.places], weights.terms.sizes[goal.places]
+    counts = weights.terms.counts[goal.places]
+    fitness = np.prod(list(sentence_factors(weights, counts, rows, goal.middle).values()), axis=0)
+    burdens = (sizes + (LENGTH_OFFSET if in_words else SENTENCE_OFFSET)) / np.maximum(fitness, 1e-9)
+
+    kept = np.flatnonzero((fitness > 0) & (task.costs[rows] <= goal.limit.size))
+    if not len(kept):
+        return []
+    needed = goal.limit.size // 4 if in_words else 4 * goal.limit.size
+    if len(kept) > (most := max(SHORTLIST, needed)):
+        terms, used = compact(counts[kept])
+        promise = first_gains(used, goal.worth(terms, 2)) / burdens[kept]
+        kept = np.sort(kept[np.argsort(-promise, kind="stable")[:most]])
+    (terms, counts), rows = compact(counts[kept]), rows[kept]
+
+    def quality(sentence: int) -> float:
+        return standalone_in(task.corpus, int(rows[sentence])) if recipe.standalone else 1.0
+
+    shortlist = Shortlist(
+        counts=counts,
+        worth=goal.worth(terms, MOST_USES),
+        num_words=int(np.searchsorted(terms, weights.terms.num_words)),
+        costs=task.costs[rows],
+        burdens=burdens[kept],
+        quality=quality,
+        least_quality=DANGLING,
+        sources=goal.sources[kept],
+        same_source=goal.same_source,
+        facts=None if facts is None else _facts(facts, task, rows),
+    )
+    exchanges = min(recipe.exchanges, len(kept) // SENTENCES_PER_EXCHANGE, ALL_EXCHANGES // len(task.candidates))
+    chosen = search(shortlist, goal.limit.size, ENOUGH if in_words else 1.0, exchanges)
+    scores = first_gains(counts, shortlist.worth) * fitness[kept] / (sizes[kept] + LENGTH_OFFSET)
+    return reading_order(task, [Pick(int(rows[i]), float(scores[i] * quality(i))) for i in chosen])
+
+
+def sentence_factors(
+    weights: Weights, counts: sparse.csr_array, rows: np.ndarray | None, middle: float = MIDDLE
+) -> dict[str, np.ndarray]:
+    """What marks sentences down, as far as their tokens and their places in the corpus show it."""
+    task, words = weights.task, counts[:, : weights.terms.num_words]
+    factors = {
+        "substance": np.sqrt(np.minimum(words.sum(1) / SUBSTANCE, 1)),
+        "rare words": RARE_WORD ** (counts[:, : weights.terms.num_tokens] @ weights.terms.is_rare),
+    }
+    if rows is not None and weights.recipe.position:
+        # Openings and conclusions speak of a whole document, and its middle of details.
+        before, after = _neighbours(task, rows)
+        factors["position"] = middle + (1 - middle) / (1 + (np.minimum(before, 2 * after) / OPENING_SENTENCES) ** 4)
+    if task.query is not None:
+        factors["query"] = relevance(words, task.query)
+    return factors
+
+
+def reading_order(task: Task, picks: list[Pick]) -> list[Pick]:
+    """Open with a telling, early sentence, then follow the course of a document: from setting to method to findings.
+
+    Sentences of one document keep their order.
+    """
+    picks = sorted(picks)
+    rows = np.array([pick.sentence for pick in picks])
+    before, after = _neighbours(task, rows)
+    depth = (before + 0.5) / (before + 1 + after)
+    may_open = np.flatnonzero(np.diff(rows - before, prepend=-1))
+    depth[max(may_open, key=lambda place: picks[place].score * (1 - depth[place] / 2))] = -1
+    return [picks[place] for place in np.argsort(depth, kind="stable")]
+
+
+def _neighbours(task: Task, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How many sentences of its document stand before each sentence, and how many after."""
+    owners = task.corpus.sentences.document
+    return rows - owners.searchsorted(owners[rows]), owners.searchsorted(owners[rows], side="right") - 1 - rows
+
+
+def _facts(finder: FactFinder, task: Task, rows: np.ndarray) -> list[list[int]]:
+    facts = [list(own) for own in finder(task.corpus, rows)]
+    if len(facts) != len(rows):
+        raise ValueError(f"the redundancy control gave facts for {len(facts)} sentences, not for all {len(rows)}")
+    return facts

@@ -1,0 +1,69 @@
+"""Can a sentence be read away from its document? The word cues are English; the rest hold in any language."""
+
+import re
+
+from ...corpus.corpus import Corpus
+
+DANGLING = 0.01  # a sentence that scores no more than this cannot be read alone
+
+_LINKS = (
+    "this|these|that|those|such|it|its|they|their|them|he|she|his|her|here|both|either|neither|another|others?",
+    "each of|all of|one is|which|because|and|but|or|nor|so|yet|then|thus|hence|therefore|however|also|again|still",
+    "moreover|further(?:more)?|besides|additionally|instead|rather|otherwise|nevertheless|nonetheless|meanwhile",
+    "consequently|accordingly|conversely|alternatively|similarly|likewise|indeed|specifically|namely|plus|anyway",
+    "first(?:ly)?,|second(?:ly)?|third(?:ly)?|fourth|next|last(?:ly)?|finally|now|later|afterwards|subsequently",
+    "analogously|correspondingly|unfortunately|particularly,|more (?:specifically|precisely|importantly)",
+    "note|notice|recall|consider|let|suppose|see|at the same time|to do so|to this end|based on that",
+    "in (?:addition|contrast|particular|other words|fact|turn|doing so|comparison|the (?:first|second|next))",
+    "for (?:example|instance)|on the (?:other hand|contrary|one hand)|by contrast|as (?:a result|such|an example)",
+    "the (?:latter|former|first|second|third|last|other|same|two|result is|resulting|rest|remainder|reason)",
+)
+_OPENS_ON_A_LINK = re.compile(rf"\W*(?:{'|'.join(_LINKS)})(?![\w-])", re.IGNORECASE)
+_NAMES_ITSELF = re.compile(r"this (?:paper|work|article|study|report|survey|review)\b", re.IGNORECASE)
+_POINTS_AT_THE_PAGE = re.compile(
+    r"\b(?:tab(?:le)?|fig(?:ure)?|(?:sub)?sec(?:tion)?|eqn?|equation|formula|example|appendix|chapter|algorithm"
+    r"|step|theorem|lemma|footnote|column|row|line|page)s?(?:\.? ?\(?\d|\.? (?-i:[IVX]+|[A-H])\b)"
+    r"|\b(?:this|next|previous|last|preceding) (?:(?:sub)?section|chapter|table|figure|example)"
+    r"|\b(?:the (?:following|above|latter|former)|as follows|aforementioned|et al\.$)"
+    r"|\b(?:shown|described|discussed|mentioned|given|listed|noted|defined|outlined|presented|explained|see)"
+    r" (?:above|below|earlier|before|later)"
+    r"|\((?:\d{1,2}[a-z]?|[a-h]|[ivx]{1,3})\)|(?:^| )(?:\d|[a-h]|[ivx]{1,3})\)|§",
+    re.IGNORECASE,
+)
+_POINTS_BACK = re.compile(
+    r"\b(?:these|this(?! (?:paper|work|article|study|report|survey)\b)|such(?! as\b| that\b)|also|then|however"
+    r"|therefore|thus|respectively|furthermore|the proposed|the same"
+    r"|(?:in|of|for) (?:that|those)\b(?! (?:it|the|a|an|they|we)\b))\b",
+    re.IGNORECASE,
+)
+_DAMAGED = re.compile(
+    r"[\ufffd\u00ad\\{}|=<>~^_*@#•…]|https?:|www\.|\?.*\w|\w- \w|[a-z]{2}[.,]?\d{1,2}\b|[a-z]{2}[.!][A-Za-z][a-z]"
+    r"|\b(?:the|an?|of|and|that)\.(?: |$)| [,.;]|\.\.|^\W*\d"
+)
+_CITES = re.compile(r"\b(?:19|20)\d\d[a-z]?[);\]]|\[\d+[\],]|\bet al\b")
+_YEAR_ALONE = re.compile(r"\(?(?:19|20)\d\d[a-z]?\)?\.")
+_VENUE = re.compile(r"(?:In:? )?Proc(?:eedings\b|\.)")
+
+_CUES = ((_POINTS_AT_THE_PAGE, DANGLING), (_DAMAGED, 0.5), (_POINTS_BACK, 0.7), (_CITES, 0.8))
+
+
+def standalone(text: str) -> float:
+    """1 for a sentence that needs nothing around it, falling towards 0 with each sign that it does."""
+    value = 0.05 if _NAMES_ITSELF.match(text) else DANGLING if _OPENS_ON_A_LINK.match(text) else 1.0
+    for cue, factor in _CUES:
+        if cue.search(text):
+            value *= factor
+    if text.count("(") != text.count(")") or text.count('"') % 2 or text[:1].islower():
+        value *= 0.3
+    if text.rstrip("\"”’') ").endswith(("?", ":", ";", ",")):
+        value *= 0.3
+    return value
+
+
+def standalone_in(corpus: Corpus, row: int) -> float:
+    """`standalone` for a sentence of the corpus. A title in a stray reference is known only by its neighbours."""
+    owners = corpus.sentences.document
+    for other, cue in ((row - 1, _YEAR_ALONE.fullmatch), (row + 1, _VENUE.match)):
+        if 0 <= other < len(owners) and owners[other] == owners[row] and cue(corpus.sentence_text(other)):
+            return DANGLING
+    return standalone(corpus.sentence_text(row))

@@ -1,0 +1,178 @@
+"""From the chances that two sentences share a fact, to sets of sentences that state one fact."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from .text import Sentence
+
+THRESHOLD = 0.35  # F1 is best when links are kept above half of the F1 that can be had
+NEW_SHARE = 0.5  # of a link's common pieces, that earlier units must leave over
+SAME_WORDING = 0.7  # the cosine from which two overlapping clusters are one fact
+ROUNDS = 3  # of growing a cluster from its own wording
+JOINING_SHARE = 0.5  # of a fact's wording, that another document's sentence needs to state it too
+REPEATING_SHARE = 0.8  # and that a second sentence of the same document needs
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """Sentences that state one fact, by their indices over all documents."""
+
+    members: list[int]
+    confidence: float
+
+
+def pool_evidence(shared: sparse.csr_array, whole: sparse.csr_array, owners: np.ndarray) -> sparse.csr_array:
+    """Lower each link's chance to its mean over the other documents' versions of either sentence.
+
+    With many documents, chance links outnumber the facts; few of them survive a change of wording.
+    With two documents nothing changes.
+    """
+    sums = sparse.coo_array(2 * shared + whole @ shared + shared @ whole)
+    rows, columns = sums.coords
+    membership = sparse.csr_array((np.ones(len(owners)), (np.arange(len(owners)), owners)))
+    versions = (whole @ membership).toarray()  # sentences x documents
+    elsewhere = versions.sum(1, keepdims=True) - versions
+    chances = sums.data / (2 + elsewhere[rows, owners[columns]] + elsewhere[columns, owners[rows]])
+    kept = owners[rows] != owners[columns]
+    return shared.minimum(sparse.csr_array((chances[kept], (rows[kept], columns[kept])), shared.shape))
+
+
+def copies(sentences: Sequence[Sentence], owners: np.ndarray) -> sparse.csr_array:
+    """1 where sentences of different documents have the same words in the same order."""
+    numbers: dict[tuple[str, ...], int] = {}
+    columns = [numbers.setdefault(sentence.wording, len(numbers)) for sentence in sentences]
+    has_words = [float(bool(sentence.words)) for sentence in sentences]
+    wordings = sparse.csr_array((has_words, (np.arange(len(sentences)), columns)))
+    same = sparse.coo_array(wordings @ wordings.T)
+    rows, others = same.coords
+    return sparse.csr_array((same.data * (owners[rows] != owners[others]), same.coords), same.shape)
+
+
+def have_words_in_common(first: Sentence, second: Sentence) -> bool:
+    """Whether a link between them could be shown: position and function words alone make no fact."""
+    if first.words_among(second.telling_pieces) or second.words_among(first.telling_pieces):
+        return True
+    return bool(first.wording) and first.wording == second.wording
+
+
+def cluster(chances: sparse.csr_array, sentences: Sequence[Sentence], owners: np.ndarray) -> list[Cluster]:
+    """Cover the likely links with clusters. The surest link that none accounts for founds the next one."""
+    cover = _Cover(chances, sentences, owners)
+    table = sparse.coo_array(sparse.triu(chances))
+    likely = table.data >= THRESHOLD
+    links = zip(table.data[likely].tolist(), *(side[likely].tolist() for side in table.coords), strict=True)
+    for _, first, second in sorted(links, key=lambda link: (-round(link[0], 6), link[1:])):
+        if cover.is_new(first, second) and have_words_in_common(sentences[first], sentences[second]):
+            cover.add(_Neighbours(cover, first, second).settle())
+    return [Cluster(sorted(members), cover.confidence(sorted(members))) for members in cover.clusters]
+
+
+class _Cover:
+    """The clusters so far, and the pieces of each sentence that they account for."""
+
+    def __init__(self, chances: sparse.csr_array, sentences: Sequence[Sentence], owners: np.ndarray) -> None:
+        self.chances, self.owners = chances, owners
+        self.pieces = [sentence.telling_pieces or sentence.pieces for sentence in sentences]
+        self.clusters: list[set[int]] = []
+        self.memberships: dict[int, set[int]] = defaultdict(set)
+        self.accounted: dict[int, set[str]] = defaultdict(set)
+
+    def is_new(self, first: int, second: int) -> bool:
+        """A link adds nothing if both sentences have units, and one of them already shares these words."""
+        if not (self.memberships[first] and self.memberships[second]):
+            return True
+        common = self.pieces[first] & self.pieces[second]
+        left = min(len(common - self.accounted[first]), len(common - self.accounted[second]))
+        return left >= NEW_SHARE * len(common) and not self.memberships[first] & self.memberships[second]
+
+    def add(self, members: set[int]) -> None:
+        """A new cluster, or more members for the one that has the same fact."""
+        known = sorted(set().union(*(self.memberships[member] for member in members)))
+        number = next((n for n in known if self._is_same_fact(members, self.clusters[n])), len(self.clusters))
+        if number == len(self.clusters):
+            self.clusters.append(members)
+        else:
+            self.clusters[number] |= {m for m in members if self._fits(m, self.clusters[number])}
+        wording = self.wording(self.clusters[number]) if self.is_established(self.clusters[number]) else {}
+        for member in self.clusters[number]:
+            self.memberships[member].add(number)
+            self.accounted[member] |= self.pieces[member] & wording.keys()
+
+    def wording(self, members: set[int]) -> dict[str, float]:
+        """Each shared piece's weight in a fact. The cube leaves little to those that only some members have."""
+        uses = Counter(piece for member in sorted(members) for piece in sorted(self.pieces[member]))
+        return {piece: (count / len(members)) ** 3 for piece, count in uses.items() if count > 1}
+
+    def confidence(self, members: list[int]) -> float:
+        across = self.owners[members][:, None] != self.owners[members]
+        return float(self.chances[members][:, members].toarray()[across].mean())
+
+    def is_established(self, members: set[int]) -> bool:
+        """Only a fact that three documents state may overrule a link. Between two, the story has the last word."""
+        return len(set(self.owners[list(members)])) >= 3
+
+    def _is_same_fact(self, new: set[int], old: set[int]) -> bool:
+        if not self.is_established(old) or 2 * len(new & old) < min(len(new), len(old)):
+            return new == old
+        one, other = self.wording(new), self.wording(old)
+        product = sum(weight * other.get(piece, 0) for piece, weight in one.items())
+        return product >= SAME_WORDING * math.hypot(*one.values()) * math.hypot(*other.values())
+
+    def _fits(self, sentence: int, members: set[int]) -> bool:
+        others = sorted(member for member in members if self.owners[member] != self.owners[sentence])
+        return len(others) == len(members) and self.chances[[sentence]][:, others].sum() >= THRESHOLD * len(others)
+
+
+class _Neighbours:
+    """The sentences that are linked to either end of a link, among which its cluster is sought."""
+
+    def __init__(self, cover: _Cover, first: int, second: int) -> None:
+        self.cover, self.founders, chances = cover, {first, second}, cover.chances
+        rows = [slice(*chances.indptr[end : end + 2]) for end in (first, second)]
+        self.indices = np.union1d(*(chances.indices[row][chances.data[row] >= THRESHOLD / 2] for row in rows))
+        self.chances = chances[self.indices][:, self.indices].toarray()
+        self.across = cover.owners[self.indices][:, None] != cover.owners[self.indices]
+
+    def settle(self) -> set[int]:
+        """Grow from the founders, then again from the members' wording: the founders may share more or less."""
+        members = self.founders
+        for _ in range(ROUNDS):
+            members, before = self._grow(members), members
+            if members == before or not self.cover.is_established(members):
+                break
+        return members
+
+    def _grow(self, members: set[int]) -> set[int]:
+        wording = self.cover.wording(members)
+        parts = [self.cover.pieces[index] & wording.keys() for index in self.indices]
+        scores = np.array([math.fsum(wording[piece] for piece in part) for part in parts])
+        was_inside = np.isin(self.indices, list(members))
+        scores /= max(np.median(scores[was_inside]), 1e-9)
+        strength = self.chances * np.outer(was_inside * np.minimum(scores, 1), was_inside * np.minimum(scores, 1))
+        if not strength.any():
+            return members
+        inside = np.isin(np.arange(len(parts)), divmod(int(strength.argmax()), len(parts)))
+        is_open = ~inside & (scores >= JOINING_SHARE)
+        sums, counts = self.chances[inside].sum(0), self.across[inside].sum(0)
+        while is_open.any():
+            means = sums / np.maximum(counts, 1)
+            best = int(np.where(is_open, means * np.minimum(scores, 1), -1).argmax())
+            is_open[best] = False
+            strangers = np.flatnonzero(inside & self.across[best] & (self.chances[best] < THRESHOLD))
+            if self.across[best, inside].all():
+                # Two halves of a long sentence are both linked to it, but are two facts.
+                inside[best] = means[best] >= THRESHOLD and all(_overlap(parts[best], parts[s]) for s in strangers)
+            else:
+                inside[best] = scores[best] >= REPEATING_SHARE and not len(strangers)
+            if inside[best]:
+                sums, counts = sums + self.chances[best], counts + self.across[best]
+        return set(self.indices[inside].tolist())
+
+
+def _overlap(one: Set[str], other: Set[str]) -> bool:
+    return 4 * len(one & other) >= min(len(one), len(other))

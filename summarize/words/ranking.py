@@ -1,0 +1,86 @@
+"""Which words and phrases to list for each group."""
+
+import numpy as np
+from scipy import sparse
+
+from ..statistics.rates import split_by_group
+from ..task import Task
+from ..tokens import Phrase
+from .evidence import Evidence
+from .phrases import Phrases
+
+SMALL_GROUP = 3  # up to this many documents, a word that only one of them uses may fill the list
+RARITY = 0.5  # the power of a term's rate in how much it tells
+
+
+def shortlist_phrases(task: Task, found: Phrases, wanted: int) -> list[Phrase]:
+    """For each group, the `wanted` phrases that its documents use most in excess of the others' documents."""
+    corpus = task.corpus
+    sizes = np.array([len(np.unique(corpus.sentences.document[rows])) for rows in task.candidates])
+    damped = sparse.csr_array(found.counts, dtype=np.float64).log1p()
+    overall = damped.sum(0)
+    members = split_by_group(corpus.group_ids, len(sizes))
+    named = None if task.against is None else damped[members[task.against]].sum(0)
+    chosen: set[int] = set()
+    for group, documents in enumerate(members):
+        own = damped[documents].sum(0)
+        used = np.flatnonzero(own)
+        other = overall[used] - own[used] if named is None or group == task.against else named[used]
+        ratio = (own[used] + 0.5) / max(sizes[group], 1) * max(sizes[task.others(group)].sum(), 1) / (other + 0.5)
+        tells = own[used] * np.log(ratio)
+        best = np.argsort(-tells, kind="stable")[:wanted]
+        chosen.update(used[best[tells[best] > 0]].tolist())
+    return [found.phrase(index) for index in sorted(chosen)]
+
+
+def distinctive_terms(task: Task, evidence: Evidence, words: int, phrases: int) -> list[np.ndarray]:
+    """Each group's listed terms, the most telling first. Phrases have places of their own, so displace no word."""
+    size = len(task.corpus.vocabulary)
+    overall = None if task.distributions is None else task.distributions.group_words.sum(0, dtype=np.float64)
+    lists = []
+    for group in range(len(task.corpus.groups)):
+        terms = _ranked(task, evidence, group, overall)
+        listed = np.zeros(len(terms), dtype=bool)
+        listed[np.flatnonzero(terms < size)[:words]] = True
+        taken: list[set[int]] = []
+        for place in np.flatnonzero(terms >= size):
+            if len(taken) == phrases:
+                break
+            parts = set(evidence.phrase(terms[place]))
+            if all(len(parts & other) < 2 for other in taken):
+                taken.append(parts)
+                listed[place] = True
+        lists.append(terms[listed])
+    return lists
+
+
+def _ranked(task: Task, evidence: Evidence, group: int, overall: np.ndarray | None) -> np.ndarray:
+    """The terms that the group uses more than the others do, by rate^RARITY x log ratio x certainty."""
+    rates, size = evidence.rates, len(task.corpus.vocabulary)
+    terms = rates.used(group)
+    tally, ratio = rates.tally(group, terms), rates.ratio(group, terms, task.against)
+    rate, log_ratio = tally.counts / max(rates.totals[group], 1), ratio.score
+    # The counts speak alone for a query, whose sentences are a small part of what the model was fitted to,
+    # and for a small group, whose words a topic can take whole.
+    small = rates.sizes[group] <= SMALL_GROUP
+    if task.distributions is not None and overall is not None and task.query is None and not small:
+        is_word, others = terms < size, task.others(group)
+        fitted = task.distributions.group_words
+        own = np.maximum(fitted[group, terms[is_word]].astype(np.float64), 1e-30)
+        rival = fitted[others[0], terms[is_word]] if len(others) == 1 else (overall[terms[is_word]] - own) / len(others)
+        lift = np.ones(size)
+        lift[terms[is_word]] = own / rate[is_word]
+        rate[is_word], log_ratio[is_word] = own, np.log(own / np.maximum(rival, 1e-30))
+        rate[~is_word] *= [lift[list(evidence.phrase(term))].min() for term in terms[~is_word]]
+    certainty = ratio.score**2 / (ratio.score**2 + 4 * ratio.error**2)
+    tells = rate**RARITY * np.minimum(log_ratio, ratio.score) * certainty
+    # A phrase comes after the most telling of its words, and is not listed if none of them tells.
+    by_word = np.zeros(size)
+    by_word[terms[terms < size]] = tells[terms < size]
+    capped = tells.copy()
+    for place in np.flatnonzero(terms >= size):
+        capped[place] = min(tells[place], by_word[list(evidence.phrase(terms[place]))].max())
+    witnessed = tally.documents >= np.where((terms < size) | small, 2, 3)
+    eligible = (capped > 0) & (witnessed | (small & (terms < size)))
+    order = np.lexsort((-tells, terms >= size, -capped, ~witnessed))
+    return terms[order[eligible[order]]]

@@ -1,6 +1,7 @@
 """The folders import only what they may, and the packaging covers all of them."""
 
 import ast
+import graphlib
 import importlib.metadata
 import re
 import sys
@@ -70,6 +71,41 @@ def test_a_folder_imports_only_what_it_may(folder):
     if folder in ("corpus", "results", "summarize", "report"):
         forbidden |= {"torch", "pyro"}
     assert [(owner, path) for owner, path in imports_of(folder) if owner in forbidden] == []
+
+
+def circle_in(sources: dict[str, tuple[str, str]]) -> list[str]:
+    """Modules that import one another, given each one's source and package. Imports for types and in functions count."""
+
+    def module_of(name: str) -> str:
+        return name if name in sources or not name else module_of(name.rpartition(".")[0])
+
+    graph = {module: set(map(module_of, imported_names(*source))) - {module} for module, source in sources.items()}
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return error.args[1][::-1]
+    return []
+
+
+def test_a_circle_is_seen_inside_a_function():
+    sources = {"p.a": ("from . import b", "p"), "p.b": ("def f():\n from .a import x", "p")}
+    assert set(circle_in(sources)) == {"p.a", "p.b"}
+
+
+@pytest.mark.parametrize("folder", MAY_IMPORT)
+def test_no_modules_import_one_another_in_a_circle(folder):
+    sources = {}
+    for path in (ROOT / folder).rglob("*.py"):
+        package = package_of(path.parent)
+        name = package if path.stem == "__init__" else f"{package}.{path.stem}"
+        sources[name] = path.read_text(encoding="utf-8"), package
+    assert circle_in(sources) == []
+
+
+def test_no_folder_is_crowded_or_unexplained():
+    packages = {path.parent for folder in MAY_IMPORT for path in (ROOT / folder).rglob("*.py")}
+    assert [package for package in packages if len(list(package.glob("*.py"))) > 14] == []
+    assert all(ast.get_docstring(ast.parse((package / "__init__.py").read_bytes())) for package in packages)
 
 
 def test_every_imported_library_is_declared():

@@ -12,7 +12,7 @@ from ...corpus.text import Analyzer
 from ...results.units import Span, Unit
 from .clusters import cluster, copies, pool_evidence
 from .disagreement import differing_figures, negation_differs
-from .text import Sentence, Word, analyze
+from .text import AnalyzedSentence, Token, analyze
 
 TOPIC_THRESHOLD = 0.1  # the paper's: a sentence has a topic whose share of it is greater
 SIMILAR_SHARE = 0.5  # of a sentence's pieces, that a unit must cover to be about the whole of it
@@ -28,7 +28,7 @@ class Collection:
     def __init__(self, documents: Sequence[Sequence[str]], analyzer: Analyzer) -> None:
         is_heading = [flag for document in documents for flag in _headings(document)]
         texts = zip((text for document in documents for text in document), is_heading, strict=True)
-        self.sentences = [Sentence(text, []) if flag else analyze(text, analyzer) for text, flag in texts]
+        self.sentences = [AnalyzedSentence(text, []) if flag else analyze(text, analyzer) for text, flag in texts]
         self.headings = sum(is_heading)
         self.offsets = np.cumsum([0, *map(len, documents)])
         self.owners = np.repeat(np.arange(len(documents)), np.diff(self.offsets))
@@ -59,14 +59,14 @@ class Collection:
             negation_differs=negation_differs(sentences),
         )
 
-    def _label(self, sentences: list[Sentence], words: list[list[Word]]) -> list[str]:
+    def _label(self, sentences: list[AnalyzedSentence], words: list[list[Token]]) -> list[str]:
         """The words that most members have and fewest other sentences do, without variants of one another."""
         inside = Counter(text for own in words for text in dict.fromkeys(word.text for word in own))
-        first: dict[str, tuple[Word, str]] = {}
+        first: dict[str, tuple[Token, str]] = {}
         for sentence, own in zip(sentences, words, strict=True):
             for word in own:
                 first.setdefault(word.text, (word, sentence.text[word.start : word.end].lower()))
-        shown: list[tuple[Word, str]] = []
+        shown: list[tuple[Token, str]] = []
         for text in sorted(inside, key=lambda text: -(inside[text] ** 2) / self._uses[text]):
             word = first[text][0]
             if all(2 * len(word.pieces & other.pieces) < len(word.pieces) for other, _ in shown):
@@ -131,7 +131,7 @@ def in_pyramid_order(units: list[Unit]) -> list[Unit]:
     return sorted(units, key=lambda unit: (-unit.weight, unit.sentences))
 
 
-def _shared_words(sentences: list[Sentence], owners: np.ndarray) -> list[list[Word]]:
+def _shared_words(sentences: list[AnalyzedSentence], owners: np.ndarray) -> list[list[Token]]:
     """In each sentence, the words that at least a third of the unit's other documents have too."""
     by_document: dict[int, set[str]] = {}
     for sentence, owner in zip(sentences, owners, strict=True):
@@ -140,18 +140,18 @@ def _shared_words(sentences: list[Sentence], owners: np.ndarray) -> list[list[Wo
     common = {piece for piece, count in documents.items() if 3 * (count - 1) >= len(by_document) - 1}
     marked = {word.text for sentence in sentences for word in sentence.words_among(common)}
 
-    def is_shared(word: Word) -> bool:  # "foxes" has too few of the pieces of "fox"
+    def is_shared(word: Token) -> bool:  # "foxes" has too few of the pieces of "fox"
         is_inflected = word.kind == "content" and any(word.text[:-n] in marked for n in (1, 2, 3))
         return word.text in marked or (is_inflected and bool(word.pieces & common))
 
     return [[word for word in sentence.words if word.is_telling and is_shared(word)] for sentence in sentences]
 
 
-def _is_whole(sentence: Sentence, shared: list[Word]) -> bool:
+def _is_whole(sentence: AnalyzedSentence, shared: list[Token]) -> bool:
     return len(set().union(*(word.pieces for word in shared))) >= SIMILAR_SHARE * len(sentence.telling_pieces)
 
 
-def _spans(sentence: Sentence, marked: list[Word], members: list[Sentence]) -> list[Span]:
+def _spans(sentence: AnalyzedSentence, marked: list[Token], members: list[AnalyzedSentence]) -> list[Span]:
     """Marked words, joined into phrases across the function words that another member has too."""
     elsewhere = {text for other in members if other is not sentence for text in other.wording}
     shared = set(marked)

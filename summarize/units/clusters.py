@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from .text import Sentence
+from .text import AnalyzedSentence
 
 THRESHOLD = 0.35  # F1 is best when links are kept above half of the F1 that can be had
 NEW_SHARE = 0.5  # of a link's common pieces, that earlier units must leave over
@@ -42,7 +42,7 @@ def pool_evidence(shared: sparse.csr_array, whole: sparse.csr_array, owners: np.
     return shared.minimum(sparse.csr_array((chances[kept], (rows[kept], columns[kept])), shared.shape))
 
 
-def copies(sentences: Sequence[Sentence], owners: np.ndarray) -> sparse.csr_array:
+def copies(sentences: Sequence[AnalyzedSentence], owners: np.ndarray) -> sparse.csr_array:
     """1 where sentences of different documents have the same words in the same order."""
     numbers: dict[tuple[str, ...], int] = {}
     columns = [numbers.setdefault(sentence.wording, len(numbers)) for sentence in sentences]
@@ -53,14 +53,14 @@ def copies(sentences: Sequence[Sentence], owners: np.ndarray) -> sparse.csr_arra
     return sparse.csr_array((same.data * (owners[rows] != owners[others]), same.coords), same.shape)
 
 
-def have_words_in_common(first: Sentence, second: Sentence) -> bool:
+def have_words_in_common(first: AnalyzedSentence, second: AnalyzedSentence) -> bool:
     """Whether a link between them could be shown: position and function words alone make no fact."""
     if first.words_among(second.telling_pieces) or second.words_among(first.telling_pieces):
         return True
     return bool(first.wording) and first.wording == second.wording
 
 
-def cluster(chances: sparse.csr_array, sentences: Sequence[Sentence], owners: np.ndarray) -> list[Cluster]:
+def cluster(chances: sparse.csr_array, sentences: Sequence[AnalyzedSentence], owners: np.ndarray) -> list[Cluster]:
     """Cover the likely links with clusters. The surest link that none accounts for founds the next one."""
     cover = _Cover(chances, sentences, owners)
     table = sparse.coo_array(sparse.triu(chances))
@@ -75,7 +75,7 @@ def cluster(chances: sparse.csr_array, sentences: Sequence[Sentence], owners: np
 class _Cover:
     """The clusters so far, and the pieces of each sentence that they account for."""
 
-    def __init__(self, chances: sparse.csr_array, sentences: Sequence[Sentence], owners: np.ndarray) -> None:
+    def __init__(self, chances: sparse.csr_array, sentences: Sequence[AnalyzedSentence], owners: np.ndarray) -> None:
         self.chances, self.owners = chances, owners
         self.pieces = [sentence.telling_pieces or sentence.pieces for sentence in sentences]
         self.clusters: list[set[int]] = []

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
-from .text import Sentence, Word
+from .text import AnalyzedSentence, Token
 
 _NOT_NEGATING = frozenset(["only", "just", "more", "less", "fewer", "doubt"])  # "not only", "no fewer than"
 _BEFORE_PRONOUN = frozenset(["no", "the", "this", "that", "which", "any", "each", "every"])
@@ -13,15 +13,15 @@ _BEFORE_PRONOUN = frozenset(["no", "the", "this", "that", "which", "any", "each"
 class _Figure(NamedTuple):
     value: str
     written: str
-    before: tuple[Word, ...]  # the nearest content words, which say what is counted
-    after: tuple[Word, ...]
+    before: tuple[Token, ...]  # the nearest content words, which say what is counted
+    after: tuple[Token, ...]
 
     @property
     def is_year(self) -> bool:
         return len(self.written) == 4 and self.written.isdecimal() and 1500 <= int(self.written) < 2100
 
 
-def differing_figures(sentences: Sequence[Sentence]) -> list[list[str]]:
+def differing_figures(sentences: Sequence[AnalyzedSentence]) -> list[list[str]]:
     """For each sentence, the figures that another gives differently for the same thing; [] if there are none."""
     figures = [_figures(sentence) for sentence in sentences]
     values = [{figure.value for figure in own} for own in figures]
@@ -36,14 +36,14 @@ def differing_figures(sentences: Sequence[Sentence]) -> list[list[str]]:
     return written if any(written) else []
 
 
-def negation_differs(sentences: Sequence[Sentence]) -> bool:
+def negation_differs(sentences: Sequence[AnalyzedSentence]) -> bool:
     """Whether one sentence negates a word that another, which negates nothing, has too."""
     plain = [sentence for sentence in sentences if not any(word.kind == "negation" for word in sentence.words)]
     affirmed = frozenset().union(*(sentence.telling_pieces for sentence in plain))
     return any(set(_negated_words(sentence)) & set(sentence.words_among(affirmed)) for sentence in sentences)
 
 
-def _negated_words(sentence: Sentence) -> Iterator[Word]:
+def _negated_words(sentence: AnalyzedSentence) -> Iterator[Token]:
     """The first telling word after each negation, if it is near."""
     words = sentence.words
     for index, word in enumerate(words[:-1]):
@@ -51,7 +51,7 @@ def _negated_words(sentence: Sentence) -> Iterator[Word]:
             yield from [later for later in words[index + 1 : index + 5] if later.is_telling][:1]
 
 
-def _figures(sentence: Sentence) -> list[_Figure]:
+def _figures(sentence: AnalyzedSentence) -> list[_Figure]:
     words, figures = sentence.words, []
     for index, word in enumerate(words):
         earlier, later = words[max(0, index - 3) : index], words[index + 1 : index + 3]
@@ -65,7 +65,7 @@ def _figures(sentence: Sentence) -> list[_Figure]:
     return figures
 
 
-def _content(words: list[Word]) -> tuple[Word, ...]:
+def _content(words: list[Token]) -> tuple[Token, ...]:
     return tuple(word for word in words if word.kind == "content")
 
 
@@ -78,6 +78,6 @@ def _count_the_same(one: _Figure, other: _Figure) -> bool:
     return _alike(one.before, other.before) and (one.is_year or not one.after or not other.after)
 
 
-def _alike(these: tuple[Word, ...], those: tuple[Word, ...]) -> bool:
+def _alike(these: tuple[Token, ...], those: tuple[Token, ...]) -> bool:
     pairs = product((word.pieces for word in these), (word.pieces for word in those))
     return any(2 * len(one & other) >= max(len(one), len(other)) for one, other in pairs)

@@ -7,13 +7,13 @@ import numpy as np
 from ...results.units import SummaryScore, Unit
 from .assemble import Collection
 from .clusters import THRESHOLD, have_words_in_common
-from .text import Sentence
+from .text import AnalyzedSentence
 
 COVERING_SHARE = 0.4  # of a unit's marked pieces, that a summary's sentence must have
 
 
 def score_summary(
-    name: str, summary: Sequence[Sentence], chances: np.ndarray, units: Sequence[Unit], collection: Collection
+    name: str, summary: Sequence[AnalyzedSentence], chances: np.ndarray, units: Sequence[Unit], collection: Collection
 ) -> SummaryScore:
     """`chances` links the summary's sentences (rows) to the collection's. A unit counts once, however often it is said.
 
@@ -27,7 +27,7 @@ def score_summary(
     return SummaryScore(name, covered, weight, round(weight / total, 4), round(min(1.0, weight / max(ideal, 1)), 4))
 
 
-def _is_covered(unit: Unit, summary: Sequence[Sentence], chances: np.ndarray, collection: Collection) -> bool:
+def _is_covered(unit: Unit, summary: Sequence[AnalyzedSentence], chances: np.ndarray, collection: Collection) -> bool:
     members = [collection.offsets[document] + sentence for document, sentence in unit.sentences]
     for row in np.flatnonzero(chances[:, members].mean(1) >= THRESHOLD).tolist():
         for member, spans in zip(members, unit.spans, strict=True):

@@ -5,10 +5,8 @@ language, and a long word, which is usually a rare one, tells more than a short 
 """
 
 import functools
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -18,16 +16,11 @@ from scipy import sparse
 from ...corpus.text import Analyzer
 from ...corpus.text.characters import character_kinds
 from ...corpus.text.tokens import word_spans
+from .numbers import NUMERAL, digits, numeral_value, read_number
 
 PIECE_LENGTH = 4
 FIGURE_PIECES = 3  # a number matches whole or not at all, and weighs as much as a short word
 
-_NUMERAL = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:[.,]\d+)?)(?![\d.,]*\d)")
-_ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMBER_WORDS = {word: n for n, word in enumerate([*_ONES.split(), "seventeen", "eighteen", "nineteen"])}
-_NUMBER_WORDS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _NEGATIONS = {
     "en": "no not never none nobody nothing neither nor without cannot",
     "de": "nicht nie niemals niemand nichts ohne kein keine keinen keinem keiner keines",
@@ -40,7 +33,7 @@ _NEGATIONS = {
 }
 
 
-class Word(NamedTuple):
+class Token(NamedTuple):
     """One word of a sentence. A figure's `text` is its value in digits, however it was written."""
 
     text: str
@@ -58,11 +51,11 @@ class Word(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Sentence:
+class AnalyzedSentence:
     """A sentence with its words."""
 
     text: str
-    words: list[Word]
+    words: list[Token]
 
     @cached_property
     def pieces(self) -> frozenset[str]:
@@ -78,27 +71,27 @@ class Sentence:
         """Equal for sentences that are copies of each other, whatever their case and punctuation."""
         return tuple(word.text for word in self.words)
 
-    def words_among(self, pieces: frozenset[str] | set[str]) -> list[Word]:
+    def words_among(self, pieces: frozenset[str] | set[str]) -> list[Token]:
         """The content words and figures that have at least half of their pieces among `pieces`."""
         return [w for w in self.words if w.is_telling and 2 * len(w.pieces & pieces) >= len(w.pieces)]
 
 
-def analyze(text: str, analyzer: Analyzer) -> Sentence:
+def analyze(text: str, analyzer: Analyzer) -> AnalyzedSentence:
     """Find a sentence's words. Unlike a corpus's vocabulary, they include numbers and negations."""
     negations = _NEGATIONS.get(analyzer.language, "").split()
-    words: list[Word] = []
+    words: list[Token] = []
     for start, end, is_numeral in _spans(text):
         word = analyzer.normalize(text[start:end])
         if is_numeral:
-            words.append(Word(_numeral_value(word, analyzer.language), start, end, "figure"))
+            words.append(Token(numeral_value(word, analyzer.language), start, end, "figure"))
         elif word in negations or word.endswith("n't"):
-            words.append(Word(word, start, end, "negation"))
+            words.append(Token(word, start, end, "negation"))
         elif word:
-            words.append(Word(word, start, end, "content" if analyzer.is_content(word) else "function"))
-    return Sentence(text, _join_number_words(words, text) if analyzer.language == "en" else words)
+            words.append(Token(word, start, end, "content" if analyzer.is_content(word) else "function"))
+    return AnalyzedSentence(text, _join_number_words(words, text) if analyzer.language == "en" else words)
 
 
-def piece_matrix(sentences: Sequence[Sentence]) -> sparse.csr_array:
+def piece_matrix(sentences: Sequence[AnalyzedSentence]) -> sparse.csr_array:
     """Sentences x pieces: which pieces each sentence has. Columns are sorted, so no hash order can reach a result."""
     columns = {piece: c for c, piece in enumerate(sorted({p for sentence in sentences for p in sentence.pieces}))}
     indices = [c for sentence in sentences for c in sorted(columns[piece] for piece in sentence.pieces)]
@@ -133,7 +126,7 @@ def _pieces(text: str, kind: str) -> frozenset[str]:
 
 def _spans(text: str) -> list[tuple[int, int, bool]]:
     """Words and numerals in order. "1,250.5" is one numeral, "40km" a numeral and a word, "H5N1" a word."""
-    numerals = {m.start(): m.end() for m in _NUMERAL.finditer(text)}
+    numerals = {m.start(): m.end() for m in NUMERAL.finditer(text)}
     spans, numeral_end = [], 0
     for start, end in np.column_stack(word_spans(character_kinds(text))).tolist():
         if start in numerals:
@@ -144,47 +137,13 @@ def _spans(text: str) -> list[tuple[int, int, bool]]:
     return spans
 
 
-def _numeral_value(written: str, language: str) -> str:
-    separator = "," if language in ("en", "ja", "ko", "zh") else "."
-    plain = re.sub(rf"[{separator}](?=\d{{3}}(?!\d))", "", written).replace(",", ".")
-    return _digits(Decimal(plain)) if len(plain) < 25 and plain.count(".") < 2 else plain
-
-
-def _digits(value: Decimal) -> str:
-    return f"{value.normalize():f}"
-
-
-def _join_number_words(words: list[Word], text: str) -> list[Word]:
+def _join_number_words(words: list[Token], text: str) -> list[Token]:
     """Make one figure of "seven", "twenty-five", "two hundred and ten" or "1.5 million"."""
     joined, position = [], 0
     while position < len(words):
-        value, length = _read_number(words[position : position + 12], text)
+        value, length = read_number(words[position : position + 12], text)
         first, last = words[position], words[position + max(length, 1) - 1]
-        is_pronoun = length == 1 and first.text == "one"  # "no one", "one of them"; `unit_claims` looks closer
-        joined.append(Word(_digits(value), first.start, last.end, "figure") if length and not is_pronoun else first)
+        is_pronoun = length == 1 and first.text == "one"  # "no one", "one of them"; `disagreement` looks closer
+        joined.append(Token(digits(value), first.start, last.end, "figure") if length and not is_pronoun else first)
         position += max(length, 1)
     return joined
-
-
-def _read_number(words: list[Word], text: str) -> tuple[Decimal, int]:
-    """The number that these words begin with, and how many words it takes."""
-    total = part = Decimal(0)
-    length, room = 0, 100  # `room` bounds the next number word: "twenty" takes "five", but "five" takes nothing
-    for index, word in enumerate(words):
-        if index and text[words[index - 1].end : word.start] not in ("", " ", "-"):
-            break
-        if not index and word.kind == "figure" and re.fullmatch(r"[\d.]{1,24}", word.text):
-            part, room = Decimal(word.text), 0
-        elif _NUMBER_WORDS.get(word.text, 100) < room:
-            part += _NUMBER_WORDS[word.text]
-            room = 10 if _NUMBER_WORDS[word.text] >= 20 else 0
-        elif word.text in _SCALES and index == length and (part or not index):
-            part, room = (part or 1) * Decimal(_SCALES[word.text]), 100
-            if _SCALES[word.text] >= 1000:
-                total, part = total + part, Decimal(0)
-        elif word.text == "and" and index and words[index - 1].text == "hundred":
-            continue
-        else:
-            break
-        length = index + 1
-    return total + part, length

@@ -12,6 +12,7 @@ Each name is imported on first use, so that `import differentia` does not load t
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ._version import __version__ as __version__
 from .kernel_cache import ensure_kernel_cache
 
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from .inference import FitError
     from .models import Story, StoryError
 
-__version__ = "0.1.0"
 __all__ = [
     "Comparison",
     "Corpus",

@@ -1,18 +1,41 @@
 """`compare`: read, fit and summarize in one call."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from . import __version__
 from ._fit.model import Fit, load
+from ._fit.progress import Callback
+from ._options import READING, Options
 from ._presets import get_preset
 from ._results import Comparison
-from ._sources import as_corpus, saved_fit, split_reading_options
+from ._sources import as_corpus, saved_fit
+from ._version import __version__
 from .corpus import Corpus
+from .corpus.errors import check_count
+from .corpus.options import Keywords, Ranges, Words
+from .corpus.text.tokens import Tokenizer
 from .summarize import METHODS, Selector, compare_groups
-from .summarize.candidates import check_count, group_index
 from .summarize.selection.baselines import BASELINES
 from .summarize.task import FactFinder
+
+if TYPE_CHECKING:
+    from .models import Story
+
+# The keywords that `compare` uses itself. Its other keywords are for reading or for `fit`.
+_SUMMARIZING = (
+    "words",
+    "sentences",
+    "top_words",
+    "against",
+    "query",
+    "method",
+    "redundancy",
+    "preset",
+    "seed",
+    "progress",
+)
 
 
 def compare(
@@ -25,11 +48,39 @@ def compare(
     query: str | None = None,
     method: str | Selector | None = None,
     redundancy: str | None = None,
-    model: Any = None,
+    model: "str | Story | None" = None,
     preset: str | None = None,
     seed: int | None = None,
     progress: bool | None = None,
-    **options: Any,
+    topics: int | None = None,
+    inference: str | None = None,
+    device: str | None = None,
+    steps: int | None = None,
+    tolerance: float | None = None,
+    batch_size: int | None = None,
+    threads: int | None = None,
+    checkpoint: str | Path | None = None,
+    checkpoint_seconds: float | None = None,
+    resume: bool | None = None,
+    callback: Callback | None = None,
+    log: str | Path | None = None,
+    language: str | None = None,
+    stemmer: str | None = None,
+    stop_words: Words | None = None,
+    extra_stop_words: Words | None = None,
+    tokenizer: Tokenizer | None = None,
+    min_count: int | None = None,
+    min_documents: int | None = None,
+    text_field: str | None = None,
+    group_field: str | None = None,
+    ranges: Ranges | None = None,
+    keywords: Keywords | None = None,
+    keyword_fields: str | Sequence[str] | None = None,
+    keep_duplicates: bool | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    processes: int | None = None,
+    **arguments: Any,
 ) -> Comparison:
     """Say how groups of documents differ: each group's distinctive words, and sentences quoted from it.
 
@@ -47,28 +98,38 @@ def compare(
         preset: "paper" reads, fits and summarizes as He, Li and Zhuge (2016) did.
         seed: 0 by default; for a `Fit`, the seed that it was fitted with.
         progress: show the fit's progress on standard error. By default only long fits in a terminal or notebook do.
-        **options: any option of `read` or `fit`, or an argument of the story, such as `language` or `topics`.
+        topics, ..., log: how the story is fitted; see `fit`.
+        language, ..., processes: how a source is read; see `read`.
+        **arguments: the story's own, such as `word_prior`.
+
+    Returns:
+        Each group's words with rate ratios, 90% intervals and q-values; its extractive summary; what the groups
+        share; and a permutation test of whether they differ at all.
     """
     _check_request(method, redundancy, words=words, sentences=sentences, top_words=top_words)
-    if model is not None:
-        options["model"] = model
+    story = _story(model, preset) if arguments or model is not None else None
+    given = Options.of(compare, locals(), story)
+    reading = given.among(READING)
+    fitting = given.among(name for name in given.own if name not in (*_SUMMARIZING, *READING)) | given.story
     if path := saved_fit(source):
         source = load(path)
 
     fitted: Fit | None = None
     if isinstance(source, Fit):
-        _refuse_changing(source, preset, options)
+        _refuse_changing(source, preset, reading | fitting)
         fitted, corpus, preset = source, source.corpus, source.settings.get("preset")
         seed = fitted.settings["seed"] if seed is None else seed
     else:
         seed = 0 if seed is None else seed
-        reading, fitting = split_reading_options(options)
-        corpus = as_corpus(source, on_disk=fitting.get("batch_size") is not None, preset=preset, **reading)
+        corpus = as_corpus(source, on_disk=batch_size is not None, preset=preset, **reading)
         if against is not None:
-            group_index(corpus, against)  # a wrong name is refused now, not after a long fit
+            corpus.group_index(against)  # a wrong name is refused now, not after a long fit
         if fitting or method not in BASELINES:
             from ._fit.train import fit
+            from .models import STORY_NAMES
 
+            if story is not None and story.name not in STORY_NAMES:
+                fitting["model"] = story  # its file has run once
             fitted = fit(corpus, preset=preset, seed=seed, progress=progress, **fitting)
 
     defaults = get_preset(preset)
@@ -87,6 +148,12 @@ def compare(
         settings=_settings(corpus, fitted, seed, redundancy),
     )
     return Comparison._from_record(replace(record, notices=[*corpus.notices, *record.notices]), fit=fitted)
+
+
+def _story(model: "str | Story | None", preset: str | None) -> "Story":
+    from .models import get_story  # loads torch, which a baseline or a saved fit does without
+
+    return get_story(get_preset(preset).model if model is None else model)
 
 
 def _check_request(method: str | Selector | None, redundancy: str | None, **limits: int | None) -> None:

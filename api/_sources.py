@@ -1,14 +1,12 @@
 """From whatever a user passes as a source to a corpus, or to the path of a saved fit."""
 
 import os
-from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from ._fit.storage import KIND
 from .corpus import Corpus, prepare, read
-from .corpus.options import ReadOptions
 from .corpus.storage.arrayfile import is_array_file, read_header
 
 
@@ -22,13 +20,6 @@ def saved_file(source: Any) -> Path | None:
 def saved_fit(source: Any) -> Path | None:
     path = saved_file(source)
     return path if path and read_header(path).get("kind") == KIND else None
-
-
-def split_reading_options(options: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Those of the options that `read` takes, and the rest."""
-    names = {item.name for item in fields(ReadOptions)}
-    reading = {name: value for name, value in options.items() if name in names}
-    return reading, {name: value for name, value in options.items() if name not in names}
 
 
 def as_corpus(source: Any, *, on_disk: bool, preset: str | None, **options: Any) -> Corpus:

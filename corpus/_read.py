@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,8 @@ from typing import Any
 from .assembly.assemble import build, build_like
 from .corpus import Corpus
 from .documents import Document, Skipped
-from .errors import InputError
-from .options import GROUPING_OPTIONS, ReadOptions
+from .errors import InputError, suggesting_options
+from .options import GROUPING_OPTIONS, Keywords, Ranges, ReadOptions, Words
 from .sources.plan import is_path, names_groups
 from .sources.stream import Sources
 from .storage import serialize
@@ -19,9 +19,31 @@ from .storage.arrayfile import is_array_file
 from .storage.spool import Spool
 from .text import Analyzer
 from .text.languages import language_code
+from .text.tokens import Tokenizer
 
 
-def read(source: Any, **options: Any) -> Corpus:
+@suggesting_options
+def read(
+    source: Any,
+    *,
+    preset: str | None = None,
+    language: str | None = None,
+    stemmer: str | None = None,
+    stop_words: Words | None = None,
+    extra_stop_words: Words | None = None,
+    tokenizer: Tokenizer | None = None,
+    min_count: int | None = None,
+    min_documents: int | None = None,
+    text_field: str | None = None,
+    group_field: str | None = None,
+    ranges: Ranges | None = None,
+    keywords: Keywords | None = None,
+    keyword_fields: str | Sequence[str] | None = None,
+    keep_duplicates: bool | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    processes: int | None = None,
+) -> Corpus:
     """Read grouped documents.
 
     >>> read({"cats": ["Cats purr and sleep.", "A cat hunts."], "dogs": ["Dogs bark at cats."]}).vocabulary
@@ -52,6 +74,7 @@ def read(source: Any, **options: Any) -> Corpus:
     Raises:
         InputError: The source cannot be read, or does not give two groups with a usable document each.
     """
+    options = {name: value for name, value in locals().items() if name != "source"}
     return _read(source, options, Spool())
 
 

@@ -148,6 +148,13 @@ class Corpus:
 
         return encode(self, source, options)
 
+    def group_index(self, name: str) -> int:
+        """Where the group of this name stands in `groups`."""
+        if name not in self.groups:
+            shown = ", ".join(map(repr, self.groups[:12])) + (", ..." if len(self.groups) > 12 else "")
+            raise InputError(f"no group is named {name!r}; the groups are {shown}")
+        return self.groups.index(name)
+
     def word_ids(self, text: str) -> np.ndarray:
         """The vocabulary index of each word of `text` that has one, in order."""
         ids = self._index.ids(self.analyzer.tokens(text))

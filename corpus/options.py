@@ -7,9 +7,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from .errors import InputError
+from .errors import InputError, check_count, unknown_option
 from .formats.decoding import decode
 from .text import Analyzer
 from .text.tokens import Tokenizer
@@ -18,6 +16,8 @@ PRESETS: dict[str, dict[str, Any]] = {"paper": {"stemmer": "porter", "min_count"
 GROUPING_OPTIONS = ("group_field", "ranges", "keywords", "keyword_fields")
 
 Words = Iterable[str] | str | os.PathLike[str]
+Ranges = str | Sequence[str | tuple[float | None, float | None]]
+Keywords = Mapping[str, str | Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class ReadOptions:
     min_documents: int | None = None
     text_field: str | None = None
     group_field: str | None = None
-    ranges: str | Sequence[str | tuple[float | None, float | None]] | None = None
-    keywords: Mapping[str, str | Sequence[str]] | None = None
+    ranges: Ranges | None = None
+    keywords: Keywords | None = None
     keyword_fields: str | Sequence[str] | None = None
     keep_duplicates: bool = False
     encoding: str | None = None
@@ -47,15 +47,13 @@ class ReadOptions:
         """Checked options. None stands for the preset's value, or else the default."""
         names = [field.name for field in fields(cls)]
         for name in given.keys() - names:
-            raise TypeError(f"unknown reading option {name!r}; the options are {', '.join(names)}")
+            raise TypeError(unknown_option("reading", name, names))
         chosen = {name: value for name, value in given.items() if value is not None}
         preset = chosen.get("preset")
         if preset is not None and preset not in PRESETS:
             raise InputError(f"unknown preset {preset!r}; choose {' or '.join(PRESETS)}")
         for name in chosen.keys() & {"min_count", "min_documents", "processes"}:
-            if not isinstance(chosen[name], int | np.integer) or chosen[name] < 1:
-                raise InputError(f"{name} must be a whole number from 1 up, not {chosen[name]!r}")
-            chosen[name] = int(chosen[name])
+            chosen[name] = check_count(name, chosen[name])
         if "keywords" in chosen and chosen.keys() & {"group_field", "ranges"}:
             raise InputError("groups come from keywords or from a field and its ranges, not from both")
         if "keyword_fields" in chosen and "keywords" not in chosen:

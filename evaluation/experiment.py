@@ -14,6 +14,7 @@ from ..corpus.corpus import Corpus
 from ..inference import FitOptions, fit_story
 from ..models import get_story
 from ..results.distributions import Distributions
+from ..results.experiments import Score
 from ..results.posterior import Posterior
 from ..summarize import make_task, select
 from ..summarize.selection.baselines import BASELINES
@@ -47,17 +48,6 @@ class Plan:
     topics: int | None = None
     preset: str | None = None
     options: FitOptions = field(default_factory=FitOptions)
-
-
-class Score(NamedTuple):
-    """One measurement of a model or method. `group` is None for a score of the whole comparison."""
-
-    comparison: str
-    group: str | None
-    system: str
-    seed: int
-    metric: str
-    value: float
 
 
 class TopWords(NamedTuple):

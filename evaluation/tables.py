@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
+from ..results.experiments import Cell, Figure, Table
 from . import coherence, rouge
 from .cases import Case
 from .experiment import COHERENCE_WORDS, SHOWN_SENTENCES, Plan, Results
@@ -15,28 +14,6 @@ from .significance import paired_difference
 
 ENOUGH_GROUPS = 10  # with fewer, a test across groups has almost no power and a bootstrap interval no meaning
 TESTED_MEASURES = ("ROUGE-1", "ROUGE-2")
-
-
-class Figure(NamedTuple):
-    """A number, with its standard deviation over seeds or its interval if it has one, and the decimals to show."""
-
-    value: float
-    decimals: int = 3
-    sd: float | None = None
-    low: float | None = None
-    high: float | None = None
-
-
-Cell = str | int | Figure | None
-
-
-@dataclass(frozen=True)
-class Table:
-    name: str
-    title: str
-    columns: list[str]
-    rows: list[list[Cell]]
-    note: str = ""
 
 
 def build_tables(cases: Sequence[Case], plan: Plan, results: Results) -> list[Table]:

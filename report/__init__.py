@@ -1,4 +1,8 @@
-"""Results as text, tables, pages and plots. Rich, Jinja and Matplotlib are imported only when used."""
+"""Results as text, tables, pages and plots.
+
+`outlines` turns a result into `sections`, which `terminal`, `markdown`, `tables` (CSV) and `pages` (HTML) render;
+`output` chooses among them. Rich, Jinja and Matplotlib are imported only when used.
+"""
 
 from . import plots
 from .fits import fit_text

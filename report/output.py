@@ -2,35 +2,27 @@
 
 import json
 import sys
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from ..results.comparison import Comparison
-from ..results.explanation import Explanation
-from ..results.units import Units
-from . import markdown, tables
 from .escaping import json_text
-
-if TYPE_CHECKING:
-    from .terminal import Line
+from .markdown import as_markdown
+from .outlines import Result, outline
+from .tables import as_csv
 
 FORMATS = ("text", "json", "markdown", "csv")
-
-Result = Comparison | Units | Explanation
 
 
 def render(result: Result, format: str = "text") -> str:
     """A result in one of `FORMATS`, without colour."""
     if format == "text":
-        from .terminal import as_text
+        from .terminal import as_text, outline_lines
 
-        return as_text(_lines(result))
+        return as_text(outline_lines(outline(result)))
     if format == "json":
         return _json(result, ascii_only=False)
     if format == "markdown":
-        return "\n\n".join(filter(None, _blocks(result))) + "\n"
+        return as_markdown(outline(result))
     if format == "csv":
-        return _table(result)
+        return as_csv(outline(result))
     raise ValueError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}")
 
 
@@ -39,9 +31,9 @@ def print_result(result: Result, format: str = "text") -> None:
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     unicode = encoding.lower().startswith("utf")
     if format == "text" and unicode and sys.stdout.isatty():
-        from .terminal import show
+        from .terminal import outline_lines, show
 
-        show(_lines(result), sys.stdout)
+        show(outline_lines(outline(result)), sys.stdout)
     else:
         text = _json(result, ascii_only=not unicode) if format == "json" else render(result, format)
         sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
@@ -49,23 +41,3 @@ def print_result(result: Result, format: str = "text") -> None:
 
 def _json(result: Result, ascii_only: bool) -> str:
     return json_text(json.dumps(result.to_dict(), indent=2, ensure_ascii=ascii_only, allow_nan=False)) + "\n"
-
-
-def _lines(result: Result) -> Iterable["Line"]:
-    from . import terminal
-
-    if isinstance(result, Comparison):
-        return terminal.comparison_lines(result)
-    return terminal.units_lines(result) if isinstance(result, Units) else terminal.explanation_lines(result)
-
-
-def _blocks(result: Result) -> Iterable[str]:
-    if isinstance(result, Comparison):
-        return markdown.comparison_blocks(result)
-    return markdown.units_blocks(result) if isinstance(result, Units) else markdown.explanation_blocks(result)
-
-
-def _table(result: Result) -> str:
-    if isinstance(result, Comparison):
-        return tables.comparison_table(result)
-    return tables.units_table(result) if isinstance(result, Units) else tables.explanation_table(result)

@@ -2,22 +2,21 @@
 
 import base64
 import hashlib
-import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib import resources
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from ..results.comparison import Comparison, Sentence
+from ..results.comparison import Comparison
 from ..results.explanation import Explanation
 from ..results.posterior import Posterior
 from ..results.units import Place, Span, Units
 from . import fits, wording
 from .escaping import plain
+from .outlines import outline
 from .page_data import page_data, word_links
 
 if TYPE_CHECKING:
@@ -26,8 +25,6 @@ if TYPE_CHECKING:
 PAGE_BYTES = 4_800_000  # contexts and rates are cut to keep a page under this
 _LEAST_DATA_BYTES = 500_000
 _DATA_SLOT = Markup("<!--data-->")  # users' text cannot hold this once it is escaped
-
-Label = TypeVar("Label")
 
 
 def html_page(result: Comparison | Units, posterior: Posterior | None = None, command: str | None = None) -> str:
@@ -49,7 +46,7 @@ def html_page(result: Comparison | Units, posterior: Posterior | None = None, co
         result,
         command,
         title=_comparison_title(result),
-        scale=Scale.covering(result),
+        outline=outline(result),
         links=links,
         fit=fits.diagnose(posterior) if posterior else None,
         data=_DATA_SLOT,
@@ -61,7 +58,7 @@ def html_page(result: Comparison | Units, posterior: Posterior | None = None, co
 def html_fragment(result: Comparison | Units | Explanation) -> str:
     """A result as a notebook cell's value: no script, and styles that touch nothing outside it."""
     if isinstance(result, Comparison):
-        return _cell("comparison", result, Scale.covering(result))
+        return _cell("whole", outline(result))
     return _cell("units" if isinstance(result, Units) else "explanation", result)
 
 
@@ -70,31 +67,6 @@ def fit_fragment(
 ) -> str:
     """A fit as a notebook cell's value."""
     return _cell("fit", fits.overview(posterior, groups, vocabulary, group_sizes, model))
-
-
-@dataclass(frozen=True)
-class Scale:
-    """One axis of log ratios for every group's intervals, so that they can be compared by eye."""
-
-    low: float
-    high: float
-
-    @classmethod
-    def covering(cls, comparison: Comparison) -> "Scale":
-        words = [word for group in comparison.groups for word in group.words]
-        # A word that no other group uses has an upper bound in the thousands, which would squeeze the rest.
-        high = max([1.0, *(min(word.high, word.score + 1) for word in words)])
-        return cls(max(min([0.0, *(word.low for word in words)]), -high), high)
-
-    def at(self, log_ratio: float) -> float:
-        """A position in percent, with a margin for the dot."""
-        return round(8 + 88 * min(max((log_ratio - self.low) / (self.high - self.low), 0.0), 1.0), 1)
-
-    def ticks(self) -> list[tuple[str, float]]:
-        """Up to three round ratios, far enough apart for their labels."""
-        span = self.high - self.low
-        ratios = (1, 2, 4) if span < 2 else (1, 3, 10) if span < 3.5 else (1, 10, 100) if span < 9 else (1, 100)
-        return [(str(ratio), self.at(math.log(ratio))) for ratio in ratios if math.log(ratio) <= self.high]
 
 
 def _comparison_title(comparison: Comparison) -> str:
@@ -117,23 +89,10 @@ def _annotated_documents(units: Units) -> list[list[tuple[list[tuple[str, bool]]
     ]
 
 
-def _labelled_pieces(text: str, spans: Iterable[tuple[int, int, Label]]) -> Iterator[tuple[str, Label | None]]:
-    position = 0
-    for start, end, label in spans:
-        yield text[position:start], None
-        yield text[max(start, position) : end], label
-        position = max(position, end)
-    yield text[position:], None
-
-
-def _word_pieces(sentence: Sentence) -> Iterator[tuple[str, str | None]]:
-    return _labelled_pieces(sentence.text, ((mark.start, mark.end, mark.word) for mark in sentence.marks))
-
-
 def _weighted_pieces(explanation: Explanation) -> Iterator[tuple[str, float | None]]:
     most = max([0.0, *(word.weight for word in explanation.words)]) or 1.0
     spans = ((word.start, word.end, max(word.weight, 0.0) / most) for word in explanation.words)
-    return _labelled_pieces(explanation.text, spans)
+    return wording.labelled_pieces(explanation.text, spans)
 
 
 def _setting_rows(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
@@ -186,5 +145,5 @@ def _environment() -> "Environment":
         finalize=lambda value: plain(value) if isinstance(value, str) and not isinstance(value, Markup) else value,
     )
     environment.globals["wording"] = wording
-    environment.filters.update(word_pieces=_word_pieces, weighted_pieces=_weighted_pieces)
+    environment.filters.update(weighted_pieces=_weighted_pieces)
     return environment

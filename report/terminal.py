@@ -1,4 +1,4 @@
-"""Results as styled lines of text. Users' text enters only as `rich.text.Text`, never as markup."""
+"""An outline as styled lines of text. Users' text enters only as `rich.text.Text`, never as markup."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TextIO
@@ -7,13 +7,12 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from ..results.comparison import Comparison, Sentence
-from ..results.explanation import Explanation
-from ..results.units import Units
 from . import wording
 from .escaping import plain
+from .sections import Block, Columns, Lines, Outline, Paragraph, Quotes, Section, Table, Words
 
 MAX_WIDTH = 100
+_TONES = {"plain": "", "verdict": "", "note": "dim", "warning": "bold yellow"}
 
 
 class Line(NamedTuple):
@@ -40,86 +39,49 @@ def show(lines: Iterable[Line], terminal: TextIO) -> None:
     console.print(Text("\n").join(rows), soft_wrap=True)
 
 
-def comparison_lines(comparison: Comparison) -> Iterator[Line]:
-    """Each group's words and sentences, then what the groups share."""
-    separation = comparison.separation
-    yield _line(wording.comparison_scope(comparison), "bold")
-    if separation.differ:
-        yield _line(separation.verdict)
-    else:
-        yield _line(f"{separation.verdict} {wording.CHANCE_WARNING}", "bold yellow")
-    for group in comparison.groups:
-        yield from _heading(group.name, wording.count(group.documents, "document"))
-        if group.words:
-            yield from _table(wording.WORD_COLUMNS, [wording.word_row(word, group) for word in group.words])
-        else:
-            yield _line(wording.NO_WORDS, lead="  ")
+def outline_lines(outline: Outline) -> Iterator[Line]:
+    """Notices are left out: the command prints them on standard error."""
+    yield _line(outline.title, "bold")
+    yield from (_line(paragraph.text, _TONES[paragraph.tone]) for paragraph in outline.headline)
+    yield from _blocks(outline.blocks)
+    if skipped := outline.skipped:
+        yield from _block(Section("Skipped", [Lines(wording.skipped_lines(skipped))], f"{len(skipped):,}"))
+    for paragraph in outline.footnotes:
         yield _line("")
-        yield from _sentences(group.sentences)
-        if not group.sentences:
-            yield _line(wording.NO_SENTENCES, lead="  ")
-    common = comparison.common
-    if common.words or common.sentences:
-        yield from _heading("What the groups share")
-        if common.words:
-            yield _line(", ".join(word.word for word in common.words), lead="  ")
-        if common.words and common.sentences:
+        yield _line(paragraph.text, _TONES[paragraph.tone])
+
+
+def _blocks(blocks: Iterable[Block]) -> Iterator[Line]:
+    """With an empty line between any two."""
+    for number, lines in enumerate(filter(None, (list(_block(block)) for block in blocks))):
+        if number and lines[0].text.plain:
             yield _line("")
-        yield from _sentences(common.sentences, with_group=True)
-    yield from _skipped(comparison.skipped)
-    if wording.has_chance_words(comparison):
-        yield _line("")
-        yield _line(wording.CHANCE_NOTE, "dim")
-    if not separation.differ:  # the top has scrolled away by now
-        yield _line("")
-        yield _line(separation.verdict, "bold yellow")
+        yield from lines
 
 
-def units_lines(units: Units) -> Iterator[Line]:
-    """The shared facts, the heaviest first, then what only one document says."""
-    yield _line(wording.units_scope(units), "bold")
-    if not units.shared:
-        yield _line(wording.NOTHING_SHARED)
-    for number, unit in enumerate(units.shared, 1):
-        yield from _heading(f"{number}. {wording.unit_label(units, unit)}", wording.unit_facts(units, unit))
-        for warning in wording.unit_warnings(unit):
-            yield _line(warning, "bold yellow", "  ! ")
-        for pieces, source in wording.unit_quotes(units, unit):
-            yield Line(_marked(pieces), "  - ")
-            yield _line(source, "dim", "    ")
-    for document, sentences in wording.unique_sentences(units).items():
-        yield from _heading(f"Only in {units.names[document]}")
-        for sentence in sentences:
-            yield _line(units.documents[document][sentence], lead=f"  [{sentence + 1}] ")
-    if units.summaries:
-        yield from _heading("Summaries")
-        yield from _table(wording.SUMMARY_COLUMNS, wording.summary_rows(units))
-    yield from _skipped(units.skipped)
-
-
-def explanation_lines(explanation: Explanation) -> Iterator[Line]:
-    """A sentence, and each word's weight and origin."""
-    yield _line(wording.explanation_scope(explanation), "bold")
-    yield _line(explanation.text, lead="  ")
-    if explanation.document is not None:
-        yield _line(explanation.document, "dim", "  ")
-    yield _line("")
-    yield from _table(wording.EXPLANATION_COLUMNS, [wording.explained_row(word) for word in explanation.words])
-    yield _line("")
-    yield _line(wording.explanation_sum(explanation), lead="  ")
+def _block(block: Block) -> Iterator[Line]:
+    match block:
+        case Columns():
+            yield from _blocks(block.sections)
+        case Section():
+            yield _line("")
+            note = f"  ({plain(block.note)})" if block.note else ""
+            yield Line(Text.assemble((plain(block.title), "bold cyan"), (note, "dim")))
+            yield from _blocks(block.blocks)
+        case Paragraph():
+            yield _line(block.text, _TONES[block.tone], "  ! " if block.tone == "warning" else "  ")
+        case Table():
+            yield from _table(block.columns, block.rows)
+        case Words():
+            yield _line(", ".join(block.words), lead="  ")
+        case Lines():
+            yield from (_line(line, lead="  ") for line in block.lines)
+        case Quotes():
+            yield from _quotes(block)
 
 
 def _line(text: str, style: str = "", lead: str = "") -> Line:
     return Line(Text(plain(text), style), lead)
-
-
-def _marked(pieces: Iterable[tuple[str, bool]]) -> Text:
-    return Text.assemble(*((plain(piece), "bold" if marked else "") for piece, marked in pieces))
-
-
-def _heading(title: str, note: str = "") -> Iterator[Line]:
-    yield _line("")
-    yield Line(Text.assemble((plain(title), "bold cyan"), (f"  ({note})" if note else "", "dim")))
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[Line]:
@@ -132,16 +94,10 @@ def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[Li
         yield Line(Text.assemble(name, figures, style="" if number else "dim"), "  ")
 
 
-def _sentences(sentences: Sequence[Sentence], with_group: bool = False) -> Iterator[Line]:
-    width = len(str(len(sentences)))
-    for number, sentence in enumerate(sentences, 1):
-        lead = f"  {number:>{width}}. "
-        yield Line(_marked(wording.sentence_pieces(sentence)), lead)
-        yield _line(f"[{wording.citation(sentence, with_group)}]", "dim", " " * len(lead))
-
-
-def _skipped(skipped: Sequence[dict[str, str]]) -> Iterator[Line]:
-    if skipped:
-        yield from _heading("Skipped", f"{len(skipped):,}")
-        for line in wording.skipped_lines(skipped):
-            yield _line(line, lead="  ")
+def _quotes(block: Quotes) -> Iterator[Line]:
+    width = len(str(len(block.quotes)))
+    for number, quote in enumerate(block.quotes, 1):
+        lead = f"  {number:>{width}}. " if block.numbered else "  - "
+        yield Line(Text.assemble(*((plain(piece), "bold" if marked else "") for piece, marked in quote.pieces)), lead)
+        if quote.source:
+            yield _line(f"[{quote.source}]", "dim", " " * len(lead))

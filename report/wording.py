@@ -2,12 +2,16 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import TypeVar
 
 from ..results.comparison import SIGNIFICANCE, Comparison, Group, Sentence, Word
 from ..results.explanation import ExplainedWord, Explanation
 from ..results.units import Unit, Units
 from .escaping import shorten
+
+Label = TypeVar("Label")
 
 CHANCE_MARK = "†"
 CHANCE_NOTE = f"Words marked {CHANCE_MARK} may be chance (q ≥ {SIGNIFICANCE}, corrected for the whole vocabulary)."
@@ -111,9 +115,20 @@ def pieces(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[str, bool]
     return [(text[start:end], index % 2 == 1) for index, (start, end) in enumerate(cuts) if text[start:end]]
 
 
-def sentence_pieces(sentence: Sentence) -> list[tuple[str, bool]]:
-    """A quoted sentence with its listed words marked."""
-    return pieces(sentence.text, ((mark.start, mark.end) for mark in sentence.marks))
+def labelled_pieces(text: str, spans: Iterable[tuple[int, int, Label]]) -> Iterator[tuple[str, Label | None]]:
+    """The whole text, cut into pieces that carry a span's label or None."""
+    position = 0
+    for start, end, label in spans:
+        yield text[position:start], None
+        yield text[max(start, position) : end], label
+        position = max(position, end)
+    yield text[position:], None
+
+
+def joined(parts: Iterable[tuple[str, object]]) -> list[tuple[str, bool]]:
+    """The pieces without empty ones, and with neighbours that are marked alike as one."""
+    runs = groupby((part for part in parts if part[0]), key=lambda part: bool(part[1]))
+    return [("".join(text for text, _ in run), marked) for marked, run in runs]
 
 
 def unit_quotes(units: Units, unit: Unit) -> list[tuple[list[tuple[str, bool]], str]]:

@@ -1,11 +1,9 @@
 """Which sentences may enter a summary, and how much a summary may hold."""
 
-from numbers import Integral
-
 import numpy as np
 
 from ..corpus.corpus import Corpus
-from ..corpus.errors import InputError
+from ..corpus.errors import InputError, check_count
 from ..results.distributions import Distributions
 from .query import on_subject, query_words
 from .statistics.rates import split_by_group
@@ -30,7 +28,7 @@ def make_task(
     """Check the options and gather each group's well-formed sentences; a huge group gives a sample of documents."""
     limit = _limit(words, sentences)
     _check_fit(corpus, distributions)
-    reference = None if against is None else group_index(corpus, against)
+    reference = None if against is None else corpus.group_index(against)
     asked = None if query is None else query_words(corpus, query)
     rows = np.arange(len(corpus.sentences)) if asked is None else np.flatnonzero(on_subject(corpus, asked))
     owners = corpus.group_ids[corpus.sentences.document[rows]]
@@ -41,19 +39,6 @@ def make_task(
         for own in split_by_group(owners, len(corpus.groups))
     ]
     return Task(corpus, distributions, candidates, corpus.sentences.length, limit, reference, asked, seed)
-
-
-def group_index(corpus: Corpus, name: str) -> int:
-    if name not in corpus.groups:
-        shown = ", ".join(map(repr, corpus.groups[:12])) + (", ..." if len(corpus.groups) > 12 else "")
-        raise InputError(f"no group is named {name!r}; the groups are {shown}")
-    return corpus.groups.index(name)
-
-
-def check_count(name: str, value: int, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
-    return int(value)
 
 
 def _limit(words: int | None, sentences: int | None) -> Limit:

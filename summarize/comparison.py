@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..corpus.corpus import Corpus
+from ..corpus.errors import check_count
 from ..results.comparison import Common, CommonWord, Comparison, Group
 from ..results.distributions import Distributions
-from .candidates import check_count, make_task
+from .candidates import make_task
 from .quotes import Contexts, quote
 from .selection.coverage import coverage, summaries
 from .selection.published import dgp, dsw

@@ -9,7 +9,7 @@ from scipy import sparse
 from ..corpus.corpus import BREAK, Corpus
 from ..results.distributions import Distributions
 from ..results.explanation import ExplainedWord, Explanation
-from .candidates import group_index, make_task
+from .candidates import make_task
 from .selection.coverage import DEFAULT_RECIPE, LENGTH_OFFSET, sentence_factors
 from .selection.standalone import standalone, standalone_in
 from .selection.weights import Weights
@@ -46,7 +46,7 @@ def explain(
         raise ValueError(f"no word of {text!r} is in the vocabulary, so there is nothing to explain")
     fitted = np.maximum(distributions.group_words[:, words].astype(np.float64), TINY)
     if group is not None:
-        index = group_index(corpus, group)
+        index = corpus.group_index(group)
     else:
         index = int(np.log(fitted).sum(1).argmax() if document is None else corpus.group_ids[document])
 

@@ -74,7 +74,7 @@ def test_a_folder_imports_only_what_it_may(folder):
 
 
 def circle_in(sources: dict[str, tuple[str, str]]) -> list[str]:
-    """Modules that import one another, given each one's source and package. Imports for types and in functions count."""
+    """Modules that import one another, given each one's source and package. Every import counts."""
 
     def module_of(name: str) -> str:
         return name if name in sources or not name else module_of(name.rpartition(".")[0])
@@ -92,10 +92,9 @@ def test_a_circle_is_seen_inside_a_function():
     assert set(circle_in(sources)) == {"p.a", "p.b"}
 
 
-@pytest.mark.parametrize("folder", MAY_IMPORT)
-def test_no_modules_import_one_another_in_a_circle(folder):
+def test_no_modules_import_one_another_in_a_circle():
     sources = {}
-    for path in (ROOT / folder).rglob("*.py"):
+    for path in (path for folder in MAY_IMPORT for path in (ROOT / folder).rglob("*.py")):
         package = package_of(path.parent)
         name = package if path.stem == "__init__" else f"{package}.{path.stem}"
         sources[name] = path.read_text(encoding="utf-8"), package

@@ -1,1 +1,1 @@
-"""`fit` and its result: `train` makes a `Fit` (`model`), `storage` saves it, and the rest are its views."""
+"""`fit` and its result: `train` makes a `Fit` (`model`) around a `record`, `storage` saves it, and the rest view it."""

@@ -1,15 +1,15 @@
 """Posterior predictive checks: does the fitted story generate corpora like the real one?"""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.special import entr
 
-if TYPE_CHECKING:
-    from .model import Fit, Statistic
+from .record import Fitted
+
+Statistic = Callable[[sparse.csr_array, np.ndarray], float]
 
 
 def distinct_words(counts: sparse.csr_array, group_ids: np.ndarray) -> float:
@@ -37,13 +37,13 @@ def group_information(counts: sparse.csr_array, group_ids: np.ndarray) -> float:
     return float(entr(joint.sum(axis=0)).sum() + entr(joint.sum(axis=1)).sum() - entr(joint.data).sum())
 
 
-STATISTICS: dict[str, "Statistic"] = {
+STATISTICS: dict[str, Statistic] = {
     statistic.__name__: statistic
     for statistic in (distinct_words, top_word_share, one_document_words, group_information)
 }
 
 
-def measure(fit: "Fit", statistics: Sequence["Statistic"], replicates: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def measure(fit: Fitted, statistics: Sequence[Statistic], replicates: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Each statistic of the corpus, and of each corpus drawn from the fit (replicates x statistics)."""
     from ..inference.posterior.draws import replicate
 
@@ -58,7 +58,7 @@ def measure(fit: "Fit", statistics: Sequence["Statistic"], replicates: int, seed
     return np.array(measured(fit.corpus.counts)), np.array(replicated)
 
 
-def check(fit: "Fit", statistics: Mapping[str, "Statistic"] | None, replicates: int, seed: int) -> pd.DataFrame:
+def check(fit: Fitted, statistics: Mapping[str, Statistic] | None, replicates: int, seed: int) -> pd.DataFrame:
     statistics = STATISTICS if statistics is None else statistics
     observed, replicated = measure(fit, list(statistics.values()), replicates, seed)
     rarer_tail = np.minimum((replicated >= observed).sum(axis=0), (replicated <= observed).sum(axis=0))

@@ -1,13 +1,13 @@
 """Names for the axes of a fit's arrays, shared by its tables and its ArviZ export."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from ..corpus import Corpus
 from ..results.posterior import DETERMINISTIC
-
-if TYPE_CHECKING:
-    from .model import Fit
+from .record import Fitted
 
 _PLATE_AXES = {"groups": "group", "topics": "topic", "documents": "document"}
 
@@ -16,7 +16,7 @@ def document_ids(corpus: Corpus) -> list[str]:
     return [corpus.documents.description(row)[0] for row in range(len(corpus.documents))]
 
 
-def site_axes(fit: "Fit", name: str, shape: tuple[int, ...]) -> dict[str, Sequence[Any]]:
+def site_axes(fit: Fitted, name: str, shape: tuple[int, ...]) -> dict[str, Sequence[Any]]:
     """Each axis's name and labels, in order. The site's plates name the first axes; an unknown axis gets numbers."""
     sizes = {"group": len(fit.groups), "topic": len(fit.topic_words), "document": fit.corpus.counts.shape[0]}
     site = fit.posterior.sites.get(name)
@@ -37,7 +37,11 @@ def site_axes(fit: "Fit", name: str, shape: tuple[int, ...]) -> dict[str, Sequen
     return axes
 
 
-def _labels(fit: "Fit", axis: str, size: int) -> Sequence[Any]:
+def _labels(fit: Fitted, axis: str, size: int) -> Sequence[Any]:
     if axis == "document":
         return document_ids(fit.corpus)
     return {"group": fit.groups, "word": fit.vocabulary}.get(axis, range(size))
+
+
+def mixture_columns(mixtures: np.ndarray) -> dict[str, np.ndarray]:
+    return {f"topic_{topic}": column for topic, column in enumerate(mixtures.T)}

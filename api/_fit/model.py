@@ -1,6 +1,6 @@
 """`Fit`: a fitted story with its corpus, and all that a user asks of it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -8,92 +8,27 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..corpus import Corpus
+from .._displayed import Explanation
+from .._version import __version__
 from ..results.comparison import Sentence
-from ..results.posterior import Posterior
 from . import storage
+from .labels import document_ids, mixture_columns, site_axes
+from .record import Fitted
 
 if TYPE_CHECKING:
     import pandas as pd
-    from scipy import sparse
 
-    from .._results import Explanation
     from ..models import Story
+    from .checks import Statistic
     from .plots import Plots
     from .tables import Tables
 
-Statistic = Callable[["sparse.csr_array", np.ndarray], float]
 
-
-class Fit:
+class Fit(Fitted):
     """A story fitted to a corpus. `differentia.fit` and `differentia.load` make one.
 
     Arrays are attributes, labelled DataFrames are under `table`, and plots are under `plot`.
     """
-
-    def __init__(
-        self, corpus: Corpus, posterior: Posterior, settings: dict[str, Any], story: "Story | None" = None
-    ) -> None:
-        self.corpus = corpus
-        self.posterior = posterior
-        self._settings = settings
-        self._story = story
-
-    @property
-    def groups(self) -> list[str]:
-        return self.corpus.groups
-
-    @property
-    def vocabulary(self) -> list[str]:
-        return self.corpus.vocabulary
-
-    @property
-    def group_words(self) -> np.ndarray:
-        """Each group's word distribution (ϑ): groups x words."""
-        return self.posterior.distributions.group_words
-
-    @property
-    def topic_words(self) -> np.ndarray:
-        """Each shared topic's word distribution (φ): topics x words."""
-        return self.posterior.distributions.topic_words
-
-    @property
-    def background(self) -> np.ndarray:
-        """The word distribution that all groups depart from (θ0)."""
-        return self.posterior.distributions.background
-
-    @property
-    def shared_share(self) -> np.ndarray:
-        """Each document's chance that a word comes from a shared topic (λ)."""
-        return self.posterior.distributions.shared_share
-
-    @property
-    def sites(self) -> dict[str, dict[str, str]]:
-        """For each latent site, the family of its posterior and how inference moved it."""
-        return {name: {"posterior": site.family, "update": site.update} for name, site in self.posterior.sites.items()}
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        """The model, inference and arguments that made this fit, as plain JSON values."""
-        chosen = {name: value for name, value in self._settings.items() if name != "built_in" and value is not None}
-        arguments = {name: storage.describe(value) for name, value in self.posterior.arguments.items()}
-        return {**chosen, "inference": self.posterior.inference, "arguments": arguments}
-
-    @property
-    def story(self) -> "Story":
-        """The fitted story. A saved fit holds no code, so a user's own story has to be given to `load`."""
-        model = self._settings["model"]
-        missing = [name for name, value in self.posterior.arguments.items() if isinstance(value, storage.Unsaved)]
-        if missing:
-            raise ValueError(f"the story's argument {missing[0]} could not be saved; use load(path, {missing[0]}=...)")
-        if self._story is None:
-            from ..models import STORY_NAMES, get_story
-
-            # The name comes from a file, and get_story would run a name like "file.py:name".
-            if not (self._settings["built_in"] and model in STORY_NAMES):
-                raise ValueError(f"this needs the code of the story {model!r}; use load(path, story=...)")
-            self._story = get_story(model)
-        return self._story
 
     @property
     def table(self) -> "Tables":
@@ -118,36 +53,66 @@ class Fit:
 
         `documents` is a text, a list of texts, a `Corpus`, or anything that `read` takes, with its `options`.
         """
-        from .new_documents import infer
+        import pandas as pd
 
-        return infer(self, documents, options)
+        from ..inference.posterior.predict import infer_documents
+
+        corpus = self.corpus.encode(documents, **options)
+        found = infer_documents(self.story, self.posterior, corpus, training=self.corpus)
+        columns = {
+            "words": corpus.counts.sum(axis=1).astype(np.int64),
+            "log_likelihood": found.log_likelihood,
+            "shared_share": found.shared_share,
+        }
+        return pd.DataFrame(columns | mixture_columns(found.document_topics), document_ids(corpus)).rename_axis(
+            "document"
+        )
 
     def group_probabilities(self, documents: Any, **options: Any) -> "pd.DataFrame":
         """Each group's probability for each new document: documents x groups."""
-        from .new_documents import group_probabilities
+        import pandas as pd
 
-        return group_probabilities(self, documents, options)
+        from ..inference.posterior.predict import group_probabilities
+
+        corpus = self.corpus.encode(documents, **options)
+        probabilities = group_probabilities(self.story, self.posterior, corpus, training=self.corpus)
+        return pd.DataFrame(probabilities, document_ids(corpus), self.groups).rename_axis(
+            index="document", columns="group"
+        )
 
     def perplexity(self, documents: Any, *, seed: int = 0, **options: Any) -> float:
         """Held-out perplexity: half of each document's words give its mixture, and the other half are scored."""
-        from .new_documents import perplexity
+        from ..evaluation.perplexity import completion_perplexity
 
-        return perplexity(self, documents, seed, options)
+        corpus = self.corpus.encode(documents, **options)
+        return completion_perplexity(self.story, self.posterior, corpus, training=self.corpus, seed=seed)
 
     def draw(self, sites: str | Sequence[str], draws: int = 100, *, seed: int = 0) -> dict[str, np.ndarray]:
         """Draws from the guide of the named sites, or of "group_words": draws x the site's shape."""
-        from .draws import draw
+        from ..inference.posterior.draws import draw
 
-        return draw(self, sites, draws, seed)
+        return draw(self.story, self.posterior, self.corpus, [sites] if isinstance(sites, str) else sites, draws, seed)
 
     def to_arviz(self, sites: str | Sequence[str], draws: int = 100, *, seed: int = 0) -> Any:
         """Draws of the named sites as an ArviZ `DataTree`, labelled by group, word, topic and document."""
-        from .draws import to_arviz
+        try:
+            from arviz_base import from_dict
+        except ImportError as error:
+            raise ImportError("to_arviz needs the arviz extra: pip install arviz-base") from error
 
-        return to_arviz(self, sites, draws, seed)
+        drawn = self.draw(sites, draws, seed=seed)
+        axes = {name: site_axes(self, name, values.shape[1:]) for name, values in drawn.items()}
+        tree = from_dict(
+            {"posterior": {name: values[np.newaxis] for name, values in drawn.items()}},  # independent draws: one chain
+            sample_dims=["chain", "draw"],
+            dims={name: list(labels) for name, labels in axes.items()},
+            coords={axis: list(values) for labels in axes.values() for axis, values in labels.items()},
+        )
+        tree["posterior"].attrs.update(inference_library="differentia", inference_library_version=__version__)
+        return tree
 
     def check(
-        self, statistics: Mapping[str, Statistic] | None = None, *, replicates: int = 50, seed: int = 0
+        self, statistics: "Mapping[str, Statistic] | None" = None, *, replicates: int = 50, seed: int = 0
     ) -> "pd.DataFrame":
         """Posterior predictive checks: statistics of the corpus beside those of corpora drawn from the fit.
 
@@ -159,12 +124,11 @@ class Fit:
 
     def explain(
         self, sentence: Sentence | str | int, group: str | None = None, *, against: str | None = None
-    ) -> "Explanation":
+    ) -> Explanation:
         """Why a sentence speaks for a group, and how much of each word is background, shared topic or group.
 
         `sentence` is one from a comparison, its index in the corpus, or any text. The group defaults to its own.
         """
-        from .._results import Explanation
         from ..summarize import explain
 
         chosen = sentence.index if isinstance(sentence, Sentence) else sentence

@@ -3,17 +3,16 @@
 from typing import TYPE_CHECKING
 
 from ..report import plots
+from .record import Fitted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from .model import Fit
 
 
 class Plots:
     """`Fit.plot`."""
 
-    def __init__(self, fit: "Fit") -> None:
+    def __init__(self, fit: Fitted) -> None:
         self._fit = fit
 
     def convergence(self, *, ax: "Axes | None" = None) -> "Axes":
@@ -24,11 +23,13 @@ class Plots:
         self, group: str, against: str | None = None, *, words: int = 15, ax: "Axes | None" = None
     ) -> "Axes":
         """A group's distinctive words with their 90% intervals, against one group or all the others."""
-        from .._compare import compare
+        from ..summarize import compare_groups
 
         if group == against:
             raise ValueError(f"{group!r} cannot be set against itself")
-        return compare(self._fit, against=against, top_words=words, sentences=1).plot(group, words=words, ax=ax)
+        fit = self._fit
+        listed = compare_groups(fit.corpus, fit.posterior.distributions, against=against, top_words=words, sentences=1)
+        return plots.word_differences(listed, group, words=words, ax=ax)
 
     def frequency_deviation(self, first: str, second: str, *, labels: int = 12, ax: "Axes | None" = None) -> "Axes":
         """Each word's frequency against its log ratio between two groups."""

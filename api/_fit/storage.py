@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import __version__
+from .._version import __version__
 from ..corpus import Corpus
 from ..corpus.errors import InputError
 from ..corpus.storage.arrayfile import read_arrays, write_arrays

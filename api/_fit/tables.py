@@ -1,22 +1,18 @@
 """A fit as labelled DataFrames."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
+from ..corpus.errors import check_count
 from ..summarize import word_statistics
-from ..summarize.candidates import check_count, group_index
-from .labels import document_ids, site_axes
-
-if TYPE_CHECKING:
-    from .model import Fit
+from .labels import document_ids, mixture_columns, site_axes
+from .record import Fitted
 
 
 class Tables:
     """`Fit.table`. Wherever a table has words, they are its rows."""
 
-    def __init__(self, fit: "Fit") -> None:
+    def __init__(self, fit: Fitted) -> None:
         self._fit = fit
         self._words = pd.Index(fit.vocabulary, name="word")
 
@@ -35,10 +31,10 @@ class Tables:
         `documents` come from the documents, as in a comparison. The words that most favour `group` come first, and
         those that most favour the other side last.
         """
-        fit, own = self._fit, group_index(self._fit.corpus, group)
+        fit, own = self._fit, self._fit.corpus.group_index(group)
         others = [index for index in range(len(fit.groups)) if index != own]
         if against is not None:
-            others = [group_index(fit.corpus, against)]
+            others = [fit.corpus.group_index(against)]
         if own in others:
             raise ValueError(f"{group!r} cannot be set against itself")
         inside, outside = fit.group_words[own], fit.group_words[others].mean(axis=0)
@@ -96,7 +92,3 @@ class Tables:
         rows = axes.pop(row_axis)
         columns = axes[0] if len(axes) == 1 else pd.MultiIndex.from_product(axes)
         return pd.DataFrame(np.moveaxis(mean, row_axis, 0).reshape(len(rows), len(columns)), rows, columns, copy=True)
-
-
-def mixture_columns(mixtures: np.ndarray) -> dict[str, np.ndarray]:
-    return {f"topic_{topic}": column for topic, column in enumerate(mixtures.T)}

@@ -1,11 +1,15 @@
 """`fit`: from a corpus and a story to a `Fit`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from .._options import READING, Options
 from .._presets import get_preset
-from .._sources import as_corpus, split_reading_options
+from .._sources import as_corpus
 from ..corpus import Corpus
+from ..corpus.options import Keywords, Ranges, Words
+from ..corpus.text.tokens import Tokenizer
 from ..inference import FitOptions, fit_story
 from ..models import STORY_NAMES, Story, get_story
 from .model import Fit
@@ -30,6 +34,23 @@ def fit(
     progress: bool | None = None,
     callback: Callback | None = None,
     log: str | Path | None = None,
+    topics: int | None = None,
+    language: str | None = None,
+    stemmer: str | None = None,
+    stop_words: Words | None = None,
+    extra_stop_words: Words | None = None,
+    tokenizer: Tokenizer | None = None,
+    min_count: int | None = None,
+    min_documents: int | None = None,
+    text_field: str | None = None,
+    group_field: str | None = None,
+    ranges: Ranges | None = None,
+    keywords: Keywords | None = None,
+    keyword_fields: str | Sequence[str] | None = None,
+    keep_duplicates: bool | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    processes: int | None = None,
     **arguments: Any,
 ) -> Fit:
     """Fit a generative story to grouped documents.
@@ -50,14 +71,17 @@ def fit(
         progress: show progress on standard error. By default only long fits in a terminal or notebook do.
         callback: called after each step with its `step`, `max_steps`, `objective` and `seconds`.
         log: a JSON Lines file that receives the same.
-        **arguments: the story's own, such as `topics`, `topic_prior` and `word_prior`; and the options of `read`.
+        topics: the number of shared topics. The default suits the corpus's size.
+        language, ..., processes: how a source is read; see `read`.
+        **arguments: the story's own, such as `topic_prior` and `word_prior`.
+
+    Returns:
+        The variational posterior with its corpus: point estimates (MAP) of the background θ0 and the deviations η,
+        Gamma posteriors over their variances σ, and Dirichlet posteriors over topics and mixtures.
     """
-    model = get_preset(preset).model if model is None else model
-    story = get_story(model)
-    reading, arguments = split_reading_options(arguments)
-    if arguments.get("topics") is None:
-        arguments.pop("topics", None)
-    corpus = as_corpus(corpus, on_disk=batch_size is not None, preset=preset, **reading)
+    story = get_story(get_preset(preset).model if model is None else model)
+    given = Options.of(fit, locals(), story)
+    corpus = as_corpus(corpus, on_disk=batch_size is not None, preset=preset, **given.among(READING))
     with shown_progress(progress, callback) as on_step:
         options = FitOptions(
             inference=inference,
@@ -73,10 +97,10 @@ def fit(
             callback=on_step,
             log=log,
         )
-        posterior = fit_story(story, corpus, arguments, options, preset=preset)
+        posterior = fit_story(story, corpus, given.story, options, preset=preset)
     settings = {
         "model": story.name,
-        "built_in": isinstance(model, str) and model in STORY_NAMES,
+        "built_in": model is None or (isinstance(model, str) and model in STORY_NAMES),
         "preset": preset,
         "seed": int(seed),
         "steps": steps,

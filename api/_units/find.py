@@ -2,15 +2,15 @@
 
 from collections import Counter
 from dataclasses import asdict
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from .. import __version__
 from .._results import Units
+from .._version import __version__
 from ..corpus import Corpus, InputError, Skipped
-from ..corpus.options import ReadOptions
+from ..corpus.errors import check_count, suggesting_options
+from ..corpus.options import ReadOptions, Words
 from ..corpus.text import Analyzer
 from ..corpus.text.languages import LANGUAGES, likelier_language
 from ..results.units import SummaryScore, Unit
@@ -31,6 +31,7 @@ MOST_SENTENCE_PAIRS = 3_000_000  # in one pair of documents; each takes about 40
 _READING_OPTIONS = ("stop_words", "extra_stop_words", "encoding", "text_field", "sheet")
 
 
+@suggesting_options
 def find_units(
     documents: Any,
     *,
@@ -40,7 +41,11 @@ def find_units(
     preset: str | None = None,
     topics: int | None = None,
     seed: int = 0,
-    **options: Any,
+    stop_words: Words | None = None,
+    extra_stop_words: Words | None = None,
+    encoding: str | None = None,
+    text_field: str | None = None,
+    sheet: str | None = None,
 ) -> Units:
     """Find the facts that related documents share, the words that state them, and what only one document says.
 
@@ -58,9 +63,10 @@ def find_units(
         preset: "paper" runs LDA on sentences as Hennig et al. published it. It needs `topics`.
         topics: the paper's number of topics. The default finds the number of units itself.
         seed: for the paper's sampler. The default draws no random number.
-        **options: `stop_words`, `extra_stop_words`, `encoding`, `text_field` and `sheet`, as in `read`.
+        stop_words, extra_stop_words, encoding, text_field, sheet: as in `read`.
     """
-    _check_request(preset, topics, seed, options)
+    options = {name: value for name, value in locals().items() if name in _READING_OPTIONS and value is not None}
+    _check_request(preset, topics, seed)
     stemmer = "porter" if preset and Analyzer(language).language == "en" else None
     analyzer = ReadOptions.of({"language": language, "stemmer": stemmer, **options}).analyzer()
     skipped: list[Skipped] = []
@@ -147,19 +153,16 @@ def _closest(texts: list[Text], analyzer: Analyzer, skipped: list[Skipped]) -> l
     return [texts[first], texts[second]]
 
 
-def _check_request(preset: str | None, topics: int | None, seed: int, options: dict[str, Any]) -> None:
-    for name in options.keys() - _READING_OPTIONS:
-        raise TypeError(f"find_units has no option {name!r}; its reading options are {', '.join(_READING_OPTIONS)}")
+def _check_request(preset: str | None, topics: int | None, seed: int) -> None:
     if preset not in (None, "paper"):
         raise ValueError(f"there is no preset {preset!r}; the only one is 'paper'")
     if preset and topics is None:
         raise ValueError("the paper's method must be told its number of topics; give --topics, or leave the preset out")
     if topics is not None and not preset:
         raise ValueError("the default finds the number of units itself; leave --topics out, or add --preset paper")
-    if topics is not None and (not isinstance(topics, Integral) or topics < 1):
-        raise ValueError(f"topics must be a whole number of at least 1, not {topics!r}")
-    if not isinstance(seed, Integral) or seed < 0:
-        raise ValueError(f"seed must be a whole number of at least 0, not {seed!r}")
+    if topics is not None:
+        check_count("topics", topics)
+    check_count("seed", seed, least=0)
 
 
 def _check_size(texts: list[Text], summaries: list[Text]) -> None:

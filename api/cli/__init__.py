@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from .. import __version__
+from .._version import __version__
 from .output import refuse_overwriting_inputs
 from .terminal import notices_on_stderr, report_failure
 
@@ -23,6 +23,7 @@ COMMANDS = {
     "prepare": "read a large source once and save it for reuse",
     "story": "print an editable copy of a model",
     "evaluate": "score models and summarizers on a corpus",
+    "evaluate units": "score content units against labelled or planted ones",
 }
 
 
@@ -40,10 +41,17 @@ def build_parser(command: str | None = None) -> argparse.ArgumentParser:
             name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
         )
         if name == command:
-            module = import_module(f".commands.{name}", __name__)
+            module = import_module(f".commands.{name.replace(' ', '_')}", __name__)
             module.add_arguments(subparser)
             subparser.set_defaults(run_command=module.run)
     return parser
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    """argparse has no optional subcommand beside positionals, so a command of two words is given to it as one."""
+    size = 2 if " ".join(arguments[:2]) in COMMANDS else 1
+    command = " ".join(arguments[:size])
+    return build_parser(command).parse_args([command, *arguments[size:]])
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -52,12 +60,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _take_over_the_process()
         arguments = sys.argv[1:]
     try:
-        parser = build_parser(arguments[0] if arguments else None)
         if not arguments:
-            parser.print_help(sys.stderr)
+            build_parser().print_help(sys.stderr)
             return 2
-        args = parser.parse_args(arguments)
-        args.command_line = shlex.join([parser.prog, *arguments])
+        args = parse(arguments)
+        args.command_line = shlex.join(["differentia", *arguments])
         refuse_overwriting_inputs(args)
         with notices_on_stderr(quiet=getattr(args, "quiet", False)):
             args.run_command(args)

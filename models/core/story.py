@@ -58,10 +58,19 @@ class Story:
         """The keyword arguments of the guide and the model. Where both have a default, the model's holds."""
         return _defaults(self.guide) | _defaults(self.model)
 
+    @property
+    def argument_names(self) -> list[str]:
+        """The keywords that the model or the guide names."""
+        return [*dict.fromkeys([*_names(self.model), *_names(self.guide)])]
+
+    @property
+    def takes_any_argument(self) -> bool:
+        return _takes_any(self.model)
+
     def settle(self, given: dict[str, Any]) -> dict[str, Any]:
         """The defaults, overridden by `given`."""
-        known = [*dict.fromkeys([*_names(self.model), *_names(self.guide)])]
-        if not _takes_any(self.model) and (unknown := [name for name in given if name not in known]):
+        known = self.argument_names
+        if not self.takes_any_argument and (unknown := [name for name in given if name not in known]):
             raise StoryError(
                 f"the story '{self.name}' has no argument '{unknown[0]}'; it has: {', '.join(known) or 'none'}"
             )

@@ -8,7 +8,6 @@ from scipy import sparse
 
 from ...corpus.corpus import Corpus
 from ...results.comparison import Word, WordRates
-from ..candidates import group_index
 from ..query import on_subject, subject_counts
 from ..quotes import spelling
 from ..statistics.q_values import q_values
@@ -83,9 +82,9 @@ def word_statistics(
     corpus: Corpus, group: str, words: Sequence[str] | None = None, *, against: str | None = None
 ) -> list[Word]:
     """The score, interval and q-value in `group` of words chosen in advance, or of the whole vocabulary."""
-    evidence = Evidence(corpus, against=None if against is None else group_index(corpus, against))
+    evidence = Evidence(corpus, against=None if against is None else corpus.group_index(against))
     if words is None:
-        return evidence.describe(group_index(corpus, group), np.arange(len(corpus.vocabulary)))
+        return evidence.describe(corpus.group_index(group), np.arange(len(corpus.vocabulary)))
     known = {word: term for term, word in enumerate(corpus.vocabulary)}
     terms = []
     for word in [words] if isinstance(words, str) else words:
@@ -93,4 +92,4 @@ def word_statistics(
         if len(found) != 1:
             raise ValueError(f"{word!r} is not one word of the vocabulary")
         terms.append(found[0])
-    return evidence.describe(group_index(corpus, group), np.array(terms, dtype=np.int64))
+    return evidence.describe(corpus.group_index(group), np.array(terms, dtype=np.int64))

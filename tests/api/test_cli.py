@@ -117,7 +117,7 @@ def test_bad_input_is_named_without_a_traceback(cli, tmp_path, content, names):
         (["--model", "dtm"], "no story 'dtm'"),
         (["--model", "missing.py:story"], "missing.py"),
         (["--set", "topics"], "NAME=VALUE"),
-        (["--set", "colour=red"], "no argument 'colour'"),
+        (["--set", "colour=red"], "no option 'colour'"),
         (["--set", "seed=3"], "--set"),
         (["--set", "words=3"], "--set"),
         (["--set", "word_prior=high"], "word_prior"),

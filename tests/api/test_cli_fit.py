@@ -59,7 +59,7 @@ def test_a_terminated_run_resumes_to_where_an_unbroken_one_ends(cli, corpus, tmp
     # The run signals itself at its fifth step, so that the test does not race it.
     script = f"""
 import os, sys
-from differentia import progress
+from differentia._fit import progress
 from differentia.cli import main
 progress._Lines.update = lambda self, state: state.step == 5 and os.kill(os.getpid(), {int(signal.SIGTERM)})
 sys.exit(main({arguments}))

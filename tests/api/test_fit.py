@@ -61,7 +61,7 @@ def test_counts_alone_can_be_fitted_and_compared():
     ("options", "message"),
     [
         ({"model": "dtm"}, "no story 'dtm'"),
-        ({"topcs": 3}, "no argument 'topcs'"),
+        ({"topcs": 3}, "no option 'topcs'; did you mean 'topics'"),
         ({"preset": "papers"}, "no preset 'papers'"),
         ({"inference": "gibbs"}, "no inference 'gibbs'"),
     ],

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from differentia.cli import build_parser
+from differentia.cli import parse
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = ["README.md", *(f"docs/{name}.md" for name in ("python", "posteriors", "saved-fits"))]
@@ -32,4 +32,4 @@ def test_every_command_in_the_manual_has_flags_that_exist():
     assert len(commands) > 10
     for command in commands:
         arguments = shlex.split(command, comments=True)[1:]
-        assert build_parser(arguments[0]).parse_args(arguments).command == arguments[0]
+        assert parse(arguments).command.startswith(arguments[0])

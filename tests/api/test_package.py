@@ -1,7 +1,9 @@
 """The public names, and what importing costs."""
 
+import dataclasses
 import doctest
 import importlib.metadata
+import inspect
 import os
 import stat
 import tempfile
@@ -11,6 +13,7 @@ import pytest
 import differentia
 from differentia import kernel_cache
 from differentia.cli import COMMANDS
+from differentia.corpus.options import ReadOptions
 
 
 @pytest.mark.parametrize("name", differentia.__all__)
@@ -78,3 +81,20 @@ class TestKernelCache:
         os.environ["XDG_CACHE_HOME"] = str(tmp_path / "home" / ".cache")
         kernel_cache.ensure_kernel_cache()
         assert "NUMBA_CACHE_DIR" not in os.environ
+
+
+def test_options_are_named_where_help_shows_them():
+    reading = {item.name for item in dataclasses.fields(ReadOptions)}
+    fitting = inspect.signature(differentia.fit).parameters.keys() - {"corpus"}
+    assert inspect.signature(differentia.read).parameters.keys() == reading | {"source"}
+    assert reading <= fitting <= inspect.signature(differentia.compare).parameters.keys()
+
+
+@pytest.mark.parametrize(
+    ("function", "typed", "meant"),
+    [(name, "group_feild", "group_field") for name in ("read", "compare", "fit")]
+    + [("find_units", "langauge", "language")],
+)
+def test_a_misspelt_option_gets_the_nearest_name_before_anything_is_read(function, typed, meant):
+    with pytest.raises((TypeError, ValueError), match=f"{function} has no option '{typed}'; did you mean '{meant}'"):
+        getattr(differentia, function)("no such file", **{typed: "x"})

@@ -62,7 +62,7 @@ def column(result, table, name):
 
 
 def test_every_table_model_and_method_is_there(whole):
-    assert list(whole["tables"]) == list(differentia.cli.evaluate.TABLES)
+    assert list(whole["tables"]) == list(differentia.cli.commands.evaluate.TABLES)
     assert whole["tables"]["corpus"]["rows"][-1] == {
         "Group": "all", "Documents": 12, "Sentences": 48, "Counted words": 240, "References": 4,
     }  # fmt: skip

@@ -2,8 +2,6 @@
 
 import argparse
 import logging
-from collections.abc import Sequence
-from typing import Any
 
 from ..arguments import INFERENCES, MODELS, positive_integer, seed_integer
 from ..output import FORMATS, add_quiet_argument
@@ -52,7 +50,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output.add_argument("--tables", type=_tables, default=TABLES, metavar="LIST", help=f"some of {', '.join(TABLES)}")
     output.add_argument("--show", metavar="GROUP", help="the group of Tables 4 and 6 (default: the first)")
     add_quiet_argument(output)
-    _hand_on_units(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -62,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
     from ...evaluation.tables import build_tables
     from ...evaluation.word_scores import coherence_scores
     from ...inference import FitOptions
-    from ..evaluate_output import print_tables
+    from ...report.experiments import print_tables
 
     models, methods = choose(args.models, args.methods)
     outside = None if args.coherence_corpus is None else outside_texts(args.coherence_corpus)
@@ -101,20 +98,3 @@ def _tables(text: str) -> list[str]:
     if not names or not set(names) <= set(TABLES):
         raise argparse.ArgumentTypeError(f"expected some of {','.join(TABLES)}, not {text!r}")
     return names
-
-
-def _hand_on_units(parser: argparse.ArgumentParser) -> None:
-    """Make `evaluate units` a command of its own. argparse has no optional subcommand beside positionals."""
-    parse_corpus_arguments = parser.parse_known_args
-
-    def parse(args: Sequence[str], namespace: Any = None) -> tuple[argparse.Namespace, list[str]]:
-        if list(args[:1]) != ["units"]:
-            return parse_corpus_arguments(args, namespace)
-        from . import evaluate_units
-
-        units = argparse.ArgumentParser(prog=f"{parser.prog} units", allow_abbrev=False)
-        evaluate_units.add_arguments(units)
-        units.set_defaults(run_command=evaluate_units.run)
-        return units.parse_args(args[1:], namespace), []
-
-    parser.parse_known_args = parse  # type: ignore[method-assign,assignment]

@@ -34,10 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ... import __version__
+    from ..._version import __version__
     from ...evaluation.units.experiment import evaluate_units
     from ...evaluation.units.tables import unit_tables
-    from ..evaluate_output import print_tables
+    from ...report.experiments import print_tables
 
     cases = _cases(args)
     if args.plots:
@@ -73,7 +73,7 @@ def _write_figures(cases: Sequence["UnitCase"], method: str, outcome: "Outcome",
     from matplotlib.figure import Figure
 
     from ...evaluation.units import tables
-    from ...report import unit_figures as figures
+    from ...report.plots import units as figures
 
     names, types = [case.name for case in cases], tables.gold_types(cases)
     first = Figure((14, 4.4), layout="constrained")

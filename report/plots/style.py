@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .escaping import plot_label
+from ..escaping import plot_label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

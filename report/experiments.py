@@ -9,9 +9,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from ..evaluation.experiment import Score
-from ..evaluation.tables import Cell, Figure, Table
-from ..report import escaping
+from ..results.experiments import Cell, Figure, Score, Table
+from . import escaping
 
 
 def print_tables(tables: Sequence[Table], scores: Sequence[Score], settings: dict[str, Any], format: str) -> None:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .escaping import plot_label
-from .plot_style import BLUE, GREY, ORANGE, prepare
+from ..escaping import plot_label
+from .style import BLUE, GREY, ORANGE, prepare
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

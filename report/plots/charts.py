@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..results.comparison import NOT_SHOWN_TO_DIFFER, Comparison
-from ..results.distributions import Distributions
-from ..results.posterior import Posterior
-from ..results.units import Units
-from . import wording
-from .escaping import plot_label
-from .plot_style import BLUE, GREY, ORANGE, label_points, name_rows, plain_log_ticks, prepare
+from ...results.comparison import NOT_SHOWN_TO_DIFFER, Comparison
+from ...results.distributions import Distributions
+from ...results.posterior import Posterior
+from ...results.units import Units
+from .. import wording
+from ..escaping import plot_label
+from .style import BLUE, GREY, ORANGE, label_points, name_rows, plain_log_ticks, prepare
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,0 +1,78 @@
+"""What a fit holds: its corpus, its posterior and its story. Its tables, plots and checks read this."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..corpus import Corpus
+from ..results.posterior import Posterior
+from . import storage
+
+if TYPE_CHECKING:
+    from ..models import Story
+
+
+class Fitted:
+    def __init__(
+        self, corpus: Corpus, posterior: Posterior, settings: dict[str, Any], story: "Story | None" = None
+    ) -> None:
+        self.corpus = corpus
+        self.posterior = posterior
+        self._settings = settings
+        self._story = story
+
+    @property
+    def groups(self) -> list[str]:
+        return self.corpus.groups
+
+    @property
+    def vocabulary(self) -> list[str]:
+        return self.corpus.vocabulary
+
+    @property
+    def group_words(self) -> np.ndarray:
+        """Each group's word distribution (ϑ): groups x words."""
+        return self.posterior.distributions.group_words
+
+    @property
+    def topic_words(self) -> np.ndarray:
+        """Each shared topic's word distribution (φ): topics x words."""
+        return self.posterior.distributions.topic_words
+
+    @property
+    def background(self) -> np.ndarray:
+        """The word distribution that all groups depart from (θ0)."""
+        return self.posterior.distributions.background
+
+    @property
+    def shared_share(self) -> np.ndarray:
+        """Each document's chance that a word comes from a shared topic (λ)."""
+        return self.posterior.distributions.shared_share
+
+    @property
+    def sites(self) -> dict[str, dict[str, str]]:
+        """For each latent site, the family of its posterior and how inference moved it."""
+        return {name: {"posterior": site.family, "update": site.update} for name, site in self.posterior.sites.items()}
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The model, inference and arguments that made this fit, as plain JSON values."""
+        chosen = {name: value for name, value in self._settings.items() if name != "built_in" and value is not None}
+        arguments = {name: storage.describe(value) for name, value in self.posterior.arguments.items()}
+        return {**chosen, "inference": self.posterior.inference, "arguments": arguments}
+
+    @property
+    def story(self) -> "Story":
+        """The fitted story. A saved fit holds no code, so a user's own story has to be given to `load`."""
+        model = self._settings["model"]
+        missing = [name for name, value in self.posterior.arguments.items() if isinstance(value, storage.Unsaved)]
+        if missing:
+            raise ValueError(f"the story's argument {missing[0]} could not be saved; use load(path, {missing[0]}=...)")
+        if self._story is None:
+            from ..models import STORY_NAMES, get_story
+
+            # The name comes from a file, and get_story would run a name like "file.py:name".
+            if not (self._settings["built_in"] and model in STORY_NAMES):
+                raise ValueError(f"this needs the code of the story {model!r}; use load(path, story=...)")
+            self._story = get_story(model)
+        return self._story

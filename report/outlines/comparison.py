@@ -1,0 +1,56 @@
+"""A comparison: the verdict, each group's words and sentences, then what the groups share."""
+
+from ...results.comparison import Common, Comparison, Group
+from .. import wording
+from ..sections import Block, Columns, Outline, Paragraph, Part, Section, Words
+from .words import Scale, quotes, word_table
+
+_WORD_COLUMNS = ("score", "low", "high", "q_value", "documents")
+_SOURCE_COLUMNS = ("document", "title", "authors", "year", "doi", "page", "start", "end")
+
+
+def comparison_outline(comparison: Comparison) -> Outline:
+    separation = comparison.separation
+    record = {"kind": "verdict", "text": separation.verdict, "p_value": separation.p_value}
+    verdict = Paragraph(separation.verdict, "verdict", records=[record])
+    footnotes = [Paragraph(wording.CHANCE_NOTE, "note")] if wording.has_chance_words(comparison) else []
+    if not separation.differ:
+        verdict = Paragraph(f"{separation.verdict} {wording.CHANCE_WARNING}", "warning", records=[record])
+        footnotes.append(Paragraph(separation.verdict, "warning"))  # the top has scrolled away by then
+    return Outline(
+        title=wording.comparison_scope(comparison),
+        headline=[verdict],
+        parts=[*_groups(comparison), *_common(comparison.common)],
+        columns=("kind", "group", "rank", "text", *_WORD_COLUMNS, *_SOURCE_COLUMNS, "p_value"),
+        skipped=comparison.skipped,
+        notices=comparison.notices,
+        footnotes=footnotes,
+    )
+
+
+def _groups(comparison: Comparison) -> list[Part]:
+    scale = Scale.covering(comparison)
+
+    def section(group: Group) -> Section:
+        summary = quotes(group.sentences, "sentence", group=group.name)
+        blocks = [word_table(group, scale), summary if group.sentences else Paragraph(wording.NO_SENTENCES)]
+        return Section(group.name, blocks, wording.count(group.documents, "document"))
+
+    title = "What sets each group apart" if comparison.separation.differ else "Each group’s words and sentences"
+    others = "the group it is set against" if comparison.settings.get("against") else "the others"
+    guide = (
+        f"Ratio is how many times as frequent a word is in the group as in {others}, drawn with its 90% interval. "
+        "Docs counts the group’s documents that use it. Sentences are quoted verbatim."
+    )
+    return [Part("groups", "Groups", [Columns([section(group) for group in comparison.groups])], title, guide)]
+
+
+def _common(common: Common) -> list[Part]:
+    records = [
+        {"kind": "common word", "rank": rank, "text": entry.word, "documents": entry.documents}
+        for rank, entry in enumerate(common.words, 1)
+    ]
+    blocks: list[Block] = [Words([entry.word for entry in common.words], records=records)] if common.words else []
+    if common.sentences:
+        blocks.append(quotes(common.sentences, "common sentence", with_group=True))
+    return [Part("common", "In common", [Section("What the groups share", blocks)])] if blocks else []

@@ -84,7 +84,7 @@ def test_text_of_units_gives_shared_facts_then_the_rest(make_units):
     shared, rest = report.render(make_units()).split("Only in early.txt")
     assert "The figures differ: 12 against 15." in shared
     assert "A fire has closed 15 roads.\n    [late.txt, sentence 2]" in shared
-    assert "[2] Rain is due." in rest
+    assert "Rain is due.\n    [sentence 2]" in rest
     assert re.search(r"brief.txt +1 +2 +40% +0.50", rest)
 
 

@@ -4,13 +4,12 @@
 to quote; `quotes` cites them. `units` does the like for the facts that documents share.
 """
 
-from .candidates import make_task
 from .comparison import DEFAULT_METHOD, METHODS, compare_groups, select
 from .explanation import explain
 from .selection.coverage import coverage
 from .selection.published import dgp, dsw
-from .selection.weights import Recipe
-from .task import Limit, Pick, Selector, Task
+from .selection.recipe import Recipe
+from .task import Limit, Pick, Selector, Task, make_task
 from .words.evidence import word_statistics
 
 __all__ = [

@@ -9,14 +9,14 @@ from ..corpus.corpus import Corpus
 from ..corpus.errors import check_count
 from ..results.comparison import Common, CommonWord, Comparison, Group
 from ..results.distributions import Distributions
-from .candidates import make_task
 from .quotes import Contexts, quote
-from .selection.coverage import coverage, summaries
+from .selection.coverage import coverage, select_all
 from .selection.published import dgp, dsw
+from .selection.recipe import Recipe
 from .selection.shared import common_sentences, common_words
-from .selection.weights import Recipe, Weights
+from .selection.term_values import Weights
 from .statistics.permutation_test import separation
-from .task import FactFinder, Pick, Selector, Task
+from .task import FactFinder, Pick, Selector, Task, make_task
 from .words.evidence import Evidence
 from .words.phrases import discover
 from .words.ranking import distinctive_terms, shortlist_phrases
@@ -63,7 +63,7 @@ def compare_groups(
     task = make_task(corpus, distributions, words=words, sentences=sentences, against=against, query=query, seed=seed)
     rows = np.concatenate(task.candidates)
     weights = Weights(task, Recipe())
-    picks = summaries(weights, facts) if selector is coverage else selector(task)
+    picks = select_all(weights, facts) if selector is coverage else selector(task)
 
     top_phrases = (top_words + 1) // 2
     found = discover(corpus, rows)

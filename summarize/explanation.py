@@ -9,10 +9,11 @@ from scipy import sparse
 from ..corpus.corpus import BREAK, Corpus
 from ..results.distributions import Distributions
 from ..results.explanation import ExplainedWord, Explanation
-from .candidates import make_task
-from .selection.coverage import DEFAULT_RECIPE, LENGTH_OFFSET, sentence_factors
+from .selection.coverage import sentence_factors
+from .selection.recipe import DEFAULT_RECIPE, LENGTH_OFFSET
 from .selection.standalone import standalone, standalone_in
-from .selection.weights import Weights
+from .selection.term_values import Weights
+from .task import make_task
 from .tokens import gather
 
 TINY = 1e-30

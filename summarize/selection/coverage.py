@@ -10,21 +10,24 @@ from scipy import sparse
 from ..query import relevance
 from ..task import FactFinder, Limit, Pick, Task
 from ..tokens import compact
+from .recipe import (
+    ALL_EXCHANGES,
+    DEFAULT_RECIPE,
+    ENOUGH,
+    LENGTH_OFFSET,
+    MIDDLE,
+    MOST_USES,
+    OPENING_SENTENCES,
+    RARE_WORD,
+    SENTENCE_OFFSET,
+    SENTENCES_PER_EXCHANGE,
+    SHORTLIST,
+    SUBSTANCE,
+    Recipe,
+)
 from .search import Shortlist, first_gains, search
 from .standalone import DANGLING, standalone_in
-from .weights import MOST_USES, Recipe, Weights
-
-SHORTLIST = 1200  # sentences that compete, or more for a long summary
-LENGTH_OFFSET = 3  # added to a sentence's length, so that scraps do not win on density
-SENTENCE_OFFSET = 25  # and where the limit is in sentences, so that each says much
-SUBSTANCE = 5  # a sentence with fewer counted words than this is marked down
-RARE_WORD = 0.95  # the factor for each word too rare for the vocabulary: mostly names and misprints
-MIDDLE = 0.85  # the factor for a sentence deep inside a long document
-OPENING_SENTENCES = 20  # a conclusion is taken to have half as many
-ENOUGH = 0.91  # past this share of a word limit, a summary is not padded with whatever still fits
-SENTENCES_PER_EXCHANGE = 5  # searching a few sentences harder only fits the noise in their weights
-ALL_EXCHANGES = 2400  # shared among the groups
-DEFAULT_RECIPE = Recipe()
+from .term_values import Weights
 
 
 class Goal(NamedTuple):
@@ -40,19 +43,19 @@ class Goal(NamedTuple):
 
 def coverage(task: Task, recipe: Recipe = DEFAULT_RECIPE, facts: FactFinder | None = None) -> list[list[Pick]]:
     """For each group, the sentences whose words and word pairs are together worth most, in reading order."""
-    return summaries(Weights(task, recipe), facts)
+    return select_all(Weights(task, recipe), facts)
 
 
-def summaries(weights: Weights, facts: FactFinder | None = None) -> list[list[Pick]]:
+def select_all(weights: Weights, facts: FactFinder | None = None) -> list[list[Pick]]:
     task, result = weights.task, []
     for group, rows in enumerate(task.candidates):
         worth, documents = partial(weights.distinctive, group), task.corpus.sentences.document[rows]
         goal = Goal(weights.terms.places(group), worth, task.limit, documents, weights.recipe.same_document)
-        result.append(summarize(weights, goal, facts))
+        result.append(select_one(weights, goal, facts))
     return result
 
 
-def summarize(weights: Weights, goal: Goal, facts: FactFinder | None = None) -> list[Pick]:
+def select_one(weights: Weights, goal: Goal, facts: FactFinder | None = None) -> list[Pick]:
     """Shortlist the goal's candidates by what each is worth alone, and search the shortlist."""
     task, recipe, in_words = weights.task, weights.recipe, goal.limit.unit == "words"
     rows, sizes = weights.terms.rows[goal.places], weights.terms.sizes[goal.places]

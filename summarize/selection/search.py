@@ -8,10 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ..tokens import compact
-
-REPEAT = 0.7  # two sentences say the same if this share of the shorter one's counted words is in the other
-FACT_REPEAT = 0.2  # what is left of a sentence whose facts have all been stated
-OVERHEAD = 150  # words added to a summary's length in judging it, so that a shorter one does not win by default
+from .recipe import FACT_REPEAT, OVERHEAD, REPEAT
 
 
 @dataclass(frozen=True, eq=False)

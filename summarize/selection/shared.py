@@ -4,8 +4,8 @@ import numpy as np
 
 from ..task import Limit, Pick
 from ..words.evidence import Evidence
-from .coverage import Goal, summarize
-from .weights import Weights
+from .coverage import Goal, select_one
+from .term_values import Weights
 
 SHARE_OF_LIMIT = 0.3
 LEAST_WORDS = 35
@@ -59,7 +59,7 @@ def common_sentences(weights: Weights, evidence: Evidence, taken: list[int]) -> 
     least = min(LEAST_WORDS, task.limit.size) if task.limit.unit == "words" else 1
     limit = Limit(max(round(SHARE_OF_LIMIT * task.limit.size), least), task.limit.unit)
     groups = task.corpus.group_ids[task.corpus.sentences.document[weights.terms.rows[places]]]
-    return summarize(weights, Goal(places, worth, limit, groups, SAME_GROUP, MIDDLE))
+    return select_one(weights, Goal(places, worth, limit, groups, SAME_GROUP, MIDDLE))
 
 
 def _topicality(evidence: Evidence) -> np.ndarray:

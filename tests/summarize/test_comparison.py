@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from differentia.corpus import Corpus, InputError, read
-from differentia.summarize import Recipe, candidates, compare_groups, coverage, explain, make_task, select
+from differentia.summarize import Recipe, compare_groups, coverage, explain, make_task, select
 
 
 @pytest.fixture(scope="module")
@@ -165,8 +165,8 @@ def test_the_same_seed_gives_the_same_result(comparison, trades, counted):
 
 
 def test_a_huge_group_gives_a_sample_of_whole_documents(trades, monkeypatch):
-    monkeypatch.setattr(candidates, "GROUP_CANDIDATES", (10, 10))
-    monkeypatch.setattr(candidates, "LEAST_DOCUMENTS", 3)
+    monkeypatch.setattr("differentia.summarize.task.GROUP_CANDIDATES", (10, 10))
+    monkeypatch.setattr("differentia.summarize.task.LEAST_DOCUMENTS", 3)
     task = make_task(trades, seed=1)
     assert [len(np.unique(trades.sentences.document[rows])) for rows in task.candidates] == [3, 3, 3]
     assert all(group.words[0].documents == 12 for group in compare_groups(trades, seed=1).groups if "o" in group.name)

@@ -1,10 +1,10 @@
 """Paired t-tests and bootstrap intervals."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,8 @@ class Difference:
 
 def paired_difference(first: ArrayLike, second: ArrayLike, *, level: float = 0.95, seed: int = 0) -> Difference:
     """The mean of first - second, with a bootstrap interval and a paired t-test."""
+    from scipy import stats  # slow to import, and every command loads this module
+
     first, second = _scores(first), _scores(second)
     if len(first) != len(second):
         raise ValueError(f"paired scores must be equally many, not {len(first)} and {len(second)}")
@@ -27,8 +29,8 @@ def paired_difference(first: ArrayLike, second: ArrayLike, *, level: float = 0.9
     mean, pairs = float(differences.mean()), len(differences)
     if pairs < 2:
         return Difference(mean, None, None, None, pairs)
-    error = differences.std(ddof=1) / np.sqrt(pairs)
-    p_value = 2 * special.stdtr(pairs - 1, -abs(mean) / error) if error else mean == 0
+    constant = np.allclose(differences, mean, rtol=1e-12, atol=0)  # where t is undefined
+    p_value = mean == 0 if constant else stats.ttest_1samp(differences, 0).pvalue
     return Difference(mean, *bootstrap_interval(differences, level=level, seed=seed), float(p_value), pairs)
 
 
@@ -36,16 +38,29 @@ def bootstrap_interval(
     scores: ArrayLike, *, level: float = 0.95, resamples: int = 5000, seed: int = 0
 ) -> tuple[float, float]:
     """The percentile interval of the mean. It is too narrow for fewer than about ten scores."""
+    return resampled_interval(_scores(scores), lambda drawn: drawn.mean(-1), level, resamples, seed)
+
+
+def resampled_interval(
+    items: np.ndarray, statistic: Callable[[np.ndarray], np.ndarray], level: float, resamples: int, seed: int = 0
+) -> tuple[float, float]:
+    """The percentile interval of a statistic, which takes resamples x items and gives one value a resample."""
+    from scipy import stats
+
     if not 0 < level < 1:
         raise ValueError(f"the level must lie between 0 and 1, not {level}")
-    scores, generator = _scores(scores), np.random.default_rng(seed)
-    step = max(1, 1_000_000 // len(scores))
-    means = [
-        generator.choice(scores, (min(step, resamples - done), len(scores))).mean(axis=1)
-        for done in range(0, resamples, step)
-    ]
-    low, high = np.quantile(np.concatenate(means), [(1 - level) / 2, (1 + level) / 2])
-    return float(low), float(high)
+    if len(items) < 2:
+        return float(statistic(items)), float(statistic(items))
+    found = stats.bootstrap(
+        (items,),
+        lambda drawn, axis: statistic(drawn),
+        n_resamples=resamples,
+        batch=max(1, 1_000_000 // len(items)),
+        confidence_level=level,
+        method="percentile",
+        random_state=np.random.default_rng(seed),
+    )
+    return float(found.confidence_interval.low), float(found.confidence_interval.high)
 
 
 def _scores(values: ArrayLike) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse, special
 
 from ...results.units import Place
+from ..significance import resampled_interval
 from .cases import GoldUnit, UnitCase
 
 Link = tuple[Place, Place]
@@ -107,9 +108,13 @@ def link_f1(counts: np.ndarray) -> np.ndarray:
     return np.where(found + gold > 0, 2 * right / np.maximum(found + gold, 1), 1.0)
 
 
-def resampled_link_f1(counts: np.ndarray, resamples: int = 2000) -> np.ndarray:
-    """Link F1 on bootstrap resamples of the cases. They are the same for every method, so differences are paired."""
-    return link_f1(counts[np.random.default_rng(0).integers(len(counts), size=(resamples, len(counts)))])
+def link_f1_interval(counts: np.ndarray, baseline: np.ndarray | None = None) -> tuple[float, float]:
+    """A 95% bootstrap interval over the cases for link F1, or for its gain over a baseline on the same cases."""
+
+    def statistic(cases: np.ndarray) -> np.ndarray:
+        return link_f1(counts[cases]) - (0 if baseline is None else link_f1(baseline[cases]))
+
+    return resampled_interval(np.arange(len(counts)), statistic, level=0.95, resamples=2000)
 
 
 def agreement(cases: Sequence[UnitCase]) -> list[Agreement]:

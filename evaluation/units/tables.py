@@ -9,7 +9,7 @@ from ...results.units import UNIT_TYPES
 from ..tables import Cell, Figure, Table
 from .cases import UnitCase
 from .experiment import COSINE, DEFAULT, Outcome
-from .metrics import Matching, TopicScore, agreement, link_f1, resampled_link_f1
+from .metrics import Matching, TopicScore, agreement, link_f1, link_f1_interval
 
 
 def unit_tables(cases: Sequence[UnitCase], outcomes: dict[str, Outcome], per_topic: bool = False) -> list[Table]:
@@ -57,10 +57,9 @@ def _link_table(cases: Sequence[UnitCase], outcomes: dict[str, Outcome]) -> Tabl
     baseline = outcomes[COSINE].links
     rows: list[list[Cell]] = []
     for name, outcome in outcomes.items():
-        (right, found, gold), resampled = outcome.links.sum(0), resampled_link_f1(outcome.links)
-        f1, gains = float(link_f1(outcome.links)), resampled - resampled_link_f1(baseline)
-        gain = Figure(f1 - float(link_f1(baseline)), 3, None, *np.quantile(gains, [0.025, 0.975]).tolist())
-        measures = np.array([right / max(found, 1), right / max(gold, 1), f1, *np.quantile(resampled, [0.025, 0.975])])
+        (right, found, gold), f1 = outcome.links.sum(0), float(link_f1(outcome.links))
+        gain = Figure(f1 - float(link_f1(baseline)), 3, None, *link_f1_interval(outcome.links, baseline))
+        measures = np.array([right / max(found, 1), right / max(gold, 1), f1, *link_f1_interval(outcome.links)])
         threshold = None if outcome.threshold is None else Figure(outcome.threshold, 2)
         rows.append([name, *_figures(measures), None if name == COSINE else gain, threshold])
     note = (

@@ -64,7 +64,10 @@ def shuffle_p_values(observed: np.ndarray, power_sums: np.ndarray, drawn: int, s
 
 
 def benjamini_hochberg(p_values: np.ndarray, tests: int) -> np.ndarray:
-    """q-values, where the tests beyond those given had p = 1."""
+    """q-values, where the tests beyond those given had p = 1.
+
+    This is `scipy.stats.false_discovery_control`, whose import would add a quarter to the time of a small comparison.
+    """
     order = np.argsort(p_values)
     scaled = p_values[order] * tests / np.arange(1, len(order) + 1)
     q = np.empty_like(scaled)

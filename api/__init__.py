@@ -13,7 +13,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ._version import __version__ as __version__
-from .kernel_cache import ensure_kernel_cache
 
 if TYPE_CHECKING:
     from ._compare import compare
@@ -75,6 +74,3 @@ if not TYPE_CHECKING:  # hidden from type checkers, which would otherwise accept
 
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]
-
-
-ensure_kernel_cache()

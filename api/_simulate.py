@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .inference.posterior import draws
+from .inference.posterior import simulate as simulation
 from .models import Story, get_story
 
 
@@ -18,7 +18,7 @@ def simulate(
     metadata: Mapping[str, Sequence[Any]] | None = None,
     seed: int = 0,
     **arguments: Any,
-) -> draws.Simulation:
+) -> simulation.Simulation:
     """Generate a corpus. The result has the `corpus`, and the true `sites` and `distributions` behind it.
 
     Args:
@@ -32,7 +32,7 @@ def simulate(
         seed: the same seed gives the same corpus.
         **arguments: the story's own, such as `topics`.
     """
-    return draws.simulate(
+    return simulation.simulate(
         get_story(model),
         groups=groups,
         documents=documents,

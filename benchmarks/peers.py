@@ -18,8 +18,8 @@ import torch
 import differentia
 from differentia.evaluation.perplexity import completion_perplexity
 from differentia.inference import FitOptions
-from differentia.inference.analysis.program import Program
-from differentia.inference.data import Source
+from differentia.inference.data import Batcher
+from differentia.inference.program import Program
 from differentia.inference.runtime import isolated
 from differentia.inference.training.pyro_svi import StockAdam
 from differentia.models import BY_USE, Learned, Story, Topics, WordMixture, get_story
@@ -136,7 +136,7 @@ def stock_adam(task: Task) -> Curve:
     shell = differentia.fit(task.training, story, inference="adam", steps=1, device="cpu", **task.arguments).posterior
     with isolated(0, threads=CORES) as runtime:
         start = time.perf_counter()
-        source = Source(task.training, runtime.device)
+        source = Batcher(task.training, runtime.device)
         program = Program(story, shell.arguments, source)
         fitter, history = StockAdam(program, source, FitOptions(inference="adam"), runtime), []
         fitter.start()

@@ -13,7 +13,7 @@ _ENTRIES_AT_ONCE = 1 << 22  # counts may be memory-mapped, so passes over them g
 
 
 @dataclass
-class Source:
+class Batcher:
     """Cuts batches from a training corpus, or from new documents with its vocabulary."""
 
     training: Corpus

@@ -6,26 +6,16 @@ from typing import Any
 from ..corpus.corpus import Corpus
 from ..models import Story
 from ..results.posterior import Posterior
-from .analysis.handlers import Deterministic
-from .analysis.program import Program, posterior_mean
-from .arguments import settle_arguments
-from .data import Source
-from .options import FitOptions
-from .posterior.extract import (
-    computed_site,
-    corpus_topic_use,
-    dead_topics,
-    distributions_of,
-    site_posterior,
-    to_float64,
-    to_numpy,
-    topic_use,
-)
+from .data import Batcher
+from .options import FitOptions, settle_arguments
+from .posterior.extract import extract_posterior
+from .program import Program
 from .runtime import isolated
 from .training.checkpoints import Checkpoints
 from .training.distributed import join
-from .training.fitters import Fitter, FullBatch, Minibatch
-from .training.loop import train
+from .training.full_batch import FullBatch
+from .training.loop import Fitter, train
+from .training.minibatch import Minibatch
 from .training.pyro_svi import StockAdam
 
 _log = logging.getLogger("differentia")
@@ -38,54 +28,33 @@ def fit_story(
     options: FitOptions | None = None,
     preset: str | None = None,
 ) -> Posterior:
-    """Fit `story` with these keyword `arguments`. Under torchrun, every process calls this and gets the same result."""
+    """Fit `story`, called with these keyword `arguments`, by stochastic variational inference.
+
+    Conjugate sites get natural-gradient (or collapsed) updates, MAP sites Newton steps, and the rest
+    reparameterised gradients. Under torchrun, every process calls this and gets the same result.
+    """
     options = options or FitOptions()
     processes = join()
     with isolated(options.seed, options.device, options.threads, processes) as runtime:
-        source = Source(corpus, runtime.device)
-        if source.size < processes.size or not source.tokens:
-            raise ValueError(f"the corpus has {source.size} documents and {source.tokens:.0f} words: too few to fit")
+        batcher = Batcher(corpus, runtime.device)
+        if batcher.size < processes.size or not batcher.tokens:
+            raise ValueError(f"the corpus has {batcher.size} documents and {batcher.tokens:.0f} words: too few to fit")
         if processes.size > 1:
-            own = len(range(source.size)[processes.share(source.size)])
-            _log.info(f"process {processes.rank + 1} of {processes.size} has {own:,} of {source.size:,} documents")
-        program = Program(story, settle_arguments(story, arguments or {}, source, preset), source)
+            own = len(range(batcher.size)[processes.share(batcher.size)])
+            _log.info(f"process {processes.rank + 1} of {processes.size} has {own:,} of {batcher.size:,} documents")
+        program = Program(
+            story, settle_arguments(story, arguments or {}, batcher.size, batcher.tokens, preset), batcher
+        )
         kind = StockAdam if options.method == "adam" else Minibatch if options.batch_size else FullBatch
-        fitter: Fitter = kind(program, source, options, runtime)
-        checkpoints = Checkpoints(options.checkpoint, program, source, options, runtime) if options.checkpoint else None
+        fitter: Fitter = kind(program, batcher, options, runtime)
+        checkpoints = (
+            Checkpoints(options.checkpoint, program, batcher, options, runtime) if options.checkpoint else None
+        )
         history, converged = train(fitter, options, checkpoints)
-        posterior = _posterior(fitter, source, options, history, converged)
+        posterior = extract_posterior(fitter.engine, batcher, options, fitter.objective, history, converged)
     if processes.rank == 0:
         _notify(posterior, options, chose_topics="topics" in (arguments or {}))
     return posterior
-
-
-def _posterior(fitter: Fitter, source: Source, options: FitOptions, history: list[float], converged: bool) -> Posterior:
-    engine = fitter.engine
-    structure = engine.structure
-    whole = not options.batch_size and engine.runtime.processes.size == 1
-    shared_share, group_counts = corpus_topic_use(engine, source, options.batch_size)
-    with Deterministic() as computed:
-        trace = engine.program.trace(engine.data, posterior_mean)
-    latent = [trace.guide[name] for name in trace.model if name in trace.guide]
-    sites = {s.name: site_posterior(s, structure.update(s.name, options.method), whole or not s.local) for s in latent}
-    for name, site in computed.sites.items():
-        sites.setdefault(name, computed_site(site, None if whole else engine.data.size))
-    return Posterior(
-        distributions=distributions_of(trace.learned, shared_share, group_counts),
-        sites=sites,
-        parameters={
-            name: to_numpy(engine.parameters[name])
-            for name in engine.parameters
-            if whole or name not in structure.local_parameters
-        },
-        document_topics=to_float64(topic_use(engine).document_topics) if whole else None,
-        arguments=engine.program.arguments,
-        inference=options.method,
-        objective=fitter.objective,
-        history=history,
-        converged=converged,
-        dead_topics=dead_topics(group_counts, source.tokens),
-    )
 
 
 def _notify(posterior: Posterior, options: FitOptions, chose_topics: bool) -> None:

@@ -1,11 +1,19 @@
-"""How a fit is run, what it reports on the way, and how it fails."""
+"""How a fit is run, with which of the story's arguments, what it reports on the way, and how it fails."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
+from typing import Any
+
+from ..corpus.errors import check_count
+from ..models import Story, StoryError
 
 INFERENCES = ("collapsed", "mean-field", "adam")
+_PAPER_TOPICS = 20
+_PAPER_PRIOR_WORDS = 50  # the weight of the prior on a document's mixture
+_LEAST_TOPIC_PRIOR = 0.1
 
 
 class FitError(RuntimeError):
@@ -43,9 +51,8 @@ class FitOptions:
         if self.inference not in (None, *INFERENCES):
             raise ValueError(f"there is no inference {self.inference!r}; choose from {', '.join(INFERENCES)}")
         for name in ("steps", "batch_size", "threads"):
-            value = getattr(self, name)
-            if value is not None and (not isinstance(value, Integral) or value < 1):
-                raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}")
+            if (value := getattr(self, name)) is not None:
+                check_count(name, value)
         if not isinstance(self.seed, Integral) or not 0 <= self.seed < 2**63:
             raise ValueError(f"seed must be a whole number from 0 to 2**63 - 1, not {self.seed!r}")
         if self.tolerance is not None and not self.tolerance >= 0:
@@ -58,3 +65,29 @@ class FitOptions:
     @property
     def method(self) -> str:
         return self.inference or "collapsed"
+
+
+def settle_arguments(
+    story: Story, given: dict[str, Any], documents: int, tokens: float, preset: str | None
+) -> dict[str, Any]:
+    """The story's arguments for one corpus: those given, and defaults, of which the `adaptive` ones shrink to suit it.
+
+    The paper's 20 topics and its prior of 50 / 20 on their mixtures suit a hundred long papers.
+    """
+    if preset not in (None, "paper"):
+        raise ValueError(f"there is no preset {preset!r}; the only one is 'paper'")
+    if unknown := sorted(story.adapts - {"topics", "topic_prior"}):
+        raise StoryError(f"the default of '{unknown[0]}' cannot be adaptive; only topics and topic_prior can")
+    defaults, chosen = story.defaults, dict[str, Any]()
+    if "topics" in story.adapts and not preset:
+        chosen["topics"] = min(defaults["topics"], max(2, min(documents // 2, round(math.sqrt(tokens) / 12))))
+    topics = check_count("topics", (defaults | chosen | given).get("topics", _PAPER_TOPICS))
+    if "topic_prior" in story.adapts:
+        # A prior that outweighs a short document's words makes all topics alike.
+        prior = (_PAPER_PRIOR_WORDS if preset else min(_PAPER_PRIOR_WORDS, tokens / documents / 40)) / topics
+        chosen["topic_prior"] = (
+            prior if preset else min(round(max(prior, _LEAST_TOPIC_PRIOR), 2), defaults["topic_prior"])
+        )
+    if preset and "random_start" in defaults:
+        chosen["random_start"] = True
+    return story.settle(chosen | given)

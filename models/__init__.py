@@ -1,13 +1,12 @@
 """Generative stories, one file each, and the pieces that they are written with (`core`)."""
 
-from .core.components import Own, Rows, Topics
 from .core.counts import Counts
 from .core.data import Data, Facet
 from .core.guides import normal, point, positive
-from .core.mixture import WordMixture
+from .core.mixture import Own, Rows, Topics, WordMixture
 from .core.priors import Jeffreys, SparseDirichlet
 from .core.registry import STORY_NAMES, get_story, story_source
-from .core.story import BY_USE, Learned, Story, StoryError
+from .core.story import BY_USE, Learned, Story, StoryError, adaptive
 
 __all__ = [
     "BY_USE",
@@ -24,6 +23,7 @@ __all__ = [
     "StoryError",
     "Topics",
     "WordMixture",
+    "adaptive",
     "get_story",
     "normal",
     "point",

@@ -11,12 +11,12 @@ background θ0, topic_words φ, variances σ, deviations η, group_words ϑ, sha
 import pyro
 import pyro.distributions as dist
 
-from differentia.models import Data, Learned, Rows, Story, Topics, WordMixture, point, positive
+from differentia.models import Data, Learned, Rows, Story, Topics, WordMixture, adaptive, point, positive
 
 
 def model(
     data: Data,
-    topics: int = 20,
+    topics: int = adaptive(20),
     word_prior: float = 0.1,
     topic_prior: float = 0.1,
     share_prior: float = 50.0,

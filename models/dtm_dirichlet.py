@@ -6,11 +6,15 @@ topic_words φ, group_words ϑ, shared_share λ, topic_shares γ.
 import pyro
 import pyro.distributions as dist
 
-from differentia.models import BY_USE, Data, Learned, Rows, Story, Topics, WordMixture, positive
+from differentia.models import BY_USE, Data, Learned, Rows, Story, Topics, WordMixture, adaptive, positive
 
 
 def model(
-    data: Data, topics: int = 20, word_prior: float = 0.1, topic_prior: float = 2.5, share_prior: float = 2.0
+    data: Data,
+    topics: int = adaptive(20),
+    word_prior: float = 0.1,
+    topic_prior: float = adaptive(2.5),
+    share_prior: float = 2.0,
 ) -> Learned:
     flat = data.full(data.num_words, word_prior)
     with pyro.plate("topics", topics):

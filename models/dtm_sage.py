@@ -7,14 +7,14 @@ import pyro
 import pyro.distributions as dist
 import torch
 
-from differentia.models import Data, Learned, Rows, Story, Topics, WordMixture, point, positive
+from differentia.models import Data, Learned, Rows, Story, Topics, WordMixture, adaptive, point, positive
 
 
 def model(
     data: Data,
-    topics: int = 20,
+    topics: int = adaptive(20),
     word_prior: float = 0.1,
-    topic_prior: float = 2.5,
+    topic_prior: float = adaptive(2.5),
     share_prior: float = 2.0,
     sparsity: float = 1.0,
 ) -> Learned:

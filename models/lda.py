@@ -6,10 +6,12 @@ topic_words φ, topic_shares γ.
 import pyro
 import pyro.distributions as dist
 
-from differentia.models import BY_USE, Data, Learned, Story, Topics, WordMixture, positive
+from differentia.models import BY_USE, Data, Learned, Story, Topics, WordMixture, adaptive, positive
 
 
-def model(data: Data, topics: int = 20, word_prior: float = 0.1, topic_prior: float = 2.5) -> Learned:
+def model(
+    data: Data, topics: int = adaptive(20), word_prior: float = 0.1, topic_prior: float = adaptive(2.5)
+) -> Learned:
     with pyro.plate("topics", topics):
         topic_words = pyro.sample("topic_words", dist.Dirichlet(data.full(data.num_words, word_prior)))
     with data.documents() as batch:

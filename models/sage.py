@@ -6,10 +6,12 @@ data.frequencies exp(m), topic_deviations η_k, deviations η_g, their variances
 import pyro
 import pyro.distributions as dist
 
-from differentia.models import Data, Jeffreys, Learned, Story, Topics, WordMixture, point, positive
+from differentia.models import Data, Jeffreys, Learned, Story, Topics, WordMixture, adaptive, point, positive
 
 
-def model(data: Data, topics: int = 20, topic_prior: float = 2.5, sparsity: float | None = None) -> Learned:
+def model(
+    data: Data, topics: int = adaptive(20), topic_prior: float = adaptive(2.5), sparsity: float | None = None
+) -> Learned:
     """With no `sparsity`, variances have Jeffreys' prior. With one they are exponential, which makes η Laplace."""
     zero = data.full(data.num_words, 0)
     spread = (Jeffreys(zero) if sparsity is None else dist.Exponential(zero + sparsity)).to_event(1)

@@ -70,7 +70,7 @@ def _start(probe: Probe, site: Site) -> Tensor:
     transform = biject_to(site.fn.support)
     start = transform(site.value.new_zeros(unconstrained_shape(transform, site.value.shape)))
     with suppress(NotImplementedError):
-        if not probe.terms.parents[site.name] and torch.isfinite(site.fn.mean).all():
+        if not probe.dependencies.parents[site.name] and torch.isfinite(site.fn.mean).all():
             start = site.fn.mean
             start = site.base.icdf(torch.full_like(start, 0.5))  # a vague prior's mean lies far out
     return (start.narrow(len(site.fn.batch_shape) - 1, 0, 1) if site.local else start).detach()

@@ -1,19 +1,20 @@
-"""Finding the Dirichlet and Beta sites that enter the word mixture linearly, which have closed-form steps."""
+"""Finding the sites with closed-form updates: conjugate Dirichlet and Beta sites, and variances of Normal sites."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.distributions import Beta, Dirichlet
+from torch.distributions import Beta, Dirichlet, constraints
 
 from ...models import SparseDirichlet
+from ..svi.gamma import Variance, quadratic
 from .probe import Probe
 
 
 @dataclass(frozen=True)
 class Linear:
-    """How such a site enters: as one component's word distributions, or as a factor of components' weights."""
+    """How a conjugate site enters the likelihood: as a component's word distributions, or as a factor of weights."""
 
     table_of: int | None
     # component -> the site's cell that multiplies all its weights, or None if cell k multiplies weight k
@@ -36,44 +37,50 @@ def cells_of(fn: Any, value: Tensor) -> Tensor:
     return torch.stack([value, 1 - value], -1) if isinstance(fn, Beta) else value
 
 
-def find_linear(probe: Probe) -> dict[str, Linear]:
-    found = {name: _linear(probe, name) for name in probe.values}
-    return {name: linear for name, linear in found.items() if linear}
+def may_be_linear(probe: Probe, name: str) -> bool:
+    """Whether a site is a plain Dirichlet or Beta on which no other site depends."""
+    site = probe.sites[name]
+    plain = site.mask is None and not isinstance(site.scale, Tensor) and site.scale == 1
+    return bool(concentration_names(site.base)) and plain and not probe.dependencies.children(name)
 
 
-def _linear(probe: Probe, name: str) -> Linear | None:
-    site, terms = probe.sites[name], probe.terms
-    if not concentration_names(site.base) or site.mask is not None or isinstance(site.scale, Tensor):
+def find_variances(probe: Probe) -> dict[str, Variance]:
+    found = {name: _variance(probe, name) for name in probe.values}
+    return {name: variance for name, variance in found.items() if variance}
+
+
+def _variance(probe: Probe, name: str) -> Variance | None:
+    site, dependencies = probe.sites[name], probe.dependencies
+    children = dependencies.children(name)
+    if site.base.support not in (constraints.positive, constraints.nonnegative) or not children:
         return None
-    if site.scale != 1 or terms.children(name) or name in terms.concentration:
+    if (
+        dependencies.parents[name]
+        or dependencies.in_likelihood(name)
+        or any(probe.sites[n].local for n in [name, *children])
+    ):
         return None
-    tables = [index for index, sources in enumerate(terms.tables) if name in sources]
-    weights = [index for index, sources in enumerate(terms.weights) if name in sources]
-    if len(tables) == 1 and not weights and not isinstance(site.base, Beta):
-        table = probe.mixture.components[tables[0]].table
-        same = table is site.value or (table.shape == site.value.shape and torch.equal(table, site.value))
-        return Linear(tables[0], {}) if same and terms.tables[tables[0]] == {name} else None
-    if weights and not tables and site.local and not isinstance(site.base, SparseDirichlet):
-        return _as_factor(probe, name, weights)
-    return None
-
-
-def _as_factor(probe: Probe, name: str, components: list[int]) -> Linear | None:
-    """Move the site, and see whether each weight moves in proportion to one of its cells."""
-    site, size = probe.sites[name], probe.data.size
-    moved = probe.another_value(name)
-    cell_ratios = cells_of(site.base, moved) / cells_of(site.base, site.value.detach())
-    if cell_ratios.dim() != 2 or len(cell_ratios) != size:
+    # The test below is numerical, and a sum over thousands of other densities can pass it without having the form.
+    if not all(isinstance(probe.sites[child].base, torch.distributions.Normal) for child in children):
         return None
-    after = probe.rerun({name: moved})[probe.words.name].fn.components
-    factor_of: dict[int, int | None] = {}
-    for index in components:
-        ratios = (after[index].weights(size) / probe.mixture.components[index].weights(size)).detach()
-        if ratios.shape == cell_ratios.shape and torch.allclose(ratios, cell_ratios, rtol=1e-4):
-            factor_of[index] = None
-            continue
-        matches = torch.isclose(ratios[:, :, None], cell_ratios[:, None, :], rtol=1e-4).flatten(0, 1).all(0)
-        if not matches.any():
-            return None
-        factor_of[index] = int(matches.nonzero()[0])
-    return Linear(None, factor_of)
+
+    def at(value: Tensor, others: dict[str, Tensor]) -> Tensor:
+        return quadratic(probe.rerun(others | {name: value.clone().requires_grad_()}), name)
+
+    one, two, three = (at(torch.full_like(site.value.detach(), value), {}) for value in (1, 2, 3))
+    decay = two - (one + three) / 2
+    power = two - one + 3 * decay
+    # The form must hold at any other values too.
+    neighbours = {
+        other for child in children for other in [child, *dependencies.parents[child]] if other in probe.values
+    }
+    others = {other: probe.another_value(other) for other in sorted(neighbours)}
+    x, y = probe.another_value(name), 4 * probe.another_value(name)
+    expected = (power - decay * (x + y)) * (x - y)
+    noise = 1e-5 * (1 + power.abs() + decay.abs())
+    if not ((at(x, others) - at(y, others) - expected).abs() <= 100 * noise).all() or (decay < -noise).any():
+        return None
+    decay = decay.where(decay > noise / 10, 0)
+    if ((decay == 0) & (power > -1 - noise)).any():  # no proper Gamma posterior
+        return None
+    return Variance(power, decay, absorbing=bool((power < -1 - noise).any()))

@@ -9,29 +9,26 @@ from torch import Tensor
 from torch.distributions import TransformedDistribution, constraints
 from torch.distributions.constraints import Constraint
 
-from ...models import BY_USE, Data, Learned, Own, SparseDirichlet, StoryError, Topics, WordMixture
-from ...models.core.components import Component
+from ...models import BY_USE, Data, Learned, SparseDirichlet, StoryError
 from ...models.core.data import DOCUMENTS
-from .handlers import Site, base_of, sources_of
+from ..internals import stored_arguments
+from .dependencies import sources_of
+from .handlers import Site, base_of
 
 _TOLERANCE = 1e-3
 
 
-def check_model(sites: dict[str, Site], learned: Any, data: Data, leaves: dict[str, Tensor]) -> Site:
-    """Check a trace of the model whose latent values are `leaves`, and return the site of the words."""
-    observed = [site for site in sites.values() if isinstance(site.fn, WordMixture)]
+def find_words(sites: dict[str, Site], kinds: tuple[type, ...]) -> Site:
+    """The one site whose distribution is a likelihood of documents' words."""
+    observed = [site for site in sites.values() if isinstance(site.fn, kinds)]
     if len(observed) != 1:
-        found = f"it has {_list(site.name for site in observed)}" if observed else "the site 'words' is missing"
+        found = f"it has {listed(site.name for site in observed)}" if observed else "the site 'words' is missing"
         raise StoryError(f'a model needs one pyro.sample("words", WordMixture(...), obs=batch.counts); {found}')
     words = observed[0]
-    if words.value is not data.counts:
-        raise StoryError(f"the site '{words.name}' must be observed, with obs=batch.counts")
     if not words.local or len(words.plates) != 1:
         raise StoryError(f"the site '{words.name}' must stand in `with data.documents() as batch:` and no other plate")
     if words.mask is not None or words.scale != 1:
         raise StoryError(f"the site '{words.name}' cannot be masked or scaled")
-    _check_mixture(words, sites, data, leaves)
-    _check_learned(learned, words.fn, data, leaves)
     return words
 
 
@@ -42,7 +39,7 @@ def check_site(site: Site, role: str) -> None:
     if any(size > 1 and dim not in declared for dim, size in zip(range(-len(shape), 0), shape, strict=True)):
         raise StoryError(
             f"the site '{site.name}' of the {role} has batch shape {shape}, but stands in "
-            f"{'the plates ' + _list(plate.name for plate in site.plates) if site.plates else 'no plate'}; "
+            f"{'the plates ' + listed(plate.name for plate in site.plates) if site.plates else 'no plate'}; "
             "put it in the right plate, or mark its last dimensions with .to_event(n)"
         )
     for plate in site.plates:
@@ -58,7 +55,7 @@ def _check_arguments(name: str, fn: Any) -> None:
         if isinstance(fn, SparseDirichlet | torch.distributions.Beta)
         else getattr(fn, "arg_constraints", {})
     )
-    holder = vars(getattr(fn, "_dirichlet", getattr(fn, "base_dist", fn)))
+    holder = stored_arguments(fn)
     for argument, constraint in required.items():
         value = holder.get(argument)
         if isinstance(value, Tensor) and not constraints.is_dependent(constraint):
@@ -107,84 +104,11 @@ def _describe(support: Any) -> str | None:
     return {(True, True): "in an interval", (True, False): "bounded below", (False, True): "bounded above"}.get(sides)
 
 
-def shared_shapes(sites: dict[str, Site], mixture: WordMixture, origins: list[frozenset[str]]) -> dict[str, torch.Size]:
-    """The shapes that all batches and processes must agree on, each under the complaint to make if they do not."""
-    shapes = {
-        f"the site '{name}' has a value for each document; put it in `with data.documents() as batch:`": site.fn.shape()
-        for name, site in sites.items()
-        if not site.local and not site.observed
-    }
-    for number, (part, origin) in enumerate(zip(mixture.components, origins, strict=True), 1):
-        if not isinstance(part, Own):
-            complaint = (
-                f"component {number} of the mixture has word distributions (from {_list(sorted(origin))}) for each "
-                "document; give it one for each group or level, and their ids as the index"
-            )
-            shapes[complaint] = part.table.shape
-    return shapes
-
-
-def _check_mixture(words: Site, sites: dict[str, Site], data: Data, leaves: dict[str, Tensor]) -> None:
-    components = words.fn.components
-    if not components or not all(isinstance(component, Component) for component in components):
-        raise StoryError(f"the site '{words.name}' needs a WordMixture of Topics, Rows or Own")
-    weights = []
-    for component in components:
-        label = f"the site '{words.name}': {type(component).__name__}"
-        _check_table(component, label, sites, data, leaves)
-        pieces = [component.weight, getattr(component, "mix", None)]
-        try:
-            weights.append(component.weights(data.size))
-            fits = weights[-1].shape == (data.size, component.width)
-        except RuntimeError:
-            fits = False
-        if not fits:
-            raise StoryError(
-                f"{label} needs one weight, and for topics one mix of {component.width}, for each document of the "
-                f"batch{_origin(pieces, leaves)}; are they in `with data.documents() as batch:`?"
-            )
-    if not _is_normalised(torch.cat(weights, 1)):
-        raise StoryError(
-            f"the site '{words.name}': each document's weights and mixes{_origin(weights, leaves)} must sum to 1"
-        )
-    concentration = words.fn.concentration
-    if concentration is not None:
-        value = torch.as_tensor(concentration)
-        if value.shape not in ((), (1,), (data.size,)) or not (value.isfinite() & (value > 0)).all():
-            raise StoryError(f"the site '{words.name}' needs a positive concentration, or one for each document")
-
-
-def _check_table(component: Component, label: str, sites: dict[str, Site], data: Data, leaves: dict) -> None:
-    table, origin = component.table, _origin(component.table, leaves)
-    feeding = [sites[name] for name in sources_of(table, leaves) if name in sites]
-    if isinstance(component, Own):
-        if not any(isinstance(s.fn, SparseDirichlet) and s.local and s.value is table for s in feeding):
-            raise StoryError(f"{label}{origin} takes the value of a SparseDirichlet site in the documents' plate")
-        return
-    if local := [site.name for site in feeding if site.local]:
-        raise StoryError(
-            f"{label} has word distributions that depend on {_list(local)}, in the documents' plate; "
-            "move it out, or use Own for a document's own words"
-        )
-    dims = len(component.index) + 1 + isinstance(component, Topics)
-    if table.dim() != dims or table.shape[-1] != data.num_words:
-        raise StoryError(
-            f"{label} needs word distributions with {dims} dimensions, the last of {data.num_words} words, but got "
-            f"shape {tuple(table.shape)}{origin}; check their plates"
-        )
-    for extent, ids in zip(table.shape, component.index, strict=False):
-        if ids.shape != (data.size,) or ids.is_floating_point() or ids.min() < 0 or ids.max() >= extent:
-            raise StoryError(f"{label} needs for each document an index below {extent}{origin}")
-    if not _is_normalised(table):
-        raise StoryError(f"{label} has word distributions{origin} whose rows do not sum to 1")
-
-
-def _check_learned(learned: Any, mixture: WordMixture, data: Data, leaves: dict[str, Tensor]) -> None:
+def check_learned(learned: Any, topics: int, data: Data, leaves: dict[str, Tensor]) -> None:
     if not isinstance(learned, Learned):
         raise StoryError(
             f"a model must return Learned(group_words=..., background=..., topic_words=...), not {learned!r:.60}"
         )
-    topics = sum(component.width for component in mixture.components if isinstance(component, Topics))
     shapes = {
         "group_words": (data.num_groups, data.num_words),
         "background": (data.num_words,),
@@ -199,12 +123,14 @@ def _check_learned(learned: Any, mixture: WordMixture, data: Data, leaves: dict[
         if not isinstance(value, Tensor):
             raise StoryError(f"the output '{name}' of Learned is missing; it needs a tensor of shape {shape}")
         if value.shape != shape:
-            raise StoryError(f"the output '{name}'{_origin(value, leaves)} has shape {tuple(value.shape)}, not {shape}")
-        if not _is_normalised(value):
-            raise StoryError(f"the rows of the output '{name}'{_origin(value, leaves)} do not sum to 1")
+            raise StoryError(
+                f"the output '{name}'{origin_of(value, leaves)} has shape {tuple(value.shape)}, not {shape}"
+            )
+        if not is_normalised(value):
+            raise StoryError(f"the rows of the output '{name}'{origin_of(value, leaves)} do not sum to 1")
 
 
-def _is_normalised(rows: Tensor) -> bool:
+def is_normalised(rows: Tensor) -> bool:
     rows = rows.detach()
     return bool(rows.min() >= 0 and (rows.sum(-1) - 1).abs().max() < _TOLERANCE)
 
@@ -214,10 +140,10 @@ def _without_repeats(tensor: Tensor) -> Tensor:
     return tensor[tuple(slice(0, 1) if stride == 0 else slice(None) for stride in tensor.stride())]
 
 
-def _origin(thing: Any, leaves: dict[str, Tensor]) -> str:
+def origin_of(thing: Any, leaves: dict[str, Tensor]) -> str:
     sources = sources_of(thing, leaves)
-    return f" (from {_list(sorted(sources))})" if sources else ""
+    return f" (from {listed(sorted(sources))})" if sources else ""
 
 
-def _list(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     return ", ".join(f"'{name}'" for name in names)

@@ -1,6 +1,5 @@
-"""Running a model or guide on chosen values and private parameters, and seeing what depends on what."""
+"""Running a model or guide on chosen values and private parameters."""
 
-import weakref
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,12 +7,12 @@ from typing import Any
 import torch
 from pyro.distributions import constraints
 from pyro.poutine.messenger import Messenger
-from pyro.poutine.util import site_is_subsample
 from torch import Tensor
-from torch.distributions import Distribution, Independent, Transform, transform_to
+from torch.distributions import Independent, Transform, transform_to
 
-from ...models import StoryError
+from ...models import Data, Learned, StoryError
 from ...models.core.data import DOCUMENTS
+from ..internals import is_deterministic, is_plate, link_to_leaf, tensors_in
 
 Choose = Callable[[str, Any], Tensor | None]  # a site's value from its name and distribution; None samples it
 
@@ -56,6 +55,16 @@ class Site:
         return tensors_in([self.fn, self.value])
 
 
+@dataclass(frozen=True)
+class Trace:
+    """The guide, and the model at the guide's values."""
+
+    guide: dict[str, Site]
+    model: dict[str, Site]
+    words: Site
+    learned: Learned
+
+
 def base_of(fn: Any) -> Any:
     while isinstance(fn, Independent):
         fn = fn.base_dist
@@ -75,9 +84,7 @@ class Parameters(Messenger):
     def __getitem__(self, name: str) -> Tensor:
         if name in self.assigned:
             return self.assigned[name]
-        value = self.transforms[name](self.free[name])
-        value.unconstrained = weakref.ref(self.free[name])  # where pyro.infer.SVI looks for the leaf
-        return value
+        return link_to_leaf(self.transforms[name](self.free[name]), self.free[name])
 
     def __iter__(self) -> Iterator[str]:
         return iter(dict.fromkeys([*self.transforms, *self.assigned]))
@@ -97,6 +104,25 @@ class Parameters(Messenger):
         for name in names:
             for store in (self.free, self.assigned, self.transforms):
                 store.pop(name, None)
+
+    def updated(self, values: dict[str, Tensor]) -> "Parameters":
+        """A second store, in which some parameters have other values."""
+        other = Parameters()
+        other.free, other.assigned = dict(self.free), dict(self.assigned)
+        other.constraints, other.transforms = dict(self.constraints), dict(self.transforms)
+        for name, value in values.items():
+            other.assign(name, value)
+        return other
+
+    def state(self, skip: frozenset[str]) -> dict[str, Tensor]:
+        stores = {"free": self.free, "assigned": self.assigned}
+        return {f"{kind}/{n}": value for kind, store in stores.items() for n, value in store.items() if n not in skip}
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        for name, value in part_of(state, "free").items():
+            self.release(name).copy_(value)
+        for name, value in part_of(state, "assigned").items():
+            self.assign(name, value)
 
     def _pyro_param(self, msg: Any) -> None:
         name, *start = msg["args"]
@@ -120,11 +146,11 @@ class Recorder(Messenger):
         self.sites: dict[str, Site] = {}
 
     def _pyro_sample(self, msg: Any) -> None:
-        if not msg["is_observed"] and msg["value"] is None and not site_is_subsample(msg):
+        if not msg["is_observed"] and msg["value"] is None and not is_plate(msg):
             msg["value"] = self.choose(msg["name"], msg["fn"])
 
     def _pyro_post_sample(self, msg: Any) -> None:
-        if site_is_subsample(msg) or msg["infer"].get("_deterministic"):
+        if is_plate(msg) or is_deterministic(msg):
             return
         name = msg["name"]
         if name in self.sites:
@@ -142,53 +168,31 @@ class Deterministic(Messenger):
         self.sites: dict[str, Site] = {}
 
     def _pyro_post_sample(self, msg: Any) -> None:
-        if msg["infer"].get("_deterministic"):
+        if is_deterministic(msg):
             self.sites[msg["name"]] = _site(msg)
+
+
+def run(
+    function: Callable[..., Any],
+    data: Data,
+    arguments: dict[str, Any],
+    parameters: Parameters,
+    choose: Choose,
+    check: Callable[[Site], None] | None = None,
+) -> tuple[dict[str, Site], Any]:
+    """Run a model or guide, whose plain numbers then become tensors on the data's device."""
+    with parameters, Recorder(choose, check) as recorder:
+        if data.device.type == "cpu":
+            return recorder.sites, function(data, **arguments)
+        with data.device:
+            return recorder.sites, function(data, **arguments)
+
+
+def part_of(state: dict[str, Tensor], kind: str) -> dict[str, Tensor]:
+    """The entries "kind/name" of a saved state, by name."""
+    return {key.removeprefix(f"{kind}/"): value for key, value in state.items() if key.startswith(f"{kind}/")}
 
 
 def _site(msg: Any) -> Site:
     plates = tuple(plate for plate in msg["cond_indep_stack"] if plate.vectorized)
     return Site(msg["name"], msg["fn"], msg["value"], msg["is_observed"], plates, msg["scale"], msg["mask"])
-
-
-def tensors_in(thing: Any) -> Iterator[Tensor]:
-    """Every tensor that a distribution is built from."""
-    if isinstance(thing, Tensor):
-        yield thing
-    elif isinstance(thing, Distribution | Transform):
-        yield from tensors_in(list(vars(thing).values()))
-    elif isinstance(thing, list | tuple):
-        for item in thing:
-            yield from tensors_in(item)
-
-
-def sources_of(thing: Any, leaves: dict[str, Tensor]) -> frozenset[str]:
-    """The names of those `leaves` that a tensor or distribution was computed from."""
-    tensors = list(tensors_in(thing))
-    return _names_of([*tensors, *_variables(tensor.grad_fn for tensor in tensors)], leaves)
-
-
-def sources_under_kinks(tensor: Tensor, leaves: dict[str, Tensor]) -> frozenset[str]:
-    """Those `leaves` that reach a tensor through an absolute value, a norm or a hinge."""
-    kinks = [node for node in _graph([tensor.grad_fn]) if node.name().startswith(("Abs", "LinalgVectorNorm", "Relu"))]
-    return _names_of(_variables(kinks), leaves)
-
-
-def _names_of(tensors: list[Tensor], leaves: dict[str, Tensor]) -> frozenset[str]:
-    found = {id(tensor) for tensor in tensors}
-    return frozenset(name for name, leaf in leaves.items() if id(leaf) in found)
-
-
-def _variables(roots: Iterable[Any]) -> list[Tensor]:
-    return [node.variable for node in _graph(roots) if hasattr(node, "variable")]
-
-
-def _graph(roots: Iterable[Any]) -> set[Any]:
-    """These nodes of the autograd graph, and all that they were computed from."""
-    waiting, seen = list(roots), set()
-    while waiting:
-        node = waiting.pop()
-        if node is not None and node not in seen:
-            seen.add(node)
-            waiting.extend(parent for parent, _ in node.next_functions)
-    return seen

@@ -1,6 +1,6 @@
 """Which step moves which site, decided from the story's trace alone."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,13 +10,13 @@ from pyro.distributions import Delta
 from torch.distributions import Gamma
 
 from ...models import BY_USE, Data, Story, StoryError
-from ..data import Source
-from ..svi.gamma import Variance, find_variances
+from ..data import Batcher
+from ..svi.gamma import Variance
 from .autoguide import AutoSite
-from .conjugacy import Linear, concentration_names, find_linear
-from .contract import shared_shapes
+from .conjugacy import Linear, concentration_names, find_variances
+from .dependencies import Dependencies
 from .handlers import Site
-from .probe import GuideProbe, Probe, Terms
+from .probe import GuideProbe, Probe
 
 _PROBE_SIZE = 11  # documents; an unusual size, so that a dimension over documents is recognised
 
@@ -33,9 +33,12 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Structure:
+class Plan:
+    """Each latent site's update: conjugate, a Gamma fixed point, Newton's method, or gradient ascent."""
+
     words: str  # the observed site
-    terms: Terms
+    likelihood: Any  # its `Likelihood` class
+    dependencies: Dependencies
     linear: dict[str, Linear]
     variances: dict[str, Variance]
     closed_form: dict[str, tuple[str, ...]]  # the guide's parameters for each of the sites above
@@ -46,6 +49,7 @@ class Structure:
     made: list[AutoSite]
     local_parameters: frozenset[str]
     ignores_groups: bool
+    largest_table: int  # numbers in the largest word distributions that the story computes
 
     def update(self, site: str, inference: str) -> str:
         """How the site is fitted, in a word."""
@@ -62,13 +66,13 @@ class Structure:
         return any(name not in self.linear for name in sources)
 
 
-def read_structure(story: Story, arguments: dict[str, Any], source: Source) -> Structure:
+def plan_inference(story: Story, arguments: dict[str, Any], batcher: Batcher, likelihoods: Mapping[type, Any]) -> Plan:
     """Check the story against the contract on a few documents, and plan its inference."""
-    spread = np.linspace(0, source.size - 1, _PROBE_SIZE).round().astype(np.int64)
-    data = source.batch(spread)
-    probe = Probe(story, arguments, data)
-    _check_shared_shapes(probe, lambda: Probe(story, arguments, source.batch(spread[1:])))
-    linear, variances = find_linear(probe), find_variances(probe)
+    spread = np.linspace(0, batcher.size - 1, _PROBE_SIZE).round().astype(np.int64)
+    data = batcher.batch(spread)
+    probe = Probe(story, arguments, data, likelihoods)
+    _check_shared_shapes(probe, lambda: Probe(story, arguments, batcher.batch(spread[1:]), likelihoods))
+    linear, variances = probe.likelihood.find_linear(probe), find_variances(probe)
     made: dict[str, AutoSite] = {}
 
     def complete(given: dict[str, Site], data: Data) -> None:
@@ -85,7 +89,7 @@ def read_structure(story: Story, arguments: dict[str, Any], source: Source) -> S
     # What shares a term with a sampled site sees only noisy gradients, and so takes Adam's steps too.
     while True:
         sampled = {name for name in guide.sites if name not in closed_form and name not in points}
-        near = {name for term in probe.terms.all() if term & sampled for name in term}
+        near = {name for term in probe.dependencies.all() if term & sampled for name in term}
         near |= {name for name in points for other in sampled if guide.parameters[name] & guide.parameters[other]}
         if not (demoted := near & (points | (closed_form.keys() & variances.keys()))):
             break
@@ -95,9 +99,11 @@ def read_structure(story: Story, arguments: dict[str, Any], source: Source) -> S
     blocks = _blocks(probe, guide, closed_form, points, local)
     setters: dict[Block | str, set[str]] = {name: {name} for name in variances if name in closed_form}
     setters.update(blocks.items())
-    return Structure(
+    tables = zip(probe.tables, probe.dependencies.tables, strict=True)
+    return Plan(
         words=probe.words.name,
-        terms=probe.terms,
+        likelihood=probe.likelihood,
+        dependencies=probe.dependencies,
         linear={name: link for name, link in linear.items() if name in closed_form},
         variances={name: variance for name, variance in variances.items() if name in closed_form},
         closed_form=closed_form,
@@ -107,16 +113,17 @@ def read_structure(story: Story, arguments: dict[str, Any], source: Source) -> S
         made=list(made.values()),
         local_parameters=local,
         ignores_groups=probe.learned.group_words is BY_USE and not probe.reads_groups(),
+        largest_table=max((t.numel() for t, sources in tables if not sources & closed_form.keys()), default=0),
     )
 
 
 def _check_shared_shapes(probe: Probe, on_fewer_documents: Callable[[], Probe]) -> None:
     """What stands outside the documents' plate is summed over batches, so no dimension of it can mean a document."""
-    shapes = shared_shapes(probe.sites, probe.mixture, probe.terms.tables)
+    shapes = probe.shared_shapes()
     if any(probe.data.size in shape for shape in shapes.values()):  # perhaps by chance
         with torch.random.fork_rng([]):
             fewer = on_fewer_documents()
-        for complaint, shape in shared_shapes(fewer.sites, fewer.mixture, fewer.terms.tables).items():
+        for complaint, shape in fewer.shared_shapes().items():
             if shapes.get(complaint) != shape:
                 raise StoryError(complaint)
 
@@ -152,15 +159,20 @@ def _blocks(
     probe: Probe, guide: GuideProbe, closed_form: dict[str, tuple[str, ...]], points: set[str], local: frozenset[str]
 ) -> dict[Block, set[str]]:
     """Each block, with the sites and model parameters that it moves."""
-    terms = probe.terms
+    dependencies = probe.dependencies
 
     def sees_documents(name: str) -> bool:
-        involved = [other for other in [name, *terms.children(name)] if other in probe.sites]
-        in_weights = any(name in term for term in [*terms.weights, terms.concentration])
+        involved = [other for other in [name, *dependencies.children(name)] if other in probe.sites]
+        in_weights = any(name in term for term in dependencies.weights)
         return in_weights or any(probe.sites[other].local for other in involved)
 
-    shaped = [n for n in probe.values if terms.in_mixture(n) and (n in closed_form or probe.sites[n].local)]
-    priors = {ancestor for name in shaped for ancestor in terms.ancestors(name) if not terms.in_mixture(ancestor)}
+    shaped = [n for n in probe.values if dependencies.in_likelihood(n) and (n in closed_form or probe.sites[n].local)]
+    priors = {
+        ancestor
+        for name in shaped
+        for ancestor in dependencies.ancestors(name)
+        if not dependencies.in_likelihood(ancestor)
+    }
     priors -= {name for name, site in probe.sites.items() if site.local}
     served = {name: [name] for name in probe.model_parameters}
     for name in guide.sites:
@@ -171,7 +183,7 @@ def _blocks(
     for parameter, names in served.items():
         newton = all(name in points for name in names)
         # A scale and the deviations under it are not jointly concave, so they take turns.
-        prior_only = newton and not any(terms.in_mixture(name) for name in names)
+        prior_only = newton and not any(dependencies.in_likelihood(name) for name in names)
         key = prior_only, newton, parameter in local, any(sees_documents(name) for name in names), priors >= set(names)
         blocks.setdefault(key, []).append(parameter)
     return {
@@ -184,7 +196,7 @@ def _pooled(probe: Probe, guide: GuideProbe, names: set[str], blocks: Iterable[B
     """The real MAP sites whose prior depends on one of `names` that has fewer entries, such as a global scale."""
     found = {}
     for site, value in probe.values.items():
-        above = [probe.values.get(name, guide.values.get(name)) for name in names & probe.terms.ancestors(site)]
+        above = [probe.values.get(name, guide.values.get(name)) for name in names & probe.dependencies.ancestors(site)]
         if site in names or not any(other is not None and other.numel() < value.numel() for other in above):
             continue
         real_point = probe.sites[site].unbounded and isinstance(guide.sites[site].base, Delta)

@@ -1,7 +1,7 @@
 """A story run on a few documents at random values, to learn how it is wired."""
 
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,30 +12,16 @@ from torch import Tensor
 from torch.distributions import Beta, Dirichlet, Exponential, IndependentTransform, Normal, Transform, biject_to
 from torch.distributions.constraints import Constraint
 
-from ...models import Data, SparseDirichlet, Story, StoryError, WordMixture
+from ...models import Data, SparseDirichlet, Story, StoryError
 from ...models.core.data import DOCUMENTS
 from ...models.core.story import arguments_of
-from .contract import check_guide, check_model, check_site, check_support
-from .handlers import Choose, Parameters, Recorder, Site, base_of, sources_of, sources_under_kinks
+from .contract import check_guide, check_site, check_support, find_words, listed
+from .dependencies import Dependencies, sources_of, sources_under_kinks
+from .handlers import Choose, Parameters, Site, base_of, run
 
-_SMOOTH = Beta, Dirichlet, Exponential, Normal, SparseDirichlet, WordMixture  # large, and not worth a look
+_SMOOTH = Beta, Dirichlet, Exponential, Normal, SparseDirichlet  # large, and not worth a look
+_PLATE_HINT = "put it in `with data.documents() as batch:`"
 _BATCH_HINT = "; that plate holds the `batch.size` documents at hand, which may be fewer than the corpus has"
-
-
-def run(
-    function: Callable[..., Any],
-    data: Data,
-    arguments: dict[str, Any],
-    parameters: Parameters,
-    choose: Choose,
-    check: Callable[[Site], None] | None = None,
-) -> tuple[dict[str, Site], Any]:
-    """Run a model or guide, whose plain numbers then become tensors on the data's device."""
-    with parameters, Recorder(choose, check) as recorder:
-        if data.device.type == "cpu":
-            return recorder.sites, function(data, **arguments)
-        with data.device:
-            return recorder.sites, function(data, **arguments)
 
 
 def random_value(name: str, fn: Any, like: Tensor) -> Tensor:
@@ -67,34 +53,14 @@ def unconstrained_shape(transform: Transform, shape: torch.Size) -> torch.Size:
     return transform.inverse_shape(shape) if transform.codomain.event_dim else shape
 
 
-@dataclass(frozen=True)
-class Terms:
-    """The latent sites and model parameters that each term of the log joint depends on."""
-
-    parents: dict[str, frozenset[str]]  # of each site's distribution, and of its value if observed
-    weights: list[frozenset[str]]  # of each component of the word mixture
-    tables: list[frozenset[str]]
-    concentration: frozenset[str]
-
-    def children(self, name: str) -> list[str]:
-        return [child for child, parents in self.parents.items() if name in parents]
-
-    def ancestors(self, name: str) -> set[str]:
-        return {found for parent in self.parents.get(name, ()) for found in [parent, *self.ancestors(parent)]}
-
-    def in_mixture(self, name: str) -> bool:
-        return any(name in term for term in [*self.weights, *self.tables, self.concentration])
-
-    def all(self) -> list[frozenset[str]]:
-        own = [parents | {name} for name, parents in self.parents.items()]
-        return [*own, *self.weights, *self.tables, self.concentration]
-
-
 class Probe:
-    """One checked trace of a model, with every latent value a leaf of the autograd graph."""
+    """One checked trace of a model, with every latent value a leaf of the autograd graph.
 
-    def __init__(self, story: Story, arguments: dict[str, Any], data: Data) -> None:
-        self.data, self._story, self._arguments = data, story, arguments
+    `likelihoods` has the `Likelihood` class for each distribution that words may be observed under.
+    """
+
+    def __init__(self, story: Story, arguments: dict[str, Any], data: Data, likelihoods: Mapping[type, Any]) -> None:
+        self.data, self._story, self._arguments, self._kinds = data, story, arguments, tuple(likelihoods)
         self._parameters = Parameters()
         self.values: dict[str, Tensor] = {}
         self.sites, self.learned = self._explained("model", self._leaf)
@@ -103,19 +69,36 @@ class Probe:
             for name in self.model_parameters:
                 self._parameters.release(name).requires_grad_()
             self.sites, self.learned = self._explained("model", self._leaf)
-        leaves = self.values | self._parameters.free
-        self.words = check_model(self.sites, self.learned, data, leaves)
-        self.mixture: WordMixture = self.words.fn
-        self.terms = Terms(
+        self.leaves = self.values | self._parameters.free
+        self.words = find_words(self.sites, tuple(likelihoods))
+        self.likelihood = next(found for kind, found in likelihoods.items() if isinstance(self.words.fn, kind))
+        self.likelihood.check(self)
+        weights, self.tables = self.likelihood.inputs(self.words.fn, data)
+        self.dependencies = Dependencies(
             parents={
-                name: sources_of([site.fn, site.value if site.observed else None], leaves)
+                name: sources_of([site.fn, site.value if site.observed else None], self.leaves)
                 for name, site in self.sites.items()
                 if site is not self.words
             },
-            weights=[sources_of(part.weights(data.size), leaves) for part in self.mixture.components],
-            tables=[sources_of(part.table, leaves) for part in self.mixture.components],
-            concentration=sources_of(self.mixture.concentration, leaves),
+            weights=[sources_of(weight, self.leaves) for weight in weights],
+            tables=[sources_of(table, self.leaves) for table in self.tables],
         )
+
+    def shared_shapes(self) -> dict[str, torch.Size]:
+        """The shapes that all batches and processes must agree on, each under the complaint to make if they do not."""
+        shapes = {
+            f"the site '{name}' has a value for each document; {_PLATE_HINT}": site.fn.shape()
+            for name, site in self.sites.items()
+            if not site.local and not site.observed
+        }
+        for number, (table, origin) in enumerate(zip(self.tables, self.dependencies.tables, strict=True), 1):
+            if not any(self.sites[name].local for name in origin & self.sites.keys()):
+                complaint = (
+                    f"component {number} of the mixture has word distributions (from {listed(sorted(origin))}) for "
+                    "each document; give it one for each group or level, and their ids as the index"
+                )
+                shapes[complaint] = table.shape
+        return shapes
 
     def rerun(self, changed: dict[str, Tensor], data: Data | None = None) -> dict[str, Site]:
         """The model's sites with some values changed and the rest constant."""
@@ -125,7 +108,7 @@ class Probe:
 
     def kinked(self) -> set[str]:
         """The sites in which the log joint is not smooth, as under a Laplace prior. Newton's steps would stall."""
-        unusual = [site for site in self.sites.values() if not isinstance(site.base, _SMOOTH)]
+        unusual = [site for site in self.sites.values() if not isinstance(site.base, _SMOOTH + self._kinds)]
         # A bounded site meets absolute values in Jacobians, but never crosses their zero.
         signed = {name: value for name, value in self.values.items() if self.sites[name].unbounded}
         return {name for site in unusual for name in sources_under_kinks(site.log_prob(), signed)}
@@ -174,7 +157,7 @@ class Probe:
         return getattr(site.base, "range", self._parameters.constraints[own[0]] if own else None)
 
     def _leaf(self, name: str, fn: Any) -> Tensor:
-        if isinstance(fn, WordMixture):
+        if isinstance(fn, self._kinds):
             raise StoryError(f"the site '{name}' must be observed, with obs=batch.counts")
         if name not in self.values:
             self.values[name] = random_value(name, fn, self.data.frequencies).requires_grad_()

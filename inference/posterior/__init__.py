@@ -1,1 +1,3 @@
-"""After the fit: `extract` makes plain arrays of it, `predict` scores new documents, and `draws` samples from it."""
+"""After the fit: `extract` makes plain arrays of it, `predict` scores new documents, `draws` samples from it, and
+`simulate` generates corpora.
+"""

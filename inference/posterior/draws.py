@@ -1,36 +1,18 @@
-"""Draws: from a fitted guide, from the posterior predictive, and whole corpora from a story."""
+"""Draws from a fitted guide, and from the posterior predictive."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-import torch
 from scipy import sparse
 from torch import Tensor
 
 from ...corpus.corpus import Corpus
-from ...models import Data, Own, SparseDirichlet, Story, StoryError, Topics, WordMixture
-from ...models.core.story import arguments_of
-from ...results.distributions import Distributions
+from ...models import Data, Story
 from ...results.posterior import Posterior
-from ..analysis.handlers import Deterministic, Parameters, Site, base_of
-from ..analysis.probe import Probe, run
-from ..data import Source, pieces
-from ..runtime import isolated
-from .extract import distributions_of, to_float64, to_numpy
+from ..analysis.handlers import Deterministic, Parameters
+from .extract import to_float64, to_numpy
 from .predict import Predictor, predicting
-
-_NUMBERS_AT_ONCE = 1 << 21  # documents x words; only a draw needs whole rows
-
-
-@dataclass(frozen=True)
-class Simulation:
-    """A generated corpus and the truth behind it."""
-
-    corpus: Corpus
-    sites: dict[str, np.ndarray]
-    distributions: Distributions
+from .simulate import generate
 
 
 def draw(
@@ -49,12 +31,12 @@ def draw(
         raise ValueError(f"draws must be at least 1, not {draws}")
     found: dict[str, list[np.ndarray]] = {name: [] for name in names}
     with predicting(story, posterior, corpus, seed) as predictor:
-        program = predictor.engine.program
+        program = predictor.program
         local = any(posterior.sites[name].local for name in names if name in posterior.sites)
-        data = _whole(predictor, posterior) if local else _few(predictor)
+        data, parameters = _whole(predictor, posterior) if local else _few(predictor)
         for _ in range(draws):
             with Deterministic() as computed:
-                trace = program.trace(data, lambda name, fn: None)
+                trace = program.trace(data, lambda name, fn: None, parameters)
             drawn = computed.sites | trace.guide
             for name in found:
                 value = drawn[name].value if name in drawn else trace.learned.group_words
@@ -67,149 +49,19 @@ def draw(
 def replicate(story: Story, posterior: Posterior, corpus: Corpus, seed: int = 0) -> sparse.csr_array:
     """The corpus again, with documents of the same lengths, from one draw of the guide."""
     with predicting(story, posterior, corpus, seed) as predictor:
-        data = _whole(predictor, posterior)
-        trace = predictor.engine.program.trace(data, lambda name, fn: None)
-        return _generate(trace.mixture, trace.model, data, to_float64(data.lengths), np.random.default_rng(seed))
+        data, parameters = _whole(predictor, posterior)
+        trace = predictor.program.trace(data, lambda name, fn: None, parameters)
+        return generate(trace.words.fn, trace.model, data, to_float64(data.lengths), np.random.default_rng(seed))
 
 
-def simulate(
-    story: Story,
-    *,
-    groups: int | Sequence[str],
-    documents: int | Sequence[int],
-    words: int | Sequence[str],
-    length: int,
-    given: Mapping[str, Any] | None,
-    metadata: Mapping[str, Sequence[Any]] | None,
-    seed: int,
-    **arguments: Any,
-) -> Simulation:
-    """Generate `documents` a group, of `length` words each. Sites in `given` take those values, the rest are drawn."""
-    labels = [f"group{g + 1}" for g in range(groups)] if isinstance(groups, int) else list(groups)
-    vocabulary = [f"word{v + 1}" for v in range(words)] if isinstance(words, int) else list(words)
-    owners = np.repeat(labels, documents).tolist()
-    if length < 1 or not owners or not vocabulary:
-        raise ValueError("a simulated corpus needs at least one document, one word and a length of 1")
-
-    def corpus_of(counts: sparse.csr_array) -> Corpus:
-        return Corpus.from_counts(counts, groups=owners, vocabulary=vocabulary, metadata=metadata)
-
-    # The story needs documents to run on. One word each will do, but must not shape the frequencies.
-    size = len(owners)
-    blank = corpus_of(
-        sparse.csr_array((np.ones(size, int), np.zeros(size, int), np.arange(size + 1)), (size, len(vocabulary)))
-    )
-    given, arguments = dict(given or {}), story.settle(arguments)
-    with isolated(seed) as runtime:
-        data = Source(blank, runtime.device).batch()
-        even = data.full(len(vocabulary), 1 / len(vocabulary))
-        data = replace(data, frequencies=even, counts=replace(data.counts, values=data.counts.values * length))
-        probe = Probe(story, arguments, data)
-        for name in given:
-            if name not in probe.values or isinstance(probe.sites[name].base, SparseDirichlet):
-                raise StoryError(f"the site '{name}' cannot be given; the latent sites are {', '.join(probe.values)}")
-
-        def choose(name: str, fn: Any) -> Tensor | None:
-            return _given(name, given[name], fn) if name in given else None
-
-        sites, learned = run(story.model, data, arguments_of(story.model, arguments), Parameters(), choose)
-        mixture = sites[probe.words.name].fn
-        counts = _generate(mixture, sites, data, np.full(size, length), np.random.default_rng(seed), fresh_own=True)
-        topical = [to_float64(part.weights(size)) for part in mixture.components if isinstance(part, Topics)]
-        weights = np.concatenate([np.zeros((size, 0)), *topical], 1)
-        by_group = np.stack([weights[blank.group_ids == group].sum(0) for group in range(len(blank.groups))])
-        truth = {n: to_numpy(sites[n].value) for n in probe.values if not isinstance(sites[n].base, SparseDirichlet)}
-        return Simulation(corpus_of(counts), truth, distributions_of(learned, weights.sum(1), by_group))
+def _whole(predictor: Predictor, posterior: Posterior) -> tuple[Data, Parameters]:
+    """The training corpus, with its documents' parameters: saved ones, or else fitted now."""
+    data, program = predictor.batcher.batch(), predictor.program
+    saved = program.plan.local_parameters <= posterior.parameters.keys()
+    return data, program.parameters if saved else predictor.fit(data).posterior()
 
 
-def _given(name: str, value: Any, fn: Any) -> Tensor:
-    tensor = torch.as_tensor(np.array(value), dtype=torch.get_default_dtype())
-    try:
-        tensor = tensor.expand(fn.shape())
-    except RuntimeError:
-        raise StoryError(f"the site '{name}' has shape {tuple(fn.shape())}, not {tuple(tensor.shape)}") from None
-    if not fn.support.check(tensor).all():
-        raise StoryError(f"the value given for the site '{name}' lies outside its support, {base_of(fn).support}")
-    return tensor
-
-
-def _whole(predictor: Predictor, posterior: Posterior) -> Data:
-    """The training corpus, with its documents' parameters in place: saved ones, or else fitted now."""
-    data, engine = predictor.source.batch(), predictor.engine
-    if not engine.structure.local_parameters <= posterior.parameters.keys():
-        predictor.fit(data)
-        engine.expectation.store(engine.parameters)
-    return data
-
-
-def _few(predictor: Predictor) -> Data:
+def _few(predictor: Predictor) -> tuple[Data, Parameters]:
     """One document, for draws that concern none."""
-    predictor.engine.parameters.forget(predictor.engine.structure.local_parameters)
-    return predictor.source.batch(slice(1))
-
-
-def _generate(
-    mixture: WordMixture,
-    sites: dict[str, Site],
-    data: Data,
-    lengths: np.ndarray,
-    random: np.random.Generator,
-    fresh_own: bool = False,
-) -> sparse.csr_array:
-    concentration, blocks = mixture.concentrations(data.size), []
-    for documents, chances in _word_distributions(mixture, sites, data, random, fresh_own):
-        if concentration is not None:
-            chances = _dirichlet(to_float64(concentration)[documents, None] * chances, random)
-        counts = random.multinomial(
-            lengths[documents].round().astype(np.int64), chances / chances.sum(1, keepdims=True)
-        )
-        blocks.append(sparse.csr_array(counts))
-    return sparse.vstack(blocks, format="csr")
-
-
-def _word_distributions(
-    mixture: WordMixture, sites: dict[str, Site], data: Data, random: np.random.Generator, fresh_own: bool
-) -> Iterator[tuple[slice, np.ndarray]]:
-    """Whole rows of the mixture, a few documents at a time."""
-    parts = [
-        (part, to_float64(part.weights(data.size)), to_numpy(part.rows(data.size)), to_float64(part.table))
-        for part in mixture.components
-    ]
-    for documents in pieces(range(data.size), max(1, _NUMBERS_AT_ONCE // data.num_words)):
-        chances = np.zeros((documents.stop - documents.start, data.num_words))
-        for part, weights, rows, table in parts:
-            if isinstance(part, Own):
-                prior = next(site.base for site in sites.values() if site.value is part.table)
-                chances += weights[documents] * _own_rows(prior, None if fresh_own else table, documents, random)
-                continue
-            for row in np.unique(rows[documents]):
-                here = rows[documents] == row
-                chances[here] += weights[documents][here] @ table.reshape(part.num_rows, part.width, -1)[row]
-        yield documents, chances
-
-
-def _own_rows(
-    prior: SparseDirichlet, cells: np.ndarray | None, documents: slice, random: np.random.Generator
-) -> np.ndarray:
-    """Documents' own distributions over all words: drawn afresh, or by dividing each lump as the prior would."""
-    counts = prior.counts
-    offsets = to_numpy(counts.offsets)[documents.start : documents.stop + 1]
-    entries, lumps = slice(offsets[0], offsets[-1]), counts.num_entries + np.arange(documents.start, documents.stop)
-    present = to_numpy(counts.documents[entries]) - documents.start, to_numpy(counts.words[entries])
-    concentration = to_float64(prior.concentration)
-    each = concentration[lumps] / (counts.num_words - np.diff(offsets)).clip(1)
-    dense = np.repeat(each[:, None], counts.num_words, 1)
-    dense[present] = concentration[entries] if cells is None else 1e-12
-    rows = _dirichlet(dense, random)
-    if cells is not None:
-        rows *= cells[lumps, None]
-        rows[present] = cells[entries]
-    return rows
-
-
-def _dirichlet(concentration: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """One draw a row, in logs, since Gamma draws with tiny shapes underflow."""
-    shapes = concentration.clip(1e-300)
-    logs = np.log(random.standard_gamma(shapes + 1)) + np.log1p(-random.random(shapes.shape)) / shapes
-    rows = np.exp(logs - logs.max(1, keepdims=True))
-    return rows / rows.sum(1, keepdims=True)
+    predictor.program.parameters.forget(predictor.program.plan.local_parameters)
+    return predictor.batcher.batch(slice(1)), predictor.program.parameters

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import torch
 from pyro.distributions import Delta
 from torch import Tensor
 
 from ...models import BY_USE, Learned, SparseDirichlet
 from ...results.distributions import Distributions
-from ...results.posterior import DETERMINISTIC, SitePosterior
-from ..analysis.handlers import Site
-from ..data import Source, pieces
+from ...results.posterior import DETERMINISTIC, Posterior, SitePosterior
+from ..analysis.handlers import Deterministic, Site
+from ..data import Batcher, pieces
+from ..options import FitOptions
+from ..program import posterior_mean
 from ..svi.engine import Engine
 
 DOCUMENT_SWEEPS = 30  # to fit documents with the corpus's sites held still
@@ -26,30 +27,57 @@ class TopicUse:
     group_counts: Tensor  # groups x topics: expected words
 
 
+def extract_posterior(
+    engine: Engine, batcher: Batcher, options: FitOptions, objective: str, history: list[float], converged: bool
+) -> Posterior:
+    """The fitted guide, and the distributions that the model computes at its means."""
+    plan = engine.plan
+    whole = not options.batch_size and engine.runtime.processes.size == 1
+    engine, shared_share, group_counts = corpus_topic_use(engine, batcher, options.batch_size)
+    parameters = engine.posterior()
+    with Deterministic() as computed:
+        trace = engine.program.trace(engine.data, posterior_mean, parameters)
+    latent = [trace.guide[name] for name in trace.model if name in trace.guide]
+    sites = {s.name: site_posterior(s, plan.update(s.name, options.method), whole or not s.local) for s in latent}
+    for name, site in computed.sites.items():
+        sites.setdefault(name, computed_site(site, None if whole else engine.data.size))
+    return Posterior(
+        distributions=distributions_of(trace.learned, shared_share, group_counts),
+        sites=sites,
+        parameters={
+            name: to_numpy(parameters[name]) for name in parameters if whole or name not in plan.local_parameters
+        },
+        document_topics=to_float64(topic_use(engine).document_topics) if whole else None,
+        arguments=engine.program.arguments,
+        inference=options.method,
+        objective=objective,
+        history=history,
+        converged=converged,
+        dead_topics=dead_topics(group_counts, batcher.tokens),
+    )
+
+
 def topic_use(engine: Engine) -> TopicUse:
     """How the documents at hand use the topics."""
-    expectation, data = engine.expectation, engine.data
-    none, means = data.full((data.size, 0), 0), expectation.weights()
-    weights = torch.cat([none, *(means[index][0] for index in expectation.topical)], 1)
-    counts = torch.cat([none, *(expectation.document_counts[index] for index in expectation.topical)], 1)
+    data, (weights, counts) = engine.data, engine.likelihood.topic_use()
     shared = weights.sum(1)
     by_group = data.full((data.num_groups, counts.shape[1]), 0).index_add_(0, data.groups, counts)
     return TopicUse(shared.clamp_max(1), weights / shared[:, None].clamp_min(1e-30), by_group)
 
 
-def corpus_topic_use(engine: Engine, source: Source, batch_size: int | None) -> tuple[np.ndarray, np.ndarray]:
-    """Every document's λ and the groups' topic counts, from all processes; after minibatches, by one more pass."""
+def corpus_topic_use(engine: Engine, batcher: Batcher, batch_size: int | None) -> tuple[Engine, np.ndarray, np.ndarray]:
+    """The last engine, every document's λ and the groups' topic counts. After minibatches, this takes one more pass."""
     processes = engine.runtime.processes
-    own = processes.share(source.size)
-    shared, by_group = engine.data.full(source.size, 0), engine.data.full((), 0)
-    for documents in pieces(range(source.size)[own], max(batch_size, 256)) if batch_size else [own]:
+    own = processes.share(batcher.size)
+    shared, by_group = engine.data.full(batcher.size, 0), engine.data.full((), 0)
+    for documents in pieces(range(batcher.size)[own], max(batch_size, 256)) if batch_size else [own]:
         if batch_size:
-            engine.attach(source.batch(documents), collapsed=True)
+            engine = engine.on(batcher.batch(documents))
             engine.fit_documents(DOCUMENT_SWEEPS // 2)
         use = topic_use(engine)
         shared[documents], by_group = use.shared_share, by_group + use.group_counts
     shared, by_group = processes.sum([shared, by_group])
-    return to_float64(shared), to_float64(by_group)
+    return engine, to_float64(shared), to_float64(by_group)
 
 
 def distributions_of(learned: Learned, shared_share: np.ndarray, group_counts: np.ndarray) -> Distributions:

@@ -11,9 +11,9 @@ from scipy import sparse, special
 from ...corpus.corpus import Corpus
 from ...models import Data, Story
 from ...results.posterior import Posterior
-from ..analysis.program import Program, posterior_mean
-from ..data import Source, pieces
-from ..runtime import isolated
+from ..data import Batcher, pieces
+from ..program import Program, posterior_mean
+from ..runtime import Runtime, isolated
 from ..svi.elbo import site_terms
 from ..svi.engine import Engine
 from .extract import DOCUMENT_SWEEPS, to_float64, topic_use
@@ -32,40 +32,33 @@ class DocumentFit:
 class Predictor:
     """A story with the corpus's sites held at their posterior means."""
 
-    def __init__(self, engine: Engine, source: Source) -> None:
-        self.engine, self.source = engine, source
-        self._loaded = False
+    def __init__(self, program: Program, batcher: Batcher, runtime: Runtime) -> None:
+        self.program, self.batcher, self.runtime = program, batcher, runtime
+        self._last: Engine | None = None
 
-    def fit(self, data: Data) -> None:
-        self.engine.attach(data, collapsed=True)
-        if not self._loaded:
-            self.engine.expectation.load(self.engine.parameters, documents=False)
-            self._loaded = True
-        self.engine.fit_documents(DOCUMENT_SWEEPS)
-
-    def bound(self) -> np.ndarray:
-        """Each document's ELBO. Mean-field steps from the collapsed fit tighten it."""
-        engine = self.engine
-        engine.expectation.use(collapsed=False)
-        engine.fit_documents(_BOUND_SWEEPS)
-        terms = [value for site, value in site_terms(engine.trace(), engine.expectation) if site.local]
-        words = engine.expectation.sweep(learn=False, score=True).log_likelihood
-        return to_float64(words + sum(term.reshape(-1, engine.data.size).sum(0) for term in terms))
+    def fit(self, data: Data) -> Engine:
+        """An engine with these documents' own sites fitted."""
+        engine = Engine(self.program, self.runtime, data, True, self._last)
+        if not self._last:
+            engine.adopt(self.program.parameters, documents=False)
+        engine.fit_documents(DOCUMENT_SWEEPS)
+        self._last = engine
+        return engine
 
 
 @contextmanager
 def predicting(story: Story, posterior: Posterior, training: Corpus, seed: int = 0) -> Iterator[Predictor]:
     """On the CPU, wherever the fit was made."""
     with isolated(seed) as runtime:
-        source = Source(training, runtime.device)
-        program = Program(story, posterior.arguments, source)
+        batcher = Batcher(training, runtime.device)
+        program = Program(story, posterior.arguments, batcher)
         for name, value in posterior.parameters.items():
             program.parameters.assign(name, torch.tensor(value, dtype=torch.get_default_dtype()))
-        needed = {name for block in program.structure.blocks for name in block.parameters}
-        needed |= {name for names in program.structure.closed_form.values() for name in names}
-        if missing := sorted(needed - program.structure.local_parameters - posterior.parameters.keys()):
+        needed = {name for block in program.plan.blocks for name in block.parameters}
+        needed |= {name for names in program.plan.closed_form.values() for name in names}
+        if missing := sorted(needed - program.plan.local_parameters - posterior.parameters.keys()):
             raise ValueError(f"this is not the story that was fitted: the fit has no parameter '{missing[0]}'")
-        yield Predictor(Engine(program, runtime), source)
+        yield Predictor(program, batcher, runtime)
 
 
 def infer_documents(story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus) -> DocumentFit:
@@ -89,7 +82,7 @@ def infer_documents(story: Story, posterior: Posterior, corpus: Corpus, *, train
 def group_probabilities(story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus) -> np.ndarray:
     """Documents x groups, by Bayes' rule with the groups' shares of the training documents as the prior."""
     with predicting(story, posterior, training) as predictor:
-        if predictor.engine.structure.ignores_groups:
+        if predictor.program.plan.ignores_groups:
             # Groups play no part in such a story, so their averaged topics stand in.
             scores = corpus.counts @ np.log(posterior.distributions.group_words).T
         else:
@@ -111,37 +104,41 @@ def completion_log_likelihood(
         raise ValueError("held-out documents need groups that the fit knows")
     scores = []
     with predicting(story, posterior, training) as predictor:
-        engine = predictor.engine
         for documents in pieces(range(seen.shape[0]), _DOCUMENTS_AT_ONCE):
             # Both halves on one pattern, so that a document's own distribution has a cell for each unseen word.
             both = sparse.csr_array(seen[documents] + 1j * unseen[documents])
             counts = sparse.csr_array((both.data.real, both.indices, both.indptr), both.shape)
-            data = predictor.source.batch(documents, corpus=corpus, counts=counts)
-            predictor.fit(data)
-            engine.expectation.store(engine.parameters)
-            mixture = engine.program.trace(data, posterior_mean).mixture
-            chances = mixture.probabilities(data.counts)
-            if (concentration := mixture.concentrations(data.size)) is not None:
-                each = data.counts.documents
-                chances = (concentration[each] * chances + data.counts.values) / (concentration + data.lengths)[each]
+            data = predictor.batcher.batch(documents, corpus=corpus, counts=counts)
+            engine = predictor.fit(data)
+            words = engine.program.trace(data, posterior_mean, engine.posterior()).words
+            chances = engine.likelihood.predict(words.fn, data)
             per_entry = torch.from_numpy(both.data.imag * np.log(to_float64(chances)))
             scores.append(to_float64(data.counts.sum_by_document(per_entry)))
     return np.concatenate(scores)
+
+
+def _bound(engine: Engine) -> np.ndarray:
+    """Each document's ELBO. Mean-field steps from the collapsed fit tighten it."""
+    engine.likelihood.use(collapsed=False)
+    engine.fit_documents(_BOUND_SWEEPS)
+    terms = [value for site, value in site_terms(engine.trace(), engine.likelihood) if site.local]
+    words = engine.likelihood.sweep(learn=False, score=True)
+    return to_float64(words + sum(term.reshape(-1, engine.data.size).sum(0) for term in terms))
 
 
 def _fit(predictor: Predictor, corpus: Corpus, documents: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
     """Mixtures, λ and bounds."""
     found = []
     for piece in pieces(range(len(documents)), _DOCUMENTS_AT_ONCE):
-        predictor.fit(predictor.source.batch(documents[piece], corpus=corpus, groups=groups[piece]))
-        use = topic_use(predictor.engine)
-        found.append((to_float64(use.document_topics), to_float64(use.shared_share), predictor.bound()))
+        engine = predictor.fit(predictor.batcher.batch(documents[piece], corpus=corpus, groups=groups[piece]))
+        use = topic_use(engine)
+        found.append((to_float64(use.document_topics), to_float64(use.shared_share), _bound(engine)))
     return [np.concatenate(column) for column in zip(*found, strict=True)]
 
 
 def _fit_in_each_group(predictor: Predictor, corpus: Corpus, documents: np.ndarray) -> list[np.ndarray]:
     """As `_fit`, with a leading dimension over the groups."""
-    groups = np.arange(len(predictor.source.training.groups))
+    groups = np.arange(len(predictor.batcher.training.groups))
     found = _fit(predictor, corpus, np.tile(documents, len(groups)), np.repeat(groups, len(documents)))
     return [column.reshape(len(groups), len(documents), *column.shape[1:]) for column in found]
 

@@ -1,12 +1,22 @@
 """Dirichlet posteriors kept as prior plus expected counts, and the factors that they give a sweep."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
+from torch.distributions import Beta
 
 from ...models import Own, SparseDirichlet
-from ...models.core.components import Component
+from ...models.core.mixture import Component
 from ..analysis.conjugacy import concentration_of
-from ..analysis.handlers import Site
+from ..analysis.handlers import Site, base_of
+
+
+def placeholder(fn: Any, like: Tensor) -> Tensor:
+    """An even value for a linear site. Traces run at it, since its own effect on the mixture is known."""
+    base = base_of(fn)
+    shape = base.concentration.shape if isinstance(base, SparseDirichlet) else fn.shape()
+    return like.new_full((), 0.5 if isinstance(base, Beta) else 1 / shape[-1]).expand(shape)
 
 
 def mean_log(concentration: Tensor, total: Tensor) -> Tensor:
@@ -36,7 +46,7 @@ class Shares:
         return self.prior + self.counts
 
 
-class Table:
+class WordTable:
     """A component's word distributions, cells x width: a Dirichlet site, or computed by the story from other sites."""
 
     def __init__(self, component: Component, site: Site | None) -> None:

@@ -8,11 +8,9 @@ Only `pull` (η² / 2) may change as other sites move, so those sites need only 
 from dataclasses import dataclass
 
 import torch
-from pyro.distributions import constraints
 from torch import Tensor
 
 from ..analysis.handlers import Site
-from ..analysis.probe import Probe
 
 _LEAST_PULL = 5e-7  # as if |η| were at least 0.001, so that a deviation can leave zero again
 _LEAST_EXCESS = 1e-4  # of the shape over 1, which single precision must resolve
@@ -26,7 +24,7 @@ class Variance:
 
     def pull(self, sites: dict[str, Site], name: str) -> Tensor:
         value = sites[name].value.detach()
-        return _quadratic(sites, name) - (self.power - self.decay * value) * value
+        return quadratic(sites, name) - (self.power - self.decay * value) * value
 
     def best_gamma(self, pull: Tensor, shape: Tensor, rounds: int = 2) -> tuple[Tensor, Tensor]:
         """The shape and rate that maximise the bound, by a fixed-point iteration that starts from `shape`.
@@ -62,43 +60,7 @@ def plug_in(gamma: torch.distributions.Gamma) -> Tensor:
     return (gamma.concentration - 1).clamp_min(_LEAST_EXCESS / 2) / gamma.rate
 
 
-def find_variances(probe: Probe) -> dict[str, Variance]:
-    found = {name: _variance(probe, name) for name in probe.values}
-    return {name: variance for name, variance in found.items() if variance}
-
-
-def _variance(probe: Probe, name: str) -> Variance | None:
-    site, terms = probe.sites[name], probe.terms
-    children = terms.children(name)
-    if site.base.support not in (constraints.positive, constraints.nonnegative) or not children:
-        return None
-    if terms.parents[name] or terms.in_mixture(name) or any(probe.sites[n].local for n in [name, *children]):
-        return None
-    # The test below is numerical, and a sum over thousands of other densities can pass it without having the form.
-    if not all(isinstance(probe.sites[child].base, torch.distributions.Normal) for child in children):
-        return None
-
-    def at(value: Tensor, others: dict[str, Tensor]) -> Tensor:
-        return _quadratic(probe.rerun(others | {name: value.clone().requires_grad_()}), name)
-
-    one, two, three = (at(torch.full_like(site.value.detach(), value), {}) for value in (1, 2, 3))
-    decay = two - (one + three) / 2
-    power = two - one + 3 * decay
-    # The form must hold at any other values too.
-    neighbours = {other for child in children for other in [child, *terms.parents[child]] if other in probe.values}
-    others = {other: probe.another_value(other) for other in sorted(neighbours)}
-    x, y = probe.another_value(name), 4 * probe.another_value(name)
-    expected = (power - decay * (x + y)) * (x - y)
-    noise = 1e-5 * (1 + power.abs() + decay.abs())
-    if not ((at(x, others) - at(y, others) - expected).abs() <= 100 * noise).all() or (decay < -noise).any():
-        return None
-    decay = decay.where(decay > noise / 10, 0)
-    if ((decay == 0) & (power > -1 - noise)).any():  # no proper Gamma posterior
-        return None
-    return Variance(power, decay, absorbing=bool((power < -1 - noise).any()))
-
-
-def _quadratic(sites: dict[str, Site], name: str) -> Tensor:
+def quadratic(sites: dict[str, Site], name: str) -> Tensor:
     """σ² times the log joint's slope: pull + power · σ - decay · σ²."""
     value = sites[name].value
     log_joint = [site.log_prob().sum() for site in sites.values() if any(t.requires_grad for t in site.tensors())]

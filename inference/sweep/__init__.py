@@ -1,1 +1,20 @@
-"""One pass over the non-zero counts, which gives each source's expected counts. A back end is one file."""
+"""One pass over the non-zero counts, which gives each source's expected counts.
+
+A back end is one file with a class that follows `protocol.Sweeper`, and a place in `BACK_ENDS`.
+"""
+
+from collections.abc import Sequence
+
+from ...models import Counts
+from ...models.core.mixture import Component
+from ..runtime import Runtime
+from .numba_backend import NumbaSweeper
+from .protocol import Sweeper
+from .torch_backend import TorchSweeper
+
+BACK_ENDS: tuple[type[Sweeper], ...] = (NumbaSweeper, TorchSweeper)  # the first that suits is taken
+
+
+def make_sweeper(counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> Sweeper:
+    back_end = next(back_end for back_end in BACK_ENDS if back_end.suits(counts, components, runtime))
+    return back_end(counts, components, collapsed, runtime)

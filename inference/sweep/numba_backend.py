@@ -9,28 +9,24 @@ import torch
 from torch import Tensor
 
 from ...models import Counts, Own
-from ...models.core.components import Component
+from ...models.core.mixture import Component
 from ..runtime import Runtime
-from .torch_backend import Expected, Factors, TorchSweeper
+from .protocol import Expected, Factors
 
 _LEAST_WORK = 100_000  # entries x width; below it torch is done before numba has been imported
 _WIDEST = 512  # lanes; beyond it compiling takes too long
 _ENTRIES_A_THREAD = 20_000  # below it, waking a thread costs more than it saves
 
 
-def make_sweeper(
-    counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime
-) -> "TorchSweeper | FusedSweeper":
-    """The kernel where it fits: on a CPU, for at most one set of topics beside any number of rows."""
-    widths = sorted(component.width for component in components)
-    fits = widths[-1] <= _WIDEST and all(width == 1 for width in widths[:-1])
-    fits &= not all(isinstance(component, Own) for component in components)
-    if runtime.device.type == "cpu" and fits and counts.num_entries * sum(widths) >= _LEAST_WORK:
-        return FusedSweeper(counts, components, collapsed, runtime)
-    return TorchSweeper(counts, components, collapsed)
+class NumbaSweeper:
+    @staticmethod
+    def suits(counts: Counts, components: Sequence[Component], runtime: Runtime) -> bool:
+        """On a CPU, for at most one set of topics beside any number of rows."""
+        widths = sorted(component.width for component in components)
+        fits = widths[-1] <= _WIDEST and all(width == 1 for width in widths[:-1])
+        fits &= not all(isinstance(component, Own) for component in components)
+        return runtime.device.type == "cpu" and fits and counts.num_entries * sum(widths) >= _LEAST_WORK
 
-
-class FusedSweeper:
     def __init__(self, counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> None:
         from .numba_kernel import sweep_documents
 

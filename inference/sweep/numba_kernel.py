@@ -1,4 +1,4 @@
-"""The pass of `sweep.py` as one fused loop. One component is *wide* and runs in SIMD lanes; the rest are *narrow*."""
+"""The sweep as one fused loop. One component is *wide* and runs in SIMD lanes; the rest are *narrow*."""
 
 import math
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..jit import compiled
+from .protocol import LEAST_SHARE, TINY
 from .simd import at_least, load, prefetch, store, total
-from .torch_backend import LEAST_SHARE, TINY
 
 # Short loops over a block of entries overlap in the processor, where one long body would not.
 _BLOCK, _BLOCK_NUMBERS = 128, 3072  # at most; a block's shares must stay in the fastest cache

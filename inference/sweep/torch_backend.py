@@ -1,43 +1,22 @@
-"""One pass over the counts: who is responsible for each word, summed into expected counts.
-
-This is the torch path: the reference for the fused kernel, and what runs on a GPU.
-"""
+"""The sweep in torch: the reference for other back ends, and what runs on any device."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
 from ...models import Counts
-from ...models.core.components import Component
-from ...models.core.mixture import log_rising
-
-TINY = 1e-15  # the least factor: the product of two is still a normal single-precision number
-LEAST_SHARE = 0.25  # of its proposed value, that an over-relaxed responsibility keeps
-
-
-@dataclass(frozen=True)
-class Factors:
-    """A component's two factors. A collapsed step leaves a token's own responsibility r out of each: f - r · slope."""
-
-    weights: Tensor  # documents x width
-    weight_slopes: Tensor
-    table: Tensor  # cells x width
-    table_slopes: Tensor  # rows x width
-
-
-@dataclass(frozen=True)
-class Expected:
-    """The result of a pass, with one tensor a component."""
-
-    document_counts: list[Tensor]
-    table_counts: list[Tensor]
-    log_likelihood: Tensor  # of each document; zeros unless asked for
+from ...models.core.mixture import Component, log_rising
+from ..runtime import Runtime
+from .protocol import LEAST_SHARE, TINY, Expected, Factors
 
 
 class TorchSweeper:
-    def __init__(self, counts: Counts, components: Sequence[Component], collapsed: bool) -> None:
+    @staticmethod
+    def suits(counts: Counts, components: Sequence[Component], runtime: Runtime) -> bool:
+        return True
+
+    def __init__(self, counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> None:
         self.counts, self.collapsed = counts, collapsed
         self.rows = [component.rows(counts.shape[0]) for component in components]
         self.cells = [component.cells(counts).long() for component in components]

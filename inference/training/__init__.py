@@ -1,5 +1,5 @@
 """Repeating steps until they gain nothing.
 
-`loop` drives a fitter (the whole corpus, minibatches, or Pyro's own SVI), writes `checkpoints`, and keeps `distributed`
-processes in step.
+`loop` drives a fitter (`full_batch`, `minibatch`, or `pyro_svi`), writes `checkpoints`, keeps `distributed` processes
+in step, and has `diagnose` name the site at fault when a step fails.
 """

@@ -15,9 +15,9 @@ from torch import Tensor
 
 from ...corpus.errors import InputError
 from ...corpus.storage.arrayfile import read_arrays, read_header, write_arrays
-from ..analysis.program import Program
-from ..data import Source
+from ..data import Batcher
 from ..options import FitError, FitOptions
+from ..program import Program
 from ..runtime import Runtime
 from .distributed import Processes
 
@@ -47,9 +47,9 @@ def remove_checkpoint(path: Path | str, processes: Processes | None = None) -> N
 
 class Checkpoints:
     def __init__(
-        self, path: Path | str, program: Program, source: Source, options: FitOptions, runtime: Runtime
+        self, path: Path | str, program: Program, batcher: Batcher, options: FitOptions, runtime: Runtime
     ) -> None:
-        self.program, self.source, self.options, self.runtime = program, source, options, runtime
+        self.program, self.batcher, self.options, self.runtime = program, batcher, options, runtime
         self.path, self.next = checkpoint_files(path, runtime.processes)
         if self.path.exists() and not options.resume:
             _log.warning(f"starting afresh, although {self.path} holds an unfinished run; --resume would continue it")
@@ -57,10 +57,10 @@ class Checkpoints:
     @cached_property
     def identity(self) -> dict[str, Any]:
         """All that decides where a run ends, but the device and the number of threads."""
-        story, corpus, options = self.program.story, self.source.training, self.options
+        story, corpus, options = self.program.story, self.batcher.training, self.options
         data = hashlib.sha256(json.dumps([corpus.groups, corpus.vocabulary]).encode())
         counts = corpus.counts
-        for array in (counts.indptr, counts.indices, counts.data, corpus.group_ids, *self.source.facets_in_use()):
+        for array in (counts.indptr, counts.indices, counts.data, corpus.group_ids, *self.batcher.facets_in_use()):
             for start in range(0, len(array), 1 << 20):
                 data.update(np.asarray(array[start : start + (1 << 20)], dtype="<f8").tobytes())
         return {

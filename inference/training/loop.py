@@ -8,14 +8,31 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Protocol, TextIO
 
 import torch
+from torch import Tensor
 
 from ..options import FitError, FitOptions, Progress
 from ..svi.engine import Engine
 from .checkpoints import Checkpoints, Snapshot
-from .fitters import Fitter
+from .diagnose import diagnose
+
+
+class Fitter(Protocol):
+    """What the training loop needs of a way of fitting."""
+
+    engine: Engine
+    objective: str
+    max_steps: int
+
+    def start(self) -> None: ...
+    def step(self, history: list[float]) -> Tensor: ...
+    def has_converged(self, history: list[float]) -> bool: ...
+    def state(self) -> dict[str, Tensor]: ...
+    def restore(self, state: dict[str, Tensor]) -> None: ...
+    def finish(self) -> None:
+        """Leave the result in the engine."""
 
 
 def train(fitter: Fitter, options: FitOptions, checkpoints: Checkpoints | None) -> tuple[list[float], bool]:
@@ -39,7 +56,7 @@ def train(fitter: Fitter, options: FitOptions, checkpoints: Checkpoints | None) 
         while not (converged := fitter.has_converged(history)) and len(history) < fitter.max_steps:
             objective = fitter.step(history).item()  # the one wait for the device, between steps
             if not math.isfinite(objective):
-                raise FitError(f"step {len(history) + 1}: {_diagnose(fitter.engine)}")
+                raise FitError(f"step {len(history) + 1}: {diagnose(fitter.engine)}")
             history.append(objective)
             seconds.append(time.perf_counter() - began)
             progress = Progress(len(history), fitter.max_steps, objective, seconds[-1])
@@ -79,41 +96,3 @@ def _deferred_signals() -> Iterator[list[int]]:
             for number in (signal.SIGINT, signal.SIGTERM):
                 undo.callback(signal.signal, number, signal.signal(number, note) or signal.SIG_DFL)
         yield received
-
-
-def _diagnose(engine: Engine) -> str:
-    """Name the first site at which something is not finite."""
-    advice = "check the story's priors and formulas there"
-    names = [name for block in engine.structure.blocks for name in block.parameters]
-    if spoilt := [name for name in names if engine.parameters[name].isnan().any()]:  # the story may not run on these
-        return f"the parameter '{spoilt[0]}' is not finite; check the priors and formulas at its site"
-    free = [engine.parameters.release(name).requires_grad_() for name in names]
-    trace = engine.trace()
-    for site in [*trace.model.values(), *trace.guide.values()]:
-        if site is trace.words:
-            continue
-        density = site.log_prob().sum()
-        if not site.value.isfinite().all():
-            return f"the value of the site '{site.name}' is not finite; {advice}"
-        if site.name in engine.structure.linear:
-            density = torch.stack([tensor.sum() for tensor in site.tensors()]).sum()
-        if not density.isfinite():
-            return f"the log density of the site '{site.name}' is not finite; {advice}"
-        if free and density.requires_grad:
-            gradients = torch.autograd.grad(density, free, create_graph=True, materialize_grads=True)
-            if not all(gradient.isfinite().all() for gradient in gradients):
-                return f"the gradient at the site '{site.name}' is not finite; {advice}"
-            slopes = [gradient.sum() for gradient in gradients if gradient.requires_grad]
-            bends = torch.autograd.grad(slopes, free, retain_graph=True, materialize_grads=True) if slopes else ()
-            if site.name in engine.structure.points and not all(bend.isfinite().all() for bend in bends):
-                return (
-                    f"the estimate of the site '{site.name}' has run to where its density is unbounded; give it a "
-                    "posterior with `normal`, or use `point`, which takes the mode in unconstrained coordinates"
-                )
-    terms = engine.structure.terms
-    suspects: set[str] = set()
-    for index, component in enumerate(trace.mixture.components):
-        suspects |= set() if component.table.isfinite().all() else terms.tables[index]
-        suspects |= set() if component.weights(engine.data.size).isfinite().all() else terms.weights[index]
-    origin = f" in what it computes from {', '.join(map(repr, sorted(suspects)))}" if suspects else ""
-    return f"the site '{trace.words.name}' is not finite{origin}; {advice}"

@@ -9,9 +9,9 @@ import pyro
 import torch
 from torch import Tensor
 
-from ..analysis.program import Program
-from ..data import Source
+from ..data import Batcher
 from ..options import FitOptions
+from ..program import Program
 from ..runtime import Runtime, torch_threads
 from ..svi.engine import Engine
 
@@ -33,22 +33,21 @@ class _FiniteElbo(pyro.infer.Trace_ELBO):
 class StockAdam:
     objective = "ELBO, from one draw"
 
-    def __init__(self, program: Program, source: Source, options: FitOptions, runtime: Runtime) -> None:
+    def __init__(self, program: Program, batcher: Batcher, options: FitOptions, runtime: Runtime) -> None:
         if runtime.processes.size > 1:
             raise ValueError("adam runs in one process only; use collapsed or mean-field under torchrun")
-        self.program, self.tokens, self.runtime = program, source.tokens, runtime
+        self.program, self.tokens, self.runtime = program, batcher.tokens, runtime
         self.tolerance = 2e-3 if options.tolerance is None else options.tolerance
         self.max_steps = options.steps or 5000
-        self.engine = Engine(program, runtime)  # it takes no step: it gives the start and reads the result
-        self.engine.attach(source.batch(), collapsed=False)
+        self.engine = Engine(program, runtime, batcher.batch(), collapsed=False)  # only for the start and the result
         # Pyro keeps one optimizer a parameter. Making them here gives checkpoints their state without pickle.
         self.optimizers: dict[Tensor, torch.optim.Adam] = {}
         optimizer = pyro.optim.PyroOptim(lambda parameters: self.optimizers[parameters[0]], {})
         self.svi = pyro.infer.SVI(program.model, program.guide, optimizer, _FiniteElbo())
 
     def start(self) -> None:
-        self.engine.scatter_topics(self.tokens)
-        self.engine.expectation.store(self.program.parameters)
+        self.engine.likelihood.start(self.tokens)
+        self.program.parameters.restore(self.engine.posterior().state(skip=frozenset(self.program.parameters.free)))
         self._release()
 
     def _release(self) -> None:
@@ -73,11 +72,10 @@ class StockAdam:
     def finish(self) -> None:
         for free in self.program.parameters.free.values():
             free.requires_grad_(False)
-        expectation = self.engine.expectation
         self.engine.refresh()
-        expectation.load(self.program.parameters, documents=True)
-        expectation.sweep(learn=False)  # for how much each topic is used
-        expectation.load(self.program.parameters, documents=True)
+        self.engine.adopt(self.program.parameters, documents=True)
+        self.engine.likelihood.sweep(learn=False)  # for how much each topic is used
+        self.engine.adopt(self.program.parameters, documents=True)
 
     def state(self) -> dict[str, Tensor]:
         state: dict[str, Tensor] = {}

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numba
 import numpy as np
 import pyro.distributions as dist
 import torch
@@ -11,6 +10,7 @@ from pyro import poutine
 from scipy import sparse
 
 from ...models import Counts, Data, Story, StoryError, get_story
+from ..jit import compiled
 from ..runtime import isolated
 
 PAPER_PRIORS = {"topic_prior": 0.01, "word_prior": 0.01}  # α and β of Hennig et al.
@@ -102,7 +102,7 @@ class Chain:
         self.word_counts = (by_word - self.word_prior).round()
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})  # sums may use vectors
+@compiled(fastmath={"reassoc", "contract"})  # sums may use vectors
 def _sweep(
     documents: np.ndarray,
     words: np.ndarray,

@@ -1,13 +1,105 @@
-"""The distribution of a document's words, with every word's source (s and z) summed out."""
+"""The distribution of a document's words, with every word's source (s and z) summed out, and those sources."""
 
+import math
 from collections.abc import Sequence
 
 import torch
 from pyro.distributions import TorchDistribution, constraints
 from torch import Tensor
 
-from .components import Component
 from .counts import Counts
+
+
+class Component:
+    """Gives word w in document d the probability Σ_k weights[d, k] · table[row(d), k, w]."""
+
+    def __init__(self, weight: Tensor | float, table: Tensor, index: tuple[Tensor, ...]) -> None:
+        self.weight = weight
+        self.table = table
+        self.index = index
+
+    @property
+    def width(self) -> int:
+        """How many word distributions a document mixes here."""
+        return 1
+
+    @property
+    def num_rows(self) -> int:
+        return math.prod(self.table.shape[: len(self.index)])
+
+    def weights(self, size: int) -> Tensor:
+        """Documents x width."""
+        weight = self.weight if isinstance(self.weight, Tensor) else self.table.new_full((), self.weight)
+        return weight.expand(size).unsqueeze(-1)
+
+    def rows(self, size: int) -> Tensor:
+        """Each document's row of the table, with several indexes flattened into one."""
+        rows = torch.zeros(size, dtype=torch.long, device=self.table.device)
+        for extent, ids in zip(self.table.shape, self.index, strict=False):
+            rows = rows * extent + ids
+        return rows
+
+    def cells(self, counts: Counts) -> Tensor:
+        """Each entry's position in `by_cell`."""
+        if not self.index:
+            return counts.words
+        return self.rows(counts.shape[0])[counts.documents] * counts.num_words + counts.words
+
+    def by_cell(self, table: Tensor) -> Tensor:
+        """A tensor shaped like the table, as (row, word) x width: the layout that a pass over counts reads."""
+        return table.reshape(self.num_rows, self.width, -1).transpose(1, 2).reshape(-1, self.width)
+
+    def from_cells(self, cells: Tensor) -> Tensor:
+        """The inverse of `by_cell`."""
+        return cells.reshape(self.num_rows, -1, self.width).transpose(1, 2).reshape(self.table.shape)
+
+    def probabilities(self, counts: Counts) -> Tensor:
+        """This component's part of each entry's probability."""
+        weights = self.weights(counts.shape[0]).index_select(0, counts.documents)
+        return (weights * self.by_cell(self.table).contiguous().index_select(0, self.cells(counts))).sum(-1)
+
+
+class Topics(Component):
+    """With chance `weight`, a word comes from one of the topics, picked by the document's `mix`.
+
+    `topic_words` is topics x words. With `index` it has one more leading dimension for each index:
+    `Topics(1, mix, words_by_group_and_topic, batch.groups)`.
+    """
+
+    def __init__(self, weight: Tensor | float, mix: Tensor, topic_words: Tensor, *index: Tensor) -> None:
+        super().__init__(weight, topic_words, index)
+        self.mix = mix
+
+    @property
+    def width(self) -> int:
+        return self.table.shape[-2]
+
+    def weights(self, size: int) -> Tensor:
+        return super().weights(size) * self.mix
+
+
+class Rows(Component):
+    """With chance `weight`, a word comes from the document's row of `table`.
+
+    `Rows(weight, background)`, `Rows(weight, group_words, batch.groups)`, or with one index a leading dimension:
+    `Rows(weight, words_by_group_and_year, batch.groups, years.ids)`.
+    """
+
+    def __init__(self, weight: Tensor | float, table: Tensor, *index: Tensor) -> None:
+        super().__init__(weight, table, index)
+
+
+class Own(Component):
+    """With chance `weight`, a word comes from the document's own distribution, a value of `SparseDirichlet`."""
+
+    def __init__(self, weight: Tensor | float, own_words: Tensor) -> None:
+        super().__init__(weight, own_words, ())
+
+    def rows(self, size: int) -> Tensor:
+        return torch.arange(size, device=self.table.device)
+
+    def cells(self, counts: Counts) -> Tensor:
+        return torch.arange(counts.num_entries, device=self.table.device)
 
 
 class WordMixture(TorchDistribution):
@@ -30,7 +122,7 @@ class WordMixture(TorchDistribution):
 
     def expand(self, batch_shape: Sequence[int], _instance: None = None) -> "WordMixture":
         expanded = WordMixture(*self.components, concentration=self.concentration)
-        expanded._batch_shape = torch.Size(batch_shape)
+        TorchDistribution.__init__(expanded, torch.Size(batch_shape), validate_args=False)
         return expanded
 
     def concentrations(self, size: int) -> Tensor | None:

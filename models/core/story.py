@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from torch import Tensor
 from torch.nn import Module
@@ -20,6 +20,21 @@ class _Averaged(enum.Enum):
 
 
 BY_USE = _Averaged.BY_USE
+_Number = TypeVar("_Number", int, float)
+
+
+class Adaptive:
+    """Marks a number that `adaptive` made."""
+
+
+def adaptive(most: _Number) -> _Number:
+    """A default of `topics` or `topic_prior` that a fit lowers to suit the corpus. Anywhere else it is just `most`."""
+    return type("Adaptive", (type(most), Adaptive), {})(most)
+
+
+# Stories copied from release 0.1.0 have no marker. They are known by their signature, and these defaults adapt.
+_RELEASED_DEFAULTS = {"topics": 20, "topic_prior": 2.5}
+_RELEASED_PRIORS = {"word_prior", "topic_prior", "share_prior", "sparsity"}
 
 
 @dataclass(frozen=True)
@@ -56,7 +71,17 @@ class Story:
     @cached_property
     def defaults(self) -> dict[str, Any]:
         """The keyword arguments of the guide and the model. Where both have a default, the model's holds."""
-        return _defaults(self.guide) | _defaults(self.model)
+        found = _defaults(self.guide) | _defaults(self.model)
+        return found | {name: found[name].real for name in found if isinstance(found[name], Adaptive)}
+
+    @cached_property
+    def adapts(self) -> frozenset[str]:
+        """The arguments whose defaults are to suit the corpus."""
+        found = _defaults(self.guide) | _defaults(self.model)
+        marked = frozenset(name for name, value in found.items() if isinstance(value, Adaptive))
+        if marked or not _is_released_copy(self.model):
+            return marked
+        return frozenset(name for name, value in _RELEASED_DEFAULTS.items() if repr(found.get(name)) == repr(value))
 
     @property
     def argument_names(self) -> list[str]:
@@ -85,6 +110,12 @@ def arguments_of(function: Callable[..., Any], arguments: dict[str, Any]) -> dic
     if _takes_any(function):
         return dict(arguments)
     return {name: arguments[name] for name in _names(function) if name in arguments}
+
+
+def _is_released_copy(model: Callable[..., Any]) -> bool:
+    typed = {p.name for p in _keywords(model) if p.annotation is not p.empty}
+    knows_marker = "adaptive" in getattr(model, "__globals__", {})
+    return "topics" in typed and len(typed & _RELEASED_PRIORS) >= 2 and not knows_marker
 
 
 def _takes_any(function: Callable[..., Any]) -> bool:

@@ -69,7 +69,7 @@ def test_a_non_finite_value_stops_the_fit_and_names_the_site(fit_edited, inferen
 
 @pytest.mark.parametrize(("dead", "chosen", "warns"), [(1, {}, False), (1, {"topics": 5}, True), (3, {}, True)])
 def test_spare_topics_are_a_warning_only_if_chosen_or_many(planted, monkeypatch, caplog, dead, chosen, warns):
-    monkeypatch.setattr("differentia.inference.fit.dead_topics", lambda *_: list(range(dead)))
+    monkeypatch.setattr("differentia.inference.posterior.extract.dead_topics", lambda *_: list(range(dead)))
     fit = differentia.fit(planted(documents=5).corpus, "lda", steps=1, **chosen)
     assert len(fit.topic_words) == 5
     assert ("topics are dead" in caplog.text) == warns
@@ -86,7 +86,7 @@ def test_a_factor_acts_on_the_fit(fit_edited):
     [
         ("lsa", {}, "no story 'lsa'.*contrast"),
         ("absent.py:story", {}, "absent.py: no such file"),
-        ("lda", {"sparsity": 1}, "no argument 'sparsity'; it has: topics"),
+        ("lda", {"sparsity": 1}, "'sparsity', and the story 'lda' has only: topics"),
         ("lda", {"topics": 0}, "topics must be"),
         ("lda", {"word_prior": 0}, "'topic_words' has a concentration"),
         ("contrast", {"share_prior": float("nan")}, "'shared_share' has a concentration"),

@@ -14,11 +14,12 @@ from torch.utils._pytree import tree_leaves
 import differentia
 from differentia.inference import FitError, FitOptions
 from differentia.inference.analysis.probe import random_value
-from differentia.inference.analysis.program import Program
-from differentia.inference.data import Source
+from differentia.inference.data import Batcher
+from differentia.inference.program import Program
 from differentia.inference.runtime import Runtime, isolated
 from differentia.inference.sweep.torch_backend import TorchSweeper
-from differentia.inference.training.fitters import FullBatch, Minibatch
+from differentia.inference.training.full_batch import FullBatch
+from differentia.inference.training.minibatch import Minibatch
 from differentia.models import STORY_NAMES, Learned, Rows, WordMixture, get_story
 
 EDITS = [str(path) for path in sorted((Path(__file__).parents[2] / "docs" / "edits").glob("*.py"))]
@@ -46,17 +47,17 @@ def corpus(planted):
 
 def on_meta(kind, model, corpus, **options):
     story, meta = get_story(model), torch.device("meta")
-    program = Program(story, story.defaults, Source(corpus, torch.device("cpu")))
+    program = Program(story, story.defaults, Batcher(corpus, torch.device("cpu")))
     # Planning looks at values, so it ran on the CPU.
-    program.structure = replace(
-        program.structure,
+    program.plan = replace(
+        program.plan,
         variances={
             name: replace(variance, power=variance.power.to(meta), decay=variance.decay.to(meta))
-            for name, variance in program.structure.variances.items()
+            for name, variance in program.plan.variances.items()
         },
-        made=[s if s.start is None else replace(s, start=s.start.to(meta)) for s in program.structure.made],
+        made=[s if s.start is None else replace(s, start=s.start.to(meta)) for s in program.plan.made],
     )
-    return kind(program, Source(corpus, meta), FitOptions(**options), Runtime(meta))
+    return kind(program, Batcher(corpus, meta), FitOptions(**options), Runtime(meta))
 
 
 @pytest.mark.parametrize("model", [*STORY_NAMES, *EDITS], ids=lambda model: Path(model).stem)
@@ -136,8 +137,8 @@ def test_a_gpu_fits_as_the_cpu_does(corpus, model, options):
 def test_a_gpu_step_does_not_synchronise(corpus):
     story = get_story("contrast")
     with isolated(0, "cuda") as runtime:
-        source = Source(corpus, runtime.device)
-        fitter = FullBatch(Program(story, story.defaults, source), source, FitOptions(), runtime)
+        batcher = Batcher(corpus, runtime.device)
+        fitter = FullBatch(Program(story, story.defaults, batcher), batcher, FitOptions(), runtime)
         fitter.start()
         torch.cuda.set_sync_debug_mode("error")
         try:

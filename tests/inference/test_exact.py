@@ -8,8 +8,8 @@ import torch
 from scipy import optimize, sparse, special, stats
 
 import differentia
-from differentia.inference.analysis.program import Program
-from differentia.inference.data import Source
+from differentia.inference.data import Batcher
+from differentia.inference.program import Program
 from differentia.models import Learned, Rows, Story, WordMixture, get_story
 
 COUNTS = np.array([[5, 0, 2, 1], [3, 1, 0, 0], [0, 7, 1, 2], [1, 4, 0, 9]])
@@ -93,12 +93,12 @@ def test_the_elbo_of_dtm_sage_is_a_close_lower_bound_on_pyros_own():
     fit = differentia.fit(
         CORPUS, "dtm-sage", topics=2, word_prior=20, topic_prior=20, share_prior=20, inference="mean-field"
     )
-    source = Source(CORPUS, torch.device("cpu"))
+    batcher = Batcher(CORPUS, torch.device("cpu"))
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        program = Program(get_story("dtm-sage"), fit.posterior.arguments, source)
+        program = Program(get_story("dtm-sage"), fit.posterior.arguments, batcher)
         for name, value in fit.posterior.parameters.items():
             program.parameters.assign(name, torch.tensor(value))
         with program.parameters:
-            stock = -pyro.infer.Trace_ELBO(num_particles=400).loss(program.model, program.guide, source.batch())
+            stock = -pyro.infer.Trace_ELBO(num_particles=400).loss(program.model, program.guide, batcher.batch())
     assert -0.3 < stock - fit.posterior.history[-1] * COUNTS.sum() < 2

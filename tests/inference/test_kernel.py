@@ -12,11 +12,13 @@ from scipy import sparse
 import differentia
 from differentia.inference.runtime import Runtime
 from differentia.inference.sweep import numba_backend as fused
-from differentia.inference.sweep.numba_backend import FusedSweeper
-from differentia.inference.sweep.torch_backend import Factors, TorchSweeper
+from differentia.inference.sweep.numba_backend import NumbaSweeper
+from differentia.inference.sweep.protocol import Factors
+from differentia.inference.sweep.torch_backend import TorchSweeper
 from differentia.models import Counts, Own, Rows, Topics, WordMixture
 
 WIDTH = 23  # 16 + 4 + 2 + 1 lanes
+CPU = Runtime(torch.device("cpu"))
 
 
 def problem(seed, documents, words):
@@ -45,10 +47,10 @@ def problem(seed, documents, words):
 def test_the_kernel_equals_the_torch_path(seed, documents, words, collapsed, bursty, threads):
     counts, components, factors, concentration = problem(seed, documents, words)
     with ThreadPoolExecutor(2) as pool:
-        kernel = FusedSweeper(counts, components, collapsed, Runtime(torch.device("cpu"), pool=pool))
+        kernel = NumbaSweeper(counts, components, collapsed, Runtime(torch.device("cpu"), pool=pool))
         bounds = np.linspace(0, documents, threads + 1).astype(int).tolist()
         kernel.spans = list(zip(bounds, bounds[1:], strict=False))
-        reference = TorchSweeper(counts, components, collapsed)
+        reference = TorchSweeper(counts, components, collapsed, CPU)
         for _ in range(3):
             ours, theirs = (s.sweep(factors, concentration if bursty else None, 1.8, True) for s in (kernel, reference))
             torch.testing.assert_close(vars(ours), vars(theirs), rtol=2e-3, atol=1e-3)
@@ -60,7 +62,7 @@ def test_expected_counts_are_the_gradient_of_the_likelihood_in_logs(bursty, doub
     concentration = concentration if bursty else None
     tables = [part.table.requires_grad_() for part in components]
     log_prob = WordMixture(*components, concentration=concentration).log_prob(counts)
-    found = TorchSweeper(counts, components, collapsed=False).sweep(factors, concentration, 1, True).table_counts
+    found = TorchSweeper(counts, components, False, CPU).sweep(factors, concentration, 1, True).table_counts
     for part, gradient, ours in zip(components, torch.autograd.grad(log_prob.sum(), tables), found, strict=True):
         torch.testing.assert_close(part.from_cells(ours), gradient * part.table.detach())
 

@@ -21,7 +21,7 @@ def telling(*sentences, size=9):
 
 
 def states(pair):
-    shape = (pair.source.size, pair.retelling.size)
+    shape = (pair.batcher.size, pair.retelling.size)
     for relation, links in itertools.product(range(3), itertools.product(range(3), repeat=shape[0] * shape[1])):
         yield {"relation": torch.tensor(relation), "links": torch.tensor(links).reshape(shape)}
 
@@ -72,7 +72,7 @@ def test_retold_sentences_are_drawn_at_their_rates():
     pair = Pair(telling({0, 1, 2}, {3}), telling({0, 4}))
     retold = trace(EDITED, pair, {"links": torch.tensor([[2], [0]])}).nodes["pieces"]["fn"]
     own = 3 * (pair.uses / (6 + 30)).clamp_min(0.0007)
-    torch.testing.assert_close(retold.mean[0], own + pair.source.pieces[0])
+    torch.testing.assert_close(retold.mean[0], own + pair.batcher.pieces[0])
     with torch.random.fork_rng():
         torch.manual_seed(0)
         torch.testing.assert_close(retold.sample((4000,)).mean(0), retold.mean, atol=0.06, rtol=0)

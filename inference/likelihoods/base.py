@@ -1,0 +1,103 @@
+"""All that the engine knows of a likelihood."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, Self
+
+from torch import Tensor
+
+from ...models import Data, StoryError
+from ..analysis.conjugacy import Linear
+from ..analysis.handlers import Trace
+from ..analysis.plan import Plan
+from ..analysis.probe import Probe
+from ..runtime import Runtime
+
+
+class Likelihood(ABC):
+    """The E-step of a likelihood whose discrete variables are summed out, for one batch of documents.
+
+    It keeps their expected counts, and with them the posteriors of the conjugate ("linear") sites. Traces give those
+    sites an even placeholder. The static methods serve the analysis, before there is any batch.
+    """
+
+    @staticmethod
+    @abstractmethod
+    def check(probe: Probe) -> None:
+        """Raise `StoryError` unless `probe.words` and `probe.learned` can be fitted."""
+
+    @staticmethod
+    @abstractmethod
+    def inputs(fn: Any, data: Data) -> tuple[list[Tensor | None], list[Tensor]]:
+        """What `terms` reads: tensors whose terms sum over the batch, and tables with counts for the whole corpus."""
+
+    @staticmethod
+    def find_linear(probe: Probe) -> dict[str, Linear]:
+        """The sites whose posterior is their prior plus expected counts."""
+        return {}
+
+    @staticmethod
+    def predict(fn: Any, data: Data) -> Tensor:
+        """For each entry of `data.counts`, the chance that one more word of its document is that word."""
+        raise StoryError(f"{type(fn).__name__} does not predict single words")
+
+    def __init__(self, plan: Plan, data: Data, trace: Trace, runtime: Runtime, earlier: Self | None) -> None:
+        """Start the documents afresh. The corpus's expected counts carry over from the `earlier` batch."""
+        self.plan, self.data, self.runtime = plan, data, runtime
+        self.collapsed = True
+
+    def use(self, collapsed: bool) -> None:
+        """Choose collapsed (CVB0) or mean-field sweeps, before the first and at any time."""
+        self.collapsed = collapsed
+
+    @abstractmethod
+    def start(self, tokens: float) -> None:
+        """Break the symmetry of the topics, for a corpus of so many tokens."""
+
+    @abstractmethod
+    def read(self, trace: Trace) -> None:
+        """Take over all that Newton and gradient steps may have changed."""
+
+    @abstractmethod
+    def sweep(
+        self,
+        *,
+        learn: bool,
+        score: bool = False,
+        geometric_tables: bool = False,
+        relaxation: float = 1,
+        smoothing: float = 0,
+    ) -> Tensor:
+        """One E-step. Returns each document's log-likelihood, if `score`.
+
+        With `learn`, the corpus's counts hold these documents and are replaced; without, they are held still, and
+        enter as exp E[log] if `geometric_tables`. `relaxation` overshoots, `smoothing` adds to documents' priors.
+        """
+
+    @abstractmethod
+    def absorb(self, scale: float, rate: float) -> None:
+        """Move the corpus's counts by `rate` towards `scale` times the last sweep's, summed over processes."""
+
+    @abstractmethod
+    def terms(self, trace: Trace) -> Iterator[tuple[bool, Tensor]]:
+        """Terms of the expected complete log-likelihood that need a gradient, and whether each sums over the batch."""
+
+    @abstractmethod
+    def topic_use(self) -> tuple[Tensor, Tensor]:
+        """Each document's chance of a word from each topic, and its expected words from it: documents x topics."""
+
+    def posteriors(self) -> dict[str, Tensor]:
+        """The concentration of each linear site's posterior."""
+        return {}
+
+    def adopt(self, posteriors: dict[str, Tensor]) -> None:
+        """The inverse of `posteriors`, for any of those sites."""
+        return
+
+    @abstractmethod
+    def state(self, *, documents: bool) -> dict[str, Tensor]:
+        """What a checkpoint needs, with or without the batch's own part. Keys avoid free/, assigned/ and optimizer/."""
+
+    @abstractmethod
+    def restore(self, state: dict[str, Tensor]) -> None:
+        """Take back its own entries of a checkpoint."""

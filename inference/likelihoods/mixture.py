@@ -1,0 +1,222 @@
+"""The E-step of a `WordMixture`: sweeps over the counts, and the expected counts that they leave."""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+import torch
+from torch import Tensor
+
+from ...models import Data, Topics
+from ...models.core.mixture import log_rising
+from ..analysis.handlers import Trace, part_of
+from ..analysis.plan import Plan
+from ..runtime import Runtime
+from ..svi.dirichlet import Shares, WordTable, mean_log
+from ..sweep import make_sweeper
+from ..sweep.protocol import TINY, Factors
+from .base import Likelihood
+from .mixture_analysis import check_mixture, find_linear
+
+
+class MixtureLikelihood(Likelihood):
+    """Expected counts of each word's source, by document and by word."""
+
+    check, find_linear = staticmethod(check_mixture), staticmethod(find_linear)
+
+    @staticmethod
+    def inputs(fn: Any, data: Data) -> tuple[list[Tensor | None], list[Tensor]]:
+        weights = [part.weights(data.size) for part in fn.components]
+        return [*weights, fn.concentrations(data.size)], [part.table for part in fn.components]
+
+    @staticmethod
+    def predict(fn: Any, data: Data) -> Tensor:
+        chances, concentration, each = (
+            fn.probabilities(data.counts),
+            fn.concentrations(data.size),
+            data.counts.documents,
+        )
+        if concentration is None:
+            return chances
+        return (concentration[each] * chances + data.counts.values) / (concentration + data.lengths)[each]
+
+    def __init__(self, plan: Plan, data: Data, trace: Trace, runtime: Runtime, earlier: Self | None) -> None:
+        super().__init__(plan, data, trace, runtime, earlier)
+        tables = earlier.tables if earlier else []
+        self.components = trace.words.fn.components
+        self.topical = [index for index, part in enumerate(self.components) if isinstance(part, Topics)]
+        linear = plan.linear
+        self.shares = {name: Shares(trace.model[name]) for name, link in linear.items() if link.factor_of}
+        sites = {link.table_of: trace.model[name] for name, link in linear.items()}
+        self.tables: list[WordTable] = [
+            tables[index] if tables and not tables[index].local else WordTable(component, sites.get(index))
+            for index, component in enumerate(self.components)
+        ]
+        # For each component, its (site, cells) factors. The last is the most specific.
+        self.links: list[list[tuple[str, slice]]] = [[] for _ in self.components]
+        for name in self.shares:
+            for index, cell in linear[name].factor_of.items():
+                self.links[index].append((name, slice(None) if cell is None else slice(cell, cell + 1)))
+        for links in self.links:
+            links.sort(key=lambda link: link[1] == slice(None))
+        self.rests = [self._rest(trace, index) for index in range(len(self.components))]
+        self.concentration = _detached(trace.words.fn.concentrations(data.size))
+        self.document_counts = [torch.zeros_like(rest) for rest in self.rests]
+        self._swept = [table.counts for table in self.tables]
+
+    def use(self, collapsed: bool) -> None:
+        self.collapsed = collapsed
+        self.sweeper = make_sweeper(self.data.counts, self.components, collapsed, self.runtime)
+
+    def start(self, tokens: float) -> None:
+        """Start each word distribution at the corpus's frequencies, and topics at random around them."""
+        frequencies = self.data.frequencies[:, None]
+        for table, component in zip(self.tables, self.components, strict=True):
+            topical = isinstance(component, Topics)
+            if table.local or not (topical or table.site):
+                continue
+            words = frequencies.expand(component.num_rows, -1, component.width)
+            if topical:  # drawn on the CPU, so that a seed starts every device alike
+                noise = torch.rand(words.shape[1:], dtype=words.dtype, device="cpu").to(words.device)
+                words = words * noise.mul_(0.999).neg_().log1p_().neg_()
+            words = (words / words.sum(1, keepdim=True)).flatten(0, 1)
+            if table.site:
+                table.absorb(words * (tokens / len(self.tables) / component.width / component.num_rows))
+            elif self.plan.moves(self.plan.dependencies.tables[self.tables.index(table)]):
+                table.base = words
+
+    def read(self, trace: Trace) -> None:
+        dependencies, moves = self.plan.dependencies, self.plan.moves
+        for name, shares in self.shares.items():
+            shares.read(trace.model[name])
+        for index, (table, component) in enumerate(zip(self.tables, trace.words.fn.components, strict=True)):
+            if moves(dependencies.parents[table.site] if table.site else dependencies.tables[index]):
+                table.read(component, trace.model[table.site] if table.site else None)
+            if moves(dependencies.weights[index]):
+                self.rests[index] = self._rest(trace, index)
+        self.concentration = _detached(trace.words.fn.concentrations(self.data.size))
+
+    def sweep(
+        self,
+        *,
+        learn: bool,
+        score: bool = False,
+        geometric_tables: bool = False,
+        relaxation: float = 1,
+        smoothing: float = 0,
+    ) -> Tensor:
+        geometric = not self.collapsed
+        factors = []
+        for (weights, slopes), table in zip(self.weights(geometric, smoothing), self.tables, strict=True):
+            learning = learn or table.local
+            as_geometric = geometric if learning else geometric_tables
+            factors.append(Factors(weights, slopes, *table.factors(as_geometric, learning and self.collapsed)))
+        expected = self.sweeper.sweep(factors, self.concentration, relaxation, score)
+        if score and self.concentration is not None:
+            expected.log_likelihood.sub_(log_rising(self.concentration, self.data.lengths))
+        self._absorb_documents(expected.document_counts)
+        for table, counts in zip(self.tables, expected.table_counts, strict=True):
+            if table.local:
+                table.absorb(counts)
+        self._swept = expected.table_counts
+        if learn:
+            self.absorb(1, 1)
+        return expected.log_likelihood
+
+    def absorb(self, scale: float, rate: float) -> None:
+        shared = [index for index, table in enumerate(self.tables) if not table.local]
+        sums = self.runtime.processes.sum([self._swept[index] for index in shared])
+        for index, counts in zip(shared, sums, strict=True):
+            table = self.tables[index]
+            table.absorb(counts if scale == rate == 1 else table.counts.lerp(counts * scale, rate))
+
+    def weights(self, geometric: bool = False, smoothing: float = 0) -> list[tuple[Tensor, Tensor]]:
+        """Each component's weights, as means or as exp E[log], with their slopes for a collapsed step."""
+        cells = {name: shares.concentration().add_(smoothing) for name, shares in self.shares.items()}
+        totals = {name: (each @ each.new_ones(each.shape[1]))[:, None] for name, each in cells.items()}
+        found = []
+        for rest, links in zip(self.rests, self.links, strict=True):
+            if geometric or not links:
+                for name, used in links:
+                    rest = rest * mean_log(cells[name][:, used], totals[name]).exp()
+                found.append((rest, torch.zeros_like(rest)))
+                continue
+            *outer, (name, used) = links
+            scale = 1 / totals[name]
+            for other, its in outer:
+                scale = scale * cells[other][:, its] / totals[other]
+            slopes, leaf = rest * scale, cells[name][:, used]
+            found.append((slopes * leaf, slopes if leaf.shape == rest.shape else torch.zeros_like(rest)))
+        return found
+
+    def terms(self, trace: Trace) -> Iterator[tuple[bool, Tensor]]:
+        size, scale = self.data.size, trace.words.scale
+        parts = zip(trace.words.fn.components, self.document_counts, self.tables, strict=True)
+        for component, document_counts, table in parts:
+            if any(getattr(getattr(component, name, None), "requires_grad", False) for name in ("weight", "mix")):
+                yield True, scale * (document_counts * component.weights(size).clamp_min(TINY).log()).sum()
+            if component.table.requires_grad:
+                fit = (table.layout.from_cells(table.counts) * component.table.clamp_min(TINY).log()).sum()
+                yield table.local, fit * (scale if table.local else 1)
+        concentration = trace.words.fn.concentrations(size)
+        if concentration is not None and concentration.requires_grad:
+            draws = sum(counts.sum(1) for counts in self.document_counts)
+            yield True, scale * (draws * concentration.log() - log_rising(concentration, self.data.lengths)).sum()
+
+    def topic_use(self) -> tuple[Tensor, Tensor]:
+        none, means = self.data.full((self.data.size, 0), 0), [mean for mean, _ in self.weights()]
+        weights, counts = ([none, *(parts[index] for index in self.topical)] for parts in (means, self.document_counts))
+        return torch.cat(weights, 1), torch.cat(counts, 1)
+
+    def posteriors(self) -> dict[str, Tensor]:
+        tables = {table.site: table.concentration() for table in self.tables if table.site}
+        return tables | {name: shares.concentration() for name, shares in self.shares.items()}
+
+    def adopt(self, posteriors: dict[str, Tensor]) -> None:
+        for table in self.tables:
+            if table.site in posteriors:
+                table.absorb(table.layout.by_cell(posteriors[table.site]).contiguous() - table.base)
+        for name in self.shares.keys() & posteriors.keys():
+            self.shares[name].counts = posteriors[name] - self.shares[name].prior
+
+    def state(self, *, documents: bool) -> dict[str, Tensor]:
+        state = {f"table/{index}": t.counts for index, t in enumerate(self.tables) if documents or not t.local}
+        if documents:
+            state |= {f"shares/{name}": shares.counts for name, shares in self.shares.items()}
+            state |= {f"documents/{index}": counts for index, counts in enumerate(self.document_counts)}
+            state |= {f"memory/{index}": part for index, part in enumerate(self.sweeper.responsibilities)}
+        return state
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        for index, counts in part_of(state, "table").items():
+            self.tables[int(index)].absorb(counts)
+        for name, counts in part_of(state, "shares").items():
+            self.shares[name].counts = counts
+        for index, counts in part_of(state, "documents").items():
+            self.document_counts[int(index)] = counts
+        for index, part in part_of(state, "memory").items():
+            self.sweeper.responsibilities[int(index)].copy_(part)
+
+    def _absorb_documents(self, document_counts: list[Tensor]) -> None:
+        self.document_counts = document_counts
+        for name, shares in self.shares.items():
+            uses = [(document_counts[index], cell) for index, cell in self.plan.linear[name].factor_of.items()]
+            if len(uses) == 1 and uses[0][1] is None:
+                shares.counts = uses[0][0]
+                continue
+            shares.counts = torch.zeros_like(shares.counts)
+            for counts, cell in uses:
+                if cell is None:
+                    shares.counts += counts
+                else:
+                    shares.counts[:, cell] += counts @ counts.new_ones(counts.shape[1])
+
+    def _rest(self, trace: Trace, index: int) -> Tensor:
+        """What remains of a component's weights when the linear sites' placeholders are divided out."""
+        weights = trace.words.fn.components[index].weights(self.data.size).detach()
+        for name, _ in self.links[index]:
+            weights = weights * self.shares[name].prior.shape[1]
+        return weights.contiguous()
+
+
+def _detached(tensor: Tensor | None) -> Tensor | None:
+    return None if tensor is None else tensor.detach().contiguous()

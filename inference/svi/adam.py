@@ -1,0 +1,33 @@
+"""Adam on a sampled objective, written out because the first step of torch.optim takes seconds of imports."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from .newton import Reduce
+
+_STEPS = 10  # in one step of the fit
+
+
+def adam_steps(
+    objective: Callable[[], Tensor],
+    parameters: dict[str, Tensor],
+    state: Callable[[str, Tensor], Tensor],
+    reduce: Reduce,
+) -> Tensor:
+    """Ascend. `state(key, start)` keeps the moments. Returns a number that is finite only if all went well."""
+    first, free = next(iter(parameters)), list(parameters.values())
+    taken, health = state(f"steps/{first}", free[0].new_zeros(())), free[0].new_zeros(())
+    for _ in range(_STEPS):
+        value = objective()
+        gradients = reduce(torch.autograd.grad(value, free, materialize_grads=True))
+        health = health + 0 * sum(gradient.sum() for gradient in gradients)
+        size = 0.2 / (1 + taken.add_(1) / 50)
+        for (name, tensor), gradient in zip(parameters.items(), gradients, strict=True):
+            mean = state(f"mean/{name}", torch.zeros_like(gradient)).lerp_(gradient, 0.1)
+            square = state(f"square/{name}", torch.zeros_like(gradient)).lerp_(gradient.square(), 0.01)
+            move = size / (1 - 0.9**taken) * mean / ((square / (1 - 0.99**taken)).sqrt() + 1e-8)
+            # A bad step would spoil every parameter, and hide the site at fault.
+            tensor.data.add_(move.where(health.isfinite(), 0))
+    return value.detach() + health

@@ -1,0 +1,103 @@
+"""Steps over all documents at once. How far each collapsed sweep moves changes the way, and not the fixed point."""
+
+from functools import partial
+from itertools import pairwise
+
+from torch import Tensor
+
+from ...models import Data
+from ..data import Batcher
+from ..options import FitOptions
+from ..program import Program
+from ..runtime import Runtime
+from ..svi.engine import HELD_STEPS, Engine
+
+WARM_STEPS = 8  # collapsed ones before mean-field's, which from an even start kill the topics
+_PATIENCE = 3  # steps over which the gain is averaged
+SWEEPS = 5  # in one step over all documents
+
+# Added to the documents' priors in the first steps, so that they do not settle on topics that are still noise.
+SMOOTHING = (1.0, 0.6, 0.3, 0.1)
+
+# One over the Chebyshev nodes on [0.02, 1.1]. Together they carry slow changes about 30 plain sweeps ahead, and
+# damp the fast ones that the first, alone, would blow up.
+_LEAPS = (21.5, 0.93, 4.1, 1.8, 1.14)
+_STEPS_BEFORE_LEAPS = 3
+_STEADY = (1.8, 1.4, 1.0, 0.6)  # after 0, 1, 2 and more falls
+
+
+class FullBatch:
+    """Each step is some sweeps over all documents (this process's share of them), then one move of the other sites."""
+
+    default_tolerance = 1e-3
+
+    def __init__(self, program: Program, batcher: Batcher, options: FitOptions, runtime: Runtime) -> None:
+        self.batcher, self.processes = batcher, runtime.processes
+        self.collapsed = options.method == "collapsed"
+        self.objective = "collapsed objective" if self.collapsed else "ELBO"
+        self.tolerance = self.default_tolerance if options.tolerance is None else options.tolerance
+        self.max_steps = options.steps or 300
+        plan = program.plan
+        self.least_steps = len(SMOOTHING) + _PATIENCE + 1
+        if any(v.absorbing for v in plan.variances.values()) or any(block.waits for block in plan.blocks):
+            self.least_steps += HELD_STEPS
+        if not all(block.newton for block in plan.blocks):
+            self.least_steps = 40  # Adam's steps are short, so a small gain says little
+        self.engine = Engine(program, runtime, self._first_batch(), self.collapsed)
+
+    def _first_batch(self) -> Data:
+        return self.batcher.batch(self.processes.share(self.batcher.size))
+
+    def start(self) -> None:
+        self._warm_up(self.batcher.tokens, 0 if self.collapsed else WARM_STEPS)
+
+    def _warm_up(self, tokens: float, steps: int) -> None:
+        engine = self.engine
+        if steps:
+            engine.likelihood.use(collapsed=True)
+        engine.likelihood.start(tokens)
+        if engine.plan.blocks:  # the groups take their words before the topics have any shape
+            engine.likelihood.sweep(learn=True)
+            engine.move(0)
+        for step in range(steps):
+            for relaxation in relaxations([]):
+                engine.likelihood.sweep(learn=True, relaxation=relaxation, smoothing=smoothing(step))
+            engine.move(0)
+        if steps:
+            engine.likelihood.use(self.collapsed)
+
+    def step(self, history: list[float]) -> Tensor:
+        sweep = partial(self.engine.likelihood.sweep, learn=True, smoothing=self.collapsed * smoothing(len(history)))
+        *earlier, last = relaxations(history)
+        for relaxation in earlier:
+            sweep(relaxation=relaxation)
+        sites = self.engine.site_bound()
+        words = sweep(relaxation=last, score=True).sum()
+        return self.processes.sum([words + sites + self.engine.move(len(history))])[0] / self.batcher.tokens
+
+    def has_converged(self, history: list[float]) -> bool:
+        if len(history) < self.least_steps:
+            return False
+        recent = history[-_PATIENCE - 1 :]
+        return max(recent) - min(recent) < self.tolerance * _PATIENCE
+
+    def finish(self) -> None:
+        pass
+
+    def state(self) -> dict[str, Tensor]:
+        return self.engine.state(documents=True)
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        self.engine.restore(state)
+
+
+def smoothing(step: int) -> float:
+    return SMOOTHING[step] if step < len(SMOOTHING) else 0
+
+
+def relaxations(history: list[float]) -> tuple[float, ...]:
+    """The factor by which each sweep overshoots. That can end in a cycle, and a fall of the objective is its sign."""
+    falls = sum(after < before for before, after in pairwise(history))
+    if not falls and len(history) >= _STEPS_BEFORE_LEAPS:
+        return _LEAPS
+    return (_STEADY[min(falls, len(_STEADY) - 1)],) * SWEEPS

@@ -1,0 +1,84 @@
+"""Steps over a few documents at a time."""
+
+import math
+
+import numpy as np
+from torch import Tensor
+
+from ...models import Data
+from ..data import Batcher
+from ..options import FitOptions
+from ..program import Program
+from ..runtime import Runtime
+from .full_batch import WARM_STEPS, FullBatch
+
+_WARM_DOCUMENTS = 4000  # a minibatch fit warms up on so many short documents, fewer long ones, or one batch
+_BATCH_SWEEPS = 12
+
+
+class Minibatch(FullBatch):
+    """Stochastic variational inference (Hoffman, Blei, Wang and Paisley 2013).
+
+    Each step fits a batch's documents from scratch, and moves the corpus's expected counts towards the batch's,
+    scaled up. Nothing is kept for a document, and the order of batches follows from the seed and the step.
+    """
+
+    default_tolerance = 3e-3  # a pass over the corpus
+
+    def __init__(self, program: Program, batcher: Batcher, options: FitOptions, runtime: Runtime) -> None:
+        self.seed, self.batch_size = options.seed, max(options.batch_size or 1, runtime.processes.size)
+        self.batches = min(math.ceil(batcher.size / self.batch_size), batcher.size // runtime.processes.size)
+        self._order: tuple[int, np.ndarray] | None = None
+        super().__init__(program, batcher, options, runtime)
+        self.objective = "log-likelihood of the batch"
+        self.max_steps = options.steps or max(300, 20 * self.batches)
+
+    def _first_batch(self) -> Data:
+        return self._batch(self._documents(0))
+
+    def _batch(self, documents: np.ndarray, scale: float = 1) -> Data:
+        return self.batcher.batch(documents[self.processes.share(len(documents))], scale=scale)
+
+    def _shuffled(self, epoch: int) -> np.ndarray:
+        if self._order is None or self._order[0] != epoch:
+            self._order = epoch, np.random.default_rng([self.seed, epoch]).permutation(self.batcher.size)
+        return self._order[1]
+
+    def _documents(self, index: int) -> np.ndarray:
+        epoch, batch = divmod(index, self.batches)
+        size = self.batcher.size
+        return np.sort(self._shuffled(epoch)[size * batch // self.batches : size * (batch + 1) // self.batches])
+
+    def start(self) -> None:
+        lengths = np.diff(self.batcher.training.counts.indptr[: _WARM_DOCUMENTS + 1])
+        affordable = min(_WARM_DOCUMENTS, int(_WARM_DOCUMENTS * 100 / max(lengths.mean(), 1)))
+        sample = np.sort(self._shuffled(0)[-max(self.batch_size, affordable) :])
+        scale = self.batcher.size / len(sample)
+        self.engine = self.engine.on(self._batch(sample))
+        self._warm_up(self.batcher.tokens / scale, WARM_STEPS)
+        self.engine.likelihood.absorb(scale, 1)
+
+    def step(self, history: list[float]) -> Tensor:
+        index = len(history)
+        documents = self._documents(index)
+        scale, rate = self.batcher.size / len(documents), (index + 4) ** -0.7
+        engine = self.engine = self.engine.on(self._batch(documents, scale))
+        health = engine.fit_documents(_BATCH_SWEEPS // 2)
+        if not self.collapsed:  # only now: from an even start, its steps would starve the topics
+            engine.likelihood.use(collapsed=False)
+        health = health + engine.fit_documents(_BATCH_SWEEPS // 2 - 1, geometric_tables=not self.collapsed)
+        scores = engine.likelihood.sweep(learn=False, score=True, geometric_tables=not self.collapsed)
+        engine.likelihood.absorb(scale, rate)
+        health = health + engine.move(index, local=False, rate=rate)
+        objective, tokens = self.processes.sum([scores.sum() + health, engine.data.lengths.sum()])
+        return objective / tokens.clamp_min(1)
+
+    def has_converged(self, history: list[float]) -> bool:
+        """Batches differ, so only whole passes can be compared."""
+        if len(history) % self.batches or len(history) < max(2 * self.batches, self.least_steps, 30):
+            return False
+        last, before = np.mean(history[-self.batches :]), np.mean(history[-2 * self.batches : -self.batches])
+        return bool(abs(last - before) < self.tolerance)
+
+    def state(self) -> dict[str, Tensor]:
+        return self.engine.state(documents=False)

@@ -1,0 +1,90 @@
+"""What inference relies on in Pyro, torch and numba beyond their documented interfaces."""
+
+import os
+import shutil
+import stat
+import subprocess
+import sys
+import tempfile
+
+import numba
+import pyro
+import pyro.distributions as dist
+import pytest
+import torch
+
+from differentia.inference import internals, jit
+
+
+def test_plates_and_deterministic_values_are_told_from_sites():
+    def model():
+        with pyro.plate("plate", 2):
+            pyro.deterministic("double", 2 * pyro.sample("site", dist.Normal(0, 1)))
+
+    nodes = pyro.poutine.trace(model).get_trace().nodes
+    kinds = [(internals.is_plate(nodes[n]), internals.is_deterministic(nodes[n])) for n in ("plate", "double", "site")]
+    assert kinds == [(True, False), (False, True), (False, False)]
+
+
+def test_stock_svi_finds_the_leaf_of_a_parameter():
+    leaf = torch.zeros((), requires_grad=True)
+
+    class Answer(pyro.poutine.messenger.Messenger):
+        def _pyro_param(self, msg):
+            msg["value"] = internals.link_to_leaf(leaf.exp(), leaf)
+
+    def model():
+        pyro.factor("gain", pyro.param("x"))
+
+    with Answer():
+        pyro.infer.SVI(model, lambda: None, pyro.optim.SGD({"lr": 1}), pyro.infer.Trace_ELBO()).step()
+    assert leaf.item() == 1
+
+
+def test_a_distributions_arguments_and_tensors_are_found():
+    loc = torch.zeros(2, requires_grad=True)
+    assert internals.stored_arguments(dist.Beta(1.0, 2.0))["concentration"].tolist() == [1, 2]
+    assert internals.stored_arguments(dist.LogNormal(0.0, 3.0))["scale"] == 3
+    (leaf,) = internals.leaves_of(internals.tensors_in(dist.LogNormal(2 * loc, 1).to_event(1)))
+    assert leaf is loc
+
+
+@pytest.mark.parametrize("kink", [torch.abs, torch.relu, torch.linalg.vector_norm])
+def test_kinks_are_seen_in_the_autograd_graph(kink):
+    kinked, smooth = torch.ones(2, requires_grad=True), torch.ones(2, requires_grad=True)
+    (leaf,) = internals.leaves_of([kink(2 * kinked) + smooth.exp()], under_kinks=True)
+    assert leaf is kinked
+
+
+def test_a_cached_kernel_follows_the_constants_and_code_that_it_imports(tmp_path):
+    (tmp_path / "package").mkdir()
+    (tmp_path / "package" / "kernel.py").write_text(
+        "from .constants import SIZE\nfrom .jit import compiled\nfrom .parts import part\n"
+        "@compiled\ndef kernel():\n return SIZE * part()\nprint(kernel(), len(kernel.stats.cache_hits))"
+    )
+    shutil.copy(jit.__file__, tmp_path / "package")  # importing it in place would load torch
+
+    def run(size, part):
+        (tmp_path / "package" / "constants.py").write_text(f"SIZE = {size}")
+        (tmp_path / "package" / "parts.py").write_text(f"import numba\n@numba.njit\ndef part():\n return {part}")
+        return subprocess.check_output([sys.executable, "-Bm", "package.kernel"], cwd=tmp_path, text=True).split()
+
+    assert [run(2, 3), run(2, 3), run(5, 3), run(5, 7)] == [["6", "0"], ["6", "1"], ["15", "0"], ["35", "0"]]
+
+
+@pytest.mark.parametrize(("mode", "cached"), [(0o700, True), (0o777, False)])
+def test_with_nowhere_to_write_only_a_private_folder_is_used(tmp_path, monkeypatch, mode, cached):
+    # A file in place of a folder stops root too, which permissions would not.
+    (tmp_path / "__pycache__").touch()
+    (tmp_path / "kernel.py").write_text("def kernel():\n return 1")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "__pycache__"))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    folder = tmp_path / f"differentia-kernels-{os.getuid()}"
+    folder.mkdir()
+    folder.chmod(mode)
+    names, before = {"__name__": __name__}, dict(os.environ)
+    exec(compile("def kernel():\n return 1", tmp_path / "kernel.py", "exec"), names)
+    assert jit.compiled(names["kernel"])() == 1
+    assert bool(list(folder.rglob("*.nbi"))) == cached
+    assert (stat.S_IMODE(folder.stat().st_mode), dict(os.environ), numba.config.CACHE_DIR) == (mode, before, "")

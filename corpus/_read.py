@@ -7,12 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .assembly.assemble import build, build_like
-from .corpus import Corpus
+from .assembly.assemble import build
+from .corpus import Corpus, prepared
 from .documents import Document, Skipped
 from .errors import InputError, suggesting_options
-from .options import GROUPING_OPTIONS, Keywords, Ranges, ReadOptions, Words
-from .sources.plan import is_path, names_groups
+from .options import Keywords, Ranges, ReadOptions, Words
 from .sources.stream import Sources
 from .storage import serialize
 from .storage.arrayfile import is_array_file
@@ -93,12 +92,12 @@ def prepare(source: Any, path: str | os.PathLike[str], **options: Any) -> Corpus
     # Beside the result, because the system's temporary folder is often small or held in memory.
     with tempfile.TemporaryDirectory(prefix=".differentia-", dir=target.parent, ignore_cleanup_errors=True) as folder:
         _read(source, options, Spool(Path(folder))).save(target)
-    return serialize.load(target)
+    return Corpus(**vars(serialize.load(target)))
 
 
 def stream_documents(source: Any, skipped: list[Skipped] | None = None, **options: Any) -> Iterator[Document]:
     """The documents of a source that have text, one at a time. They need no groups. The rest go to `skipped`."""
-    if (corpus := _ready(source, {})) is not None:
+    if (corpus := prepared(source)) is not None:
         yield from corpus.documents
         return
     for item in Sources(source, ReadOptions.of(options), needs_groups=False):
@@ -120,43 +119,15 @@ def read_document(path: str | os.PathLike[str], **options: Any) -> Document:
     return first
 
 
-def encode(corpus: Corpus, source: Any, given: Mapping[str, Any]) -> Corpus:
-    """See `Corpus.encode`."""
-    chosen, analyzer = {name: value for name, value in given.items() if value is not None}, corpus.analyzer
-    if "tokenizer" in chosen:
-        analyzer = Analyzer(analyzer.language, analyzer.stemmer, analyzer.stop_words, chosen["tokenizer"])
-    if (ready := _ready(source, {})) is not None:
-        if ready.vocabulary == corpus.vocabulary and ready.groups == corpus.groups:
-            return ready
-        if not len(ready.sentences):
-            raise InputError("a corpus made from counts must have the same vocabulary and groups as the fitted one")
-        source = ready.documents
-    else:
-        source = [source] if isinstance(source, str) and not is_path(source) else source
-        regroups = names_groups(source) or chosen.keys() & GROUPING_OPTIONS
-        inherited = ("text_field",) if regroups else ("text_field", *GROUPING_OPTIONS)
-        chosen = {name: corpus.settings.get(name) for name in inherited} | chosen
-    options = ReadOptions.of(chosen)
-    return build_like(corpus, Sources(source, options, needs_groups=False), analyzer, options)
-
-
 def _read(source: Any, given: Mapping[str, Any], spool: Spool, strict: bool = True) -> Corpus:
     options = ReadOptions.of(given)
-    if (corpus := _ready(source, given)) is not None:
-        return corpus
-    return build(Sources(source, options, needs_groups=True, strict=strict), options, spool, strict)
+    if (corpus := prepared(source)) is not None:
+        return _unchanged(corpus, given)
+    return Corpus(**vars(build(Sources(source, options, needs_groups=True, strict=strict), options, spool, strict)))
 
 
-def _ready(source: Any, given: Mapping[str, Any]) -> Corpus | None:
-    """The source itself, if it is a corpus or the file of one."""
-    if isinstance(source, list | tuple) and len(source) == 1:
-        source = source[0]
-    if isinstance(source, str | os.PathLike) and is_array_file(source):
-        corpus, name = serialize.load(source), str(source)
-    elif isinstance(source, Corpus):
-        corpus, name = source, "the corpus"
-    else:
-        return None
+def _unchanged(corpus: Corpus, given: Mapping[str, Any]) -> Corpus:
+    """A prepared corpus, if the options ask for nothing else."""
     for option, value in given.items():
         if option == "language" and value is not None and language_code(value) == corpus.analyzer.language:
             continue
@@ -166,5 +137,5 @@ def _ready(source: Any, given: Mapping[str, Any]) -> Corpus | None:
             old = corpus.analyzer
             corpus = replace(corpus, analyzer=Analyzer(old.language, old.stemmer, old.stop_words, value))
         else:
-            raise InputError(f"{name} is already prepared, so {option} cannot change; read the documents again")
+            raise InputError(f"the corpus is already prepared, so {option} cannot change; read the documents again")
     return corpus

@@ -3,70 +3,33 @@
 import bisect
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from .assembly.assemble import build_like
 from .assembly.vocabulary import WordIndex
-from .documents import Skipped
 from .errors import InputError
-from .storage.documents import Documents, take_rows
+from .options import GROUPING_OPTIONS, ReadOptions
+from .sources.fields import field_key
+from .sources.plan import is_path, names_groups
+from .sources.stream import Sources
+from .storage import serialize
+from .storage.arrayfile import is_array_file, write_arrays
+from .storage.contents import Contents, Sentences, count_tokens
+from .storage.counts import corpus_from_counts
 from .text import Analyzer, quote
 from .text.batch import BREAK, token_spans
 
 __all__ = ["BREAK", "Corpus", "Sentences"]
 
 
-@dataclass(frozen=True, eq=False)
-class Sentences:
-    """Every sentence of a corpus, in document order, as flat arrays."""
-
-    document: np.ndarray
-    start: np.ndarray
-    end: np.ndarray
-    is_prose: np.ndarray  # well formed: no heading, fragment, table row or formula
-    token_offsets: np.ndarray  # sentence i owns tokens[token_offsets[i] : token_offsets[i + 1]]
-    tokens: np.ndarray  # BREAK, or an index into vocabulary + other_words
-    length: np.ndarray  # words by white space; two Chinese or Japanese characters count as one more
-
-    def __len__(self) -> int:
-        return len(self.document)
-
-    def of_documents(self, rows: np.ndarray, documents: int) -> "Sentences":
-        """The sentences of some of the `documents` documents, which are numbered afresh."""
-        firsts = self.document.searchsorted(np.arange(documents + 1, dtype=self.document.dtype))
-        sizes = firsts[rows + 1] - firsts[rows]
-        chosen = np.repeat(firsts[rows] - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
-        return Sentences(
-            document=np.repeat(np.arange(len(rows), dtype=np.int32), sizes),
-            start=self.start[chosen],
-            end=self.end[chosen],
-            is_prose=self.is_prose[chosen],
-            token_offsets=np.append(0, np.cumsum(self.token_offsets[chosen + 1] - self.token_offsets[chosen])),
-            tokens=take_rows(self.tokens, self.token_offsets[firsts], rows)[0],
-            length=self.length[chosen],
-        )
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class Corpus:
+class Corpus(Contents):
     """Documents in groups. Column v of `counts` is the stem that people see as `vocabulary[v]`."""
-
-    counts: sparse.csr_array  # documents x vocabulary, sorted indices
-    group_ids: np.ndarray  # each document's index into `groups`
-    groups: list[str]
-    vocabulary: list[str]
-    other_words: list[str]  # stop words, numbers, cited names and pruned words: in the sentences, not in `counts`
-    documents: Documents
-    sentences: Sentences
-    skipped: list[Skipped] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    settings: dict[str, Any] = field(default_factory=dict)
-    analyzer: Analyzer = field(default_factory=Analyzer)
-    duplicates: list[tuple[str, str]] = field(default_factory=list)  # (the repeat's id, the first one's id)
 
     @classmethod
     def from_counts(
@@ -83,27 +46,19 @@ class Corpus:
         >>> Corpus.from_counts([[2, 0], [1, 3]], groups=["a", "b"], vocabulary=["cat", "dog"])
         <Corpus: 2 documents in 2 groups, 2 words, 0 sentences>
         """
-        from .counts import corpus_from_counts
-
-        return corpus_from_counts(matrix, groups, vocabulary, metadata)
+        return cls(**vars(corpus_from_counts(matrix, groups, vocabulary, metadata)))
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> "Corpus":
         """The corpus that `to_arrays` gave these for. The arrays are not copied."""
-        from .storage.serialize import from_arrays
-
-        return from_arrays(arrays, header)
+        return cls(**vars(serialize.from_arrays(arrays, header)))
 
     def to_arrays(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         """The whole corpus as numeric arrays and a header that JSON can hold."""
-        from .storage.serialize import to_arrays
-
-        return to_arrays(self)
+        return serialize.to_arrays(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, which `read` maps back into memory."""
-        from .storage.arrayfile import write_arrays
-
         write_arrays(path, *self.to_arrays())
 
     def __repr__(self) -> str:
@@ -144,9 +99,22 @@ class Corpus:
         `source` is a text, a list of texts, or anything that `read` takes. Fields, ranges and keywords are those that
         this corpus was read with, unless others are given. A document in none of its groups has the group id -1.
         """
-        from ._read import encode
-
-        return encode(self, source, options)
+        chosen, analyzer = {name: value for name, value in options.items() if value is not None}, self.analyzer
+        if "tokenizer" in chosen:
+            analyzer = Analyzer(analyzer.language, analyzer.stemmer, analyzer.stop_words, chosen["tokenizer"])
+        if (ready := prepared(source)) is not None:
+            if ready.vocabulary == self.vocabulary and ready.groups == self.groups:
+                return ready
+            if not len(ready.sentences):
+                raise InputError("a corpus made from counts must have the same vocabulary and groups as the fitted one")
+            source = ready.documents
+        else:
+            source = [source] if isinstance(source, str) and not is_path(source) else source
+            regroups = names_groups(source) or chosen.keys() & GROUPING_OPTIONS
+            inherited = ("text_field",) if regroups else ("text_field", *GROUPING_OPTIONS)
+            chosen = {name: self.settings.get(name) for name in inherited} | chosen
+        reading = ReadOptions.of(chosen)
+        return Corpus(**vars(build_like(self, Sources(source, reading, needs_groups=False), analyzer, reading)))
 
     def group_index(self, name: str) -> int:
         """Where the group of this name stands in `groups`."""
@@ -167,8 +135,6 @@ class Corpus:
 
     def metadata_column(self, name: str) -> list[str | None]:
         """One field of every document, None where a document lacks it."""
-        from .sources.fields import field_key
-
         for key in dict.fromkeys([name, field_key(name)]):
             column = self.documents.column(key)
             if not column or any(value is not None for value in column):
@@ -181,10 +147,10 @@ class Corpus:
         return WordIndex(self.vocabulary, self.other_words, self.analyzer)
 
 
-def count_tokens(tokens: np.ndarray, offsets: np.ndarray, words: int) -> sparse.csr_array:
-    """Rows x words, where row i owns tokens[offsets[i] : offsets[i + 1]]."""
-    counted = np.flatnonzero((tokens >= 0) & (tokens < words))
-    row_starts = counted.searchsorted(offsets).astype(np.int32 if len(counted) < 2**31 else np.int64)
-    counts = sparse.csr_array((np.ones(len(counted), np.int32), tokens[counted], row_starts), (len(offsets) - 1, words))
-    counts.sum_duplicates()
-    return counts
+def prepared(source: Any) -> Corpus | None:
+    """The source itself, if it is a corpus or the file of one."""
+    if isinstance(source, list | tuple) and len(source) == 1:
+        source = source[0]
+    if isinstance(source, str | os.PathLike) and is_array_file(source):
+        return Corpus(**vars(serialize.load(source)))
+    return source if isinstance(source, Corpus) else None

@@ -7,15 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus import Corpus, Sentences, count_tokens
 from ..documents import Document, Skipped
 from ..errors import InputError
 from ..options import ReadOptions
 from ..sources.fields import encodable, list_names
 from ..sources.groups import GroupNames, grouping, label_key, searched_fields
 from ..sources.stream import Sources
+from ..storage.contents import Contents, Sentences, count_tokens, counts_from_parts
 from ..storage.documents import Documents
-from ..storage.serialize import counts_from_parts
 from ..storage.spool import Spool
 from ..text import Analyzer
 from ..text.batch import analyze
@@ -26,7 +25,7 @@ from .vocabulary import UNKNOWN, Piece, WordIndex, choose_vocabulary
 _EXAMPLES = 3
 
 
-def build(sources: Sources, options: ReadOptions, spool: Spool, strict: bool = True) -> Corpus:
+def build(sources: Sources, options: ReadOptions, spool: Spool, strict: bool = True) -> Contents:
     """Read, prune and count. Without `strict`, what would make a comparison impossible is a notice, not an error."""
     analyzer, groups, skipped = options.analyzer(), GroupNames(), list[Skipped]()
     collector = Collector(spool, analyzer, groups, skipped, True, options.keep_duplicates)
@@ -79,7 +78,7 @@ def build(sources: Sources, options: ReadOptions, spool: Spool, strict: bool = T
     return corpus
 
 
-def build_like(corpus: Corpus, sources: Sources, analyzer: Analyzer, options: ReadOptions) -> Corpus:
+def build_like(corpus: Contents, sources: Sources, analyzer: Analyzer, options: ReadOptions) -> Contents:
     """New documents in `corpus`'s vocabulary and groups."""
     spool, groups, skipped = Spool(), GroupNames(), list[Skipped]()
     collector = Collector(spool, analyzer, groups, skipped, False, True)
@@ -128,7 +127,7 @@ def _pieces(spool: Spool) -> Iterator[Piece]:
 
 def _assemble(
     spool: Spool, table: np.ndarray, group_table: np.ndarray, groups: list[str], words: list[str], others: list[str]
-) -> Corpus:
+) -> Contents:
     """The second pass: tokens take their final numbers, and are counted."""
     for raw, lengths, _ in _pieces(spool):
         tokens = table[raw]
@@ -141,7 +140,7 @@ def _assemble(
     group_ids = np.append(group_table, -1).astype(np.int32)[spool.take("raw_groups")]
     stored = {name: spool.take(name) for name in ("texts", "texts_offsets", "records", "records_offsets")}
     shape = len(group_ids), len(words)
-    return Corpus(
+    return Contents(
         counts=counts_from_parts(spool.take("data"), spool.take("indices"), spool.take("indptr"), shape),
         group_ids=group_ids,
         groups=groups,
@@ -152,7 +151,7 @@ def _assemble(
     )
 
 
-def _problems(corpus: Corpus, sources: Sources, losses: list[Skipped | None]) -> Iterator[str]:
+def _problems(corpus: Contents, sources: Sources, losses: list[Skipped | None]) -> Iterator[str]:
     documents = np.bincount(corpus.group_ids, minlength=len(corpus.groups))
     words = np.bincount(corpus.group_ids, np.diff(corpus.counts.indptr), minlength=len(corpus.groups))
     for name, loss, has_documents, has_words in zip(corpus.groups, losses, documents, words, strict=True):

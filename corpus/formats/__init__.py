@@ -1,6 +1,5 @@
-"""Readers of papers and bibliographies."""
+"""From a file to documents or records.
 
-from .recognition import BIBLIOGRAPHIES, sniff
-from .registry import read_files
-
-__all__ = ["BIBLIOGRAPHIES", "read_files", "sniff"]
+`kinds` tells what a file is, and `decoding` gives its text. Tables (`tables`, `json_records`) and `markdown` are
+streamed by the caller. `registry` runs the readers of `papers` and of a `bibliography` in processes, within `limits`.
+"""

@@ -1,88 +1,115 @@
-"""Bytes to text: a byte order mark, then the named encoding, then UTF-8, then cp1252 with a notice."""
+"""A file's text, whole or in blocks, gzipped or not."""
 
-import codecs
-import contextlib
-import re
+import gzip
+import io
+import itertools
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import charset_normalizer
+from charset_normalizer.utils import any_specified_encoding, identify_sig_or_bom
 
 from ..errors import InputError
+from . import limits
 
-# UTF-32 comes first: its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_SAMPLE_BYTES = 1 << 16
-_DECLARATION = re.compile(rb"""<(?:\?xml|meta)[^<>]*?(?:encoding|charset)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_AS_CP1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+HEAD_BYTES = 1 << 16
+_BLOCK_BYTES = 1 << 22
+_WIDE = ("utf_16", "utf_32", "utf_16_le", "utf_16_be")
 
 
-def decode(data: bytes, name: object, encoding: str | None = None, notices: list[str] | None = None) -> str:
+def encoding_of(data: bytes, named: str | None = None, is_markup: bool = False) -> str | None:
+    """That of a byte order mark, else the one named, else the first of the usual ones that gives plausible text."""
+    if stated := identify_sig_or_bom(data)[0] or named:
+        return stated
+    declared = any_specified_encoding(data) if is_markup else None
+    usual = ["utf_8", *(_WIDE if b"\0" in data else ()), *([declared] if declared not in (None, "latin_1") else ())]
+    usual = [*map(str, usual), "cp1252"]
+    fitting = charset_normalizer.from_bytes(data, threshold=0.5, cp_isolation=usual, preemptive_behaviour=False)
+    return next((name for name in usual for match in fitting if name in match.could_be_from_charset), None)
+
+
+def decode(
+    data: bytes, name: object, encoding: str | None = None, notices: list[str] | None = None, is_markup: bool = False
+) -> str:
     """The text of the file `name`, with "\\n" line ends and no byte order mark. A guess is added to `notices`."""
-    known = evident_encoding(data, encoding)
-    try:
-        text = data.decode(known or "utf-8")
-    except LookupError:
-        raise InputError(f"{name}: unknown encoding {known!r}") from None
-    except UnicodeError as error:
-        if known:
-            raise InputError(f"{name}: not valid {known} ({error}); name its encoding with --encoding") from None
-        _refuse_binary(data, name)
-        text, guess = _decode_legacy(data, name)
-        if notices is not None:
-            notices.append(f"{name}: not valid UTF-8, read as {guess}; if accents look wrong, use --encoding")
-    else:
-        if not known:
-            _refuse_binary(data, name)
-    text = text.lstrip("\ufeff")
+    found = encoding_of(data, encoding, is_markup)
+    with _decoding(name, found):
+        text = data.decode(found or "utf_8").lstrip("\ufeff")
+    if text.count("\0", 0, HEAD_BYTES) > max(1, min(len(text), HEAD_BYTES) / 1000):  # databases export the odd one
+        raise InputError(f"{name}: binary data, not text")
+    if found == "cp1252" != encoding and notices is not None:
+        notices.append(f"{name}: not valid UTF-8, read as cp1252; if accents look wrong, use --encoding")
+    return _plain_line_ends(text)
+
+
+def read_head(path: Path) -> bytes:
+    with _opened(path) as file:
+        return file.read(HEAD_BYTES)
+
+
+def head_text(head: bytes, path: Path, encoding: str | None = None) -> str:
+    """The start of a file, well enough to tell its kind."""
+    with _decoding(path, found := encoding_of(head, encoding)):
+        return _plain_line_ends(head.decode(found or "utf_8", "replace").lstrip("\ufeff"))
+
+
+def read_text(path: Path, encoding: str | None, notices: list[str], is_markup: bool = False) -> str:
+    """A whole file's text."""
+    limits.check_size(path)
+    with _opened(path) as file:
+        data = file.read(limits.most_unpacked(path, limits.MAX_FILE_BYTES) + 1)
+    limits.check_unpacked(path, len(data), limits.MAX_FILE_BYTES)
+    return decode(data, path, encoding, notices, is_markup)
+
+
+def read_lines(path: Path, encoding: str | None, notices: list[str]) -> Iterator[str]:
+    """The lines of a file of any size, each with its "\\n"."""
+    return itertools.chain.from_iterable(io.StringIO(block) for block in _blocks(path, encoding, notices))
+
+
+def _blocks(path: Path, encoding: str | None, notices: list[str]) -> Iterator[str]:
+    """A file's first accent may come late, so each block of a byte-wide encoding is judged by itself."""
+    found = encoding_of(read_head(path), encoding)
+    is_settled = encoding is not None or found in _WIDE
+    with _opened(path) as file, _decoding(path, found):
+        stream: IO[Any] = io.TextIOWrapper(file, found) if is_settled else file
+        total, remarks = 0, list[str]()
+        try:
+            while block := stream.read(_BLOCK_BYTES):
+                block += stream.readline(limits.most_unpacked(path, limits.MAX_FILE_BYTES))
+                total += len(block)
+                limits.check_unpacked(path, total, None)
+                if len(block) > limits.MAX_FILE_BYTES:
+                    limit = limits.megabytes(limits.MAX_FILE_BYTES)
+                    raise InputError(f"{path}: a line is above the size limit of {limit}")
+                yield block.lstrip("\ufeff") if is_settled else decode(block, path, None, remarks)
+        finally:
+            notices += remarks[:1]
+            stream.close()
+
+
+def _plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def evident_encoding(data: bytes, encoding: str | None = None) -> str | None:
-    """The encoding that a byte order mark states, else `encoding`, else UTF-16 if every other byte is zero."""
-    for mark, marked in _MARKS:
-        if data.startswith(mark):
-            return marked
-    if encoding:
-        return encoding
-    even, odd = data[0:2048:2], data[1:2048:2]
-    for high, low, order in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
-        if len(high) > 1 and high.count(0) > len(high) / 2 and low.count(0) < len(low) / 20:
-            return order
-    return None
-
-
-def declared_encoding(data: bytes) -> str | None:
-    """The legacy encoding that an XML or HTML file declares. Declarations outlive conversions, so UTF-8 wins."""
-    declared = _DECLARATION.search(data[:4096])
-    if not declared:
-        return None
+@contextmanager
+def _decoding(name: object, encoding: str | None) -> Iterator[None]:
     try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        with contextlib.suppress(LookupError):
-            name = codecs.lookup(declared[1].decode()).name
-            if name in ("iso8859-1", "ascii"):
-                return "cp1252"  # as browsers read them
-            return None if name.startswith("utf") else name
-    return None
+        yield
+    except LookupError:
+        raise InputError(f"{name}: unknown encoding {encoding!r}") from None
+    except UnicodeError as error:
+        cause = f"not valid {encoding} ({error})" if encoding else "binary data, or text not in UTF-8, UTF-16 or cp1252"
+        raise InputError(f"{name}: {cause}; name its encoding with --encoding, such as cp1251 or gbk") from None
 
 
-def _refuse_binary(data: bytes, name: object) -> None:
-    sample = data[:_SAMPLE_BYTES]
-    if sample.count(0) > max(1, len(sample) / 1000):  # databases do export the odd zero byte
-        raise InputError(f"{name}: binary data, not text")
-
-
-def _decode_legacy(data: bytes, name: object) -> tuple[str, str]:
-    text = data.decode("utf-8", "surrogateescape")
-    strays = len(text) - len(_STRAY_BYTE.sub("", text))
-    non_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    if strays > 20 and strays > 0.3 * len(text):  # no Western European language has that many accents
-        raise InputError(f"{name}: neither UTF-8 nor cp1252; name its encoding with --encoding, such as cp1251 or gbk")
-    if non_ascii >= 2 * strays:  # files joined from several sources
-        return text.translate(_AS_CP1252), f"UTF-8 with {strays:,} bytes of cp1252"
-    return data.decode("cp1252", "replace"), "cp1252"
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with path.open("rb") as file:
+            yield io.BufferedReader(gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{path}: a damaged or truncated gzip file ({error})") from None

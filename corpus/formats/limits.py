@@ -9,6 +9,7 @@ MEGABYTE = 1_000_000
 MAX_FILE_BYTES = 500 * MEGABYTE  # a file that is read whole
 MAX_UNPACKED_BYTES = 1000 * MEGABYTE  # the XML inside a docx or xlsx
 MAX_PACKING_RATIO = 200  # real XML packs up to about 50 to 1, a run of one byte 1,000 to 1
+FREE_UNPACKED_BYTES = 100 * MEGABYTE  # a gzip file may unpack to this much at any ratio
 MAX_ARCHIVE_MEMBERS = 20_000
 MAX_PAGES = 5_000
 MAX_NESTING = 250  # XML and HTML elements, JSON values, LaTeX braces
@@ -22,7 +23,7 @@ def check_size(path: Path) -> None:
     """Refuse a file that is too large to be read whole."""
     size = path.stat().st_size
     if size > MAX_FILE_BYTES:
-        raise InputError(f"{path}: {_megabytes(size)} is above the size limit of {_megabytes(MAX_FILE_BYTES)}")
+        raise InputError(f"{path}: {megabytes(size)} is above the size limit of {megabytes(MAX_FILE_BYTES)}")
 
 
 def check_archive(path: Path) -> None:
@@ -41,13 +42,24 @@ def check_archive(path: Path) -> None:
     unpacked = sum(member.file_size for member in members)
     if unpacked > MAX_UNPACKED_BYTES:
         raise InputError(
-            f"{path}: unpacks to {_megabytes(unpacked)}, above the limit of {_megabytes(MAX_UNPACKED_BYTES)}"
+            f"{path}: unpacks to {megabytes(unpacked)}, above the limit of {megabytes(MAX_UNPACKED_BYTES)}"
         )
     dense = sum(member.file_size for member in members if member.file_size > MAX_PACKING_RATIO * member.compress_size)
     if dense > 20 * MEGABYTE:
         raise InputError(
-            f"{path}: unpacks to {_megabytes(unpacked)}, above the limit of {MAX_PACKING_RATIO} times its packed size"
+            f"{path}: unpacks to {megabytes(unpacked)}, above the limit of {MAX_PACKING_RATIO} times its packed size"
         )
+
+
+def most_unpacked(path: Path, ceiling: int | None) -> int:
+    """How many bytes a gzip file may give."""
+    most = max(FREE_UNPACKED_BYTES, MAX_PACKING_RATIO * path.stat().st_size)
+    return min(most, ceiling or most)
+
+
+def check_unpacked(path: Path, size: int, ceiling: int | None) -> None:
+    if size > (most := most_unpacked(path, ceiling)):
+        raise InputError(f"{path}: unpacks to more than the limit of {megabytes(most)} for a file of its size")
 
 
 def seconds_for(path: Path) -> float:
@@ -58,5 +70,5 @@ def seconds_for(path: Path) -> float:
         return BASE_SECONDS
 
 
-def _megabytes(size: int) -> str:
+def megabytes(size: int) -> str:
     return f"{size / MEGABYTE:,.0f} MB"

@@ -1,6 +1,6 @@
-"""Read files of any known format, each in a process that it may hang or crash without harm."""
+"""Each kind of file's reader. Papers and bibliographies are read in processes that they may hang or crash."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -9,9 +9,8 @@ from ..assembly.workers import Failure, map_in_processes, usable_cores
 from ..documents import Document, Skipped
 from ..errors import InputError
 from . import limits
-from .decoding import declared_encoding, decode
+from .decoding import read_text
 from .latex.files import included_parts
-from .recognition import sniff, text_format
 
 # Each format's module and function. They are imported in the workers only, and only when needed.
 _BINARY_READERS = {"pdf": ("pdf", "read_pdf"), "docx": ("docx", "read_docx")}
@@ -29,19 +28,19 @@ _MAX_PROCESSES = 16
 
 
 def read_files(
-    paths: Iterable[Path], encoding: str | None = None, notices: list[str] | None = None
+    kinds: Mapping[Path, str], encoding: str | None = None, notices: list[str] | None = None
 ) -> Iterator[tuple[Path, Document | Skipped]]:
     """Yield what each file holds, in order: one item for a paper, one for each record of a bibliography.
 
     Every file yields at least one item. A record's text is its abstract, and empty if it has none.
     """
-    files = [Path(path) for path in paths]
+    files = list(kinds)
     parts = included_parts(files)
     outcomes = map_in_processes(
-        partial(read_file, encoding=encoding),
-        files,
+        partial(_read_pair, encoding=encoding),
+        kinds.items(),
         processes=min(usable_cores(), _MAX_PROCESSES),
-        seconds=limits.seconds_for,
+        seconds=lambda pair: limits.seconds_for(pair[0]),
         memory=limits.MAX_WORKER_BYTES,
         ahead=16,  # one long file should not leave the other processes idle
     )
@@ -59,11 +58,15 @@ def read_files(
             yield path, item
 
 
-def read_file(path: Path, encoding: str | None = None) -> tuple[list[Document | Skipped], list[str]]:
+def _read_pair(pair: tuple[Path, str], encoding: str | None) -> tuple[list[Document | Skipped], list[str]]:
+    return read_file(*pair, encoding)
+
+
+def read_file(path: Path, kind: str, encoding: str | None = None) -> tuple[list[Document | Skipped], list[str]]:
     """The items of one file and the notices about it, read in this process."""
     notices: list[str] = []
     try:
-        return list(_read(path, encoding, notices)) or [Skipped(str(path), "holds no records")], notices
+        return list(_read(path, kind, encoding, notices)) or [Skipped(str(path), "holds no records")], notices
     except InputError as error:
         reason = str(error).removeprefix(f"{path}: ")
     except OSError as error:
@@ -79,24 +82,10 @@ def read_file(path: Path, encoding: str | None = None) -> tuple[list[Document | 
     return [Skipped(str(path), reason)], notices
 
 
-def _read(path: Path, encoding: str | None, notices: list[str]) -> Iterable[Document | Skipped]:
+def _read(path: Path, kind: str, encoding: str | None, notices: list[str]) -> Iterable[Document | Skipped]:
     limits.check_size(path)
-    if not path.is_file():
-        raise InputError(f"{path}: not a regular file")
-    kind = sniff(path)
-    if kind is None:
-        raise InputError(f"{path}: unknown file type")
-    with path.open("rb") as file:
-        head = file.read(4096)
-    if not head:
-        raise InputError(f"{path}: empty file")
-    if kind not in ("html", "xml") and text_format(head) == "html":
-        raise InputError(f"{path}: an HTML page, not a {path.suffix[1:].upper()} file; the download may have failed")
     module, function = (_BINARY_READERS | _TEXT_READERS)[kind]
     reader = getattr(import_module(f".{module}", __package__), function)
     if kind in _BINARY_READERS:
         return reader(path, notices)
-    data = path.read_bytes()
-    if kind in ("html", "xml"):
-        encoding = encoding or declared_encoding(data)
-    return reader(decode(data, path, encoding, notices), path, notices)
+    return reader(read_text(path, encoding, notices, is_markup=kind in ("html", "xml")), path, notices)

@@ -36,7 +36,7 @@ class Table:
 
 def looks_like_table(head: str) -> bool:
     """Whether text under another extension opens with a header and a row to match. Prose has commas too."""
-    lines = head.replace("\r\n", "\n").replace("\r", "\n").splitlines(keepends=True)[:200]
+    lines = head.splitlines(keepends=True)[:200]
     if not re.search(r'(?im)(?:^|[,\t;|])[ "]*(?:text|abstract(?: note)?|ab)[ "]*(?:[,\t;|]|$)', "".join(lines[:10])):
         return False
     index, delimiter, names = _find_header(lines, None, None)

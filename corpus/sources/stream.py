@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from .. import formats
 from ..documents import Document, Skipped
 from ..errors import InputError
+from ..formats.decoding import read_lines, read_text
 from ..formats.json_records import json_table, record_table
+from ..formats.kinds import BIBLIOGRAPHIES, TABLES, TEXTS, kind_of
 from ..formats.markdown import without_markup
+from ..formats.registry import read_files
 from ..formats.tables import Broken, Table, delimited_table, frame_table, parquet_table, workbook_table
 from ..options import ReadOptions
 from . import files
@@ -54,9 +56,10 @@ class Sources:
     def with_groups(self) -> Iterator[tuple[Item, str | None]]:
         """Each item with the group that its place gives it, so that an emptied group can say what it lost."""
         wanted = [e.content for e in self._entries if isinstance(e.content, Path) and not self._leaves_out(e)]
-        kinds = {path: kind for path in wanted if (kind := formats.sniff(path))}
         remaining = Counter(wanted)
-        results = formats.read_files(list(kinds), self.options.encoding, self.notices) if kinds else iter(())
+        kinds = {path: self._kind(path) for path in remaining}
+        apart = {path: kind for path, kind in kinds.items() if isinstance(kind, str) and kind not in TABLES | TEXTS}
+        results = read_files(apart, self.options.encoding, self.notices) if apart else iter(())
         parsed, held = itertools.groupby(results, key=lambda pair: pair[0]), dict[Path, list[Item]]()
         for entry in self._entries:
             path = entry.content
@@ -64,15 +67,17 @@ class Sources:
                 items: Iterable[Item | _Blank] = self._in_memory(entry)
             elif self._leaves_out(entry):
                 items = [Skipped(str(path), "not in a group's subfolder")]
-            elif path in kinds:
+            elif isinstance(kind := kinds[path], Skipped):
+                items = [kind]
+            elif path in apart:
                 if path not in held:
                     held[path] = [item for _, item in next(parsed)[1]]
                 remaining[path] -= 1
-                is_record = kinds[path] in formats.BIBLIOGRAPHIES
+                is_record = kind in BIBLIOGRAPHIES
                 read = held[path] if remaining[path] else held.pop(path)
                 items = [self._adopted(item, entry, is_record) for item in read]
             else:
-                items = self._own_file(entry)
+                items = self._own_file(entry, kind)
             for item in items:
                 if isinstance(item, _Blank):
                     yield item.skipped, item.group if self._by_place else None
@@ -82,19 +87,23 @@ class Sources:
     def _leaves_out(self, entry: Entry) -> bool:
         return entry.is_stray and self._needs_groups
 
-    def _own_file(self, entry: Entry) -> Iterator[Item | _Blank]:
-        path, options, count = entry.content, self.options, 0
-        kind = None
+    def _kind(self, path: Path) -> str | Skipped:
         try:
-            kind = files.kind_of(path, options.encoding)
-            if kind in files.COLLECTIONS:
+            return kind_of(path, self.options.encoding)
+        except InputError as error:
+            return Skipped(str(path), str(error).removeprefix(f"{path}: "))
+
+    def _own_file(self, entry: Entry, kind: str) -> Iterator[Item | _Blank]:
+        path, options, count = entry.content, self.options, 0
+        try:
+            if kind in TABLES:
                 for item in self._records(self._table(path, kind), str(path), entry):
                     count += 1
                     yield item
                 if not count:
                     yield Skipped(str(path), "holds no records")
                 return
-            text, fields = files.read_text(path, options.encoding, self.notices), dict[str, str]()
+            text, fields = read_text(path, options.encoding, self.notices), dict[str, str]()
             if kind == "markdown":
                 text, fields = without_markup(text)
             fields = with_aliases(fields)
@@ -104,7 +113,7 @@ class Sources:
             if isinstance(error, OSError):
                 error = InputError(f"{path}: cannot be read: {error.strerror or error}")
             # Leaving out a table that the user named, or the rest of one, would change the question.
-            if count or (kind in files.COLLECTIONS and not entry.in_folder):
+            if count or (kind in TABLES and not entry.in_folder):
                 raise error from None
             yield Skipped(str(path), str(error).removeprefix(f"{path}: "))
 
@@ -114,7 +123,7 @@ class Sources:
             return workbook_table(path, options.sheet, options.text_field, self._group_field)
         if kind == "parquet":
             return parquet_table(path)
-        lines = files.read_lines(path, options.encoding, self.notices)
+        lines = read_lines(path, options.encoding, self.notices)
         if kind == "json":
             return json_table(lines, options.text_field)
         return delimited_table(lines, options.text_field, self._group_field)

@@ -1,1 +1,4 @@
-"""A corpus as flat arrays: its `documents`, a `spool` to grow them in, and `serialize` and `arrayfile` to save them."""
+"""A corpus as flat arrays.
+
+Its `contents` and `documents` grow in a `spool` or come from a user's `counts`; `serialize` and `arrayfile` save them.
+"""

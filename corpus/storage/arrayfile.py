@@ -1,7 +1,6 @@
 """One safetensors file of named arrays with a JSON header inside.
 
-The library's own writer holds a copy of everything and its numpy reader cannot map memory, so the format (a length,
-a JSON index, the raw bytes) is written and read here. Any safetensors reader opens the result.
+The library writes it. Its numpy reader cannot map memory, so the index (a length, then JSON) is read here.
 """
 
 import contextlib
@@ -9,12 +8,15 @@ import json
 import math
 import mmap as memory_maps
 import os
+import re
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import save_file
 
 from ..errors import InputError
 
@@ -22,10 +24,8 @@ _TYPES = {
     "BOOL": "|b1", "U8": "|u1", "I8": "|i1", "U16": "<u2", "I16": "<i2", "U32": "<u4", "I32": "<i4",
     "U64": "<u8", "I64": "<i8", "F16": "<f2", "F32": "<f4", "F64": "<f8",
 }  # fmt: skip
-_TYPE_NAMES = {code: name for name, code in _TYPES.items()}
 _HEADER_KEY = "differentia"
-_OPENING = b'{"__metadata__": {"differentia"'
-_BYTES_PER_WRITE = 1 << 24
+_OPENING = re.compile(rb'\{\s*"__metadata__"\s*:\s*\{.*?"differentia"\s*:', re.DOTALL)
 
 
 def write_arrays(path: str | os.PathLike[str], arrays: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> None:
@@ -33,20 +33,19 @@ def write_arrays(path: str | os.PathLike[str], arrays: Mapping[str, np.ndarray],
     target = Path(os.path.realpath(path))
     if target.exists() and not target.is_file():  # replacing a device or a pipe would destroy it
         raise InputError(f"{path}: cannot save there: it is not a regular file")
-    # Widest first, so that every array is aligned without padding, which the format forbids.
-    ordered = sorted(((name, np.asarray(a)) for name, a in arrays.items()), key=lambda item: -item[1].itemsize)
-    index = _index(ordered, header)
+    dense = {name: np.asarray(array, order="C") for name, array in arrays.items()}  # the library ignores strides
     partial = target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.partial")
     try:
-        with partial.open("xb") as file:
-            file.write(len(index).to_bytes(8, "little") + index)
-            for _, array in ordered:
-                flat = np.ascontiguousarray(array, array.dtype.newbyteorder("<")).reshape(-1).view(np.uint8)
-                for start in range(0, len(flat), _BYTES_PER_WRITE):
-                    file.write(flat[start : start + _BYTES_PER_WRITE].data)
-            file.flush()
+        partial.touch()
+        mode = partial.stat().st_mode  # the library's own file is private to its owner
+        save_file(dense, partial, {_HEADER_KEY: json.dumps(header)})
+        partial.chmod(mode)
+        with partial.open("r+b") as file:
             os.fsync(file.fileno())
         partial.replace(target)
+    except SafetensorError as error:
+        code = int(found[1]) if (found := re.search(r"os error (\d+)", str(error))) else None
+        raise OSError(code, os.strerror(code) if code else str(error), str(path)) from error
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from error
     finally:
@@ -90,22 +89,9 @@ def is_array_file(path: str | os.PathLike[str]) -> bool:
         if not Path(path).is_file():
             return False
         with Path(path).open("rb") as file:
-            return file.read(8 + len(_OPENING))[8:] == _OPENING
+            return _OPENING.match(file.read(4096), 8) is not None
     except (OSError, ValueError):
         return False
-
-
-def _index(arrays: list[tuple[str, np.ndarray]], header: Mapping[str, Any]) -> bytes:
-    index: dict[str, Any] = {"__metadata__": {_HEADER_KEY: json.dumps(header)}}
-    end = 0
-    for name, array in arrays:
-        dtype = _TYPE_NAMES.get(array.dtype.newbyteorder("<").str)
-        if dtype is None:
-            raise TypeError(f"cannot save {name!r}: its type {array.dtype} is not a plain number")
-        index[name] = {"dtype": dtype, "shape": array.shape, "data_offsets": [end, end + array.nbytes]}
-        end += array.nbytes
-    encoded = json.dumps(index).encode()
-    return encoded + b" " * (-len(encoded) % 8)
 
 
 def _read_index(file: BinaryIO, path: object) -> tuple[dict[str, tuple[np.dtype, list[int], int]], dict[str, Any]]:

@@ -6,19 +6,18 @@ from dataclasses import fields
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from ..corpus import Corpus, Sentences
 from ..documents import Skipped
 from ..errors import InputError
 from ..text import Analyzer
 from .arrayfile import read_arrays
+from .contents import Contents, Sentences, counts_from_parts
 from .documents import Documents
 
 FORMAT = 1
 
 
-def to_arrays(corpus: Corpus) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+def to_arrays(corpus: Contents) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     arrays = {
         "group_ids": corpus.group_ids,
         **{f"counts.{name}": getattr(corpus.counts, name) for name in ("data", "indices", "indptr")},
@@ -41,7 +40,7 @@ def to_arrays(corpus: Corpus) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     return arrays, header
 
 
-def from_arrays(arrays: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> Corpus:
+def from_arrays(arrays: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> Contents:
     version = header.get("format")
     if isinstance(version, int) and version > FORMAT:
         raise InputError(
@@ -55,7 +54,7 @@ def from_arrays(arrays: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> 
     try:
         group_ids, groups, stored = arrays["group_ids"], list(header["groups"]), part("counts.")
         shape = len(group_ids), len(header["vocabulary"])
-        corpus = Corpus(
+        corpus = Contents(
             counts=counts_from_parts(stored["data"], stored["indices"], stored["indptr"], shape),
             group_ids=group_ids,
             groups=groups,
@@ -75,17 +74,7 @@ def from_arrays(arrays: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> 
     return corpus
 
 
-def counts_from_parts(
-    data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, shape: tuple[int, int]
-) -> sparse.csr_array:
-    """A matrix that shares `data` and `indices`, whose rows are sorted and have no repeats."""
-    narrow = indptr.astype(np.int32) if len(data) < 2**31 else indptr  # scipy would widen `indices` to match
-    counts = sparse.csr_array((data, indices, narrow), shape)
-    counts.has_canonical_format = True
-    return counts
-
-
-def load(path: str | os.PathLike[str]) -> Corpus:
+def load(path: str | os.PathLike[str]) -> Contents:
     """A prepared corpus, memory-mapped."""
     arrays, header = read_arrays(path, mmap=True)
     if header.get("kind") != "corpus":
@@ -96,7 +85,7 @@ def load(path: str | os.PathLike[str]) -> Corpus:
         raise InputError(f"{path}: {error}") from error
 
 
-def _check(corpus: Corpus) -> None:
+def _check(corpus: Contents) -> None:
     """Compiled kernels index with these arrays unchecked, so a damaged file must not reach them."""
     counts, sentences = corpus.counts, corpus.sentences
     if counts.nnz and not 0 <= counts.indices.min() <= counts.indices.max() < len(corpus.vocabulary):

@@ -39,6 +39,15 @@ def test_arrays_come_back_and_safetensors_reads_them(tmp_path):
     np.testing.assert_equal(safetensors.numpy.load_file(tmp_path / "a"), ARRAYS)
 
 
+def test_a_file_that_safetensors_saved_again_opens(records, tmp_path):
+    corpus = read(records)
+    corpus.save(tmp_path / "a")
+    with safetensors.safe_open(tmp_path / "a", "numpy") as file:
+        metadata = file.metadata() | {"format": "np", "note": 'a "copy"'}
+    safetensors.numpy.save_file(safetensors.numpy.load_file(tmp_path / "a"), tmp_path / "b", metadata)
+    assert_same(read(tmp_path / "b"), corpus)
+
+
 def test_every_truncation_is_noticed(tmp_path):
     write_arrays(tmp_path / "a", ARRAYS, {})
     whole = (tmp_path / "a").read_bytes()
@@ -86,8 +95,9 @@ def test_preparing_in_batches_equals_reading(records, tmp_path, monkeypatch, pro
 
 def test_workers_do_not_run_an_unguarded_script_again(tmp_path):
     (tmp_path / "script.py").write_text(
-        "from differentia.corpus import collecting, read\n"
-        "collecting.BATCH_CHARACTERS = 1\n"
+        "from differentia.corpus import read\n"
+        "from differentia.corpus.assembly import analyse\n"
+        "analyse.BATCH_CHARACTERS = 1\n"
         "print(len(read({g: [f'Word{n}.' for n in range(5)] for g in 'ab'}, processes=2).documents))\n"
     )
     assert subprocess.check_output([sys.executable, tmp_path / "script.py"], text=True) == "10\n"

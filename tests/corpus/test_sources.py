@@ -81,7 +81,7 @@ def test_useless_files_are_listed_and_later_quotes_cite_the_right_document(write
 def test_clutter_is_ignored_and_unknown_types_are_reported(write_tree):
     clutter = ["a/.DS_Store", "__MACOSX/a/._1.txt", "a/~$draft.docx", "a/Thumbs.db", ".git/config"]
     files = {"a/plot.png": b"\x89PNG\0\0", "a/old.xls": b"\xd0\xcf\0\0", "README.md": "About this folder."}
-    files["a/library.bib.gz"] = gzip.compress(BIB.encode())
+    files["a/paper.pdf.gz"] = gzip.compress(b"%PDF-1.7")
     tree = write_tree(dict.fromkeys(clutter, b"\0\1") | files | {"a/ONE.TXT": CATS, "é b/two é.txt": DOGS})
     (tree / "a/loop").symlink_to(tree)
     (tree / "a/gone.txt").symlink_to(tree / "nowhere")
@@ -91,7 +91,7 @@ def test_clutter_is_ignored_and_unknown_types_are_reported(write_tree):
     assert reasons(corpus) == {
         "README.md": "not in a group's subfolder",
         "gone.txt": "a broken link",
-        "library.bib.gz": "only text, tables and JSON are read gzipped; unpack it first",
+        "paper.pdf.gz": "only text, tables, JSON and XML are read gzipped; unpack it first",
         "old.xls": "unknown file type .xls; save it as xlsx or CSV",
         "pipe.txt": "not a regular file",
         "plot.png": "unknown file type .png",

@@ -14,10 +14,9 @@ from hypothesis import strategies as st
 
 from differentia.corpus import InputError, read, stream_documents
 from differentia.corpus._read import survey
-from differentia.corpus.formats import limits
+from differentia.corpus.formats import decoding, limits
 from differentia.corpus.formats.json_records import json_table
 from differentia.corpus.formats.tables import delimited_table
-from differentia.corpus.sources import files
 
 
 @pytest.fixture
@@ -112,7 +111,7 @@ def test_shapes_of_json(records, tmp_path, content, clean, dump):
 
 
 def test_a_file_read_in_blocks_equals_one_read_whole(records, write_csv, content, clean, monkeypatch):
-    monkeypatch.setattr(files, "_BLOCK_BYTES", 7)
+    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 7)
     for encoding in ("utf-8", "utf-16", "cp1252"):
         assert content(read(write_csv(untidy_rows(records, "text"), encoding=encoding))) == clean
 
@@ -173,7 +172,7 @@ def test_a_truncated_gzip_file_is_refused(records, tmp_path):
 def test_bombs_are_refused(tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/workbook.xml", b" " * 25_000_000)
-    monkeypatch.setattr(files, "_FREE_UNPACKED_BYTES", 100_000)
+    monkeypatch.setattr(limits, "FREE_UNPACKED_BYTES", 100_000)
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"group,text\n" + b"\n" * 5_000_000))
     for name in ("a.xlsx", "a.csv.gz"):
         with pytest.raises(InputError, match="unpacks to"):

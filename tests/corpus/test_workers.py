@@ -52,7 +52,7 @@ def test_items_are_drawn_lazily_and_stopping_early_ends_the_processes():
 def test_a_script_without_a_main_guard_runs_once_and_workers_stay_light(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "from differentia.corpus.workers import can_send, map_in_processes\n"
+        "from differentia.corpus.assembly.workers import can_send, map_in_processes\n"
         "def own(): pass\n"
         "check = \"__import__('differentia.corpus.formats.pdf') and 'torch' in __import__('sys').modules\"\n"
         "print(can_send(own), *map_in_processes(eval, [check]))\n"

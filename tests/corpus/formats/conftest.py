@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from differentia.corpus.documents import Document, Skipped
+from differentia.corpus.errors import InputError
+from differentia.corpus.formats.kinds import kind_of
 from differentia.corpus.formats.registry import read_file
 
 FONTS = {"roman": "Times-Roman", "bold": "Times-Bold", "italic": "Times-Italic", "code": "Courier"}
@@ -126,7 +128,11 @@ class Files:
         return path
 
     def items(self, name, content):
-        items, self.notices = read_file(self.write(name, content))
+        path = self.write(name, content)
+        try:
+            items, self.notices = read_file(path, kind_of(path))
+        except InputError as error:
+            return [Skipped(str(path), str(error))]
         return items
 
     def document(self, name, content):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from differentia.corpus.formats import read_files
+from differentia.corpus.formats.registry import read_files
 
 PAPER = r"""% a comment
 \documentclass{article}
@@ -54,7 +54,7 @@ def test_included_files_are_read_once_and_only_from_the_folder(files):
     part = files.write("paper/part.tex", r"Dams stop it. \input{main}")
     main = files.write("paper/main.tex", r"\begin{document}Rivers carry sand. \input{part}\input{../outside}")
     notices = []
-    (_, document), (_, skipped) = read_files([main, part], notices=notices)
+    (_, document), (_, skipped) = read_files({main: "latex", part: "latex"}, notices=notices)
     assert document.text == "Rivers carry sand. Dams stop it."
     assert skipped.reason == "read as part of main.tex"
     assert "../outside" in notices[0]

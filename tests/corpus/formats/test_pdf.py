@@ -340,7 +340,7 @@ def test_real_papers(shared):
     paths = sorted((shared / "papers-pdf").glob("*/*.pdf"))[::3]
     assert paths
     for path in paths:
-        (document,), notices = read_file(path)
+        (document,), notices = read_file(path, "pdf")
         assert not notices
         assert document.text.startswith("Abstract\n\n")
         assert document.title in (shared / "papers-pdf" / "SOURCE.md").read_text()

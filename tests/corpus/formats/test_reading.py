@@ -1,7 +1,8 @@
 import pytest
 
-from differentia.corpus.formats import limits, read_files, sniff
-from differentia.corpus.formats.registry import read_file
+from differentia.corpus.formats import limits
+from differentia.corpus.formats.kinds import kind_of
+from differentia.corpus.formats.registry import read_file, read_files
 
 
 @pytest.mark.parametrize(
@@ -11,18 +12,17 @@ from differentia.corpus.formats.registry import read_file
         ("A.PDF", "anything", "pdf"),
         ("a.ris", "PMID- 1\nTI  - Sand\n", "medline"),
         ("a", "% Encoding: UTF-8\n@Book{a,\n title={Sand}}", "bibtex"),
-        ("a.txt", "Write to me @home {soon}.", None),
-        ("a.md", "Cite it so:\n```\n@book{a, title={Sand}}\n```", None),
-        ("a.md", "<p align=center>A logo</p>\n\nText.", None),
-        ("a.csv", 'text,group\n"Sand\nTY  - JOUR\nTI  - Mud",a\n', None),
-        ("a.json", '[{"id": 1, "type": "article", "text": "Sand", "group": "a"}]', None),
-        ("a.jsonl", '{"type": "book", "container-title": "Sand"}\n', None),
-        ("a.svg", '<?xml version="1.0"?><svg/>', None),
-        ("a.xlsx", "PK\x03\x04", None),
+        ("a.txt", "Write to me @home {soon}.", "text"),
+        ("a.md", "Cite it so:\n```\n@book{a, title={Sand}}\n```", "markdown"),
+        ("a.md", "<p align=center>A logo</p>\n\nText.", "markdown"),
+        ("a.csv", 'text,group\n"Sand\nTY  - JOUR\nTI  - Mud",a\n', "table"),
+        ("a.json", '[{"id": 1, "type": "article", "text": "Sand", "group": "a"}]', "json"),
+        ("a.jsonl", '{"type": "book", "container-title": "Sand"}\n', "json"),
+        ("a.xlsx", "PK\x03\x04", "xlsx"),
     ],
 )
 def test_recognition(files, name, content, expected):
-    assert sniff(files.write(name, content)) == expected
+    assert kind_of(files.write(name, content)) == expected
 
 
 def test_bad_files_do_not_stop_the_rest_and_order_is_kept(files, pdf):
@@ -34,7 +34,7 @@ def test_bad_files_do_not_stop_the_rest_and_order_is_kept(files, pdf):
         files.write("two.ris", "TY  - JOUR\nAB  - Café.\nER  -\nTY  - JOUR\nAB  - Mud.\nER  -".encode("cp1252")),
     ]
     notices = []
-    found = list(read_files(paths, notices=notices))
+    found = list(read_files({path: path.suffix[1:].lower() for path in paths}, notices=notices))
     assert [path for path, _ in found] == [*paths, paths[-1]]
     assert [getattr(item, "text", None) for _, item in found] == [
         "Rivers carry sand from the hills to the sea.",
@@ -50,7 +50,7 @@ def test_bad_files_do_not_stop_the_rest_and_order_is_kept(files, pdf):
 def test_a_file_that_takes_too_long_is_skipped(files, monkeypatch):
     monkeypatch.setattr(limits, "seconds_for", lambda path: 0.01 if path.name == "slow.html" else 60)
     slow = files.write("slow.html", "<p>Sand moves.</p>" * 200_000)
-    (_, skipped), (_, document) = read_files([slow, files.write("quick.html", "<p>Sand moves.</p>")])
+    (_, skipped), (_, document) = read_files({slow: "html", files.write("quick.html", "<p>Sand moves.</p>"): "html"})
     assert "took longer than the limit" in skipped.reason
     assert document.text == "Sand moves."
 
@@ -59,6 +59,6 @@ def test_size_limit(files):
     path = files.write("huge.pdf", "%PDF-")
     with path.open("r+b") as file:
         file.truncate(limits.MAX_FILE_BYTES + 1)
-    (skipped,), _ = read_file(path)
+    (skipped,), _ = read_file(path, "pdf")
     path.unlink()
     assert "above the size limit of 500 MB" in skipped.reason

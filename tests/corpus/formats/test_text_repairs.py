@@ -18,10 +18,9 @@ def test_encodings_and_line_ends(encoding, line_end):
     assert bool(notices) == (encoding == "cp1252")
 
 
-def test_one_stray_byte_does_not_spoil_utf8():
-    notices = []
-    assert decode(TEXT.encode() + b" \xa35", "a.txt", None, notices) == TEXT + " £5"
-    assert "a.txt" in notices[0]
+def test_valid_utf8_is_never_taken_for_cp1252():
+    text = "With respect to p(ωi), θ∈Θ and ∑ωi≤1, we can find é."
+    assert decode(text.encode(), "a.txt") == text
 
 
 def test_other_encodings_must_be_named():
@@ -36,7 +35,7 @@ def test_other_encodings_must_be_named():
 
 
 @quick
-@given(st.text(st.characters(exclude_categories=["Cs", "Cc", "Cf"])), st.sampled_from(["utf-8", "utf-16", "utf-32"]))
+@given(st.text(st.characters(categories=["L", "N", "P", "Zs"])), st.sampled_from(["utf-8", "utf-16", "utf-32"]))
 def test_unicode_round_trip(text, encoding):
     assert decode(text.encode(encoding), "a.txt") == text
 

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .corpus import Corpus, Sentences
-from .errors import InputError
-from .sources.fields import as_text
-from .storage.documents import Documents
-from .text import Analyzer
+from ..errors import InputError
+from ..sources.fields import as_text
+from ..text import Analyzer
+from .contents import Contents, Sentences
+from .documents import Documents
 
 
 def corpus_from_counts(
     matrix: Any, groups: Iterable[Any], vocabulary: Iterable[str] | None, metadata: Mapping[str, Sequence[Any]] | None
-) -> Corpus:
+) -> Contents:
     counts = _checked_counts(matrix)
     documents, size = counts.shape
     words = [f"word{index}" for index in range(size)] if vocabulary is None else _words(vocabulary)
@@ -30,7 +30,7 @@ def corpus_from_counts(
     for name, values in ({} if metadata is None else metadata).items():
         columns[str(name)], arrays[f"column.{name}"] = _coded(values, f"metadata[{name!r}]", documents)
     none = np.zeros(0, np.int32)
-    return Corpus(
+    return Contents(
         counts=counts,
         group_ids=group_ids,
         groups=names,

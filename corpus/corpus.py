@@ -112,7 +112,7 @@ class Corpus(Contents):
             source = [source] if isinstance(source, str) and not is_path(source) else source
             regroups = names_groups(source) or chosen.keys() & GROUPING_OPTIONS
             inherited = ("text_field",) if regroups else ("text_field", *GROUPING_OPTIONS)
-            chosen = {name: self.settings.get(name) for name in inherited} | chosen
+            chosen = {name: self.settings.get(name) for name in inherited} | {"language": analyzer.language} | chosen
         reading = ReadOptions.of(chosen)
         return Corpus(**vars(build_like(self, Sources(source, reading, needs_groups=False), analyzer, reading)))
 

@@ -14,6 +14,8 @@ class Document:
     source: str | None = None
     metadata: dict[str, str] = field(default_factory=dict)  # authors, year, doi, and a record's other fields
     page_starts: tuple[int, ...] = ()  # the offset in `text` at which each page begins
+    sections: tuple[tuple[int, str], ...] = ()  # the offset and name of each; without any, headings are sought
+    page_labels: tuple[str, ...] = ()  # each page's printed number, where that is not its place in the file
 
 
 @dataclass(frozen=True)

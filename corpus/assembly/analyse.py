@@ -13,6 +13,7 @@ from ..storage.documents import describe
 from ..storage.spool import Spool
 from ..text import Analyzer
 from ..text.batch import BREAK, Batch, analyze
+from ..text.sections import Outline
 from .duplicates import DuplicateFinder, pair_hashes
 from .workers import Failure, can_send, map_in_processes, usable_cores
 
@@ -29,10 +30,10 @@ def analyzed(
     is_small = len(first) <= BATCHES_BEFORE_WORKERS
     waiting: deque[list[Document]] = deque()
 
-    def texts() -> Iterator[list[str]]:
+    def texts() -> Iterator[list[tuple[str, Outline]]]:
         while batch := first.popleft() if first else next(batches, None):
             waiting.append(batch)
-            yield [document.text for document in batch]
+            yield [(document.text, document.sections) for document in batch]
 
     work = functools.partial(analyze, analyzer=analyzer)
     if is_small or (processes or usable_cores()) == 1 or not can_send(work):
@@ -76,6 +77,7 @@ class Collector:
         self.spool, self.analyzer, self.groups, self.skipped = spool, analyzer, groups, skipped
         self.drop, self.keep_duplicates = drop, keep_duplicates
         self.word_numbers: dict[str, int] = defaultdict(itertools.count().__next__)
+        self.headings: dict[str, int] = defaultdict(itertools.count().__next__)
         self.token_counts = np.zeros(0, np.int64)
         self.group_tokens: Counter[int] = Counter()
         self.group_documents: Counter[int] = Counter()
@@ -160,6 +162,8 @@ class Collector:
         spool.append("document", np.repeat(numbers, batch.sentences_per_text[keep]))
         for name in ("start", "end", "length", "is_prose"):
             spool.append(name, getattr(batch, name)[kept_sentences])
+        headings = np.array([*map(self.headings.__getitem__, batch.headings), -1], np.int32)
+        spool.append("heading", headings[batch.heading[kept_sentences]])
         spool.append_lengths("token_offsets", batch.tokens_per_sentence[kept_sentences])
         counts = np.bincount(tokens[tokens != BREAK], minlength=2 * len(self.word_numbers))
         counts[: len(self.token_counts)] += self.token_counts

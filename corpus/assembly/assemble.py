@@ -69,7 +69,13 @@ def build(sources: Sources, options: ReadOptions, spool: Spool, strict: bool = T
     }
     skipped[:] = [Skipped(encodable(item.source), encodable(item.reason)) for item in skipped]
     corpus = replace(
-        corpus, skipped=skipped, notices=notices, settings=settings, analyzer=analyzer, duplicates=collector.duplicates
+        corpus,
+        headings=list(collector.headings),
+        skipped=skipped,
+        notices=notices,
+        settings=settings,
+        analyzer=analyzer,
+        duplicates=collector.duplicates,
     )
     for problem in _problems(corpus, sources, [collector.group_losses.get(number) for number in order]):
         if strict:
@@ -94,7 +100,14 @@ def build_like(corpus: Contents, sources: Sources, analyzer: Analyzer, options: 
     numbers = np.array([known.get(label_key(name), -1) for name in groups.names()], np.int32)
     other_words = corpus.other_words + [words[i] for i in new.tolist()]
     encoded = _assemble(spool, table, numbers, corpus.groups, corpus.vocabulary, other_words)
-    return replace(encoded, skipped=skipped, notices=sources.notices, settings=corpus.settings, analyzer=analyzer)
+    return replace(
+        encoded,
+        headings=list(collector.headings),
+        skipped=skipped,
+        notices=sources.notices,
+        settings=corpus.settings,
+        analyzer=analyzer,
+    )
 
 
 def _labelled(sources: Sources, options: ReadOptions, skipped: list[Skipped]) -> Iterator[Document]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..documents import Document
 from ..errors import InputError
 from ..text.repairs import OMISSION, clean_line, ends_sentence
+from ..text.sections import Heading, outline
 
 SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[A-Z](?:\.\d{1,2})*\.?|[IVX]{1,5}\.?)\s+(?=\w)")
 LOWEST_LEVEL = 99  # of a heading that runs into its paragraph
@@ -64,6 +65,8 @@ class Paragraph:
     text: str
     level: float | None = None
     pages: list[tuple[int, int]] = field(default_factory=list)  # (offset in the text, page index) of each line
+    rank: float | None = None  # in place of `level`, where something else says better which section holds which
+    section: str | None = None  # the name of a section that starts here with no printed heading
 
 
 def _heading_name(text: str) -> str:
@@ -148,7 +151,11 @@ def own_prose(paragraphs: Iterable[Paragraph]) -> Iterator[Paragraph]:
             continue
         elif in_listing and len(text) > 200 and _is_prose(text):  # an introduction often has no heading
             skipping, in_listing = None, False
-        if skipping is None and any(map(str.isalpha, text)) and not is_boilerplate(text):
+        if (
+            skipping is None
+            and (paragraph.section is not None or any(map(str.isalpha, text)))
+            and not is_boilerplate(text)
+        ):
             yield paragraph
 
 
@@ -165,15 +172,22 @@ def paper(
     kept = list(own_prose(paragraphs))
     last = max((index for index, paragraph in enumerate(kept) if paragraph.level is None), default=len(kept))
     del kept[last + 1 :]  # headings whose sections held no prose
-    if not kept:
+    if not any(paragraph.text for paragraph in kept):
         raise InputError(f"{path}: holds no running text")
     page_starts: list[int] = []
-    offset = 0
+    headings, offset = [], 0
     for paragraph in kept:
+        if paragraph.section is not None:
+            headings.append(Heading(offset, paragraph.section, 0))
+            continue
+        if paragraph.level is not None:
+            headings.append(
+                Heading(offset, paragraph.text, paragraph.level if paragraph.rank is None else paragraph.rank)
+            )
         for start, page in paragraph.pages:
             page_starts += [offset + start] * (page + 1 - len(page_starts))
         offset += len(paragraph.text) + 2
-    text = "\n\n".join(paragraph.text for paragraph in kept)
+    text = "\n\n".join(paragraph.text for paragraph in kept if paragraph.section is None)
     page_starts += [len(text)] * (page_count - len(page_starts))
     fields["authors"] = "; ".join(filter(None, map(clean_line, authors)))
     return Document(
@@ -183,4 +197,5 @@ def paper(
         source=str(path),
         metadata={name: cleaned for name, value in fields.items() if (cleaned := clean_line(value))},
         page_starts=tuple(page_starts),
+        sections=outline(headings),
     )

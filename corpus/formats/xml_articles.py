@@ -8,6 +8,7 @@ from pathlib import Path
 from ..documents import Document, Skipped
 from ..errors import InputError
 from ..text.repairs import OMISSION, ends_sentence, word_set
+from ..text.sections import is_label
 from .bibliography.records import record
 from .papers import Paragraph, find_doi, find_year, is_caption, paper
 from .xml_tree import Element, Role, paragraphs_of, parse_xml, text_of
@@ -45,10 +46,10 @@ def read_xml(text: str, path: Path, notices: list[str]) -> Iterator[Document | S
 def _sections(parts: list[Element], role_of: Callable[[Element], Role | float]) -> Iterator[Paragraph]:
     """The parts' paragraphs, joined again where a displayed formula cut a sentence in two."""
     held: list[str] = []
-    for paragraph in (paragraph for part in parts for paragraph in paragraphs_of(part, role_of)):
+    for paragraph in (paragraph for part in parts for paragraph in _headed(part, role_of)):
         if paragraph.level is not None and is_caption(paragraph.text):
             continue
-        goes_on = paragraph.text.startswith(OMISSION) or paragraph.text[0].islower()
+        goes_on = paragraph.text.startswith(OMISSION) or paragraph.text[:1].islower()
         if held and paragraph.level is None and goes_on and not ends_sentence(held[-1].removesuffix(f"{OMISSION}.")):
             held[-1] = held[-1].removesuffix(".")
         elif held:
@@ -60,6 +61,12 @@ def _sections(parts: list[Element], role_of: Callable[[Element], Role | float]) 
             yield paragraph
     if held:
         yield Paragraph(" ".join(held))
+
+
+def _headed(part: Element, role_of: Callable[[Element], Role | float]) -> Iterator[Paragraph]:
+    """An abstract is a section with or without a heading, and what follows it is outside that section."""
+    yield Paragraph("", 0, section="abstract" if part.tag == "abstract" else "")
+    yield from paragraphs_of(part, role_of)
 
 
 def _tei(root: Element, path: Path) -> Document:
@@ -78,8 +85,9 @@ def _tei(root: Element, path: Path) -> Document:
 def _tei_role(element: Element) -> Role | float:
     if element.tag in _TEI_DROPPED or (element.tag == "ref" and element.get("type") == "foot"):
         return Role.DROPPED
-    if element.tag == "head":
-        return 1
+    if element.tag == "head":  # GROBID numbers its sections, and does not nest them
+        is_minor = not is_label(text_of(element)) and element.xpath("not(@n) and ../preceding-sibling::div/head[@n]")
+        return len(element.xpath("ancestor::div")) + element.get("n", "").strip(".").count(".") + is_minor
     if element.tag == "p":  # the mark of a footnote that GROBID did not recognise
         owner, part = (element[-1], "tail") if len(element) else (element, "text")
         setattr(owner, part, re.sub(r"(?<=[a-z]{5}\.) ?\d{1,2}\s{0,9}$", "", getattr(owner, part) or ""))
@@ -132,12 +140,19 @@ def _jats_role(element: Element) -> Role | float:
     return Role.BLOCK if tag in _JATS_BLOCKS else Role.SPACE if tag == "break" else Role.INLINE
 
 
+def _labelled(part: Element) -> str:
+    return f"<title>{part.get('Label')}</title>{text_of(part)}" if part.get("Label") else text_of(part)
+
+
 def _pubmed(citation: Element, path: Path, number: int) -> Document:
     people = citation.iterfind(".//AuthorList/Author")
+    abstract = citation.xpath(".//Abstract/AbstractText") or citation.xpath(
+        "(.//OtherAbstract[not(@Language) or @Language='eng'])[1]/AbstractText"
+    )
     fields = {
         "pmid": text_of(citation.find(".//PMID")),
         "title": text_of(citation.find(".//ArticleTitle")),
-        "abstract": "\n\n".join(map(text_of, citation.iterfind(".//Abstract/AbstractText"))),
+        "abstract": "\n\n".join(map(_labelled, abstract)),
         "authors": "; ".join(
             " ".join(person.xpath("ForeName/text()") + person.xpath("LastName/text() | CollectiveName/text()"))
             for person in people

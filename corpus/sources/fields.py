@@ -12,7 +12,6 @@ from typing import Any
 from ..documents import Document, Skipped
 from ..errors import InputError
 from ..formats.limits import MAX_NESTING
-from ..text.repairs import clean_abstract
 
 _ABSTRACT_NAMES = ("abstract", "abstract note", "ab")
 # In order of preference. Names in one tuple fit equally well.
@@ -29,7 +28,6 @@ _ALIASES = {
     "keywords": ("keywords", "author keywords", "manual tags", "de"),
     "abstract": _ABSTRACT_NAMES,
 }
-_PUBLISHERS_MARKS = re.compile(r"[<©]|&#?\w+;|Copyright|\([cC]\) ?\d{4}")
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 _MAX_LISTED = 60
 
@@ -133,8 +131,6 @@ class Layout:
         if isinstance(text, list | Mapping):
             return Skipped(place, f"its {name!r} is a nested structure, not text")
         text = as_text(text)
-        if self.is_abstract and (len(text) < 40 or _PUBLISHERS_MARKS.search(text)):
-            text = clean_abstract(text)
         try:
             values = {field_key(key): as_text(value).strip() for key, value in record.items() if key != name}
         except RecursionError:

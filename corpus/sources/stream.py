@@ -16,6 +16,8 @@ from ..formats.markdown import without_markup
 from ..formats.registry import read_files
 from ..formats.tables import Broken, Table, delimited_table, frame_table, parquet_table, workbook_table
 from ..options import ReadOptions
+from ..text.abstracts import read_abstract
+from ..text.languages import language_code
 from . import files
 from .fields import Layout, as_text, field_key, with_aliases
 from .groups import field_of, place, searched_fields
@@ -40,7 +42,7 @@ class Sources:
         self._group_field = options.group_field or ("year" if options.ranges is not None else None)
         self._by_place = self._group_field is None and options.keywords is None
         self._needs_column = needs_groups and options.keywords is None and (strict or self._group_field is not None)
-        self._needs_groups = needs_groups
+        self._needs_groups, self._language = needs_groups, language_code(options.language)
         found = plan(source, self._by_place, allows_texts=not needs_groups or options.keywords is not None)
         if found.groups and not self._by_place:
             raise InputError("the groups are named already, so they cannot come from a field or from keywords too")
@@ -147,6 +149,7 @@ class Sources:
             else:
                 item = layout.document(record, f"{name}, {where}", f"{prefix}{number}")
                 if isinstance(item, Document):
+                    item = self._as_abstract(item) if layout.is_abstract else item
                     item.metadata.update(dict.fromkeys(text_names, item.text))
                     self.fields |= item.metadata
                     if entry.group or (layout.group is None and self._by_place):
@@ -182,6 +185,7 @@ class Sources:
         """A paper or a bibliography's record, with its text, id and label as the options want them."""
         if isinstance(item, Skipped):
             return item
+        item = self._as_abstract(item) if is_record else item
         self.fields |= item.metadata
         text, wanted = item.text, self.options.text_field
         if wanted is not None and field_key(wanted) not in ("text", "abstract" if is_record else "text"):
@@ -197,7 +201,13 @@ class Sources:
         name = item.id
         if isinstance(entry.content, Path) and name.startswith(entry.content.name):
             name = self._short_name(entry) + name.removeprefix(entry.content.name)
-        return replace(item, id=name, text=text, group=group)
+        return replace(item, id=name, text=text, group=group, sections=item.sections if text is item.text else ())
+
+    def _as_abstract(self, record: Document) -> Document:
+        text, sections = read_abstract(record.text, self._language)
+        if "abstract" in record.metadata:
+            record.metadata["abstract"] = text
+        return record if text == record.text else replace(record, text=text, sections=sections)
 
     def _short_name(self, entry: Entry) -> str:
         """A file's name, with its group or its folders if another file has the same."""

@@ -22,6 +22,11 @@ class Sentences:
     token_offsets: np.ndarray  # sentence i owns tokens[token_offsets[i] : token_offsets[i + 1]]
     tokens: np.ndarray  # BREAK, or an index into vocabulary + other_words
     length: np.ndarray  # words by white space; two Chinese or Japanese characters count as one more
+    heading: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int32))  # an index into `headings`, or -1
+
+    def __post_init__(self) -> None:
+        if not len(self.heading):
+            object.__setattr__(self, "heading", np.full(len(self), -1, np.int32))
 
     def __len__(self) -> int:
         return len(self.document)
@@ -39,6 +44,7 @@ class Sentences:
             token_offsets=np.append(0, np.cumsum(self.token_offsets[chosen + 1] - self.token_offsets[chosen])),
             tokens=take_rows(self.tokens, self.token_offsets[firsts], rows)[0],
             length=self.length[chosen],
+            heading=self.heading[chosen],
         )
 
 
@@ -58,6 +64,7 @@ class Contents:
     settings: dict[str, Any] = field(default_factory=dict)
     analyzer: Analyzer = field(default_factory=Analyzer)
     duplicates: list[tuple[str, str]] = field(default_factory=list)  # (the repeat's id, the first one's id)
+    headings: list[str] = field(default_factory=list)  # in lower case, without numbers: "experiments / datasets"
 
 
 def count_tokens(tokens: np.ndarray, offsets: np.ndarray, words: int) -> sparse.csr_array:

@@ -17,7 +17,8 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=s
 def describe(document: Document) -> str:
     """All of a document but its text and group, as the JSON that is stored."""
     d = document
-    return encodable(_ENCODER.encode([d.id, d.title, d.source, d.metadata, d.page_starts]))
+    layout = [d.sections, d.page_labels] if d.sections or d.page_labels else []
+    return encodable(_ENCODER.encode([d.id, d.title, d.source, d.metadata, d.page_starts, *layout]))
 
 
 def take_rows(values: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -51,9 +52,10 @@ class Documents(Sequence[Document]):
         if isinstance(index, slice):
             return [self[i] for i in range(len(self))[index]]
         index = range(len(self))[index]
-        name, title, source, metadata, page_starts = self.description(index)
+        name, title, source, metadata, page_starts, sections, labels = self._record(index)
         group = self.groups[self.group_ids[index]] if self.group_ids[index] >= 0 else None
-        return Document(name, self.text(index), group, title, source, metadata, tuple(page_starts))
+        layout = tuple(page_starts), tuple(map(tuple, sections)), tuple(labels)
+        return Document(name, self.text(index), group, title, source, metadata, *layout)
 
     def text(self, index: int) -> str:
         if "texts" not in self.arrays:
@@ -67,11 +69,14 @@ class Documents(Sequence[Document]):
 
     def description(self, index: int) -> list[Any]:
         """Id, title, source, metadata and page starts, without decoding the text."""
+        return self._record(index)[:5]
+
+    def _record(self, index: int) -> list[Any]:
         if "records" in self.arrays:
-            return list(json.loads(self._string("records", index)))
+            return [*json.loads(self._string("records", index)), [], []][:7]
         values = {name: values[self.arrays[f"column.{name}"][index]] for name, values in self.columns.items()}
         metadata = {name: value for name, value in values.items() if value is not None}
-        return [metadata.get("id", str(self.arrays["rows"][index])), metadata.get("title"), None, metadata, []]
+        return [metadata.get("id", str(self.arrays["rows"][index])), metadata.get("title"), None, metadata, [], [], []]
 
     def column(self, name: str) -> list[str | None]:
         """One field of every document, None where it is missing."""

@@ -14,7 +14,7 @@ from .arrayfile import read_arrays
 from .contents import Contents, Sentences, counts_from_parts
 from .documents import Documents
 
-FORMAT = 1
+FORMAT = 2  # format 1 has no headings and no checksums
 
 
 def to_arrays(corpus: Contents) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
@@ -30,6 +30,7 @@ def to_arrays(corpus: Contents) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         "groups": corpus.groups,
         "vocabulary": corpus.vocabulary,
         "other_words": corpus.other_words,
+        "headings": corpus.headings,
         "columns": dict(corpus.documents.columns),
         "skipped": [[item.source, item.reason] for item in corpus.skipped],
         "duplicates": [list(pair) for pair in corpus.duplicates],
@@ -67,6 +68,7 @@ def from_arrays(arrays: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> 
             settings=dict(header["settings"]),
             analyzer=Analyzer.from_dict(header["analyzer"]),
             duplicates=[(repeat, first) for repeat, first in header["duplicates"]],
+            headings=list(header.get("headings", [])),
         )
         _check(corpus)
     except (KeyError, TypeError, ValueError, IndexError) as error:

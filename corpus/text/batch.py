@@ -13,6 +13,7 @@ from .citations import Span, boilerplate, uncounted, without_back_matter
 from .damage import glued_words, split_words
 from .mending import mend
 from .prose import LONG_DOCUMENT_WORDS, OPENERS, Measures, edge_kinds, is_prose
+from .sections import Outline, find_sections, is_label
 from .sentences import split_mended
 from .stop_words import common_words
 from .tokens import distinct_words, own_tokens, word_spans
@@ -37,15 +38,19 @@ class Batch:
     is_prose: np.ndarray
     tokens_per_sentence: np.ndarray
     tokens: np.ndarray
+    heading: np.ndarray  # an index into `headings`, or -1
+    headings: list[str]
 
 
-def analyze(texts: Sequence[str], analyzer: Analyzer) -> Batch:
-    """Split, tokenize and judge the sentences of `texts`."""
-    mended = [mend(without_back_matter(text)) for text in texts]
+def analyze(texts: Sequence[str | tuple[str, Outline]], analyzer: Analyzer) -> Batch:
+    """Split, tokenize and judge the sentences of `texts`, each of which may come with its sections."""
+    pairs = ((text, ()) if isinstance(text, str) else text for text in texts)
+    found = [find_sections(mend(without_back_matter(text)), sections) for text, sections in pairs]
+    mended = [text for text, _, _ in found]
     offsets = np.cumsum([0] + [len(text) + 1 for text in mended])[:-1]
     sentences, document = _joined((split_mended(text, analyzer.language) for text in mended), offsets)
     cited, _ = _joined(map(uncounted, mended), offsets)
-    unwanted, _ = _joined(map(boilerplate, mended), offsets)
+    unwanted, _ = _joined(([*boilerplate(text), *labels] for text, _, labels in found), offsets)
     text = "\n".join(mended)
     starts, ends = sentences.T
 
@@ -58,7 +63,10 @@ def analyze(texts: Sequence[str], analyzer: Analyzer) -> Batch:
         spans = sentences[first:last] - low, cited - low, unwanted - low
         windows.append(scanner.scan(text[low:high], *spans, is_long[first:last]))
     measures = Measures(*(np.concatenate([getattr(w[0], f.name) for w in windows]) for f in fields(Measures)))
+    heading, headings = _headings([sections for _, sections, _ in found], offsets, starts)
     return Batch(
+        heading=heading,
+        headings=headings,
         words=list(scanner.word_ids),
         sentences_per_text=np.bincount(document, minlength=len(texts)),
         start=(starts - offsets[document]).astype(np.int32),
@@ -82,7 +90,7 @@ def token_spans(sentence: str, analyzer: Analyzer) -> tuple[list[str], np.ndarra
     words = [analyzer.normalize(word) for word in written]
     tokens = 2 * np.arange(len(words))
     keep = np.array([any(map(str.isalnum, word)) for word in words], bool)
-    if unwanted := list(boilerplate(text)):
+    if unwanted := [(0, len(text))] if is_label(text) else list(boilerplate(text)):
         keep &= ~_inside(starts, np.array(unwanted))
     if cited := list(uncounted(text)):
         tokens += _inside(starts, np.array(cited))
@@ -93,6 +101,18 @@ def token_spans(sentence: str, analyzer: Analyzer) -> tuple[list[str], np.ndarra
     tokens, starts, ends = tokens.repeat(repeats), starts.repeat(repeats), ends.repeat(repeats)
     tokens[at], starts[at], ends[at] = BREAK, ends[at - 1], starts[at + 1]
     return words, tokens, starts, ends
+
+
+def _headings(outlines: list[Outline], offsets: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """The section that each sentence starts in, and the sections' names."""
+    numbers: dict[str, int] = {}
+    edges = [
+        (offset + start, numbers.setdefault(name, len(numbers)) if name else -1)
+        for offset, sections in zip(offsets.tolist(), outlines, strict=True)
+        for start, name in ((0, ""), *sections)
+    ]
+    positions, names = np.array(edges, np.int64).reshape(-1, 2).T
+    return names[positions.searchsorted(starts, "right") - 1].astype(np.int32), list(numbers)
 
 
 def _joined(spans_per_text: Iterable[Iterable[Span]], offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,6 +4,8 @@
 import re
 from collections.abc import Iterator
 
+from .abstracts import rights_notices
+
 Span = tuple[int, int]
 
 # Parts of addresses, and venues whose names mean nothing else.
@@ -35,10 +37,6 @@ _OTHER_ACLS = re.compile(r"cruciate|ligament|knee|injur|reconstruction|access.co
 _ADDRESS_CUES = ("://", "www.", "@", "doi:", "DOI:", "doi.org/", ".com/", ".org/", ".edu/", ".io/")
 _ADDRESS_TAIL = re.compile(r"[^\s\u3000-\u9fff]{0,2000}")
 _ADDRESS_HEAD = re.compile(r"[A-Za-z0-9._{},+-]{0,60}\Z")
-_COPYRIGHT_CUES = ("©", "Copyright", "(C) ", "(c) ", "ll rights reserved")
-_COPYRIGHT = re.compile(
-    r"(?:Copyright:? ?)?(?:©|\([cC]\)(?= (?:19|20)\d\d)|Copyright(?= (?:19|20)\d\d))|ll rights reserved"
-)
 _BACK_MATTER = re.compile(
     r"\n[ \t#\u2060]{0,8}(?:\d{1,2}\.? )?(?:References|Bibliography|Works Cited|Literature Cited"
     r"|Literatur(?:verzeichnis)?|Referencias|Références|(?P<thanks>Acknowledge?ments?))[.:\u2060]{0,3} {0,3}\r?\n",
@@ -74,7 +72,7 @@ def _authors_before(text: str, end: int) -> re.Match[str] | None:
 
 
 def boilerplate(text: str) -> Iterator[Span]:
-    """Web and mail addresses, and the publisher's copyright line at the end of an abstract."""
+    """Web and mail addresses, and publishers' rights notices."""
     for cue in _ADDRESS_CUES:
         position = text.find(cue)
         while position >= 0:
@@ -85,9 +83,7 @@ def boilerplate(text: str) -> Iterator[Span]:
             if cue != "@" or (head[0] and "." in address):
                 yield head.start(), position + len(address)
             position = text.find(cue, tail.end())
-    ending = text[-250:]
-    if any(cue in ending for cue in _COPYRIGHT_CUES) and (match := _COPYRIGHT.search(ending)):
-        yield len(text) - len(ending) + match.start(), len(text)
+    yield from rights_notices(text)
 
 
 def without_back_matter(text: str) -> str:

@@ -87,7 +87,7 @@ def _is_wrapped(line: str, after: str, width: int) -> bool:
     if _LIST_ITEM.match(opening):
         return is_full and line[-1] not in ".:;!?" and not opening.startswith(tuple("-*•◦▪‣"))
     if line[-1] in ".!?":
-        return is_full
+        return is_full and not (len(after) < width / 2 and after.rstrip()[-1].isalpha())  # a heading follows
     return is_full or opening[0].islower() or line.endswith(_OPEN_ENDINGS)
 
 

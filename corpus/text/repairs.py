@@ -1,6 +1,5 @@
-"""Repairs of extracted text: ligatures, stray accents, broken words, and publishers' additions to abstracts."""
+"""Repairs of extracted text: ligatures, control characters and broken words."""
 
-import html
 import re
 import unicodedata
 from collections import Counter
@@ -49,19 +48,6 @@ _PREFIXES = word_set(
 )
 _SUFFIXES = word_set("able ability age ally ance ant ate ing ion less ment ness ship ward work works set sets")
 
-_TAG = re.compile(
-    r"</?(?:jats:|mml:)?(p|br|div|h\d|li|sec|title|[biu]|em|strong|su[bp]|inf|italic|bold|span|scp?|a|ul|ol)"
-    r"(?:\s+[\w:-]+=[^<>]{0,300})?\s*/?>",
-    re.IGNORECASE,
-)
-_BREAKING_TAGS = frozenset({"p", "br", "div", "li", "sec", "title", "h1", "h2", "h3", "h4", "h5", "h6"})
-_ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}|#\d{1,6}|#x[0-9A-Fa-f]{1,5});")
-_RIGHTS = re.compile(
-    r"(?:(?<=[.!?)\n])|^)\s{0,3}(?:(?:Crown )?Copyright:?\s*(?:©|\([cC]\)|(?:19|20)\d\d)|©|\([cC]\)\s*(?:19|20)\d\d"
-    r"|\(Psyc(?:INFO|Info) Database Record|This article is protected by copyright)"
-)
-_NO_ABSTRACT = re.compile(r"\W*(?:no abstract(?: is)?(?: available| provided)?|abstract not available|n/a)\W*", re.I)
-
 
 def clean_line(text: str) -> str:
     """`text` on one line, with single spaces and without ligatures, soft hyphens and control characters."""
@@ -70,18 +56,13 @@ def clean_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def clean_paragraphs(text: str) -> str:
+    """Each paragraph as a clean line, with a blank line between."""
+    return "\n\n".join(filter(None, map(clean_line, re.split(r"\n[^\S\n]*\n", text))))
+
+
 def ends_sentence(text: str) -> bool:
     return _SENTENCE_END.search(text[-40:]) is not None
-
-
-def clean_abstract(text: str) -> str:
-    """An exported abstract without HTML markup and the publisher's closing rights statement."""
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    text = _TAG.sub(lambda tag: "\n\n" if tag[1].lower() in _BREAKING_TAGS else "", text)
-    text = "\n\n".join(filter(None, map(clean_line, re.split(r"\n[^\S\n]*\n", text))))
-    if rights := _RIGHTS.search(text, max(len(text) - 400, 1)):
-        text = text[: rights.start()].rstrip()
-    return "" if len(text) < 40 and _NO_ABSTRACT.fullmatch(text) else text
 
 
 class LineJoiner:

@@ -133,8 +133,8 @@ def test_a_tokenizer_is_not_saved(records, tmp_path):
 
 def test_newer_and_damaged_corpora_are_refused(records, tmp_path):
     arrays, header = read(records).to_arrays()
-    write_arrays(tmp_path / "new", arrays, header | {"format": 2})
-    with pytest.raises(InputError, match="new: the corpus was saved in format 2"):
+    write_arrays(tmp_path / "new", arrays, header | {"format": 9})
+    with pytest.raises(InputError, match="new: the corpus was saved in format 9"):
         read(tmp_path / "new")
     with pytest.raises(InputError, match="damaged"):
         Corpus.from_arrays(arrays | {"counts.indices": arrays["counts.indices"] + 1000}, header)
@@ -146,4 +146,5 @@ def test_format_1_stays_readable():
     assert corpus.counts.toarray().tolist() == [[0, 2, 0, 1, 1, 1], [1, 1, 1, 0, 0, 0]]
     assert corpus.sentence_text(1) == "The cats find mice."
     assert corpus.metadata_column("year") == ["2020", "2021"]
+    assert (corpus.headings, set(corpus.sentences.heading)) == ([], {-1})
     assert corpus.encode("Barking.").counts.toarray().tolist() == [[1, 0, 0, 0, 0, 0]]

@@ -18,6 +18,7 @@ class _Draft:
     lines: list[tuple[str, int]] = field(default_factory=list)  # text and page
     level: float | None = None
     last: Line | None = None
+    rank: float | None = None
 
     @property
     def is_open(self) -> bool:
@@ -46,7 +47,7 @@ def paragraphs(blocks: list[Block], body: Body) -> list[Paragraph]:
                 drafts[-1].lines.append((OMISSION, drafts[-1].lines[-1][1]))
             if block.text[:1].islower() and drafts and drafts[-1].is_open:
                 headings = [heading for heading in headings if names_other_matter(heading.text)]
-            drafts += [_Draft(_texts(heading.lines), _level(heading, body)) for heading in headings]
+            drafts += [_heading(heading, body) for heading in headings]
             if drafts and _goes_on(drafts[-1], block, after_formula):
                 drafts[-1].lines += _texts(block.lines)
             else:
@@ -54,7 +55,7 @@ def paragraphs(blocks: list[Block], body: Body) -> list[Paragraph]:
             drafts[-1].last = block.lines[-1]
             headings, after_formula = [], False
     if not drafts:  # slides and forms hold nothing but short lines
-        drafts = [_Draft(_texts(heading.lines), _level(heading, body)) for heading in headings]
+        drafts = [_heading(heading, body) for heading in headings]
     joiner = LineJoiner(line.text for block in blocks for line in block.lines)
     return [_finish(draft, joiner) for draft in drafts]
 
@@ -70,6 +71,12 @@ def _is_display(previous: Block | None, block: Block) -> bool:
 
 def _texts(lines: list[Line]) -> list[tuple[str, int]]:
     return [(line.prose, line.page) for line in lines]
+
+
+def _heading(block: Block, body: Body) -> _Draft:
+    """Larger type holds smaller, capitals hold small letters, and bold holds plain."""
+    weight = round(2 * block.size) / 2 + 0.25 * block.text.isupper() + 0.1 * block.lines[0].bold
+    return _Draft(_texts(block.lines), _level(block, body), rank=-weight)
 
 
 def _level(heading: Block, body: Body) -> float:
@@ -155,4 +162,4 @@ def _finish(draft: _Draft, joiner: LineJoiner) -> Paragraph:
         parts.append(text)
         pages.append((length, page))
     text = "".join(parts)
-    return Paragraph(text + "." if text.endswith(OMISSION) else text, draft.level, pages)
+    return Paragraph(text + "." if text.endswith(OMISSION) else text, draft.level, pages, draft.rank)

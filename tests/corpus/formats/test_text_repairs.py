@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from differentia.corpus.errors import InputError
 from differentia.corpus.formats.decoding import decode
-from differentia.corpus.text.repairs import LineJoiner, clean_abstract, clean_line
+from differentia.corpus.text.abstracts import read_abstract
+from differentia.corpus.text.repairs import LineJoiner, clean_line
 
 quick = settings(max_examples=100, deadline=None, derandomize=True)
 TEXT = "Müller's naïve café model\nworks."
@@ -104,4 +105,4 @@ def test_the_documents_own_spelling_decides(word, cut, joint):
     ],
 )
 def test_abstracts(exported, clean):
-    assert clean_abstract(exported) == clean
+    assert read_abstract(exported)[0] == clean

@@ -1,0 +1,163 @@
+"""An abstract without what databases and publishers add: markup, rights notices, placeholders and translations."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from .repairs import clean_line, clean_paragraphs, word_set
+from .sections import heading_name, is_label
+from .stop_words import default_stop_words
+
+Span = tuple[int, int]
+
+_HEADING_MARK = "\ue000"
+_ENTITY = re.compile(r"&(?:amp;)*(?:[A-Za-z]{2,8}|#\d{1,6}|#x[0-9A-Fa-f]{1,5});")
+_TAG = re.compile(r"<(/?)(?:([A-Za-z]\w*):)?([A-Za-z][\w-]*)((?:\s+[\w:-]+=[^<>]{0,300})?)\s*/?>")
+_DROPPED = re.compile(
+    r"<(CopyrightInformation|(?:mml:)?annotation)\b[^<>]*>[^<>]*(?:</\1>)?|\\documentclass\[.{0,600}?\\begin\{document\}"
+    r"|\\end\{document\}",
+    re.IGNORECASE | re.DOTALL,
+)
+_TITLES = word_set("title st h1 h2 h3 h4 h5 h6")
+_BLOCKS = word_set("p br div li sec abstract abstracttext list-item para")
+_INLINE = word_set("b i u a em strong sub sup inf italic bold span sc scp ul ol")
+_PLACEHOLDER = re.compile(
+    r"\W*(?:n\.?/?a|nan|null|none|nil|unknown|(?:no )?abstract"
+    r"|(?:abstract )?(?:is )?(?:not |un)(?:available|applicable)"
+    r"|no abstracts?(?: is| was)? (?:available|provided|found)(?: for this \w+)?"
+    r"|abstract missing|without abstract)?\W*",
+    re.IGNORECASE,
+)
+
+_YEAR = r"(?:19|20)\d\d"
+_CUES = ("©", "opyright", "OPYRIGHT", "(C)", "(c)", "ights reserved", "ights Reserved", "ABSTRACT ", "Database Record",
+         "ublished by", "pen access", "pen-access", "pen Access", "Ⓒ", "Creative Commons")  # fmt: skip
+_NOTICE = re.compile(
+    # After any word:
+    rf"(?:(?:Crown )?Copyright:? ?)?(?:[©Ⓒ]|\[copyright\]) ?(?:Copyright )?(?={_YEAR}|The Author|Author)"
+    r"|(?P<all>\[ABSTRACT FROM [A-Z]+\]|Copyright of .{1,300}? is the property of)"
+    r"|(?P<closed>\((?:Psyc\w+ Database Record|ABSTRACT TRUNCATED)(?:[^()]|\([cC]\)){0,100}\))"
+    # Only where a sentence starts:
+    r"|(?:(?<=[.!?)\]\n])|^) {0,3}\(?(?:[©Ⓒ]|\[copyright\]"
+    rf"|(?:Crown )?C(?:opyright|OPYRIGHT):? ?(?:[©Ⓒ]|\([cC]\)|{_YEAR}(?! Act)|Published|The Author|by the|\[|\.|$)"
+    rf"|\([cC]\) ?(?:{_YEAR}|The Author)|All [rR]ights [rR]eserved|This article is protected by copyright"
+    rf"|Published by (?:[A-Z][\w&.]* ){{0,6}}(?:Elsevier|Ltd|Inc|Press|Wiley|BMJ|Springer)"
+    r"|This (?:is an [oO]pen.[aA]ccess (?:article|paper)|(?:article|work) is (?:licen[sc]ed|distributed) under))"
+)
+_LEGAL = re.compile(
+    r"rights? reserved|copyright|©|licen[sc]e|creative commons|published by|on behalf of|permissions?\b|re-?use\b"
+    r"|public domain|government work|open.access|https?:|all abstracts",
+    re.IGNORECASE,
+)
+# Glued text ends a notice too: "© 2016 The AuthorsWe study".
+_PIECE_END = re.compile(r"[.!?]\)?(?: +|(?=[A-Z][a-z]* [a-z]))|(?<=[a-z]{4})(?=[A-Z][a-z]* [a-z]+ [a-z])|$")
+_SURELY_A_TAIL = 250  # characters
+
+_LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt", "sv", "da", "no", "ru", "el")
+_TELLTALES = word_set("the de la der und di och og")
+_SENTENCE = re.compile(r".+?(?:[.!?]\)?\s+|[。！？]|\n\n|$)", re.DOTALL)
+_SCRIPTS = {"zh": "\u3040-\u9fff", "ja": "\u3040-\u9fff", "ko": "\uac00-\ud7af", "ar": "\u0600-\u06ff"}
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether a field only says that it is missing, as "NA" does."""
+    return len(value) < 60 and _PLACEHOLDER.fullmatch(value) is not None
+
+
+def without_tags(text: str) -> str:
+    """On one line, as titles are."""
+    return clean_line(_unmarked(text).replace(_HEADING_MARK, ""))
+
+
+def read_abstract(text: str, language: str = "en") -> tuple[str, tuple[tuple[int, str], ...]]:
+    """The abstract's own text, and the sections that its markup names. The text is empty for a placeholder."""
+    is_plain = "\n" not in text and "<" not in text and "&" not in text and "\\" not in text and len(text) >= 60
+    if is_plain and not any(rights_notices(text)):
+        return _without_translation(text, language), ()
+    text = clean_paragraphs(_unmarked(text))
+    for start, end in reversed(list(rights_notices(text))):
+        text = f"{text[:start].rstrip(' ')} {text[end:].lstrip(' ')}"
+    kept, sections, offset = [], [], 0
+    for part in filter(None, map(str.strip, _without_translation(text, language).split("\n\n"))):
+        if part[0] == _HEADING_MARK or is_label(part):
+            name = heading_name(part.lstrip(_HEADING_MARK))
+            sections.append((offset, "" if name.startswith("unlabel") or name == "abstract" else name))
+        else:
+            kept.append(part)
+            offset += len(part) + 2
+    text = "\n\n".join(kept)
+    return ("", ()) if is_placeholder(text) else (text, tuple(sections) if any(name for _, name in sections) else ())
+
+
+def _unmarked(text: str) -> str:
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(re.sub("^&(?:amp;)+(?=.)", "&", entity[0])), text)
+    if "<" not in text and "\\" not in text:
+        return text
+    text = _DROPPED.sub("", text)
+    closed = {name.lower() for slash, _, name, _ in _TAG.findall(text) if slash}
+
+    def replacement(tag: re.Match[str]) -> str:
+        slash, space, name, attributes = tag[1], tag[2], tag[3].lower(), tag[4]
+        if name in _TITLES:
+            return "\n\n" if slash else f"\n\n{_HEADING_MARK}"
+        if name in _BLOCKS:
+            label = re.search(r"""(?i)\blabel=["']([^"']+)""", attributes)
+            return f"\n\n{_HEADING_MARK}{label[1]}\n\n" if label else "\n\n"
+        return "" if space or attributes or name in closed or name in _INLINE else tag[0]  # "<unk>" is a word
+
+    return _TAG.sub(replacement, text)
+
+
+def rights_notices(text: str) -> Iterator[Span]:
+    """Statements of copyright and licence, before, inside or after a text. None goes beyond its line."""
+    position = 0 if any(cue in text for cue in _CUES) else len(text)
+    while position < len(text) and (notice := _NOTICE.search(text, position)):
+        start, position = notice.span()
+        line_end = found if (found := text.find("\n", position)) >= 0 else len(text)
+        if notice["all"] or (start > 0 and line_end - start < _SURELY_A_TAIL and text[start - 1] != "\n"):
+            position = line_end
+        elif not notice["closed"]:
+            position = _end_of_notice(text, position, line_end)
+        yield start, position
+
+
+def _end_of_notice(text: str, start: int, line_end: int) -> int:
+    """It goes on for as long as the sentences are legal ones, or only names."""
+    position = start
+    while position < line_end and (end := _PIECE_END.search(text, position + 1, line_end)):
+        piece = text[position : end.end()]
+        is_prose = len(re.findall(r" [a-z]{2}", piece)) > max(2, 0.5 * piece.count(" "))
+        if position > start and is_prose and not _LEGAL.search(piece):
+            break
+        position = end.end()
+    return position
+
+
+def _without_translation(text: str, language: str) -> str:
+    """A text in `language` and another one, without the other. One that is wholly in another is left."""
+    own = default_stop_words(language) - (set() if language == "en" else default_stop_words("en"))
+    is_accented = not text.isascii() and len(text.encode(errors="replace")) > len(text) + 20
+    if not is_accented and sum(text.count(f" {word} ") for word in _TELLTALES - own) < 3:
+        return text
+    pieces = _SENTENCE.findall(text)
+    leanings = [_leaning(piece, own, language) for piece in pieces]
+    foreign = [index for index, leaning in enumerate(leanings) if leaning < -1]
+    if not foreign:
+        return text
+    first, last = foreign[0], foreign[-1] + 1
+    # Beside a translation, a sentence with no sign of the language is its label, its title or a part of it.
+    first = 0 if max(leanings[:first], default=0) <= 0 else first
+    last = len(pieces) if max(leanings[last:], default=0) <= 0 else last
+    kept = "".join(pieces[:first] + pieces[last:])
+    is_whole = sum(leanings[first:last]) < -7 and sum(leanings[:first] + leanings[last:]) > 2
+    return kept if is_whole and max(leanings[first:last]) < 2 and (first == 0 or last == len(pieces)) else text
+
+
+def _leaning(sentence: str, own: frozenset[str], language: str) -> int:
+    """How many more function words it has of `language` than of any other."""
+    words = re.findall(r"[^\W\d_]+", sentence.lower())
+    scripts = {code: len(re.findall(f"[{letters}]", sentence)) // 5 for code, letters in _SCRIPTS.items()}
+    others = [sum(map((default_stop_words(c) - own).__contains__, words)) for c in _LANGUAGES if c != language]
+    others += [count for code, count in scripts.items() if _SCRIPTS[code] != _SCRIPTS.get(language)]
+    return sum(map(own.__contains__, words)) + scripts.get(language, 0) - max(others)

@@ -18,6 +18,7 @@ from .corpus.options import Keywords, Ranges, Words
 from .corpus.text.tokens import Tokenizer
 from .summarize import METHODS, Selector, compare_groups
 from .summarize.selection.baselines import BASELINES
+from .summarize.statistics.fields import make_design
 from .summarize.task import FactFinder
 
 if TYPE_CHECKING:
@@ -30,6 +31,8 @@ _SUMMARIZING = (
     "top_words",
     "against",
     "query",
+    "cluster",
+    "adjust",
     "method",
     "redundancy",
     "preset",
@@ -46,6 +49,8 @@ def compare(
     top_words: int = 10,
     against: str | None = None,
     query: str | None = None,
+    cluster: str | None = None,
+    adjust: str | Sequence[str] | None = None,
     method: str | Selector | None = None,
     redundancy: str | None = None,
     model: "str | Story | None" = None,
@@ -91,6 +96,8 @@ def compare(
         top_words: how many distinctive words and phrases to list for each group.
         against: set each group against this one, not against all the rest.
         query: keep to the differences on this subject.
+        cluster: a metadata field, such as "author", whose values are the independent evidence in place of documents.
+        adjust: metadata fields, such as ["year"], to hold equal between the groups.
         method: how sentences are chosen: "coverage" (the default), the paper's "dsw" or "dgp", or one of the
             baselines "centroid", "lexrank", "mmr", "dss" and "cds", for which no model is fitted unless asked for.
         redundancy: "units" makes the default method also avoid sentences whose content units it has already stated.
@@ -109,7 +116,7 @@ def compare(
     _check_request(method, redundancy, words=words, sentences=sentences, top_words=top_words)
     story = _story(model, preset) if arguments or model is not None else None
     given = Options.of(compare, locals(), story)
-    reading = given.among(READING)
+    reading, design = given.among(READING), given.among(("cluster", "adjust"))
     fitting = given.among(name for name in given.own if name not in (*_SUMMARIZING, *READING)) | given.story
     if path := saved_fit(source):
         source = load(path)
@@ -124,6 +131,7 @@ def compare(
         corpus = as_corpus(source, on_disk=batch_size is not None, preset=preset, **reading)
         if against is not None:
             corpus.group_index(against)  # a wrong name is refused now, not after a long fit
+        make_design(corpus, **design)  # and so is a wrong field
         if fitting or method not in BASELINES:
             from ._fit.train import fit
             from .models import STORY_NAMES
@@ -146,6 +154,7 @@ def compare(
         seed=seed,
         facts=_fact_finder(redundancy),
         settings=_settings(corpus, fitted, seed, redundancy),
+        **design,
     )
     return Comparison._from_record(replace(record, notices=[*corpus.notices, *record.notices]), fit=fitted)
 

@@ -2,12 +2,16 @@
 
 The data is `{"groups": names, "sizes": documents a group, "words": [...]}`. A word has its `text`, its `quotes`
 (each `[group index, citation, unmarked text, marked text, unmarked text, ...]`) and, unless they were cut, `rates`
-(per 10,000 words), `errors` (of the log rate) and `documents`, with one value a group.
+(per 10,000 words, with half a use in place of none), `errors` (of the log rate), `documents` and `uses`, with one value
+a group. `held` says which fields the rates hold equal, and `unmatched` lists the groups that use a word only in
+documents which that leaves out.
 """
 
 import json
 from collections import Counter
 from typing import Any
+
+import numpy as np
 
 from ..results.comparison import Comparison, Sentence
 from . import wording
@@ -30,6 +34,7 @@ def page_data(comparison: Comparison, links: dict[str, int], budget: int) -> str
     data = {
         "groups": [plain(group.name) for group in comparison.groups],
         "sizes": [group.documents for group in comparison.groups],
+        "held": plain(wording.design_scope({"adjust": comparison.settings.get("adjust")})),
         "words": list(words.values()),
     }
     budget -= _size(data)
@@ -51,6 +56,10 @@ def _add_rates(comparison: Comparison, words: dict[str, dict[str, Any]], budget:
             "errors": [round(error, 2) for error in table.errors[:, column].tolist()],
             "documents": table.documents[:, column].astype(int).tolist(),
         }
+        if table.uses is not None and table.counted is not None:
+            figures["uses"] = table.uses[:, column].tolist()
+            if unmatched := np.flatnonzero((table.uses[:, column] > 0) & (table.counted[:, column] == 0)).tolist():
+                figures["unmatched"] = unmatched
         size = _size(figures)
         if spent + size > budget:
             break

@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..results.comparison import SIGNIFICANCE, Comparison, Group, Sentence, Word
 from ..results.explanation import ExplainedWord, Explanation
@@ -20,6 +20,7 @@ WORD_COLUMNS = ("Word", "Times as frequent", "90% interval", "Documents")
 SUMMARY_COLUMNS = ("Summary", "Units", "Weight", "Coverage", "Pyramid score")
 EXPLANATION_COLUMNS = ("Word", "Weight", "Times as likely", "Background", "Shared topic", "Group")
 NO_SENTENCES = "No sentence was chosen."
+NOT_USED = "not used elsewhere"
 NO_WORDS = "No word stands out."
 NOTHING_SHARED = "No fact was found in more than one document."
 UNIT_TYPE_NAMES = {
@@ -54,7 +55,7 @@ def word_row(word: Word, group: Group) -> tuple[str, str, str, str]:
     unbounded = word.high - word.score > math.log(50)  # as when no other group uses the word: the bound says nothing
     return (
         f"{word.word} {CHANCE_MARK}" if may_be_chance(word) else word.word,
-        ratio(word.score),
+        NOT_USED if word.other_uses == 0 else ratio(word.log_ratio),
         f"{ratio(word.low)} or more" if unbounded else f"{ratio(word.low)} to {ratio(word.high)}",
         f"{word.documents:,} of {group.documents:,}",
     )
@@ -76,7 +77,13 @@ def comparison_scope(comparison: Comparison) -> str:
         scope += f", each set against “{against}”, and that against the rest"
     if query := comparison.settings.get("query"):
         scope += f", on “{query}”"
-    return scope
+    return scope + design_scope(comparison.settings)
+
+
+def design_scope(settings: Mapping[str, Any]) -> str:
+    """What was held equal and what the evidence is, to follow a title."""
+    scope = f", with {' and '.join(fields)} held equal" if (fields := settings.get("adjust")) else ""
+    return scope + (f", clustered by {field}" if (field := settings.get("cluster")) else "")
 
 
 def has_chance_words(comparison: Comparison) -> bool:

@@ -1,5 +1,6 @@
 """How groups of documents differ: their words, their summaries and what they share."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,11 +16,20 @@ class Word:
     """A distinctive word or phrase."""
 
     word: str
-    score: float  # the log of its rate in the group over its rate in the others
+    score: float  # the log of its rate in the group over its rate in the others, smoothed towards 0
     low: float  # a 90% interval for `score`, with documents as the evidence
     high: float
     q_value: float  # false discovery rate, corrected for the whole vocabulary
     documents: int  # how many of the group's documents use it
+    uses: int | None = None  # how often they do
+    other_documents: int | None = None  # the same among the others
+    other_uses: int | None = None
+    ratio: float | None = None  # of the counted rates, with any adjusted fields held equal; None if the others' is 0
+
+    @property
+    def log_ratio(self) -> float:
+        """What is shown: the counted ratio's log where it has one, and else `score`."""
+        return math.log(self.ratio) if self.ratio else self.score
 
     @property
     def is_phrase(self) -> bool:
@@ -110,6 +120,9 @@ class Separation:
     p_value: float
     permutations: int  # how many groupings the true one was ranked among
     least_p_value: float = 0.0  # the smallest p that groups of these sizes can give
+    accuracy: float | None = None  # the share of unseen documents that a classifier assigns rightly, mean over groups
+    chance: float | None = None  # what guessing would reach
+    unit: str = "documents"  # what was shuffled
 
     @property
     def differ(self) -> bool:
@@ -121,12 +134,25 @@ class Separation:
         if self.differ:
             return f"These groups differ more than shuffled ones (p = {self.p_value:.3f})."
         if self.least_p_value >= SIGNIFICANCE:
-            return f"{NOT_SHOWN_TO_DIFFER} (p = {self.p_value:.3f}): they have too few documents for the test to tell."
-        return f"{NOT_SHOWN_TO_DIFFER} (p = {self.p_value:.3f}): shuffled documents often differ as much."
+            return (
+                f"{NOT_SHOWN_TO_DIFFER} (p = {self.p_value:.3f}): they have too few {self.unit} for the test to tell."
+            )
+        return f"{NOT_SHOWN_TO_DIFFER} (p = {self.p_value:.3f}): shuffled {self.unit} often differ as much."
+
+    @property
+    def extent(self) -> str:
+        """How different they are, in a sentence; empty if they are not shown to differ."""
+        if not self.differ or self.accuracy is None:
+            return ""
+        return (
+            f"{self.accuracy:.0%} of unseen documents are put in the right group, against {self.chance:.0%} by chance."
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "p_value": self.p_value,
+            "accuracy": self.accuracy,
+            "chance": self.chance,
             "permutations": self.permutations,
             "differ": self.differ,
             "verdict": self.verdict,
@@ -138,10 +164,14 @@ class WordRates:
     """The listed words and phrases and the commonest other words, in every group: what a contrast plot needs."""
 
     words: list[str]
-    rates: np.ndarray  # groups x words: share of a group's counted words, smoothed so that none is zero
+    rates: np.ndarray  # groups x words: `counted`, with half a use in place of none, for log scales
     errors: np.ndarray  # groups x words: the standard error of the log rate, with documents as the evidence
     documents: np.ndarray  # groups x words: how many documents use it
     totals: np.ndarray  # each group's counted words
+    uses: np.ndarray | None = None  # groups x words
+    counted: np.ndarray | None = (
+        None  # groups x words: share of a group's counted words, any adjusted fields held equal
+    )
 
 
 @dataclass(frozen=True)

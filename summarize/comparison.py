@@ -1,6 +1,6 @@
 """From a corpus and its fitted distributions to a comparison."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,8 @@ from .selection.published import dgp, dsw
 from .selection.recipe import Recipe
 from .selection.shared import common_sentences, common_words
 from .selection.term_values import Weights
+from .statistics.confounders import field_notices
+from .statistics.fields import adjusted_fields
 from .statistics.permutation_test import separation
 from .task import FactFinder, Pick, Selector, Task, make_task
 from .words.evidence import Evidence
@@ -50,6 +52,8 @@ def compare_groups(
     top_words: int = 10,
     against: str | None = None,
     query: str | None = None,
+    cluster: str | None = None,
+    adjust: str | Sequence[str] | None = None,
     seed: int = 0,
     facts: FactFinder | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -60,7 +64,17 @@ def compare_groups(
     `distributions`, counts stand in for the model. `settings` are recorded beside this call's own.
     """
     selector, top_words = _selector(method, facts), check_count("top_words", top_words)
-    task = make_task(corpus, distributions, words=words, sentences=sentences, against=against, query=query, seed=seed)
+    task = make_task(
+        corpus,
+        distributions,
+        words=words,
+        sentences=sentences,
+        against=against,
+        query=query,
+        cluster=cluster,
+        adjust=adjust,
+        seed=seed,
+    )
     rows = np.concatenate(task.candidates)
     weights = Weights(task, Recipe())
     picks = select_all(weights, facts) if selector is coverage else selector(task)
@@ -68,7 +82,7 @@ def compare_groups(
     top_phrases = (top_words + 1) // 2
     found = discover(corpus, rows)
     phrases = shortlist_phrases(task, found, 3 * top_phrases)
-    evidence = Evidence(corpus, phrases, task.against, task.query, untested=len(found.words) - len(phrases))
+    evidence = Evidence(corpus, phrases, task.against, task.query, found.counts, task.design, seed)
     lists = distinctive_terms(task, evidence, top_words, top_phrases)
     shared_terms, shared_rates = common_words(weights, evidence, np.concatenate(lists), top_words)
     shared_picks = common_sentences(weights, evidence, [pick.sentence for chosen in picks for pick in chosen])
@@ -99,14 +113,18 @@ def compare_groups(
         "against": against,
         "query": query,
         "seed": seed,
-    }
+    } | {name: value for name, value in (("cluster", cluster), ("adjust", adjusted_fields(adjust))) if value}
     return Comparison(
         groups=groups,
         common=common,
-        separation=separation(evidence.word_counts, corpus.group_ids, len(corpus.groups), seed),
+        separation=separation(evidence.word_counts, task.design, seed),
         skipped=[{"source": item.source, "reason": item.reason} for item in corpus.skipped],
         settings={**(settings or {}), **own_settings},
-        notices=_notices(task, groups, query),
+        notices=[
+            *task.design.notices,
+            *field_notices(corpus, cluster, adjusted_fields(adjust)),
+            *_notices(task, groups, query),
+        ],
         rates=evidence.table(plotted),
         contexts=Contexts(corpus, rows, named(plotted), set(named(listed).values())),
     )

@@ -12,6 +12,8 @@ from ..corpus.corpus import Corpus
 from ..corpus.errors import InputError, check_count
 from ..results.distributions import Distributions
 from .query import on_subject, query_words
+from .statistics.design import Design
+from .statistics.fields import make_design
 from .statistics.rates import split_by_group
 
 DEFAULT_WORDS = 250
@@ -48,6 +50,12 @@ class Task:
     against: int | None = None  # compare every other group with this one, and this one with the rest
     query: np.ndarray | None = None  # vocabulary indices; the candidates are already on this subject
     seed: int = 0
+    given_design: Design | None = None
+
+    @cached_property
+    def design(self) -> Design:
+        """Its `weights`, one a document, hold the adjusted fields equal between the groups."""
+        return make_design(self.corpus) if self.given_design is None else self.given_design
 
     @cached_property
     def costs(self) -> np.ndarray:
@@ -84,6 +92,8 @@ def make_task(
     sentences: int | None = None,
     against: str | None = None,
     query: str | None = None,
+    cluster: str | None = None,
+    adjust: str | Sequence[str] | None = None,
     seed: int = 0,
 ) -> Task:
     """Check the options and gather each group's well-formed sentences; a huge group gives a sample of documents."""
@@ -92,6 +102,8 @@ def make_task(
     reference = None if against is None else corpus.group_index(against)
     asked = None if query is None else query_words(corpus, query)
     rows = np.arange(len(corpus.sentences)) if asked is None else np.flatnonzero(on_subject(corpus, asked))
+    design = make_design(corpus, cluster, adjust)
+    rows = rows[design.weights[corpus.sentences.document[rows]] > 0]
     owners = corpus.group_ids[corpus.sentences.document[rows]]
     most = int(np.clip(MOST_CANDIDATES // len(corpus.groups), *GROUP_CANDIDATES))
     random = np.random.default_rng(seed)
@@ -99,7 +111,7 @@ def make_task(
         _sample(corpus, _well_formed(corpus, rows[own]), most, random)
         for own in split_by_group(owners, len(corpus.groups))
     ]
-    return Task(corpus, distributions, candidates, corpus.sentences.length, limit, reference, asked, seed)
+    return Task(corpus, distributions, candidates, corpus.sentences.length, limit, reference, asked, seed, design)
 
 
 def _limit(words: int | None, sentences: int | None) -> Limit:

@@ -12,7 +12,7 @@ METHODS = ("coverage", "dsw", "dgp", "centroid", "lexrank", "mmr", "dss", "cds")
 INFERENCES = ("collapsed", "mean-field", "adam")
 
 _TRAINING = ("model", "inference", "seed", "device", "steps", "tolerance", "batch_size", "threads", "log")
-_SUMMARIES = ("words", "sentences", "top_words", "method", "redundancy", "against", "query")
+_SUMMARIES = ("words", "sentences", "top_words", "method", "redundancy", "against", "query", "cluster", "adjust")
 _PYTHON_ONLY = ("source", "corpus", "progress", "callback", "checkpoint", "checkpoint_seconds", "resume")
 
 
@@ -103,6 +103,16 @@ def add_summary_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--redundancy", choices=["units"], help="also avoid sentences that state the same content units")
     group.add_argument("--against", metavar="GROUP", help="set each group against this one, not against all the rest")
     group.add_argument("--query", metavar="TEXT", help="show only the differences on this subject")
+    add_cluster_argument(group)
+    group.add_argument(
+        "--adjust", action="append", metavar="FIELD", help="hold a field equal, such as year; may be repeated"
+    )
+
+
+def add_cluster_argument(group: "argparse._ActionsContainer") -> None:
+    group.add_argument(
+        "--cluster", metavar="FIELD", help="take each author, speaker or source as one piece of evidence"
+    )
 
 
 def summary_options(args: argparse.Namespace) -> dict[str, Any]:

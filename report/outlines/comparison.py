@@ -6,13 +6,15 @@ from ..sections import Block, Columns, Outline, Paragraph, Part, Section, Words
 from .words import Scale, quotes, word_table
 
 _WORD_COLUMNS = ("score", "low", "high", "q_value", "documents")
+_COUNT_COLUMNS = ("accuracy", "chance", "uses", "other_documents", "other_uses", "ratio")
 _SOURCE_COLUMNS = ("document", "title", "authors", "year", "doi", "page", "start", "end")
 
 
 def comparison_outline(comparison: Comparison) -> Outline:
     separation = comparison.separation
     record = {"kind": "verdict", "text": separation.verdict, "p_value": separation.p_value}
-    verdict = Paragraph(separation.verdict, "verdict", records=[record])
+    record |= {"accuracy": separation.accuracy, "chance": separation.chance}
+    verdict = Paragraph(f"{separation.verdict} {separation.extent}".strip(), "verdict", records=[record])
     footnotes = [Paragraph(wording.CHANCE_NOTE, "note")] if wording.has_chance_words(comparison) else []
     if not separation.differ:
         verdict = Paragraph(f"{separation.verdict} {wording.CHANCE_WARNING}", "warning", records=[record])
@@ -21,7 +23,7 @@ def comparison_outline(comparison: Comparison) -> Outline:
         title=wording.comparison_scope(comparison),
         headline=[verdict],
         parts=[*_groups(comparison), *_common(comparison.common)],
-        columns=("kind", "group", "rank", "text", *_WORD_COLUMNS, *_SOURCE_COLUMNS, "p_value"),
+        columns=("kind", "group", "rank", "text", *_WORD_COLUMNS, *_SOURCE_COLUMNS, "p_value", *_COUNT_COLUMNS),
         skipped=comparison.skipped,
         notices=comparison.notices,
         footnotes=footnotes,

@@ -20,7 +20,7 @@ class Scale:
     def covering(cls, comparison: Comparison) -> "Scale":
         words = [word for group in comparison.groups for word in group.words]
         # A word that no other group uses has an upper bound in the thousands, which would squeeze the rest.
-        high = max([1.0, *(min(word.high, word.score + 1) for word in words)])
+        high = max([1.0, *(min(word.high, word.log_ratio + 1) for word in words)])
         return cls(max(min([0.0, *(word.low for word in words)]), -high), high)
 
     def at(self, log_ratio: float) -> float:
@@ -40,7 +40,7 @@ def word_table(group: Group, scale: Scale) -> Block:
     intervals = [
         Interval(
             word.word,
-            scale.at(word.score),
+            scale.at(word.log_ratio),
             scale.at(word.low),
             scale.at(word.high),
             word.high > scale.high,

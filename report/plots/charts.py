@@ -48,7 +48,7 @@ def word_differences(comparison: Comparison, group: str, words: int = 15, ax: "A
     listed = comparison.groups[_index([entry.name for entry in comparison.groups], group)].words[:words]
     ax = prepare(ax, 1.4 + 0.28 * len(listed))
     rows = np.arange(len(listed))
-    scores, lows, highs = np.exp([[word.score, word.low, word.high] for word in listed]).reshape(-1, 3).T
+    scores, lows, highs = np.exp([[word.log_ratio, word.low, word.high] for word in listed]).reshape(-1, 3).T
     chance = np.array([wording.may_be_chance(word) for word in listed], dtype=bool)
     ax.set_xscale("log")
     ax.hlines(rows, lows, highs, color=BLUE, alpha=0.5, linewidth=2)

@@ -7,8 +7,14 @@ const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits:
 const usedIn = (word, group) =>
   `${word.documents[group].toLocaleString("en")} of ${data.sizes[group].toLocaleString("en")} documents`;
 
-// Smoothing gives an unused word a small rate, which should not be read as use.
-const rateIn = (word, group) => (word.documents[group] ? word.rates[group] : 0);
+// An unused word has a small rate, for the plot's log scales, which should not be read as use.
+const rateIn = (word, group) => (word.documents[group] && !word.unmatched?.includes(group) ? word.rates[group] : 0);
+
+function frequency(word, group) {
+  const uses = word.uses?.[group];
+  const rate = rateIn(word, group) && `${figure(word.rates[group])} per 10,000 words${data.held}`;
+  return [uses && `${uses.toLocaleString("en")} ${uses === 1 ? "use" : "uses"}`, rate].filter(Boolean).join(", ");
+}
 
 function quotation([, source, ...pieces]) {
   const text = pieces.map((piece, index) => (index % 2 ? html("mark", {}, piece) : piece));
@@ -21,7 +27,7 @@ function contextRow(word, group, highest) {
     const rate = rateIn(word, group);
     head.append(
       html("div", { class: "bar", style: `--width:${(100 * rate) / (highest || 1)}%` }),
-      html("p", { class: "note" }, `in ${usedIn(word, group)}`, html("br"), rate ? `about ${figure(rate)} per 10,000 words` : ""),
+      html("p", { class: "note" }, `in ${usedIn(word, group)}`, html("br"), frequency(word, group)),
     );
   }
   const quotes = word.quotes.filter((quote) => quote[0] === group).map(quotation);

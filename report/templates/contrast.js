@@ -13,10 +13,12 @@ function contrastPlot(plot) {
 
   function measure(word, index) {
     const [first, second] = pair;
-    if (!word.rates || !(word.documents[first] || word.documents[second])) return [];
-    const ratio = Math.log(word.rates[second] / word.rates[first]);
+    if (!word.rates || !(rateIn(word, first) || rateIn(word, second))) return [];
+    // A word that one group never uses leans to the other, however small that group is.
+    const [left, right] = pair.map((group, side) => rateIn(word, group) || Math.min(word.rates[group], rateIn(word, pair[1 - side]) / 1.5));
+    const ratio = Math.log(right / left);
     const margin = Z90 * Math.hypot(word.errors[first], word.errors[second]);
-    const rate = (word.rates[first] + word.rates[second]) / 2;
+    const rate = (left + right) / 2;
     const side = Number(ratio > 0);
     const clear = Math.abs(ratio) > margin && word.documents[pair[side]] > 1;
     const strength = (Math.abs(ratio) - margin) * Math.sqrt(rate);
@@ -131,7 +133,9 @@ function contrastPlot(plot) {
     );
     byId("readout").append(
       html("strong", {}, word.text),
-      ` is ${times(0)} times as frequent in ${data.groups[more]} (90% interval ${times(-margin)} to ${times(margin)}).`,
+      rateIn(word, less)
+        ? ` is ${times(0)} times as frequent in ${data.groups[more]}${data.held} (90% interval ${times(-margin)} to ${times(margin)}).`
+        : ` is used in ${data.groups[more]}, and not used in ${data.groups[less]}${word.documents[less] ? data.held : ""}.`,
       ` It is in ${usedIn(word, more)} there, and in ${usedIn(word, less)} in ${data.groups[less]}.`,
     );
   }

@@ -53,7 +53,7 @@ class _Counted(NamedTuple):
 
 def profiles(task: Task, terms: Terms, position: bool = True) -> list[Profile]:
     counted = [_count(task, terms, group, position) for group in range(len(task.candidates))]
-    if task.distributions is not None:
+    if task.distributions is not None and task.design.strata is None:  # the model did not hold strata equal
         _apportion(task, terms, task.distributions, counted)
     for (own, values), _, documents in counted:
         split = np.searchsorted(own, terms.num_tokens)
@@ -79,9 +79,11 @@ def _count(task: Task, terms: Terms, group: int, position: bool) -> _Counted:
 
     hazards = sparse.csr_array((-np.log1p(-np.minimum(in_account, 0.95)), (owner, order))) @ counts
     chances = -np.expm1(-hazards.data)  # of any use, for each document and term
+    weights = task.design.weights[documents] / task.design.weights[documents].mean()
+    chances *= np.repeat(weights, np.diff(hazards.indptr))
     users = np.bincount(hazards.indices, chances, len(own))
     one_document = np.bincount(hazards.indices, chances**2, len(own)) / users**2
-    uses = in_account @ counts
+    uses = (in_account * weights[owner]) @ counts
     values = np.where(own < terms.num_tokens, uses, users) * (1 - (1 - SELF_WITNESS) * one_document) / len(documents)
 
     words = own[own < terms.num_words]

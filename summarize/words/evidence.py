@@ -1,7 +1,6 @@
 """The counts behind a comparison, and each word's and phrase's statistics."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -10,8 +9,10 @@ from ...corpus.corpus import Corpus
 from ...results.comparison import Word, WordRates
 from ..query import on_subject, subject_counts
 from ..quotes import spelling
-from ..statistics.q_values import q_values
-from ..statistics.rates import GroupRates, split_by_group
+from ..statistics.design import Design
+from ..statistics.fields import make_design
+from ..statistics.figures import TermStatistics
+from ..statistics.rates import split_by_group
 from ..tokens import Phrase
 from .phrases import occurrences
 
@@ -19,7 +20,7 @@ from .phrases import occurrences
 class Evidence:
     """How often every document uses each term: the vocabulary's words, then the given phrases.
 
-    With a query, only sentences on its subject are counted. `untested` is how many other phrases were looked at.
+    With a query, only sentences on its subject are counted. `passed_over` counts all the phrases looked at.
     """
 
     def __init__(
@@ -28,9 +29,11 @@ class Evidence:
         phrases: Sequence[Phrase] = (),
         against: int | None = None,
         query: np.ndarray | None = None,
-        untested: int = 0,
+        passed_over: sparse.csr_array | None = None,
+        design: Design | None = None,
+        seed: int = 0,
     ) -> None:
-        self.corpus, self.phrases, self.against, self.untested = corpus, list(phrases), against, untested
+        self.corpus, self.phrases = corpus, list(phrases)
         rows = np.arange(len(corpus.sentences)) if query is None else np.flatnonzero(on_subject(corpus, query))
         self.word_counts = corpus.counts if query is None else subject_counts(corpus, rows)
         self.lengths = np.asarray(self.word_counts.sum(1), dtype=np.float64)
@@ -42,7 +45,9 @@ class Evidence:
             cells = (corpus.sentences.document[sentences].astype(np.int32), which.astype(np.int32))
             extra = sparse.csr_array((np.ones(len(which), np.int32), cells), (len(self.lengths), len(phrases)))
             self.counts = sparse.hstack([self.word_counts, extra], format="csr")
-        self.rates = GroupRates(self.counts, self.lengths, corpus.group_ids, len(corpus.groups))
+        design = make_design(corpus) if design is None else design
+        self.statistics = TermStatistics(design, self.counts, self.lengths, against, passed_over, seed)
+        self.rates = self.statistics.observed
 
     def phrase(self, term: int) -> Phrase:
         size = len(self.corpus.vocabulary)
@@ -57,32 +62,36 @@ class Evidence:
         return self._names[term]
 
     def describe(self, group: int, terms: np.ndarray) -> list[Word]:
-        ratio = self.rates.ratio(group, terms, self.against)
-        q = np.ones(self.counts.shape[1])
-        q[self.rates.used(group)] = self._q_values[group]
-        columns = (ratio.score, *ratio.interval(), q[terms], self.rates.tally(group, terms).documents.astype(int))
-        return [Word(*row) for row in zip(map(self.name, terms), *(column.tolist() for column in columns), strict=True)]
+        return self.statistics.figures(group, terms).words(map(self.name, terms))
 
     def table(self, terms: np.ndarray) -> WordRates:
-        rows = []
-        for group, total in enumerate(self.rates.totals):
-            tally = self.rates.tally(group, terms)
-            events, exposure = self.rates.effective(tally, total, terms)
-            rows.append((events / exposure, events**-0.5, tally.documents))
-        rates, errors, documents = np.stack(rows, axis=1)
-        names = [self.name(term) for term in terms]
-        return WordRates(names, rates, errors, documents.astype(np.int64), self.rates.totals.astype(np.int64))
-
-    @cached_property
-    def _q_values(self) -> list[np.ndarray]:
-        return q_values(self.counts, self.lengths, self.corpus.group_ids, self.rates, self.against, self.untested)
+        counted, errors = self.statistics.rates(terms)
+        tallies = [self.rates.tally(group, terms) for group in range(len(counted))]
+        documents, uses = np.array([(tally.documents, tally.counts) for tally in tallies], np.int64).swapaxes(0, 1)
+        rates = np.where(counted > 0, counted, 0.5 / np.maximum(self.rates.totals, 1)[:, None])
+        return WordRates(
+            [self.name(term) for term in terms],
+            rates,
+            errors,
+            documents,
+            self.rates.totals.astype(np.int64),
+            uses,
+            counted,
+        )
 
 
 def word_statistics(
-    corpus: Corpus, group: str, words: Sequence[str] | None = None, *, against: str | None = None
+    corpus: Corpus,
+    group: str,
+    words: Sequence[str] | None = None,
+    *,
+    against: str | None = None,
+    cluster: str | None = None,
+    adjust: str | Sequence[str] | None = None,
 ) -> list[Word]:
     """The score, interval and q-value in `group` of words chosen in advance, or of the whole vocabulary."""
-    evidence = Evidence(corpus, against=None if against is None else corpus.group_index(against))
+    reference = None if against is None else corpus.group_index(against)
+    evidence = Evidence(corpus, against=reference, design=make_design(corpus, cluster, adjust))
     if words is None:
         return evidence.describe(corpus.group_index(group), np.arange(len(corpus.vocabulary)))
     known = {word: term for term, word in enumerate(corpus.vocabulary)}

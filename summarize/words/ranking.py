@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ..statistics.rates import split_by_group
+from ..statistics.design import summing
 from ..task import Task
 from ..tokens import Phrase
 from .evidence import Evidence
@@ -15,15 +15,16 @@ RARITY = 0.5  # the power of a term's rate in how much it tells
 
 def shortlist_phrases(task: Task, found: Phrases, wanted: int) -> list[Phrase]:
     """For each group, the `wanted` phrases that its documents use most in excess of the others' documents."""
-    corpus = task.corpus
-    sizes = np.array([len(np.unique(corpus.sentences.document[rows])) for rows in task.candidates])
+    design, documents = task.design, task.corpus.sentences.document[np.concatenate(task.candidates)]
+    sampled = design.weights * (np.bincount(documents, minlength=len(design.weights)) > 0)
     damped = sparse.csr_array(found.counts, dtype=np.float64).log1p()
-    overall = damped.sum(0)
-    members = split_by_group(corpus.group_ids, len(sizes))
-    named = None if task.against is None else damped[members[task.against]].sum(0)
+    add = summing(design.group_ids, design.num_groups, sampled)
+    sums, sizes = add @ damped, add.sum(1)
+    overall = sums.sum(0)
+    named = None if task.against is None else sums[[task.against]].sum(0)
     chosen: set[int] = set()
-    for group, documents in enumerate(members):
-        own = damped[documents].sum(0)
+    for group in range(design.num_groups):
+        own = sums[[group]].sum(0)
         used = np.flatnonzero(own)
         other = overall[used] - own[used] if named is None or group == task.against else named[used]
         ratio = (own[used] + 0.5) / max(sizes[group], 1) * max(sizes[task.others(group)].sum(), 1) / (other + 0.5)
@@ -58,12 +59,13 @@ def _ranked(task: Task, evidence: Evidence, group: int, overall: np.ndarray | No
     """The terms that the group uses more than the others do, by rate^RARITY x log ratio x certainty."""
     rates, size = evidence.rates, len(task.corpus.vocabulary)
     terms = rates.used(group)
-    tally, ratio = rates.tally(group, terms), rates.ratio(group, terms, task.against)
-    rate, log_ratio = tally.counts / max(rates.totals[group], 1), ratio.score
+    tally, ratio = rates.tally(group, terms), evidence.statistics.ratio(group, terms)
+    rate, log_ratio = ratio.rate.copy(), ratio.score
     # The counts speak alone for a query, whose sentences are a small part of what the model was fitted to,
-    # and for a small group, whose words a topic can take whole.
+    # for a small group, whose words a topic can take whole, and with strata, which the model did not hold equal.
     small = rates.sizes[group] <= SMALL_GROUP
-    if task.distributions is not None and overall is not None and task.query is None and not small:
+    alone = small or task.query is not None or task.design.strata is not None
+    if task.distributions is not None and overall is not None and not alone:
         is_word, others = terms < size, task.others(group)
         fitted = task.distributions.group_words
         own = np.maximum(fitted[group, terms[is_word]].astype(np.float64), 1e-30)

@@ -5,9 +5,9 @@ import pytest
 
 from differentia import compare, read
 from differentia.evaluation.rouge import Rouge
+from differentia.summarize.statistics.design import Design
+from differentia.summarize.statistics.figures import TermStatistics
 from differentia.summarize.statistics.permutation_test import separation
-from differentia.summarize.statistics.q_values import q_values
-from differentia.summarize.statistics.rates import GroupRates
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,8 @@ def test_shuffled_groups_do_not(papers):
     random, lengths, alarms, discoveries = np.random.default_rng(0), papers.counts.sum(1), 0, []
     for seed in range(20):
         groups = random.permutation(papers.group_ids)
-        alarms += separation(papers.counts, groups, 3, seed).differ
-        q = q_values(papers.counts, lengths, groups, GroupRates(papers.counts, lengths, groups, 3))
+        alarms += separation(papers.counts, Design(groups, 3), seed).differ
+        found = TermStatistics(Design(groups, 3), papers.counts, lengths)
+        q = [found.figures(group, np.arange(len(papers.vocabulary))).q_value for group in range(3)]
         discoveries.append(np.count_nonzero(np.concatenate(q) < 0.05))
     assert alarms <= 3 and np.median(discoveries) == 0

@@ -1,0 +1,90 @@
+"""How different the groups are: how often a classifier puts a document that it has not seen in the right group."""
+
+import numpy as np
+from scipy import sparse
+
+from .design import Design, ranks, renumbered, summing
+
+FOLDS = 5
+MOST_WORK = 4_000_000  # nonzero counts x groups; a larger corpus gives a sample of each group
+LEAST_DOCUMENTS = 10  # of a group, in that sample
+MOST_GROUPS = 100
+RIDGE = 1.0
+STEPS = 8  # of conjugate gradients, after which the assignments hardly change
+
+
+def unit_vectors(counts: sparse.csr_array) -> sparse.csr_array:
+    """Square-root counts x idf, each row of length 1. No row may be empty."""
+    users = np.bincount(counts.indices, minlength=counts.shape[1])
+    values = np.sqrt(counts.data) * np.log1p(counts.shape[0] / np.maximum(users, 1))[counts.indices]
+    norms = np.sqrt(np.add.reduceat(values**2, counts.indptr[:-1]))
+    return sparse.csr_array(
+        (values / np.repeat(norms, np.diff(counts.indptr)), counts.indices, counts.indptr), counts.shape
+    )
+
+
+def held_out_accuracy(
+    vectors: sparse.csr_array, design: Design, random: np.random.Generator
+) -> tuple[float, float] | tuple[None, None]:
+    """The cross-validated accuracy of ridge regression, with every group counting the same, and that of chance.
+
+    A cluster is held out whole. With strata, documents are weighted to hold them equal, and chance is the best that
+    the strata alone could do. A group of one unit cannot be learned and tested, and takes no part.
+    """
+    units = np.bincount(design.units.groups, minlength=design.num_groups)
+    rows = random.permutation(np.flatnonzero((units[design.group_ids] > 1) & (design.weights > 0)))
+    count = len(np.unique(design.group_ids[rows]))
+    if not 2 <= count <= MOST_GROUPS:
+        return None, None
+    each = max(MOST_WORK * vectors.shape[0] // (vectors.nnz * count**2), LEAST_DOCUMENTS)
+    rows = rows[ranks(design.group_ids[rows]) < each]
+    design, vectors = design.subset(rows), vectors[rows].astype(np.float32)
+    groups, folds = renumbered(design.group_ids), _folds(design)
+    right, vectors = np.zeros(len(rows)), vectors[:, np.unique(vectors.indices)]
+    for fold in np.unique(folds):
+        train = folds != fold
+        weights = _balanced(design.subset(train))
+        if weights.any():
+            right[~train] = _assign(vectors[train], groups[train], weights, vectors[~train]) == groups[~train]
+    weights = _balanced(design)
+    if not weights.any():
+        return None, None
+    chance = 1 / count
+    if design.strata is not None:
+        chance = float((summing(design.strata, weights=weights) @ np.eye(count)[groups]).max(1).sum() / weights.sum())
+    return float(np.average(right, weights=weights)), chance
+
+
+def _balanced(design: Design) -> np.ndarray:
+    return design.weights / np.bincount(design.group_ids)[design.group_ids]
+
+
+def _folds(design: Design) -> np.ndarray:
+    """Each group's clusters, or else its documents, are dealt in turn. The documents are in random order."""
+    owners = np.arange(len(design.group_ids)) if design.clusters is None else design.clusters
+    _, firsts = np.unique(owners, return_index=True)
+    strata = np.zeros(len(firsts)) if design.strata is None else design.strata[firsts]
+    order = np.lexsort((firsts, strata, design.group_ids[firsts]))
+    return (np.argsort(order) % FOLDS)[owners]
+
+
+def _assign(train: sparse.csr_array, groups: np.ndarray, weights: np.ndarray, test: sparse.csr_array) -> np.ndarray:
+    """Weighted ridge regression of the groups on centred vectors, solved in its dual for all groups at once."""
+    shares = (weights / weights.sum()).astype(np.float32)
+    roots, mean = np.sqrt(shares * len(shares))[:, None], shares @ train
+
+    def coefficients(duals: np.ndarray) -> np.ndarray:
+        return train.T @ (roots * duals) - np.outer(mean, (roots * duals).sum(0))
+
+    targets = np.eye(groups.max() + 1, dtype=np.float32)[groups]
+    residual = roots * (targets - shares @ targets)
+    duals, direction, size = np.zeros_like(residual), residual, (residual**2).sum(0)
+    for _ in range(STEPS):
+        slopes = coefficients(direction)
+        image = roots * (train @ slopes - mean @ slopes) + RIDGE * direction
+        step = size / np.maximum((direction * image).sum(0), 1e-20)
+        duals, residual = duals + step * direction, residual - step * image
+        size, before = (residual**2).sum(0), size
+        direction = residual + size / np.maximum(before, 1e-20) * direction
+    slopes = coefficients(duals)
+    return (test @ slopes - mean @ slopes).argmax(1)

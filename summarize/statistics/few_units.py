@@ -1,0 +1,91 @@
+"""The false discovery rate of small groups, from the shuffles themselves.
+
+Six documents against six give no p-value under 1/924, which no correction for thousands of words can pass. But few
+words are ever used much by all of one random six and by none of the others. So a word's statistic is set against the
+largest statistics of all words under shuffling.
+"""
+
+from collections import Counter
+
+import numpy as np
+from scipy import sparse
+
+from .design import Design, centred, renumbered, shuffles
+
+MOST_UNITS = 200
+MOST_WORDS = 4000  # the most used: a rarer word cannot reach a high statistic
+ALL_SHUFFLES = 3000  # shared among the kinds of group, within these bounds for each:
+SHUFFLES = (200, 1000)
+EXCERPT = 0.3  # of a short document
+EXPECTED_USES = 2.0  # a frequent word gets shorter excerpts, or every one would hold it
+STEADYING = 0.03  # added to each word's variance
+LEAST_STATISTIC = 1.5
+
+
+def is_small(design: Design) -> bool:
+    return 3 < len(design.units.groups) <= MOST_UNITS
+
+
+def shuffled_q_values(
+    design: Design, counts: sparse.csr_array, sizes: np.ndarray, against: int | None, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The words tested, and groups x those words: how many words a shuffle lifts as high, over how many are as high."""
+    units, random = design.units, np.random.default_rng(seed)
+    chances = chance_in_excerpt(counts, sizes, design.group_ids)
+    by_unit = units.averaging @ chances
+    words = np.flatnonzero(np.bincount(by_unit.indices) > 2)
+    words = words[np.argsort(-by_unit.sum(0)[words], kind="stable")[:MOST_WORDS]]
+    values = design.residuals(units.averaging, chances[:, words])
+
+    observed = np.zeros((design.num_groups, len(words)), np.float32)
+    contrasts: dict[bytes, _Contrast] = {}  # groups of one kind have the same shuffles
+    repeats: Counter[bytes] = Counter()
+    for group in np.unique(units.groups).tolist():
+        pool = (units.groups == group) | (against in (None, group)) | (units.groups == against)
+        own, blocks = units.groups[pool] == group, renumbered(units.blocks[pool])
+        kind = pool.tobytes() + np.sort(blocks[own]).tobytes()
+        if kind not in contrasts:
+            contrasts[kind] = _Contrast(values[pool], blocks, own)
+        repeats[kind] += 1
+        observed[group] = contrasts[kind].statistics(own[None])[0]
+
+    levels = np.sort(observed[observed > LEAST_STATISTIC])
+    if not len(levels):
+        return words, np.ones(observed.shape)
+    times = int(np.clip(ALL_SHUFFLES // len(contrasts), *SHUFFLES))
+    by_chance = np.zeros(len(levels))
+    for kind, contrast in contrasts.items():
+        shuffled = contrast.statistics(contrast.own[shuffles(contrast.blocks, times, random)])
+        high = np.sort(shuffled[shuffled > LEAST_STATISTIC * 0.99])
+        by_chance += repeats[kind] * (len(high) - np.searchsorted(high, levels * (1 - 1e-4)))  # a tie counts against
+    reached = len(levels) - np.searchsorted(levels, levels)
+    q = np.minimum.accumulate(np.minimum((by_chance / reached + 1) / (times + 1), 1))
+    return words, np.where(observed > LEAST_STATISTIC, q[np.searchsorted(levels, observed)], 1)
+
+
+def chance_in_excerpt(counts: sparse.csr_array, sizes: np.ndarray, group_ids: np.ndarray) -> sparse.csr_array:
+    """The chance that a random excerpt of each document holds each word.
+
+    It tames bursts as a square root does, but a word's excerpts are all of one length, so it favours no long document.
+    """
+    short = min(np.quantile(sizes[group_ids == group], 0.25) for group in np.unique(group_ids))
+    excerpts = np.minimum(EXCERPT * short, EXPECTED_USES * sizes.sum() / np.maximum(counts.sum(0), 1))
+    shares = np.minimum(excerpts[counts.indices] / np.repeat(sizes, np.diff(counts.indptr)), 1)
+    return sparse.csr_array((1 - (1 - shares) ** counts.data, counts.indices, counts.indptr), counts.shape)
+
+
+class _Contrast:
+    """A t statistic within blocks, steadied so that a word which hardly varies does not win by its tiny variance."""
+
+    def __init__(self, values: np.ndarray, blocks: np.ndarray, own: np.ndarray) -> None:
+        self.blocks, self.own, self._values = blocks, own, centred(values, blocks).astype(np.float32)
+        sizes, drawn = np.bincount(blocks), np.bincount(blocks, own)
+        spread = drawn * (sizes - drawn) / sizes
+        self._steadying = STEADYING * max(float(spread.sum()), 1e-9)
+        self._freedom = max(float((sizes - 1)[spread > 0].sum()), 2)
+        self._variance = ((spread / np.maximum(sizes - 1, 1))[blocks] @ self._values**2).astype(np.float32)
+
+    def statistics(self, own: np.ndarray) -> np.ndarray:
+        """Choices of units x words."""
+        excess = own.astype(np.float32) @ self._values
+        return excess / np.sqrt(np.maximum(self._variance - excess**2 / self._freedom, 0) + self._steadying)

@@ -11,7 +11,7 @@ from .options import FitOptions, settle_arguments
 from .posterior.extract import extract_posterior
 from .program import Program
 from .runtime import isolated
-from .training.checkpoints import Checkpoints
+from .training.checkpoints import Checkpoints, resumed_header
 from .training.distributed import join
 from .training.full_batch import FullBatch
 from .training.loop import Fitter, train
@@ -35,8 +35,9 @@ def fit_story(
     """
     options = options or FitOptions()
     processes = join()
+    resumed = resumed_header(options, processes)
     with isolated(options.seed, options.device, options.threads, processes) as runtime:
-        batcher = Batcher(corpus, runtime.device)
+        batcher = Batcher(corpus, runtime.device, natural_order=resumed.get("format") != 1)
         if batcher.size < processes.size or not batcher.tokens:
             raise ValueError(f"the corpus has {batcher.size} documents and {batcher.tokens:.0f} words: too few to fit")
         if processes.size > 1:

@@ -1,6 +1,6 @@
 """A fitted story as plain arrays, readable without the story's code."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ class SitePosterior:
     parameters: dict[str, np.ndarray]  # the family's arguments by their torch names; Delta has "v"
     mean: np.ndarray | None  # None, with no parameters, for a local site of a minibatch or sharded fit
     plates: tuple[str, ...] = ()  # of its leading dimensions
+    axes: tuple[str | None, ...] = ()  # for each dimension, "group" or the facet that it runs over, if it is known
 
 
 @dataclass(frozen=True)
@@ -36,3 +37,6 @@ class Posterior:
     history: list[float]  # one value a step
     converged: bool
     dead_topics: list[int]
+    twin_topics: list[int] = field(default_factory=list)  # those that are all but a copy of a more used one
+    # Of each facet that the story read. None for a fit of format 1, which sorted them as text.
+    levels: dict[str, tuple[str | None, ...]] | None = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """What a fit holds: its corpus, its posterior and its story. Its tables, plots and checks read this."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from ..results.posterior import Posterior
 from . import storage
 
 if TYPE_CHECKING:
-    from ..models import Story
+    from ..models import Data, Story
 
 
 class Fitted:
@@ -60,6 +61,22 @@ class Fitted:
         chosen = {name: value for name, value in self._settings.items() if name != "built_in" and value is not None}
         arguments = {name: storage.describe(value) for name, value in self.posterior.arguments.items()}
         return {**chosen, "inference": self.posterior.inference, "arguments": arguments}
+
+    @cached_property
+    def data(self) -> "Data":
+        """What the story is called with, so that `story.model(fit.data, **fit.arguments)` runs under any Pyro tool."""
+        import torch
+
+        from ..inference.data import Batcher
+
+        return Batcher(self.corpus, torch.device("cpu"), natural_order=self.posterior.levels is not None).batch()
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The keyword arguments that the model was fitted with, defaults included."""
+        from ..models.core.story import arguments_of
+
+        return arguments_of(self.story.model, self.posterior.arguments)
 
     @property
     def story(self) -> "Story":

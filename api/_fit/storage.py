@@ -16,7 +16,7 @@ from ..results.distributions import Distributions
 from ..results.posterior import Posterior, SitePosterior
 
 KIND = "fit"
-FORMAT = 1
+FORMAT = 2
 
 Arrays = dict[str, np.ndarray]
 
@@ -38,7 +38,7 @@ def write_fit(path: str | PathLike[str], corpus: Corpus, posterior: Posterior, s
     sites = []
     for number, (name, site) in enumerate(posterior.sites.items()):
         sites.append(
-            {"name": name, "family": site.family, "update": site.update, "local": site.local, "plates": site.plates}
+            {"name": name} | {key: getattr(site, key) for key in ("family", "update", "local", "plates", "axes")}
         )
         arrays |= _within(f"sites/{number}/parameters", site.parameters)
         if site.mean is not None:
@@ -55,6 +55,8 @@ def write_fit(path: str | PathLike[str], corpus: Corpus, posterior: Posterior, s
         "objective": posterior.objective,
         "converged": bool(posterior.converged),
         "dead_topics": [int(topic) for topic in posterior.dead_topics],
+        "twin_topics": [int(topic) for topic in posterior.twin_topics],
+        "levels": posterior.levels,
     }
     write_arrays(path, arrays, header)
 
@@ -129,11 +131,13 @@ def _read_posterior(arrays: Arrays, header: dict[str, Any]) -> Posterior:
             update=site["update"],
             local=site["local"],
             plates=tuple(site["plates"]),
+            axes=tuple(site.get("axes", ())),
             parameters=_inside(f"sites/{number}/parameters", arrays),
             mean=arrays.get(f"sites/{number}/mean"),
         )
         for number, site in enumerate(header["sites"])
     }
+    levels = header.get("levels")
     return Posterior(
         distributions=Distributions(
             **{item.name: arrays[f"distributions/{item.name}"] for item in fields(Distributions)}
@@ -147,6 +151,8 @@ def _read_posterior(arrays: Arrays, header: dict[str, Any]) -> Posterior:
         history=arrays["history"].tolist(),
         converged=header["converged"],
         dead_topics=header["dead_topics"],
+        twin_topics=header.get("twin_topics", []),
+        levels=levels and {name: tuple(values) for name, values in levels.items()},
     )
 
 

@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.distributions import Beta, Dirichlet, Exponential, IndependentTransform, Normal, Transform, biject_to
 from torch.distributions.constraints import Constraint
 
+from ...corpus.errors import InputError
 from ...models import Data, SparseDirichlet, Story, StoryError
 from ...models.core.data import DOCUMENTS
 from ...models.core.story import arguments_of
@@ -184,7 +185,7 @@ class Probe:
                 noting,
                 partial(check_site, role=role),
             )
-        except (StoryError, MemoryError, torch.OutOfMemoryError):
+        except (StoryError, InputError, MemoryError, torch.OutOfMemoryError):
             raise
         except Exception as error:
             code = getattr(function, "__code__", None)

@@ -10,7 +10,7 @@ from ...corpus.corpus import Corpus
 from ...models import Data, Story
 from ...results.posterior import Posterior
 from ..analysis.handlers import Deterministic, Parameters
-from .extract import to_float64, to_numpy
+from .extract import to_numpy
 from .predict import Predictor, predicting
 from .simulate import generate
 
@@ -51,7 +51,7 @@ def replicate(story: Story, posterior: Posterior, corpus: Corpus, seed: int = 0)
     with predicting(story, posterior, corpus, seed) as predictor:
         data, parameters = _whole(predictor, posterior)
         trace = predictor.program.trace(data, lambda name, fn: None, parameters)
-        return generate(trace.words.fn, trace.model, data, to_float64(data.lengths), np.random.default_rng(seed))
+        return generate(trace.words, trace.model, data, seed)
 
 
 def _whole(predictor: Predictor, posterior: Posterior) -> tuple[Data, Parameters]:

@@ -53,6 +53,7 @@ def extract_posterior(
         objective=objective,
         history=history,
         converged=converged,
+        levels=dict(batcher.levels) if batcher.natural_order else None,
         dead_topics=dead_topics(group_counts, batcher.tokens),
     )
 

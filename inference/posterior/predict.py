@@ -50,7 +50,7 @@ class Predictor:
 def predicting(story: Story, posterior: Posterior, training: Corpus, seed: int = 0) -> Iterator[Predictor]:
     """On the CPU, wherever the fit was made."""
     with isolated(seed) as runtime:
-        batcher = Batcher(training, runtime.device)
+        batcher = Batcher(training, runtime.device, natural_order=posterior.levels is not None)
         program = Program(story, posterior.arguments, batcher)
         for name, value in posterior.parameters.items():
             program.parameters.assign(name, torch.tensor(value, dtype=torch.get_default_dtype()))

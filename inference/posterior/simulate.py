@@ -1,6 +1,6 @@
 """Whole corpora, generated from a story."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,16 +11,15 @@ from torch import Tensor
 
 from ...corpus.corpus import Corpus
 from ...models import Data, Own, SparseDirichlet, Story, StoryError, Topics, WordMixture
+from ...models.core.priors import dirichlet_rows
 from ...models.core.story import arguments_of
 from ...results.distributions import Distributions
 from ..analysis.handlers import Parameters, Site, base_of, run
 from ..analysis.probe import Probe
-from ..data import Batcher, pieces
+from ..data import Batcher
 from ..likelihoods import LIKELIHOODS
 from ..runtime import isolated
 from .extract import distributions_of, to_float64, to_numpy
-
-_NUMBERS_AT_ONCE = 1 << 21  # documents x words; only a draw needs whole rows
 
 
 @dataclass(frozen=True)
@@ -73,9 +72,9 @@ def simulate(
             return _given(name, given[name], fn) if name in given else None
 
         sites, learned = run(story.model, data, arguments_of(story.model, arguments), Parameters(), choose)
-        mixture = sites[probe.words.name].fn
-        counts = generate(mixture, sites, data, np.full(size, length), np.random.default_rng(seed), fresh_own=True)
-        topical = [to_float64(part.weights(size)) for part in mixture.components if isinstance(part, Topics)]
+        components = getattr(sites[probe.words.name].fn, "components", ())
+        counts = generate(sites[probe.words.name], sites, data, seed, fresh_own=True)
+        topical = [to_float64(part.weights(size)) for part in components if isinstance(part, Topics)]
         weights = np.concatenate([np.zeros((size, 0)), *topical], 1)
         by_group = np.stack([weights[blank.group_ids == group].sum(0) for group in range(len(blank.groups))])
         truth = {n: to_numpy(sites[n].value) for n in probe.values if not isinstance(sites[n].base, SparseDirichlet)}
@@ -93,44 +92,23 @@ def _given(name: str, value: Any, fn: Any) -> Tensor:
     return tensor
 
 
-def generate(
-    mixture: WordMixture,
-    sites: dict[str, Site],
-    data: Data,
-    lengths: np.ndarray,
-    random: np.random.Generator,
-    fresh_own: bool = False,
-) -> sparse.csr_array:
-    concentration, blocks = mixture.concentrations(data.size), []
-    for documents, chances in _word_distributions(mixture, sites, data, random, fresh_own):
-        if concentration is not None:
-            chances = _dirichlet(to_float64(concentration)[documents, None] * chances, random)
-        counts = random.multinomial(
-            lengths[documents].round().astype(np.int64), chances / chances.sum(1, keepdims=True)
-        )
-        blocks.append(sparse.csr_array(counts))
-    return sparse.vstack(blocks, format="csr")
+def generate(words: Site, sites: dict[str, Site], data: Data, seed: int, fresh_own: bool = False) -> sparse.csr_array:
+    """A draw of the observed site, for documents as long as those of `data`."""
+    random = np.random.default_rng(seed)
+    if not isinstance(words.fn, WordMixture):
+        try:
+            drawn = words.fn.sample()
+        except NotImplementedError:
+            drawn = None
+        if drawn is None or drawn.shape != data.counts.shape:
+            raise StoryError(f"the {type(words.fn).__name__} of the site '{words.name}' cannot generate counts")
+        return sparse.csr_array(to_numpy(drawn).round().astype(np.int64))
 
+    def own_rows(own: Own, documents: slice) -> np.ndarray:
+        prior = next(site.base for site in sites.values() if site.value is own.table)
+        return _own_rows(prior, None if fresh_own else to_float64(own.table), documents, random)
 
-def _word_distributions(
-    mixture: WordMixture, sites: dict[str, Site], data: Data, random: np.random.Generator, fresh_own: bool
-) -> Iterator[tuple[slice, np.ndarray]]:
-    """Whole rows of the mixture, a few documents at a time."""
-    parts = [
-        (part, to_float64(part.weights(data.size)), to_numpy(part.rows(data.size)), to_float64(part.table))
-        for part in mixture.components
-    ]
-    for documents in pieces(range(data.size), max(1, _NUMBERS_AT_ONCE // data.num_words)):
-        chances = np.zeros((documents.stop - documents.start, data.num_words))
-        for part, weights, rows, table in parts:
-            if isinstance(part, Own):
-                prior = next(site.base for site in sites.values() if site.value is part.table)
-                chances += weights[documents] * _own_rows(prior, None if fresh_own else table, documents, random)
-                continue
-            for row in np.unique(rows[documents]):
-                here = rows[documents] == row
-                chances[here] += weights[documents][here] @ table.reshape(part.num_rows, part.width, -1)[row]
-        yield documents, chances
+    return words.fn.generate(data, random, own_rows)
 
 
 def _own_rows(
@@ -145,16 +123,8 @@ def _own_rows(
     each = concentration[lumps] / (counts.num_words - np.diff(offsets)).clip(1)
     dense = np.repeat(each[:, None], counts.num_words, 1)
     dense[present] = concentration[entries] if cells is None else 1e-12
-    rows = _dirichlet(dense, random)
+    rows = dirichlet_rows(dense, random)
     if cells is not None:
         rows *= cells[lumps, None]
         rows[present] = cells[entries]
     return rows
-
-
-def _dirichlet(concentration: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """One draw a row, in logs, since Gamma draws with tiny shapes underflow."""
-    shapes = concentration.clip(1e-300)
-    logs = np.log(random.standard_gamma(shapes + 1)) + np.log1p(-random.random(shapes.shape)) / shapes
-    rows = np.exp(logs - logs.max(1, keepdims=True))
-    return rows / rows.sum(1, keepdims=True)

@@ -21,7 +21,7 @@ from ..program import Program
 from ..runtime import Runtime
 from .distributed import Processes
 
-FORMAT = 1
+FORMAT = 2  # from which levels are in natural order
 _KIND = "checkpoint"
 _log = logging.getLogger("differentia")
 
@@ -45,6 +45,12 @@ def remove_checkpoint(path: Path | str, processes: Processes | None = None) -> N
         file.unlink(missing_ok=True)
 
 
+def resumed_header(options: FitOptions, processes: Processes) -> dict[str, Any]:
+    """The header of the checkpoint that this run is to resume, if there is one: the run keeps its choices."""
+    files = checkpoint_files(options.checkpoint, processes) if options.checkpoint and options.resume else ()
+    return next((read_header(file) for file in files if file.exists()), {})
+
+
 class Checkpoints:
     def __init__(
         self, path: Path | str, program: Program, batcher: Batcher, options: FitOptions, runtime: Runtime
@@ -60,7 +66,13 @@ class Checkpoints:
         story, corpus, options = self.program.story, self.batcher.training, self.options
         data = hashlib.sha256(json.dumps([corpus.groups, corpus.vocabulary]).encode())
         counts = corpus.counts
-        for array in (counts.indptr, counts.indices, counts.data, corpus.group_ids, *self.batcher.facets_in_use()):
+        for array in (
+            counts.indptr,
+            counts.indices,
+            counts.data,
+            corpus.group_ids,
+            *self.batcher.fields_in_use().values(),
+        ):
             for start in range(0, len(array), 1 << 20):
                 data.update(np.asarray(array[start : start + (1 << 20)], dtype="<f8").tobytes())
         return {
@@ -81,7 +93,7 @@ class Checkpoints:
         arrays["random"] = self.runtime.random_state().numpy()
         header = {
             "kind": _KIND,
-            "format": FORMAT,
+            "format": FORMAT if self.batcher.natural_order else 1,
             "step": len(snapshot.history),
             "device": self.runtime.device.type,
             "identity": self.identity,

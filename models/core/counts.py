@@ -1,22 +1,41 @@
 """Sparse word counts as tensors, on any device."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
 
+from .lazy import LazyTensor
 
-@dataclass(frozen=True)
-class Counts:
-    """A documents x words matrix, stored by rows. An *entry* is one word in one document."""
+
+@dataclass(eq=False, repr=False)
+class Counts(LazyTensor):
+    """A documents x words matrix, stored by rows. An *entry* is one word in one document.
+
+    Used as a tensor, by a neural network or one of Pyro's tools, it is the dense matrix.
+    """
 
     offsets: Tensor  # document d owns entries offsets[d] to offsets[d + 1]
     words: Tensor
-    values: Tensor
-    num_words: int
+    values: Tensor = field()  # type: ignore[assignment]  # hides the method of sparse tensors
+    num_words: int = field()
+    requires_grad, grad_fn = False, None
+
+    def __new__(cls, offsets: Tensor, words: Tensor, values: Tensor, num_words: int) -> "Counts":
+        return cls.shaped((len(offsets) - 1, num_words), values)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return Counts, (self.offsets, self.words, self.values, self.num_words)
+
+    def __deepcopy__(self, memo: Any) -> "Counts":
+        return self
+
+    def __repr__(self, **_: Any) -> str:
+        return f"<Counts: {self.shape[0]} documents x {self.num_words} words, {self.num_entries} entries>"
 
     @classmethod
     def from_scipy(cls, matrix: sparse.csr_array) -> "Counts":
@@ -28,12 +47,19 @@ class Counts:
             num_words=matrix.shape[1],
         )
 
-    def to(self, device: torch.device) -> "Counts":
-        return Counts(self.offsets.to(device), self.words.to(device), self.values.to(device), self.num_words)
+    @classmethod
+    def from_dense(cls, matrix: Tensor) -> "Counts":
+        documents, words = matrix.nonzero(as_tuple=True)
+        offsets = torch.searchsorted(documents.contiguous(), torch.arange(len(matrix) + 1, device=matrix.device))
+        return cls(offsets, words.int(), matrix[documents, words], matrix.shape[1])
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.offsets) - 1, self.num_words
+    def to(self, *args: Any, **kwargs: Any) -> "Counts":
+        values = self.values.to(*args, **kwargs)
+        return Counts(self.offsets.to(values.device), self.words.to(values.device), values, self.num_words)
+
+    @cached_property
+    def dense(self) -> Tensor:
+        return self.values.new_zeros(self.shape).index_put_((self.documents, self.words), self.values)
 
     @property
     def num_entries(self) -> int:
@@ -50,4 +76,6 @@ class Counts:
         return self.sum_by_document(self.values)
 
     def sum_by_document(self, per_entry: Tensor) -> Tensor:
-        return per_entry.new_zeros(self.shape[0]).index_add(0, self.documents, per_entry)
+        return per_entry.new_zeros(*per_entry.shape[:-1], len(self.offsets) - 1).index_add(
+            -1, self.documents, per_entry
+        )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 import pyro
@@ -11,11 +12,12 @@ from torch import Tensor
 from .counts import Counts
 
 DOCUMENTS = "documents"  # the name of the plate
+AT_HAND: ContextVar["Data | None"] = ContextVar("at hand", default=None)  # inside that plate
 
 
 @dataclass(frozen=True)
 class Facet:
-    """A metadata field as categories. The last level holds missing values and those not seen in training."""
+    """A metadata field as categories in natural order. The last level holds missing and unseen values."""
 
     ids: Tensor  # each document's level
     levels: tuple[str | None, ...]
@@ -36,6 +38,8 @@ class Data:
     frequencies: Tensor  # each word's share of the whole corpus, add-one smoothed
     plate_size: int  # how many documents those at hand stand for
     read_facet: Callable[[str], Facet]
+    read_covariate: Callable[[str, bool, float | None], Tensor] | None = None
+    _covariates: dict[str, Tensor] = field(default_factory=dict, init=False, repr=False)
     _facets: dict[str, Facet] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -64,11 +68,28 @@ class Data:
             self._facets[name] = self.read_facet(name)
         return self._facets[name]
 
+    def covariate(self, name: str, *, standardize: bool = False, missing: float | None = None) -> Tensor:
+        """The documents' metadata field `name`, as floats.
+
+        Args:
+            standardize: subtract the training corpus's mean, and divide by its standard deviation.
+            missing: the result for a document without a value. By default that is an error.
+        """
+        if self.read_covariate is None:
+            raise ValueError(f"the story asks for the field '{name}', but these documents have no metadata")
+        if (key := f"{name} {standardize} {missing}") not in self._covariates:
+            self._covariates[key] = self.read_covariate(name, standardize, missing)
+        return self._covariates[key]
+
     @contextmanager
     def documents(self) -> Iterator["Data"]:
         """The plate over documents. It scales a minibatch up to the corpus."""
-        with self.documents_plate():
-            yield self
+        earlier = AT_HAND.set(self)
+        try:
+            with self.documents_plate():
+                yield self
+        finally:
+            AT_HAND.reset(earlier)
 
     def documents_plate(self) -> pyro.plate:
         subsample = None if self.size == self.plate_size else torch.arange(self.size, device=self.device)

@@ -1,13 +1,19 @@
 """The distribution of a document's words, with every word's source (s and z) summed out, and those sources."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+import numpy as np
 import torch
 from pyro.distributions import TorchDistribution, constraints
+from scipy import sparse
 from torch import Tensor
 
 from .counts import Counts
+from .data import AT_HAND, Data
+from .priors import dirichlet_rows
+
+_NUMBERS_AT_ONCE = 1 << 21  # documents x words; only a draw needs whole rows
 
 
 class Component:
@@ -55,8 +61,21 @@ class Component:
 
     def probabilities(self, counts: Counts) -> Tensor:
         """This component's part of each entry's probability."""
+        return self.joint(counts).sum(-1)
+
+    def joint(self, counts: Counts) -> Tensor:
+        """The probability of each entry's word and each source: entries x width."""
         weights = self.weights(counts.shape[0]).index_select(0, counts.documents)
-        return (weights * self.by_cell(self.table).contiguous().index_select(0, self.cells(counts))).sum(-1)
+        return weights * self.by_cell(self.table).contiguous().index_select(0, self.cells(counts))
+
+    def whole_rows(self, data: Data, documents: slice) -> Tensor:
+        """Its part of every word's probability in some documents."""
+        weights, rows = self.weights(data.size)[documents], self.rows(data.size)[documents]
+        table = self.table.reshape(self.num_rows, self.width, -1)
+        chances = table.new_empty(len(rows), data.num_words)
+        for row in rows.unique():
+            chances[rows == row] = weights[rows == row] @ table[row]
+        return chances
 
 
 class Topics(Component):
@@ -94,12 +113,29 @@ class Own(Component):
 
     def __init__(self, weight: Tensor | float, own_words: Tensor) -> None:
         super().__init__(weight, own_words, ())
+        self.data = AT_HAND.get()
 
     def rows(self, size: int) -> Tensor:
         return torch.arange(size, device=self.table.device)
 
     def cells(self, counts: Counts) -> Tensor:
         return torch.arange(counts.num_entries, device=self.table.device)
+
+    def joint(self, counts: Counts) -> Tensor:
+        data = self.data
+        if data is None or data.counts is counts:
+            return super().joint(counts)
+        return self.whole_rows(data, slice(0, data.size))[counts.documents, counts.words, None]
+
+    def whole_rows(self, data: Data, documents: slice) -> Tensor:
+        """The cell of the words that a document lacks is divided evenly among them."""
+        counts, lumps = data.counts, self.table[data.counts.num_entries :]
+        entries = slice(int(counts.offsets[documents.start]), int(counts.offsets[documents.stop]))
+        even = (lumps / (data.num_words - counts.offsets.diff()).clamp_min(1))[documents, None]
+        present = counts.documents[entries] - documents.start, counts.words[entries]
+        return self.weights(data.size)[documents] * even.repeat(1, data.num_words).index_put(
+            present, self.table[entries]
+        )
 
 
 class WordMixture(TorchDistribution):
@@ -108,8 +144,8 @@ class WordMixture(TorchDistribution):
     With a `concentration` c, words come in bursts: the document first draws a word distribution of its own
     from Dirichlet(c x the mixture), which is integrated out. The smaller c, the less a repeated word tells.
 
-    `log_prob` takes `Counts` and gives the log probability of each document's sequence of words.
-    It touches the stored entries only.
+    `log_prob` takes counts and gives the log probability of each document's sequence of words. It touches their
+    non-zero entries only. `sample` gives dense counts, for documents as long as those at hand.
     """
 
     arg_constraints: dict[str, constraints.Constraint] = {}
@@ -118,11 +154,13 @@ class WordMixture(TorchDistribution):
     def __init__(self, *components: Component, concentration: Tensor | float | None = None) -> None:
         self.components = components
         self.concentration = concentration
+        self.data = AT_HAND.get()
         super().__init__(validate_args=False)
 
     def expand(self, batch_shape: Sequence[int], _instance: None = None) -> "WordMixture":
         expanded = WordMixture(*self.components, concentration=self.concentration)
         TorchDistribution.__init__(expanded, torch.Size(batch_shape), validate_args=False)
+        expanded.data = expanded.data or self.data
         return expanded
 
     def concentrations(self, size: int) -> Tensor | None:
@@ -137,7 +175,39 @@ class WordMixture(TorchDistribution):
         """The mixture's probability of each entry."""
         return torch.stack([component.probabilities(counts) for component in self.components]).sum(0)
 
-    def log_prob(self, value: Counts) -> Tensor:  # type: ignore[override]
+    def sample(self, sample_shape: Sequence[int] = ()) -> Tensor:
+        if self.data is None:
+            raise ValueError("a WordMixture needs its documents' lengths: sample it in `with data.documents():`")
+        if sample_shape:
+            return torch.stack([self.sample(sample_shape[1:]) for _ in range(sample_shape[0])])
+        random = np.random.default_rng(int(torch.randint(1 << 62, (), device="cpu")))
+        return torch.from_numpy(self.generate(self.data, random).toarray()).to(self.data.frequencies)
+
+    def generate(
+        self, data: Data, random: np.random.Generator, own_rows: Callable[[Own, slice], np.ndarray] | None = None
+    ) -> sparse.csr_array:
+        """Sparse counts for documents as long as those of `data`. `own_rows` stands in for `Own`'s distributions."""
+
+        def numbers(tensor: Tensor) -> np.ndarray:
+            return tensor.detach().cpu().numpy().astype(np.float64)
+
+        def part_of(component: Component, documents: slice) -> np.ndarray:
+            if own_rows and isinstance(component, Own):
+                return numbers(component.weights(data.size)[documents]) * own_rows(component, documents)
+            return numbers(component.whole_rows(data, documents))
+
+        concentration, blocks, step = self.concentrations(data.size), [], max(1, _NUMBERS_AT_ONCE // data.num_words)
+        for documents in (slice(start, min(start + step, data.size)) for start in range(0, data.size, step)):
+            chances = np.sum([part_of(component, documents) for component in self.components], 0)
+            if concentration is not None:
+                chances = dirichlet_rows(numbers(concentration)[documents, None] * chances, random)
+            lengths = numbers(data.lengths)[documents].round().astype(np.int64)
+            blocks.append(sparse.csr_array(random.multinomial(lengths, chances / chances.sum(1, keepdims=True))))
+        return sparse.vstack(blocks, format="csr")
+
+    def log_prob(self, value: Tensor) -> Tensor:
+        if not isinstance(value, Counts):
+            value = Counts.from_dense(value)
         probabilities = self.probabilities(value)
         concentration = self.concentrations(value.shape[0])
         if concentration is None:

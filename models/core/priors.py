@@ -3,9 +3,11 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from pyro.distributions import Gamma, TorchDistribution, constraints
 from torch import Tensor
+from torch.distributions import Transform, biject_to, transform_to
 
 from .counts import Counts
 
@@ -42,7 +44,6 @@ class SparseDirichlet(TorchDistribution):
     """
 
     arg_constraints: dict[str, constraints.Constraint] = {}
-    support = constraints.independent(constraints.positive, 1)
     has_rsample = True
 
     def __init__(self, counts: Counts, concentration: Tensor | float) -> None:
@@ -58,14 +59,18 @@ class SparseDirichlet(TorchDistribution):
             raise ValueError("a SparseDirichlet stands in the documents' plate and no other")
         return self
 
+    @property
+    def support(self) -> constraints.Constraint:
+        return _SparseSimplex(self)
+
     def total(self, cells: Tensor) -> Tensor:
         """Each document's sum over its cells."""
         entries = self.counts.num_entries
-        return self.counts.sum_by_document(cells[:entries]) + cells[entries:]
+        return self.counts.sum_by_document(cells[..., :entries]) + cells[..., entries:]
 
     def spread(self, per_document: Tensor) -> Tensor:
         """Give each cell its document's number."""
-        return torch.cat([per_document[self.counts.documents], per_document])
+        return torch.cat([per_document[..., self.counts.documents], per_document], -1)
 
     def normalize(self, cells: Tensor) -> Tensor:
         return cells / self.spread(self.total(cells))
@@ -83,3 +88,46 @@ class SparseDirichlet(TorchDistribution):
     def log_prob(self, value: Tensor) -> Tensor:
         cells = (self.concentration - 1) * value.log() - self.concentration.lgamma()
         return self.total(cells) + self.total(self.concentration).lgamma()
+
+
+class _SparseSimplex(constraints.Constraint):
+    """The values of a `SparseDirichlet`: each document's cells sum to 1."""
+
+    event_dim = 1
+
+    def __init__(self, layout: SparseDirichlet) -> None:
+        self.layout = layout
+
+    def check(self, value: Tensor) -> Tensor:
+        return ((self.layout.total(value) - 1).abs() < 1e-3) & (value > 0).all()
+
+
+class _FromLogRatios(Transform):
+    """Each entry's log ratio to its document's lump gives the unconstrained coordinates that NUTS needs."""
+
+    domain, codomain, bijective = constraints.real_vector, constraints.independent(constraints.positive, 1), True
+
+    def __init__(self, support: _SparseSimplex) -> None:
+        super().__init__()
+        self.layout, self.counts = support.layout, support.layout.counts
+
+    def _call(self, x: Tensor) -> Tensor:
+        return self.layout.normalize(torch.cat([x.exp(), x.new_ones(*x.shape[:-1], self.counts.shape[0])], -1))
+
+    def _inverse(self, y: Tensor) -> Tensor:
+        return (y / self.layout.spread(y[..., self.counts.num_entries :]))[..., : self.counts.num_entries].log()
+
+    def log_abs_det_jacobian(self, x: Tensor, y: Tensor) -> Tensor:
+        return y.log().sum(-1)
+
+
+biject_to.register(_SparseSimplex, _FromLogRatios)
+transform_to.register(_SparseSimplex, _FromLogRatios)
+
+
+def dirichlet_rows(concentration: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """One draw a row, in logs, since Gamma draws with tiny shapes underflow."""
+    shapes = concentration.clip(1e-300)
+    logs = np.log(random.standard_gamma(shapes + 1)) + np.log1p(-random.random(shapes.shape)) / shapes
+    rows = np.exp(logs - logs.max(1, keepdims=True))
+    return rows / rows.sum(1, keepdims=True)

@@ -62,7 +62,7 @@ def test_a_truncated_fit_says_so(saved, share):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda arrays, header: header.update(format=2, written_by="9.0"), "newer format 2, from differentia 9.0"),
+        (lambda arrays, header: header.update(format=99, written_by="9.0"), "newer format 99, from differentia 9.0"),
         (lambda arrays, header: header.update(kind="corpus"), "not a saved fit"),
         (lambda arrays, header: arrays.pop("distributions/background"), "damaged.*background"),
         (lambda arrays, header: arrays.update({"distributions/group_words": np.ones((3, 2))}), "damaged.*group_words"),

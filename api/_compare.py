@@ -14,7 +14,7 @@ from ._sources import as_corpus, saved_fit
 from ._version import __version__
 from .corpus import Corpus
 from .corpus.errors import check_count
-from .corpus.options import Keywords, Ranges, Words
+from .corpus.options import Groups, Keywords, Ranges, Words
 from .corpus.text.tokens import Tokenizer
 from .summarize import METHODS, Selector, compare_groups
 from .summarize.selection.baselines import BASELINES
@@ -81,6 +81,8 @@ def compare(
     ranges: Ranges | None = None,
     keywords: Keywords | None = None,
     keyword_fields: str | Sequence[str] | None = None,
+    groups: Groups | None = None,
+    year_from_name: bool | None = None,
     keep_duplicates: bool | None = None,
     encoding: str | None = None,
     sheet: str | None = None,

@@ -11,7 +11,7 @@ from .assembly.assemble import build
 from .corpus import Corpus, prepared
 from .documents import Document, Skipped
 from .errors import InputError, suggesting_options
-from .options import Keywords, Ranges, ReadOptions, Words
+from .options import Groups, Keywords, Ranges, ReadOptions, Words
 from .sources.stream import Sources
 from .storage import serialize
 from .storage.arrayfile import is_array_file
@@ -38,6 +38,8 @@ def read(
     ranges: Ranges | None = None,
     keywords: Keywords | None = None,
     keyword_fields: str | Sequence[str] | None = None,
+    groups: Groups | None = None,
+    year_from_name: bool | None = None,
     keep_duplicates: bool | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
@@ -65,6 +67,8 @@ def read(
         ranges: Groups as ranges of that field, or else of the year: ["..2009", "2010-2019", "2020-"].
         keywords: Groups as keyword filters: {"opinions": "sentiment, opinion", "summaries": "summar"}.
         keyword_fields: Where keywords are sought. The default is ["title", "text"].
+        groups: The groups to keep, as ["a", "b"], or new names for them: {"life": ["Bio", "Med"], "matter": "Physics"}.
+        year_from_name: Take a document's year from the name of its file, or else of its folder.
         keep_duplicates: Count a document each time that it occurs in a group.
         encoding: That of text files without a byte order mark. The default is UTF-8, or else cp1252.
         sheet: The worksheet of an xlsx file.

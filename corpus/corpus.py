@@ -14,7 +14,7 @@ from .assembly.assemble import build_like
 from .assembly.vocabulary import WordIndex
 from .errors import InputError
 from .options import GROUPING_OPTIONS, ReadOptions
-from .sources.fields import field_key
+from .sources.aliases import field_key
 from .sources.plan import is_path, names_groups
 from .sources.stream import Sources
 from .storage import serialize
@@ -76,6 +76,11 @@ class Corpus(Contents):
         """The page, from 1, on which the sentence starts; None if its document has no pages."""
         page_starts = self.documents.description(int(self.sentences.document[index]))[-1]
         return max(1, bisect.bisect_right(page_starts, self.sentences.start[index])) if page_starts else None
+
+    def printed_page(self, index: int) -> str | None:
+        """The number that the sentence's page bears, if its document's pages are not simply numbered from 1."""
+        labels, page = self.documents.page_labels(int(self.sentences.document[index])), self.sentence_page(index)
+        return labels[page - 1] or None if page and page <= len(labels) else None
 
     def sentence_counts(self) -> sparse.csr_array:
         """Sentences x vocabulary."""

@@ -13,10 +13,11 @@ from .text import Analyzer
 from .text.tokens import Tokenizer
 
 PRESETS: dict[str, dict[str, Any]] = {"paper": {"stemmer": "porter", "min_count": 5, "min_documents": 1}}
-GROUPING_OPTIONS = ("group_field", "ranges", "keywords", "keyword_fields")
+GROUPING_OPTIONS = ("group_field", "ranges", "keywords", "keyword_fields", "groups", "year_from_name")
 
 Words = Iterable[str] | str | os.PathLike[str]
 Ranges = str | Sequence[str | tuple[float | None, float | None]]
+Groups = Mapping[str, str | Sequence[str]] | Sequence[str] | str
 Keywords = Mapping[str, str | Sequence[str]]
 
 
@@ -37,6 +38,8 @@ class ReadOptions:
     ranges: Ranges | None = None
     keywords: Keywords | None = None
     keyword_fields: str | Sequence[str] | None = None
+    groups: Groups | None = None
+    year_from_name: bool | None = None
     keep_duplicates: bool = False
     encoding: str | None = None
     sheet: str | None = None

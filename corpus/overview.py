@@ -58,6 +58,7 @@ def document_view(corpus: Corpus, name: str) -> dict[str, Any]:
                 "start": int(sentences.start[i]),
                 "end": int(sentences.end[i]),
                 "page": corpus.sentence_page(i),
+                "printed_page": corpus.printed_page(i),
                 "heading": corpus.headings[sentences.heading[i]] if sentences.heading[i] >= 0 else None,
                 "quotable": bool(sentences.is_prose[i]),
             }

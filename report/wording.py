@@ -95,7 +95,8 @@ def citation(sentence: Sentence, with_group: bool = False) -> str:
     """Authors, year, title, document and page, as far as they are known."""
     author, year = _lead_author(sentence.metadata.get("authors", "")), sentence.metadata.get("year")
     title = shorten(sentence.title, 120) if sentence.title and sentence.title != sentence.document else None
-    place = sentence.document if sentence.page is None else f"{sentence.document}, p. {sentence.page}"
+    place, page = _identifier(sentence), sentence.printed_page or sentence.page
+    place = place if page is None else f"{place}, p. {page}"
     first, *rest = filter(None, [author, title, place or "unnamed document"])
     parts = [f"{first} ({year})" if year else first, *rest]
     if with_group and not sentence.document.startswith((f"{sentence.group}/", f"{sentence.group}[")):
@@ -103,11 +104,20 @@ def citation(sentence: Sentence, with_group: bool = False) -> str:
     return " · ".join(parts)
 
 
+def _identifier(sentence: Sentence) -> str:
+    """A DOI or PMID says more than a record's place in an export."""
+    doi, pmid = sentence.metadata.get("doi"), sentence.metadata.get("pmid")
+    if sentence.document == pmid or re.fullmatch(r"record \d+|.*#\d+", sentence.document):
+        return doi or (f"PMID {pmid}" if pmid else sentence.document)
+    return sentence.document
+
+
 def _lead_author(authors: str) -> str:
     names = [name for name in re.split(r"\s*;\s*|\s+and\s+", authors.strip()) if name]
     if len(names) < 2:
         return shorten(authors.strip(), 40)
-    return f"{shorten(names[0].split(',')[0], 40)} et al."
+    first, second, *others = (shorten(name.split(",")[0], 40) for name in names[:3])
+    return f"{first} et al." if others or second in ("others", "et al.") else f"{first} and {second}"
 
 
 def pieces(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[str, bool]]:

@@ -74,10 +74,11 @@ class Sentence:
     group: str = ""
     index: int = -1  # its place among the corpus's sentences, which `explain` takes
     marks: tuple[Mark, ...] = ()
-    metadata: dict[str, str] = field(default_factory=dict)  # the document's authors, year and doi, where known
+    metadata: dict[str, str] = field(default_factory=dict)  # the document's authors, year, doi and pmid, where known
+    printed_page: str | None = None  # the number on that page, where it is another
 
     def to_dict(self) -> dict[str, Any]:
-        names = ("text", "document", "title", "page", "start", "end", "score", "group", "index")
+        names = ("text", "document", "title", "page", "start", "end", "score", "group", "index", "printed_page")
         return {name: getattr(self, name) for name in names} | {"metadata": dict(self.metadata)}
 
 

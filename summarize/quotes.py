@@ -13,7 +13,7 @@ from .statistics.rates import split_by_group
 from .tokens import Phrase
 from .words.phrases import LONGEST, occurrences
 
-CITATION_FIELDS = ("authors", "year", "doi")
+CITATION_FIELDS = ("authors", "year", "doi", "pmid")
 LISTED_GROUPS = 12  # the most groups that show a listed word in context
 OTHER_GROUPS = 3  # and a word that is only plotted
 ALL_CONTEXTS = 10_000
@@ -30,6 +30,7 @@ def quote(corpus: Corpus, index: int, score: float, listed: Mapping[Phrase, str]
         document=name,
         title=title,
         page=corpus.sentence_page(index),
+        printed_page=corpus.printed_page(index),
         start=int(corpus.sentences.start[index]),
         end=int(corpus.sentences.end[index]),
         score=float(score),

@@ -8,7 +8,7 @@ from .._options import READING, Options
 from .._presets import get_preset
 from .._sources import as_corpus
 from ..corpus import Corpus
-from ..corpus.options import Keywords, Ranges, Words
+from ..corpus.options import Groups, Keywords, Ranges, Words
 from ..corpus.text.tokens import Tokenizer
 from ..inference import FitOptions, fit_story
 from ..models import STORY_NAMES, Story, get_story
@@ -47,6 +47,8 @@ def fit(
     ranges: Ranges | None = None,
     keywords: Keywords | None = None,
     keyword_fields: str | Sequence[str] | None = None,
+    groups: Groups | None = None,
+    year_from_name: bool | None = None,
     keep_duplicates: bool | None = None,
     encoding: str | None = None,
     sheet: str | None = None,

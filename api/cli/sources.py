@@ -1,6 +1,7 @@
 """The arguments of every command that reads documents."""
 
 import argparse
+import csv
 import importlib
 import runpy
 from typing import Any
@@ -9,7 +10,7 @@ from .arguments import positive_integer
 
 _PASSED_ON = (
     "preset", "language", "stemmer", "stop_words", "extra_stop_words", "min_count", "min_documents", "text_field",
-    "group_field", "ranges", "keyword_fields", "keep_duplicates", "encoding", "sheet", "processes",
+    "group_field", "ranges", "keyword_fields", "keep_duplicates", "encoding", "sheet", "processes", "year_from_name",
 )  # fmt: skip
 
 
@@ -37,6 +38,15 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
         help="a group by keywords, once a group: 'opinions=sentiment,opinion' (a comma is or, & is and)",
     )
     groups.add_argument("--keyword-fields", metavar="LIST", help="where keywords are sought (default: title,text)")
+    groups.add_argument(
+        "--groups",
+        action="append",
+        metavar="[NAME=]LIST",
+        help="keep only these groups: 'a,b'. With a name, merge or rename them: 'life=Bio,Med'. May be repeated",
+    )
+    groups.add_argument(
+        "--year-from-name", action="store_true", default=None, help="take the year from a file's or its folder's name"
+    )
     groups.add_argument(
         "--keep-duplicates", action="store_true", default=None, help="count a repeated document each time"
     )
@@ -76,6 +86,10 @@ def reading_options(args: argparse.Namespace) -> dict[str, Any]:
             name, _, words = given.partition("=")
             terms.setdefault(name.strip() or words, []).extend((words or name).split(","))
         options["keywords"] = terms
+    for given in getattr(args, "groups", None) or ():
+        name, _, listed = given.partition("=") if "=" in given.partition('"')[0] else ("", "", given)
+        for label in next(csv.reader([listed], skipinitialspace=True), []):
+            options.setdefault("groups", {}).setdefault(name.strip() or label.strip(), []).append(label)
     if getattr(args, "tokenizer", None):
         options["tokenizer"] = _load_tokenizer(args.tokenizer)
     return options

@@ -11,7 +11,7 @@ from ..documents import Document, Skipped
 from ..errors import InputError
 from ..options import ReadOptions
 from ..sources.fields import encodable, list_names
-from ..sources.groups import GroupNames, grouping, label_key, searched_fields
+from ..sources.groups import Choice, GroupNames, grouping, label_key, searched_fields
 from ..sources.stream import Sources
 from ..storage.contents import Contents, Sentences, count_tokens, counts_from_parts
 from ..storage.documents import Documents
@@ -23,6 +23,7 @@ from .analyse import Collector, analyzed
 from .vocabulary import UNKNOWN, Piece, WordIndex, choose_vocabulary
 
 _EXAMPLES = 3
+_MANY_GROUPS = 1000
 
 
 def build(sources: Sources, options: ReadOptions, spool: Spool, strict: bool = True) -> Contents:
@@ -40,8 +41,13 @@ def build(sources: Sources, options: ReadOptions, spool: Spool, strict: bool = T
         raise InputError(f"{sources.name}: no usable document{_causes(skipped)}{known}")
 
     notices = [*sources.notices, *groups.notices(), *_duplicate_notices(collector)]
-    if options.group_field is not None:
-        notices += groups.lists_notice(options.group_field)
+    if not groups.declared:
+        notices += groups.lists_notice(options.group_field or "group")
+    if strict and len(groups) > max(_MANY_GROUPS, collector.group_documents.total() / 2):
+        raise InputError(
+            f"{sources.name}: {len(groups):,} groups for {collector.group_documents.total():,} documents, so "
+            f"{options.group_field or 'the label'!r} names documents and not groups; choose a field that many share"
+        )
     words, token_counts = list(collector.word_numbers), collector.token_counts.reshape(-1, 2)
     notices += _language_notices(words, token_counts.sum(1), analyzer)
     sizes = [
@@ -132,6 +138,8 @@ def _grouped(sources: Sources, options: ReadOptions, collector: Collector) -> It
                 collector.group_losses.setdefault(collector.groups.number(folder), label)
         elif isinstance(item, Document):
             yield item if label == item.group else replace(item, group=label)
+    if isinstance(rule, Choice):
+        rule.check()
 
 
 def _pieces(spool: Spool) -> Iterator[Piece]:

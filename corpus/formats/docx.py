@@ -8,9 +8,10 @@ from pathlib import Path
 
 from ..documents import Document
 from ..errors import InputError
+from ..sources.aliases import find_doi
 from ..text.repairs import OMISSION, ends_sentence
 from . import limits
-from .papers import Paragraph, find_doi, is_caption, paper, tidy, title_page_length
+from .papers import Paragraph, is_caption, paper, tidy, title_page_length
 from .xml_tree import Element, parse_xml, text_of
 
 _DROPPED_STYLE = re.compile(
@@ -18,7 +19,13 @@ _DROPPED_STYLE = re.compile(
     r"|references?|subtitle|date|keywords"
 )
 _SKIPPED = frozenset({"del", "moveFrom", "drawing", "pict", "object", "AlternateContent", "pPr", "rPr", "instrText"})
-_CHARACTERS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-", "oMath": f" {OMISSION} "}
+_CHARACTERS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-", "oMath": f" {OMISSION} "}
+# The Symbol font's own encoding, which Word may shift up by 0xF000.
+_SYMBOLS = str.maketrans(
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-~@\xa2\xa3\xa5\xab\xac\xad\xae\xaf\xb2\xb3\xb4\xb5\xb6\xb7"
+    "\xb8\xb9\xba\xbb\xbc\xbe\xd2\xd3\xd4\xd6\xd7\xde\xe2\xe3\xe4\xe5",
+    "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ−∼≅′≤∞↔←↑→↓″≥×∝∂•÷≠≡≈…—®©™√⋅⇒®©™∑",
+)
 _UNSTYLED_HEADING = 10
 
 
@@ -90,11 +97,20 @@ def _pieces(parent: Element) -> Iterator[str]:
     """The text as it reads with all tracked changes accepted."""
     for child in parent:
         if child.tag == "t":
-            yield child.text or ""
+            yield _in_font(child.text or "", _attribute(parent.find("rPr/rFonts"), "ascii"))
+        elif child.tag == "sym" and re.fullmatch(r"[\dA-Fa-f]{1,4}", code := _attribute(child, "char")):
+            yield _in_font(chr(int(code, 16)), _attribute(child, "font"))
         elif child.tag in _CHARACTERS:
             yield _CHARACTERS[child.tag]
         elif child.tag not in _SKIPPED and not (child.tag == "r" and _is_hidden_or_mark(child)):
             yield from _pieces(child)
+
+
+def _in_font(text: str, font: str) -> str:
+    """Symbol's codes stand for Greek letters and signs, and those of the other picture fonts for no text."""
+    if font.lower() == "symbol":
+        return re.sub("[\uf020-\uf0ff]", lambda found: chr(ord(found[0]) - 0xF000), text).translate(_SYMBOLS)
+    return " " if "dings" in font.lower() else text
 
 
 def _is_on(switch: Element | None) -> bool:

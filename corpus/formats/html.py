@@ -7,9 +7,10 @@ from lxml import etree
 
 from ..documents import Document
 from ..errors import InputError
+from ..sources.aliases import find_doi, find_year
 from ..text.repairs import word_set
 from .limits import MAX_NESTING
-from .papers import find_doi, find_year, is_caption, paper, title_page_length
+from .papers import is_caption, paper, title_page_length
 from .xml_tree import Element, Role, check_depth, paragraphs_of, text_of
 
 _DROPPED = word_set(

@@ -6,12 +6,15 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from ..sources.fields import field_key, has_text_column
+from ..sources.aliases import field_key
+from ..sources.fields import has_text_column
+from ..text.repairs import word_set
 from . import limits
 from .tables import Broken, Table
 
 _DECODER = json.JSONDecoder(strict=False)  # tabs and line ends inside strings are common, and unambiguous
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff]*")
+_ENVELOPES = word_set("data results items message resultList result search-results entry response docs")
 _SAMPLE_RECORDS = 1000
 _MAX_FLATTENED_DEPTH = 4
 
@@ -21,9 +24,31 @@ Located = tuple[str, Any]
 def json_table(lines: Iterator[str], text_field: str | None) -> Table:
     values = _values(lines)
     opening = list(itertools.islice(values, 2))
-    if len(opening) == 1 and (records := _unwrapped(opening[0][1], text_field)) is not None:
-        return record_table((f"record {number}", record) for number, record in enumerate(records, 1))
-    return record_table(itertools.chain(opening, values))
+    found: Iterable[Located] = itertools.chain(opening, values)
+    is_lone = len(opening) == 1 and (isinstance(opening[0][1], list) or _page(opening[0][1], text_field) is None)
+    if is_lone and (records := _unwrapped(opening[0][1], text_field)) is not None:
+        found = ((f"record {number}", record) for number, record in enumerate(records, 1))
+    return record_table(_unpaged(found, text_field))
+
+
+def _unpaged(values: Iterable[Located], text_field: str | None) -> Iterator[Located]:
+    """A service's replies may follow one another, each with a page of records."""
+    for place, value in values:
+        if (records := _page(value, text_field)) is None:
+            yield place, value
+        else:  # a service answers null for a paper that it does not know
+            yield from ((f"{place}, record {number}", record or {}) for number, record in enumerate(records, 1))
+
+
+def _page(value: Any, text_field: str | None) -> list[Any] | None:
+    if isinstance(value, list) and all(item is None or isinstance(item, dict) for item in value):
+        return value
+    if not isinstance(value, dict) or _ENVELOPES.isdisjoint(value) or has_text_column(list(value), text_field):
+        return None
+    for name in sorted(_ENVELOPES.intersection(value)):
+        if (records := _page(value[name], text_field)) is not None:
+            return records
+    return [value["message"]] if value.get("message-type") == "work" else None
 
 
 def record_table(values: Iterable[Located]) -> Table:
@@ -80,7 +105,7 @@ def _parse(text: str, line: int) -> Iterator[Located]:
 def _unwrapped(value: Any, text_field: str | None) -> Iterable[Any] | None:
     """The records in a file's only value. None if that value is itself a record."""
     if isinstance(value, list):
-        return value
+        return ({} if item is None else item for item in value)
     if not isinstance(value, dict) or not value:
         return None
     parts = list(value.values())
@@ -108,6 +133,8 @@ def _with(item: Any, name: str, value: str) -> Any:
 def _record(value: Any) -> dict[str, Any] | Broken:
     if isinstance(value, Broken):
         return value
+    if isinstance(value, dict):  # Semantic Scholar's lists of citations
+        value = value.get("citingPaper") or value.get("citedPaper") or value
     if isinstance(value, str):
         return {"text": value}
     if not isinstance(value, Mapping):
@@ -119,7 +146,7 @@ def _flattened(record: Mapping[Any, Any], prefix: str, depth: int) -> dict[str, 
     """Nested fields are named with dots: "meta.year"."""
     flat: dict[str, Any] = {}
     for name, value in record.items():
-        if isinstance(value, dict) and depth:
+        if isinstance(value, dict) and depth and name != "abstract_inverted_index":
             flat |= _flattened(value, f"{prefix}{name}.", depth - 1)
         else:
             flat[f"{prefix}{name}"] = value

@@ -53,8 +53,6 @@ CAPTION = re.compile(
     r"|рис(?:унок)?\.?|таблица|图|表)"
     r"\s*(?:[A-Z]?\.?\d+(?:[.-]\d+)*[a-z]?|[IVX]+)(?:\s*[:|—–]|\.(?!\d)|\s*$|\s+(?=[A-ZА-Я]))"
 )
-_DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]+")
-_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 _OMISSIONS = re.compile(r"\[…\](?:[\s,]*\[…\])+")
 
 
@@ -93,19 +91,6 @@ def names_abstract(text: str) -> bool:
 def is_boilerplate(text: str) -> bool:
     """Whether a paragraph is a list of keywords, a rights statement, a note of thanks or the like."""
     return _NOT_PROSE.match(text[:200]) is not None
-
-
-def find_doi(text: str) -> str:
-    found = _DOI.search(text)
-    if not found:
-        return ""
-    doi = found[0].rstrip(".,;]}")
-    return doi.rstrip(").") if doi.count(")") > doi.count("(") else doi
-
-
-def find_year(text: str) -> str:
-    found = _YEAR.search(text)
-    return found[0] if found else ""
 
 
 def tidy(text: str) -> str:

@@ -14,11 +14,13 @@ from .latex.files import included_parts
 
 # Each format's module and function. They are imported in the workers only, and only when needed.
 _BINARY_READERS = {"pdf": ("pdf", "read_pdf"), "docx": ("docx", "read_docx")}
+TAGGED = ("ris", "medline", "wos", "endnote", "refworks")
 _TEXT_READERS = {
     "bibtex": ("bibliography.bibtex", "read_bibtex"),
-    "ris": ("bibliography.tagged", "read_ris"),
-    "medline": ("bibliography.tagged", "read_medline"),
-    "wos": ("bibliography.tagged", "read_web_of_science"),
+    **dict.fromkeys(TAGGED, ("bibliography.tagged", "read_tagged")),
+    "labelled": ("bibliography.labelled", "read_labelled"),
+    "pubmed-text": ("bibliography.labelled", "read_pubmed_text"),
+    "xml-records": ("bibliography.xml_records", "read_xml_records"),
     "csl-json": ("bibliography.csl", "read_csl"),
     "xml": ("xml_articles", "read_xml"),
     "html": ("html", "read_html"),
@@ -86,6 +88,8 @@ def _read(path: Path, kind: str, encoding: str | None, notices: list[str]) -> It
     limits.check_size(path)
     module, function = (_BINARY_READERS | _TEXT_READERS)[kind]
     reader = getattr(import_module(f".{module}", __package__), function)
+    if kind in TAGGED:
+        reader = partial(reader, kind=kind)
     if kind in _BINARY_READERS:
         return reader(path, notices)
-    return reader(read_text(path, encoding, notices, is_markup=kind in ("html", "xml")), path, notices)
+    return reader(read_text(path, encoding, notices, is_markup=kind in ("html", "xml", "xml-records")), path, notices)

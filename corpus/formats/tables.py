@@ -4,14 +4,17 @@ import csv
 import itertools
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..sources.fields import as_text, field_key, find_column, has_text_column, list_names
+from ..sources.aliases import field_key
+from ..sources.fields import as_text, find_column, has_text_column, list_names, text_columns
+from ..text.repairs import ends_sentence
 from . import limits
+from .bibliography.labelled import records_of
 
 _DELIMITERS = ",\t;|"
 _HEADER_ROWS = 50  # how far down the header may be
@@ -50,19 +53,39 @@ def looks_like_table(head: str) -> bool:
     return is_regular and (delimiter == "\t" or f"{delimiter} " not in lines[index])
 
 
-def delimited_table(lines: Iterator[str], text_field: str | None, group_field: str | None) -> Table:
+def delimited_table(
+    lines: Iterator[str], text_field: str | None, group_field: str | None, notify: Callable[[str], None] | None = None
+) -> Table:
     """CSV with any usual separator, below any title rows."""
     sample = list(itertools.islice(lines, _SAMPLE_LINES))
     index, delimiter, names = _find_header(sample, text_field, group_field)
     quoting = csv.QUOTE_NONE if _is_unquoted(sample[index:], delimiter, len(names)) else csv.QUOTE_MINIMAL
-    reader = _reader(itertools.chain(sample[index:], lines), delimiter, quoting=quoting, strict=True)
+    if _has_a_field_a_row(line.partition(delimiter)[0].strip('" ') for line in sample):
+        return _transposed(_reader(itertools.chain(sample, lines), delimiter))
+    typed: list[str] = []  # the lines of the row at hand
+    source = (typed.append(line) or line for line in itertools.chain(sample[index:], lines))  # type: ignore[func-returns-value]
+    reader = _reader(source, delimiter, quoting=quoting, strict=True)
+    needed = [*text_columns(names, text_field), *find_column(names, group_field or "group")]
+    last_needed = max(map(names.index, needed), default=len(names))
 
     def rows() -> Iterator[tuple[str, Sequence[Any] | Broken]]:
+        extra: list[str] = []
         while True:
             place = f"line {index + reader.line_num + 1}"
+            typed.clear()
             try:
-                yield place, next(reader)
+                cells = next(reader)
+                is_long = needed and "".join(cells[len(names) :]).strip()
+                if is_long and _is_whole(cells[last_needed:], "".join(typed), delimiter, last_needed < len(names) - 1):
+                    cells = cells[: last_needed + 1]
+                    extra.append(place)
+                yield place, cells
             except StopIteration:
+                if extra and notify:
+                    more = f" and {len(extra) - 1:,} more" * (len(extra) > 1)
+                    notify(
+                        f"{extra[0]}{more}: more cells than the header; those after {names[last_needed]!r} are left out"
+                    )
                 return
             except csv.Error as error:
                 yield place, Broken(f"a quotation mark is never closed, or is not doubled inside its cell ({error})")
@@ -79,6 +102,9 @@ def workbook_table(path: Path, sheet: str | None, text_field: str | None, group_
         if not named:
             raise InputError(f"{path}: no worksheet {sheet!r}. The sheets are: {list_names(sheets)}")
         sheets = named
+    for rows in sheets.values():
+        if _has_a_field_a_row(cells[0] for _, cells in rows[:_SAMPLE_LINES]):
+            return _transposed(cells for _, cells in rows)
     headers = {
         name: max(range(min(len(rows), _HEADER_ROWS)), key=lambda i: _rank(rows[i][1], text_field, group_field))
         for name, rows in sheets.items()
@@ -148,6 +174,26 @@ def _table(
                 yield place, dict(itertools.zip_longest(names, filled, fillvalue=""))
 
     return Table(names, records())
+
+
+def _is_whole(cells: list[str], typed: str, delimiter: str, has_spare_columns: bool) -> bool:
+    """Whether a long row has no stray separator up to the last column that matters, with which `cells` opens."""
+    unquoted = re.sub(r'"(?:[^"]|"")*+"', '"', typed)
+    if not cells or f"{delimiter} " in unquoted and delimiter != "\t":
+        return False
+    is_quoted = '"' in unquoted.split(delimiter)
+    return is_quoted or (ends_sentence(cells[0]) and (has_spare_columns or not ends_sentence(cells[1])))
+
+
+def _has_a_field_a_row(first_cells: Iterable[str]) -> bool:
+    """Embase can export each record as a run of rows, a field's name and its values in each."""
+    return {"TITLE", "AUTHOR NAMES", "ABSTRACT"} <= set(first_cells)
+
+
+def _transposed(rows: Iterable[Sequence[str]]) -> Table:
+    records = list(records_of((row[0], "; ".join(filter(None, row[1:]))) for row in rows if row and row[0]))
+    names = list(dict.fromkeys(name for record in records for name in record))
+    return Table(names, [(f"record {number}", dict(record)) for number, record in enumerate(records, 1)])
 
 
 def _is_header(cells: Sequence[Any], names: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Papers in XML: GROBID's TEI, JATS as PubMed Central has it, and PubMed's own records."""
+"""Papers in XML: GROBID's TEI, and JATS as PubMed Central has it."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -7,14 +7,15 @@ from pathlib import Path
 
 from ..documents import Document, Skipped
 from ..errors import InputError
-from ..text.repairs import OMISSION, ends_sentence, word_set
+from ..sources.aliases import find_doi, find_year
+from ..text.repairs import OMISSION, clean_line, ends_sentence, word_set
 from ..text.sections import is_label
-from .bibliography.records import record
-from .papers import Paragraph, find_doi, find_year, is_caption, paper
+from .papers import Paragraph, is_caption, paper
 from .xml_tree import Element, Role, paragraphs_of, parse_xml, text_of
 
-_TEI_DROPPED = frozenset({"figure", "table", "note", "listBibl", "fw"})
-_TEI_BLOCKS = frozenset({"p", "div", "item", "list", "ab", "lg"})
+_TEI_DROPPED = frozenset({"figure", "table", "note", "listBibl", "fw", "del", "surplus", "rdg", "metamark", "figDesc"})
+_TEI_ORIGINALS = frozenset({"sic", "orig", "abbr", "am"})  # in a choice, the editor's form stands beside these
+_TEI_BLOCKS = frozenset({"p", "div", "item", "list", "ab", "lg", "sp"})
 _JATS_DROPPED = word_set(
     "fig fig-group table-wrap table-wrap-group table array fn fn-group ref-list ack label supplementary- "
     "material media graphic inline-graphic code preformat glossary object-id sec-meta kwd-group permissions "
@@ -28,9 +29,6 @@ def read_xml(text: str, path: Path, notices: list[str]) -> Iterator[Document | S
     readers: dict[str, Callable[[Element, Path], Document]] = {"TEI": _tei, "article": _jats}
     if root.tag in readers:
         yield readers[root.tag](root, path)
-    elif root.tag == "PubmedArticleSet":
-        for number, citation in enumerate(root, 1):
-            yield _pubmed(citation, path, number)
     elif members := [
         element for element in root.iter(*readers) if element.find("front") is not None or element.tag == "TEI"
     ]:
@@ -40,7 +38,7 @@ def read_xml(text: str, path: Path, notices: list[str]) -> Iterator[Document | S
             except InputError as error:
                 yield Skipped(f"{path}#{number}", str(error).removeprefix(f"{path}: "))
     else:
-        raise InputError(f"{path}: XML with the root <{root.tag}>, which is not TEI, JATS or PubMed's")
+        raise InputError(f"{path}: XML with the root <{root.tag}>, which is of no known kind; export RIS instead")
 
 
 def _sections(parts: list[Element], role_of: Callable[[Element], Role | float]) -> Iterator[Paragraph]:
@@ -70,6 +68,7 @@ def _headed(part: Element, role_of: Callable[[Element], Role | float]) -> Iterat
 
 
 def _tei(root: Element, path: Path) -> Document:
+    _join_broken_words(root)
     parts = root.xpath("teiHeader//abstract | text/body | text/back/div[@type='annex']")
     names = root.findall("teiHeader/fileDesc/sourceDesc//author/persName") or root.findall(".//titleStmt/author")
     return paper(
@@ -85,6 +84,12 @@ def _tei(root: Element, path: Path) -> Document:
 def _tei_role(element: Element) -> Role | float:
     if element.tag in _TEI_DROPPED or (element.tag == "ref" and element.get("type") == "foot"):
         return Role.DROPPED
+    if getattr(element.getparent(), "tag", "") == "choice" and (element.tag in _TEI_ORIGINALS or _has_chosen(element)):
+        return Role.DROPPED
+    if element.tag in ("choice", "subst", "app"):  # white space between the forms is no part of the text
+        element.text = ""
+        for form in element:
+            form.tail = ""
     if element.tag == "head":  # GROBID numbers its sections, and does not nest them
         is_minor = not is_label(text_of(element)) and element.xpath("not(@n) and ../preceding-sibling::div/head[@n]")
         return len(element.xpath("ancestor::div")) + element.get("n", "").strip(".").count(".") + is_minor
@@ -93,29 +98,54 @@ def _tei_role(element: Element) -> Role | float:
         setattr(owner, part, re.sub(r"(?<=[a-z]{5}\.) ?\d{1,2}\s{0,9}$", "", getattr(owner, part) or ""))
     if element.tag == "s":  # GROBID puts no space between the sentences that it marks
         element.tail = " " + (element.tail or "")
-    if element.tag in ("formula", "lb"):
-        return Role.FORMULA if element.tag == "formula" else Role.SPACE
+    if element.tag in ("lb", "pb", "cb", "gap"):
+        return Role.SPACE
+    if element.tag == "formula":
+        return Role.FORMULA
     return Role.BLOCK if element.tag in _TEI_BLOCKS else Role.INLINE
+
+
+def _has_chosen(form: Element) -> bool:
+    return any(other.tag not in _TEI_ORIGINALS for other in form.itersiblings(preceding=True))
+
+
+def _join_broken_words(root: Element) -> None:
+    """A break with `break="no"` is inside a word, whatever hyphen and white space stand around it."""
+    for mark in root.xpath("//*[@break='no']"):
+        owner, part = (mark.getparent(), "text") if mark.getprevious() is None else (mark.getprevious(), "tail")
+        setattr(owner, part, (getattr(owner, part) or "").rstrip().removesuffix("-"))
+        mark.tag, mark.tail = "seg", (mark.tail or "").lstrip()
 
 
 def _jats(root: Element, path: Path) -> Document:
     meta = "front/article-meta"
     abstracts = root.xpath(f"{meta}/abstract[not(@abstract-type)]") or root.findall(f"{meta}/abstract")[:1]
+    people = root.xpath(f"{meta}/contrib-group/contrib[not(@contrib-type) or @contrib-type='author']")
     authors = [
-        text_of(person.find("collab"))
-        or f"{text_of(person.find('.//given-names'))} {text_of(person.find('.//surname'))}"
-        for person in root.xpath(f"{meta}//contrib[not(@contrib-type) or @contrib-type='author']")
+        _jats_name(name) for person in people for name in person.xpath("(.//name | .//string-name | .//collab)[1]")
     ]
     return paper(
         path,
         _sections(abstracts + root.xpath("body | back/app-group"), _jats_role),
         title=text_of(root.find(f"{meta}/title-group/article-title")),
         authors=authors,
-        year=find_year(text_of(root.find(f"{meta}/pub-date/year"))),
+        year=find_year(
+            " ".join(
+                root.xpath(f"{meta}/pub-date/year/text()")
+                or root.xpath(f"{meta}/pub-date//text() | {meta}/pub-date/@iso-8601-date")
+            )
+        ),
         doi=find_doi(text_of(root.find(f"{meta}/article-id[@pub-id-type='doi']"))),
         journal=text_of(root.find("front/journal-meta//journal-title")),
         keywords="; ".join(map(text_of, root.iterfind(f"{meta}//kwd"))),
     )
+
+
+def _jats_name(person: Element) -> str:
+    if person.tag == "collab":  # its members may be listed inside it
+        return clean_line("".join(person.xpath("text() | *[not(self::contrib-group or self::xref)]//text()")))
+    parts = [text_of(person.find(part)) for part in ("given-names", "surname", "suffix")]
+    return " ".join(filter(None, parts)) or text_of(person)
 
 
 def _jats_role(element: Element) -> Role | float:
@@ -138,29 +168,3 @@ def _jats_role(element: Element) -> Role | float:
     if tag in ("inline-formula", "disp-formula", "math", "tex-math"):
         return Role.FORMULA
     return Role.BLOCK if tag in _JATS_BLOCKS else Role.SPACE if tag == "break" else Role.INLINE
-
-
-def _labelled(part: Element) -> str:
-    return f"<title>{part.get('Label')}</title>{text_of(part)}" if part.get("Label") else text_of(part)
-
-
-def _pubmed(citation: Element, path: Path, number: int) -> Document:
-    people = citation.iterfind(".//AuthorList/Author")
-    abstract = citation.xpath(".//Abstract/AbstractText") or citation.xpath(
-        "(.//OtherAbstract[not(@Language) or @Language='eng'])[1]/AbstractText"
-    )
-    fields = {
-        "pmid": text_of(citation.find(".//PMID")),
-        "title": text_of(citation.find(".//ArticleTitle")),
-        "abstract": "\n\n".join(map(_labelled, abstract)),
-        "authors": "; ".join(
-            " ".join(person.xpath("ForeName/text()") + person.xpath("LastName/text() | CollectiveName/text()"))
-            for person in people
-        ),
-        "year": text_of(citation.find(".//PubDate"), " "),
-        "doi": text_of(citation.find("PubmedData/ArticleIdList/ArticleId[@IdType='doi']")),
-        "journal": text_of(citation.find(".//Journal/Title")),
-        "keywords": "; ".join(map(text_of, citation.iterfind(".//Keyword"))),
-        "mesh": "; ".join(map(text_of, citation.iterfind(".//MeshHeading/DescriptorName"))),
-    }
-    return record(path, fields["pmid"] or number, fields)

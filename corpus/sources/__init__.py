@@ -1,4 +1,5 @@
 """From whatever the user names to one `stream` of documents.
 
-`plan` lists the `files`, tables and texts; `fields` says which part of a record is what; `groups` places each document.
+`plan` lists the `files`, tables and texts; `fields` and `aliases` say which part of a record is what;
+`attachments` joins records with their papers; `groups` places each document.
 """

@@ -1,41 +1,22 @@
 """From a record's fields to a document: which field is the text, the group, the title."""
 
 import datetime
-import functools
 import json
 import math
-import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..documents import Document, Skipped
 from ..errors import InputError
 from ..formats.limits import MAX_NESTING
+from .aliases import ALIASES, field_key, loose_key, with_aliases
 
-_ABSTRACT_NAMES = ("abstract", "abstract note", "ab")
 # In order of preference. Names in one tuple fit equally well.
-_TEXT_NAMES = (("text",), _ABSTRACT_NAMES)
+_TEXT_NAMES = (("text",), ALIASES["abstract"][:3], *zip(ALIASES["abstract"][3:], strict=True))
 _GROUP_NAMES = (("group",),)
-# What Zotero, Scopus, Web of Science, IEEE and PubMed call the fields that cite a document.
-_ALIASES = {
-    "id": ("id", "key", "eid", "ut", "ut (unique wos id)", "pmid", "doi", "di"),
-    "title": ("title", "document title", "article title", "ti"),
-    "authors": ("authors", "author", "au"),
-    "year": ("year", "publication year", "py", "publication date", "date"),
-    "doi": ("doi", "di"),
-    "journal": ("journal", "publication title", "source title", "so", "journal/book"),
-    "keywords": ("keywords", "author keywords", "manual tags", "de"),
-    "abstract": _ABSTRACT_NAMES,
-}
-_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
+_NAME_PARTS = ("given", "first", "dropping-particle", "non-dropping-particle", "family", "last", "suffix")
 _MAX_LISTED = 60
-
-
-@functools.lru_cache(maxsize=4096)
-def field_key(name: str) -> str:
-    """A field's name without its case and spacing."""
-    return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").replace("\u200b", "").lower().split())
+INVERTED_ABSTRACT = "abstract inverted index"
 
 
 def as_text(value: Any) -> str:
@@ -55,18 +36,21 @@ def as_text(value: Any) -> str:
     if isinstance(value, list | tuple):
         return "; ".join(filter(None, map(as_text, value)))
     if isinstance(value, Mapping):
-        return json.dumps(dict(value), default=str, ensure_ascii=False, skipkeys=True)
+        return _name_of(value) or json.dumps(dict(value), default=str, ensure_ascii=False, skipkeys=True)
     return str(value)
+
+
+def _name_of(entity: Mapping[Any, Any]) -> str:
+    """That of an author or a subject, as the services of databases give them."""
+    named = entity["author"] if isinstance(entity.get("author"), Mapping) else entity
+    name = " ".join(named[part] for part in _NAME_PARTS if isinstance(named.get(part), str) and named[part])
+    names = (name, *map(named.get, ("display_name", "name", "fullName", "literal")), entity.get("raw_author_name"))
+    return next((name for name in names if name and isinstance(name, str)), "")
 
 
 def encodable(text: str) -> str:
     """Without the half characters that broken JSON and file names in other encodings leave, which nothing prints."""
     return text if text.isascii() else text.encode(errors="replace").decode()
-
-
-def year_in(value: str) -> str | None:
-    match = _YEAR.search(value)
-    return match[0] if match else None
 
 
 def list_names(names: Iterable[str]) -> str:
@@ -76,26 +60,22 @@ def list_names(names: Iterable[str]) -> str:
 
 def find_column(names: Sequence[str], wanted: str) -> list[str]:
     """The columns that a user's name for a field fits: exactly, else whatever the case, else as an export spells it."""
-    keys = [_loose(name) for name in names]
+    keys = [loose_key(name) for name in names]
     if wanted in names:
         return [name for name in names if name == wanted]
-    for key in (_loose(wanted), *_ALIASES.get(_loose(wanted), ())):
+    fallbacks = (*ALIASES["pmid"], *ALIASES["doi"]) if loose_key(wanted) == "id" else ()
+    for key in (loose_key(wanted), *ALIASES.get(loose_key(wanted), ()), *fallbacks):
         if key in keys:
             return [name for name, other in zip(names, keys, strict=True) if other == key]
     return []
 
 
+def text_columns(names: Sequence[str], text_field: str | None) -> list[str]:
+    return _fitting(names, text_field, _TEXT_NAMES)
+
+
 def has_text_column(names: Sequence[str], text_field: str | None) -> bool:
-    return bool(_fitting(names, text_field, _TEXT_NAMES))
-
-
-def with_aliases(fields: dict[str, str]) -> dict[str, str]:
-    """The fields, with id, title, authors, year and doi under those names whatever the export calls them."""
-    for name, source in _aliases_among(tuple(fields)):
-        fields[name] = fields[source]
-    if "year" in fields and len(fields["year"]) != 4:
-        fields["year"] = year_in(fields["year"]) or fields["year"]
-    return fields
+    return bool(text_columns(names, text_field))
 
 
 class Layout:
@@ -112,8 +92,8 @@ class Layout:
         self.text = self._only(_fitting(names, text_field, _TEXT_NAMES), "text", text_field)
         groups = [name for name in _fitting(names, group_field, _GROUP_NAMES) if name != self.text]
         self.group = self._only(groups, "group", group_field) if needs_group or len(groups) == 1 else None
-        self.is_abstract = _loose(self.text) in _ALIASES["abstract"]
-        self._group_is_year = _loose(group_field or "") == "year"
+        self.is_abstract = loose_key(self.text) in ALIASES["abstract"]
+        self._group_is_year = loose_key(group_field or "") == "year"
         self._group_key = None if self.group is None else field_key(self.group)
         self._falls_back = text_field is None
 
@@ -122,8 +102,10 @@ class Layout:
         name = self.text
         if record.get(name) is None:  # JSON records need not all have the same fields
             present = [name for name, value in record.items() if value is not None]
-            name = next(iter(_fitting(present, None if self._falls_back else _loose(name), _TEXT_NAMES)), name)
+            name = next(iter(_fitting(present, None if self._falls_back else loose_key(name), _TEXT_NAMES)), name)
         text = record.get(name)
+        if loose_key(name) == INVERTED_ABSTRACT:
+            text = _uninverted(text)
         if hasattr(text, "tolist"):
             text = text.tolist()  # type: ignore[union-attr]
         if isinstance(text, list) and all(isinstance(part, str) for part in text):
@@ -132,7 +114,11 @@ class Layout:
             return Skipped(place, f"its {name!r} is a nested structure, not text")
         text = as_text(text)
         try:
-            values = {field_key(key): as_text(value).strip() for key, value in record.items() if key != name}
+            values = {
+                field_key(key): as_text(value).strip()
+                for key, value in record.items()
+                if key != name and key != "abstract_inverted_index"
+            }
         except RecursionError:
             return Skipped(place, f"nested deeper than the limit of {MAX_NESTING} levels")
         metadata = with_aliases({key: value for key, value in values.items() if value})
@@ -158,22 +144,20 @@ class Layout:
         raise InputError(f"{self.table}: {problem}. The columns are: {list_names(self.names)}. {advice}")
 
 
-@functools.lru_cache(maxsize=1024)
-def _aliases_among(keys: tuple[str, ...]) -> list[tuple[str, str]]:
-    loose = {_loose(key): key for key in keys}
-    found = [(name, [loose[alias] for alias in aliases if alias in loose]) for name, aliases in _ALIASES.items()]
-    return [(name, sources[0]) for name, sources in found if sources and name not in keys]
-
-
-@functools.lru_cache(maxsize=4096)
-def _loose(name: str) -> str:
-    return field_key(name).replace("_", " ").rstrip(":* ")
+def _uninverted(index: Any) -> str:
+    """OpenAlex gives an abstract as each word's positions."""
+    try:
+        index = json.loads(index) if isinstance(index, str) else index
+        pairs = index.items() if isinstance(index, Mapping) else index  # Parquet has a list of pairs
+        return " ".join(word for _, word in sorted((at, word) for word, places in pairs for at in places or ()))
+    except (TypeError, ValueError):
+        return ""
 
 
 def _fitting(names: Sequence[str], wanted: str | None, defaults: Sequence[Sequence[str]]) -> list[str]:
     if wanted is not None:
         return find_column(names, wanted)
     for equals in defaults:
-        if found := [name for name in names if _loose(name) in equals]:
+        if found := [name for name in names if loose_key(name) in equals]:
             return found
     return []

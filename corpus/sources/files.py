@@ -1,10 +1,13 @@
 """The files below a folder."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 _CLUTTER = frozenset(["__macosx", "__pycache__", "thumbs.db", "desktop.ini", "icon\r", "$recycle.bin"])
+# Alone or opening a date, but not in "2004.12345" or "P18-2027", which number papers.
+_YEAR = re.compile(r"(?<!\d)(?<!\b[A-Z]\d\d-)((?:1[5-9]|20)\d\d)(?:[01]\d[0-3]\d)?(?!\d|\.\d{4})")
 
 
 def is_clutter(name: str) -> bool:
@@ -40,3 +43,9 @@ def walk(folder: Path) -> Iterator[Path]:
 def bare_name(path: Path) -> str:
     """A file's name without its extensions."""
     return path.name if path.is_dir() else (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
+
+
+def year_in_name(path: Path) -> str:
+    """The first year in a file's name, or else in that of its folder."""
+    found = _YEAR.search(path.name) or _YEAR.search(path.parent.name)
+    return found[1] if found else ""

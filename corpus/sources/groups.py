@@ -1,15 +1,20 @@
 """Which group a document is in: by its label, by the range that a field lies in, or by keywords."""
 
+import csv
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 from ..documents import Document, Skipped
 from ..errors import InputError
-from ..options import ReadOptions
+from ..options import Groups, ReadOptions
 from ..text import clean
-from .fields import as_text, encodable, field_key, year_in
+from .aliases import field_key, find_year
+from .fields import as_text, encodable, list_names
+from .files import year_in_name
 
 Rule = Callable[[Document], str | Skipped]
 Term = tuple[list[str], re.Pattern[str]]  # the fields to search, and what for
@@ -72,13 +77,60 @@ class GroupNames:
                 value = max(sorted(parts), key=uses.__getitem__)
                 return [
                     f"{field!r} lists several values, as in {name[:60]!r}, and each list is a group of its own; "
-                    f"for a group by one value, use --keyword 'NAME={field}:\"{value}\"' in place of --group-field"
+                    f"choose values with --groups, or by --keyword 'NAME={field}:\"{value}\"' in place of the field"
                 ]
         return []
 
 
 def grouping(options: ReadOptions) -> tuple[Rule, list[str]]:
     """The rule that the options ask for, and the groups that they name."""
+    rule, named = _labelling(options)
+    if options.groups is None:
+        return rule, named
+    choice = Choice(rule, options.groups)
+    return choice, list(choice.labels)
+
+
+class Choice:
+    """Chooses, merges and renames the groups of another rule. A label may list several values."""
+
+    def __init__(self, rule: Rule, groups: Groups) -> None:
+        pairs = groups.items() if isinstance(groups, Mapping) else ((label, [label]) for label in _listed(groups))
+        self.rule, self.met = rule, dict[str, str]()
+        self.labels = {as_text(name): _listed(labels) for name, labels in pairs}
+        self.owners: dict[str, str] = {}
+        for name, label in ((name, label) for name, labels in self.labels.items() for label in labels):
+            if self.owners.setdefault(label_key(label), name) != name:
+                raise InputError(f"--groups puts {label!r} into both {self.owners[label_key(label)]!r} and {name!r}")
+
+    def __call__(self, document: Document) -> str | Skipped:
+        if isinstance(label := self.rule(document), Skipped):
+            return label
+        values = (
+            [label] if label_key(label) in self.owners else re.split("[;|]" if re.search("[;|]", label) else ",", label)
+        )
+        self.met |= {label_key(value): value.strip() for value in values}
+        names = list(dict.fromkeys(self.owners[key] for key in map(label_key, values) if key in self.owners))
+        if len(names) == 1:
+            return names[0]
+        return Skipped(place(document), f"matches several groups: {', '.join(names)}" if names else "not in --groups")
+
+    def check(self) -> None:
+        """Once all documents have passed: a misspelt label must not shrink its group in silence."""
+        for label in (label for labels in self.labels.values() for label in labels):
+            if self.met and label_key(label) not in self.met:
+                known = list_names(self.met.values())
+                raise InputError(f"--groups names {label!r}, but no document has that group. The groups are: {known}")
+
+
+def _listed(labels: Any) -> list[str]:
+    """A string lists them with commas, as a line of CSV does."""
+    if isinstance(labels, str):
+        return [label.strip() for label in next(csv.reader([labels], skipinitialspace=True), [])]
+    return list(map(as_text, labels if isinstance(labels, Iterable) else [labels]))
+
+
+def _labelling(options: ReadOptions) -> tuple[Rule, list[str]]:
     if options.keywords is not None:
         return _by_keywords(options.keywords, options.keyword_fields or ("title", "text"))
     if options.ranges is not None:
@@ -116,10 +168,11 @@ def _by_range(name: str, given: str | Sequence[str | tuple[float | None, float |
 
     def rule(document: Document) -> str | Skipped:
         if not document.group:
-            return Skipped(place(document), f"no value in {name!r}")
+            is_dated = name == "year" and year_in_name(Path(document.source or ""))
+            return Skipped(place(document), f"no value in {name!r}" + "; try --year-from-name" * bool(is_dated))
         written = document.group.strip()
-        number = written if re.fullmatch(f"-?{_NUMBER}", written) else year_in(written)
-        if number is None:
+        number = written if re.fullmatch(f"-?{_NUMBER}", written) else find_year(written)
+        if not number:
             return Skipped(place(document), f"its {name} {written[:40]!r} is not a number or a date")
         for label, low, high in ranges:
             if low <= float(number) <= high:

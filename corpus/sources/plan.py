@@ -12,8 +12,10 @@ from typing import Any
 from ..documents import Document
 from ..errors import InputError
 from . import files
-from .fields import as_text, field_key
+from .aliases import field_key
+from .fields import as_text
 
+_ATTACHMENTS = re.compile(r"files|storage|.*\.Data")  # where Zotero and EndNote keep the papers
 _LIKE_A_PATH = re.compile(r"\S*[/\\]\S*|[^\n]{1,250}\.[A-Za-z]\w{1,7}|~?/[^\n]*")
 
 
@@ -26,6 +28,12 @@ class Entry:
     fallback: str | None = None  # the group of documents that do not state their own
     in_folder: bool = False  # the user did not name this file, so its faults do not stop the run
     is_stray: bool = False  # beside the groups' folders, in none of them
+    export: str | None = None  # the folder of the reference manager's export that it is attached to
+
+    @property
+    def place(self) -> str | None:
+        """The group that its place in the source gives it."""
+        return self.group or (None if self.in_folder else self.fallback)
 
 
 @dataclass
@@ -128,7 +136,11 @@ def _single(path: Path, by_place: bool, result: Plan) -> Plan:
         result.entries += _under(path, None)
         return result
     children = files.children(path)
-    if any(child.is_dir() for child in children):
+    folders = [child for child in children if child.is_dir()]
+    attached = [folder for folder in folders if _ATTACHMENTS.fullmatch(folder.name)]
+    if attached == folders and len(folders) < len(children):
+        children, folders = [child for child in children if child not in attached], []
+    if folders:
         for child in children:
             if child.is_dir():
                 _named([(child.name, child)], result)
@@ -137,6 +149,11 @@ def _single(path: Path, by_place: bool, result: Plan) -> Plan:
     else:
         names = _distinct_names(children)
         result.entries += [Entry(child, fallback=names[child], in_folder=True) for child in children]
+        result.entries += [
+            Entry(file, in_folder=True, export=path.absolute().name)
+            for folder in attached
+            for file in files.walk(folder)
+        ]
     return result
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..documents import Document, Skipped
 from ..errors import InputError
+from ..formats import limits
 from ..formats.decoding import read_lines, read_text
 from ..formats.json_records import json_table, record_table
 from ..formats.kinds import BIBLIOGRAPHIES, TABLES, TEXTS, kind_of
@@ -19,7 +20,9 @@ from ..options import ReadOptions
 from ..text.abstracts import read_abstract
 from ..text.languages import language_code
 from . import files
-from .fields import Layout, as_text, field_key, with_aliases
+from .aliases import field_key, with_aliases
+from .attachments import Placed, attach
+from .fields import Layout, as_text
 from .groups import field_of, place, searched_fields
 from .plan import Entry, is_frame, plan
 
@@ -31,7 +34,11 @@ class _Blank:
     """A record without text, whose group must not vanish unnoticed."""
 
     skipped: Skipped
-    group: str | None
+    record: Document
+
+
+_Found = tuple[Item | _Blank, Entry]
+_RECORDS, _PAPERS = TABLES | BIBLIOGRAPHIES, frozenset({"pdf", "docx", "html", "xml", "latex"})
 
 
 class Sources:
@@ -57,9 +64,35 @@ class Sources:
 
     def with_groups(self) -> Iterator[tuple[Item, str | None]]:
         """Each item with the group that its place gives it, so that an emptied group can say what it lost."""
-        wanted = [e.content for e in self._entries if isinstance(e.content, Path) and not self._leaves_out(e)]
-        remaining = Counter(wanted)
-        kinds = {path: self._kind(path) for path in remaining}
+        wanted = Counter(e.content for e in self._entries if isinstance(e.content, Path) and not self._leaves_out(e))
+        kinds = {path: self._kind(path) for path in wanted}
+        found: Iterable[_Found] = self._found(kinds, wanted)
+        exports = [path for path, kind in kinds.items() if kind in _RECORDS]
+        has_papers = not _PAPERS.isdisjoint(kinds.values())
+        if exports and has_papers and sum(path.stat().st_size for path in exports) < limits.MAX_FILE_BYTES:
+            found = self._attached(list(found), kinds)
+        for item, entry in found:
+            if isinstance(item, _Blank):
+                yield item.skipped, item.record.group if self._by_place else None
+            else:
+                yield item, entry.place
+
+    def _attached(self, found: list[_Found], kinds: Mapping[Path, str | Skipped]) -> Iterator[_Found]:
+        records, papers = dict[int, Placed](), dict[int, Placed]()
+        for position, (item, entry) in enumerate(found):
+            document = item.record if isinstance(item, _Blank) else item
+            if isinstance(document, Document) and isinstance(entry.content, Path) and kinds[entry.content] not in TEXTS:
+                (records if kinds[entry.content] in _RECORDS else papers)[position] = document, entry.place
+        changes = attach(records, papers, keeps_text=self.options.text_field is not None)
+        if joined := sum(change is None for change in changes.values()):
+            self.notices.append(
+                f"records with an attached paper are one document each, with the record's citation ({joined:,})"
+            )
+        for position, (item, entry) in enumerate(found):
+            if (changed := changes.get(position, item)) is not None:
+                yield changed, entry
+
+    def _found(self, kinds: Mapping[Path, str | Skipped], remaining: Counter[Path]) -> Iterator[_Found]:
         apart = {path: kind for path, kind in kinds.items() if isinstance(kind, str) and kind not in TABLES | TEXTS}
         results = read_files(apart, self.options.encoding, self.notices) if apart else iter(())
         parsed, held = itertools.groupby(results, key=lambda pair: pair[0]), dict[Path, list[Item]]()
@@ -80,11 +113,7 @@ class Sources:
                 items = [self._adopted(item, entry, is_record) for item in read]
             else:
                 items = self._own_file(entry, kind)
-            for item in items:
-                if isinstance(item, _Blank):
-                    yield item.skipped, item.group if self._by_place else None
-                else:
-                    yield item, entry.group or (None if entry.in_folder else entry.fallback)
+            yield from zip(items, itertools.repeat(entry))
 
     def _leaves_out(self, entry: Entry) -> bool:
         return entry.is_stray and self._needs_groups
@@ -128,9 +157,14 @@ class Sources:
         lines = read_lines(path, options.encoding, self.notices)
         if kind == "json":
             return json_table(lines, options.text_field)
-        return delimited_table(lines, options.text_field, self._group_field)
+        return delimited_table(
+            lines, options.text_field, self._group_field, lambda remark: self.notices.append(f"{path}, {remark}")
+        )
 
     def _records(self, table: Table, name: str, entry: Entry) -> Iterator[Item | _Blank]:
+        if year := self._named_year(entry):
+            dated = ((where, row if isinstance(row, Broken) else row | {"year": year}) for where, row in table.records)
+            table = Table(list(dict.fromkeys([*table.names, "year"])), dated)
         needs_column = self._needs_column and entry.group is None and entry.fallback is None
         layout, text_names = None, set[str]()
         if table.names:
@@ -156,7 +190,7 @@ class Sources:
                         item = replace(item, group=entry.group or entry.fallback or self._only_group(entry))
                     if (not item.text or item.text.isspace()) and self._needs_groups:
                         reason = "no abstract" if layout.is_abstract else "no text"
-                        yield _Blank(Skipped(place(item), reason), item.group)
+                        yield _Blank(Skipped(place(item), reason), item)
                         continue
                 yield item
 
@@ -181,17 +215,17 @@ class Sources:
                 else:
                     yield Skipped(label, f"not a text but {type(item).__name__}")
 
-    def _adopted(self, item: Item, entry: Entry, is_record: bool) -> Item:
+    def _adopted(self, item: Item, entry: Entry, is_record: bool) -> Item | _Blank:
         """A paper or a bibliography's record, with its text, id and label as the options want them."""
         if isinstance(item, Skipped):
             return item
         item = self._as_abstract(item) if is_record else item
+        if year := self._named_year(entry):
+            item = replace(item, metadata=item.metadata | {"year": year})
         self.fields |= item.metadata
         text, wanted = item.text, self.options.text_field
         if wanted is not None and field_key(wanted) not in ("text", "abstract" if is_record else "text"):
             text = field_of(item, wanted) or ("" if is_record else text)
-        if is_record and not text.strip():
-            return Skipped(place(item), f"no {wanted or 'abstract'}")
         if self._group_field is not None:
             group = field_of(item, self._group_field)
         elif entry.in_folder and not is_record:  # a folder of papers is one group, not one for each
@@ -201,13 +235,21 @@ class Sources:
         name = item.id
         if isinstance(entry.content, Path) and name.startswith(entry.content.name):
             name = self._short_name(entry) + name.removeprefix(entry.content.name)
-        return replace(item, id=name, text=text, group=group, sections=item.sections if text is item.text else ())
+        adopted = replace(item, id=name, text=text, group=group, sections=item.sections if text is item.text else ())
+        if is_record and not text.strip():
+            return _Blank(Skipped(place(item), f"no {wanted or 'abstract'}"), adopted)
+        return adopted
 
     def _as_abstract(self, record: Document) -> Document:
         text, sections = read_abstract(record.text, self._language)
         if "abstract" in record.metadata:
             record.metadata["abstract"] = text
         return record if text == record.text else replace(record, text=text, sections=sections)
+
+    def _named_year(self, entry: Entry) -> str:
+        return (
+            files.year_in_name(entry.content) if self.options.year_from_name and isinstance(entry.content, Path) else ""
+        )
 
     def _short_name(self, entry: Entry) -> str:
         """A file's name, with its group or its folders if another file has the same."""
@@ -224,4 +266,6 @@ class Sources:
         """Where nothing divides the documents, they are one group, which `inspect` can still show."""
         if not self._needs_groups or not isinstance(entry.content, Path):
             return None
-        return entry.content.absolute().parent.name if entry.in_folder else files.bare_name(entry.content)
+        return (
+            entry.export or entry.content.absolute().parent.name if entry.in_folder else files.bare_name(entry.content)
+        )

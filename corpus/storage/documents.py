@@ -71,6 +71,9 @@ class Documents(Sequence[Document]):
         """Id, title, source, metadata and page starts, without decoding the text."""
         return self._record(index)[:5]
 
+    def page_labels(self, index: int) -> list[str]:
+        return list(self._record(index)[6])
+
     def _record(self, index: int) -> list[Any]:
         if "records" in self.arrays:
             return [*json.loads(self._string("records", index)), [], []][:7]

@@ -157,7 +157,7 @@ def _without_translation(text: str, language: str) -> str:
 def _leaning(sentence: str, own: frozenset[str], language: str) -> int:
     """How many more function words it has of `language` than of any other."""
     words = re.findall(r"[^\W\d_]+", sentence.lower())
-    scripts = {code: len(re.findall(f"[{letters}]", sentence)) // 5 for code, letters in _SCRIPTS.items()}
+    scripts = {code: len(re.findall(f"[{letters}]", sentence)) // 3 for code, letters in _SCRIPTS.items()}
     others = [sum(map((default_stop_words(c) - own).__contains__, words)) for c in _LANGUAGES if c != language]
     others += [count for code, count in scripts.items() if _SCRIPTS[code] != _SCRIPTS.get(language)]
     return sum(map(own.__contains__, words)) + scripts.get(language, 0) - max(others)

@@ -26,6 +26,7 @@ _BROKEN_WORD = {
     hyphen: re.compile(rf"{hyphen}(?<=[^\W\d_]{hyphen})([ \t]{{0,3}}\n[ \t]{{0,40}}| )(?=([^\W\d_]{{1,40}}))")
     for hyphen in "-\u2010\u00ad"
 }
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[\d;:?]{0,40}[mK]|\]8;[^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)")
 _HTML_BREAK = re.compile(r"<(?:br ?/?|/?p)>", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]+")
 _SEPARATORS = bytes(b if b > 127 or chr(b).isalpha() or chr(b) == "-" else 32 for b in range(256))
@@ -43,7 +44,7 @@ def clean(text: str) -> str:
 
 def quote(text: str, start: int, end: int) -> str:
     """The sentence `text[start:end]`, as people should see it."""
-    return tidy(_mend_words(_unify_line_ends(text[start:end]), text))
+    return tidy(_mend_words(_unified(text[start:end]), text))
 
 
 def tidy(text: str) -> str:
@@ -57,7 +58,7 @@ def tidy(text: str) -> str:
 
 def mend(text: str) -> str:
     """A text of the same length with broken words joined, where a line end always ends a sentence."""
-    unified = _unify_line_ends(text)
+    unified = _unified(text)
     mended = _mend_words(unified, text)
     if "<" in mended:  # scraped reviews and posts keep these
         mended = _HTML_BREAK.sub(lambda tag: "\n\n".ljust(len(tag[0])), mended)
@@ -71,7 +72,10 @@ def mend(text: str) -> str:
     return "".join(line + joint for line, joint in zip(lines, [*joints, ""], strict=True))
 
 
-def _unify_line_ends(text: str) -> str:
+def _unified(text: str) -> str:
+    """With one kind of line end, and with a terminal's colour codes made invisible."""
+    if "\x1b" in text:
+        text = _TERMINAL_CODE.sub(lambda code: "\u2060" * len(code[0]), text)
     for line_end in _LINE_ENDS:
         if line_end in text:
             text = text.replace("\r\n", " \n").replace(line_end, "\n")
@@ -84,7 +88,7 @@ def _is_wrapped(line: str, after: str, width: int) -> bool:
     if not line or not opening or not any(map(str.isalnum, line[-80:])) or line.startswith("#"):
         return False
     is_full = width <= 200 and len(line) + 1 + len(opening.split()[0]) > 0.85 * width
-    if _LIST_ITEM.match(opening):
+    if _LIST_ITEM.match(opening) and line.rfind("(") <= line.rfind(")"):
         return is_full and line[-1] not in ".:;!?" and not opening.startswith(tuple("-*•◦▪‣"))
     if line[-1] in ".!?":
         return is_full and not (len(after) < width / 2 and after.rstrip()[-1].isalpha())  # a heading follows

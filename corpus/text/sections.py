@@ -107,12 +107,12 @@ def _is_inside(heading: Heading, top: Heading, is_usual: bool) -> bool:
     return "." in own
 
 
-def is_label(line: str) -> bool:
+def is_label(line: str, any_label: bool = False) -> bool:
     """Whether a line only names a usual section, as "2 Related work" does. Its words say nothing of the subject."""
     if len(line) > _MAX_LINE or line.lstrip("\u2060")[:1].islower():
         return False
     name = heading_name(line)
-    return _WHOLE_LABEL.fullmatch(name) is not None and _MAIN.fullmatch(name) is not None
+    return _WHOLE_LABEL.fullmatch(name) is not None and (any_label or _MAIN.fullmatch(name) is not None)
 
 
 def find_sections(text: str, given: Outline = ()) -> tuple[str, Outline, list[tuple[int, int]]]:

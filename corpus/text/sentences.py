@@ -27,6 +27,7 @@ _BULLET = re.compile(r"(?:[-*•◦▪‣–>]|#{1,6})\s+")
 _MISSED_BOUNDARY = re.compile(
     r"\.(?<=[a-z)][a-z\d)]\.)(?:\d{1,2} (?=[A-Z])|(?=(?:[A-Z][a-z]+|I|A),? [a-z]))(?<!\d\.\d )"
 )
+_NUMBER_IN_BRACKETS = re.compile(r"(\([^()]{0,80}[^\s()]) (?=\d{1,4}\))")
 _PAIRS = re.compile("[\"'`“‘(\\[{«]")
 _BLANK = "".join(filter(str.isspace, map(chr, range(0x3001)))) + INVISIBLES + "\0"
 
@@ -78,7 +79,7 @@ def _continues(text: str, previous: Span, start: int, uses_capitals: bool) -> bo
 
 def _line_spans(line: str, offset: int, language: str) -> list[Span]:
     missed = [(match.start() + 1, match.end()) for match in _MISSED_BOUNDARY.finditer(line)]
-    cuts = [(end, end) for end in _boundaries(line.replace(OMISSION, "x" * len(OMISSION)), language)]
+    cuts = [(end, end) for end in _boundaries(_masked(line), language)]
     spans, start = [], 0
     for stop, resume in sorted(cuts + missed) if missed else cuts:
         while start < stop:
@@ -89,6 +90,12 @@ def _line_spans(line: str, offset: int, language: str) -> list[Span]:
             start = cut
         start = max(start, resume)
     return spans
+
+
+def _masked(line: str) -> str:
+    """Without what misleads the splitter: it takes the "117)" of "F(2, 117)" for a list's label."""
+    line = line.replace(OMISSION, "x" * len(OMISSION))
+    return _NUMBER_IN_BRACKETS.sub(r"\1x", line) if "(" in line else line
 
 
 def _boundaries(line: str, language: str) -> list[int]:

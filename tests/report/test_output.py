@@ -16,6 +16,8 @@ from markdown_it import MarkdownIt
 
 from differentia import report
 from differentia.report import escaping, wording
+from differentia.report.wording import citation
+from differentia.results.comparison import Sentence
 
 ESCAPE_CODES = "\x1b[2J\x9b31m\u202e"
 
@@ -72,7 +74,7 @@ def test_json_is_exactly_to_dict(make_comparison, make_units, make_explanation):
 def test_text_shows_ratios_intervals_and_citations(make_comparison):
     text = report.render(make_comparison())
     assert re.search(r"pollen +8\.0 +4\.0 to 16 +9 of 10\n +wax † ", text)
-    assert "1. Workers carry pollen to the hive.\n     [Lee et al. (2019) · Field notes · hive.pdf, p. 3]" in text
+    assert "1. Workers carry pollen to the hive.\n     [Lee and Cho (2019) · Field notes · hive.pdf, p. 3]" in text
 
 
 def test_an_upper_bound_that_says_nothing_is_left_open(make_comparison):
@@ -174,3 +176,19 @@ def test_unknown_format_names_the_choices(make_comparison):
 def test_import_loads_no_drawing_library():
     code = "import sys, differentia.report; print({'matplotlib', 'jinja2', 'rich', 'torch'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("document", "metadata", "cited"),
+    [
+        (
+            "record 194",
+            {"authors": "Fern, U.; Birch, I.", "doi": "10.5555/m.1"},
+            "Fern and Birch · 10.5555/m.1, p. 412",
+        ),
+        ("a.ris#2", {"authors": "Fern, U.; Birch, I.; Oak, A.", "pmid": "7"}, "Fern et al. · PMID 7, p. 412"),
+        ("moss.pdf", {"doi": "10.5555/m.1"}, "moss.pdf, p. 412"),
+    ],
+)
+def test_citations(document, metadata, cited):
+    assert citation(Sentence("Moss.", document, None, 2, 0, 5, 0.0, metadata=metadata, printed_page="412")) == cited

@@ -15,7 +15,8 @@ from ..latex.markup import field_text
 from .records import record
 
 _NAMES = {"author": "authors", "journaltitle": "journal", "author_keywords": "keywords"}
-_VERBATIM = frozenset({"doi", "url", "file", "eprint", "pdf"})
+_VERBATIM = frozenset({"doi", "url", "file", "eprint", "pdf", "crossref", "xdata"})
+_NEVER_INHERITED = frozenset({"title", "abstract", "doi", "file", "url", "crossref"})
 _VALUE_PART = re.compile(r'\\.|[{}"#]', re.DOTALL)
 _MAX_ABBREVIATION = 10_000  # characters: abbreviations that are built from each other could grow without bound
 
@@ -26,6 +27,7 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
 def read_bibtex(text: str, path: Path, notices: list[str]) -> Iterator[Document | Skipped]:
     abbreviations: dict[str, str] = {}
     keys: set[str] = set()
+    found: list[tuple[str, dict[str, str]] | Skipped] = []
     for number, parsed in enumerate(bibtexparser.parse_string(text, parse_stack=[]).blocks, 1):
         # An entry with a repeated key or field is set aside as a failure, though nothing in it is lost.
         block = getattr(parsed, "ignore_error_block", None) or parsed
@@ -36,12 +38,26 @@ def read_bibtex(text: str, path: Path, notices: list[str]) -> Iterator[Document 
             key = block.key if block.key and block.key not in keys else f"{block.key}({number})"
             keys.add(key)
             try:
-                yield record(path, key, _fields(block, abbreviations))
+                found.append((key, _fields(block, abbreviations)))
             except InputError as error:
-                yield Skipped(f"{path}#{key}", str(error))
+                found.append(Skipped(f"{path}#{key}", str(error)))
         elif isinstance(block, model.ParsingFailedBlock):
             opening = (block.raw or "").strip().partition("\n")[0][:60]
-            yield Skipped(f"{path}:{line}", f"broken BibTeX entry {opening!r}; check its braces, quotes and commas")
+            found.append(
+                Skipped(f"{path}:{line}", f"broken BibTeX entry {opening!r}; check its braces, quotes and commas")
+            )
+    entries = {item[0].lower(): item[1] for item in found if not isinstance(item, Skipped)}
+    for item in found:
+        yield item if isinstance(item, Skipped) else record(path, item[0], _completed(item[1], entries))
+
+
+def _completed(fields: dict[str, str], entries: dict[str, dict[str, str]]) -> dict[str, str]:
+    """With what it lacks from the entries that `crossref` and `xdata` name. A book's title becomes `booktitle`."""
+    for key in [fields.get("crossref", ""), *fields.get("xdata", "").split(",")]:
+        parent = entries.get(key.strip().lower(), {})
+        inherited = {name: value for name, value in parent.items() if name not in _NEVER_INHERITED}
+        fields = ({"booktitle": parent["title"]} if "title" in parent else {}) | inherited | fields
+    return {"journal": fields.get("booktitle", "")} | fields
 
 
 def _fields(entry: model.Entry, abbreviations: dict[str, str]) -> dict[str, str]:
@@ -56,8 +72,6 @@ def _fields(entry: model.Entry, abbreviations: dict[str, str]) -> dict[str, str]
             value = re.sub(r", ?", "; ", value)
         repeated = fields.get(name) and name != "type"
         fields[name] = fields[name] + ("\n\n" if name == "abstract" else "; ") + value if repeated else value
-    if "journal" not in fields and "booktitle" in fields:
-        fields["journal"] = fields["booktitle"]
     return fields
 
 

@@ -3,22 +3,26 @@
 from pathlib import Path
 
 from ...documents import Document
-from ...text.abstracts import without_tags
+from ...sources.aliases import find_year, with_aliases
+from ...text.abstracts import is_placeholder
 from ...text.repairs import clean_line, clean_paragraphs
-from ..papers import find_doi, find_year
 
 
-def record(path: Path, key: object, fields: dict[str, str]) -> Document:
-    """The record's text is its abstract as exported, and empty if it has none: the caller may choose another field."""
-    metadata = {name.lower(): clean_line(value) for name, value in fields.items() if name != "abstract"}
-    metadata["abstract"] = clean_paragraphs(fields.get("abstract", ""))
-    metadata["title"] = without_tags(fields.get("title", ""))
+def record(path: Path, key: object, fields: dict[str, str], parts_names: bool = True) -> Document:
+    """The record's text is its abstract as exported, and empty if it has none: the caller may choose another field.
+
+    `parts_names` says that the format itself tells one author from the next.
+    """
+    metadata = {name.lower(): cleaned for name, value in fields.items() if (cleaned := clean_line(value))}
+    own = {"abstract": clean_paragraphs(fields.get("abstract", "")), "id": metadata.get("id", "")}
+    if parts_names and not is_placeholder(metadata.get("authors", "")):
+        own["authors"] = metadata["authors"]
+    metadata = with_aliases(metadata) | own
     metadata["year"] = find_year(metadata.get("year", "")) or find_year(metadata.get("date", ""))
-    metadata["doi"] = find_doi(metadata.get("doi", "")) or metadata.get("doi", "")
     return Document(
         id=f"{path.name}#{key}",
         text=metadata["abstract"],
-        title=metadata["title"] or None,
+        title=metadata.get("title"),
         source=str(path),
         metadata={name: value for name, value in metadata.items() if value},
     )

@@ -1,15 +1,16 @@
-"""RIS, MEDLINE and Web of Science's plain text: records of "TAG value" lines.
+"""RIS, MEDLINE, and the tagged text of Web of Science, EndNote and RefWorks: records of "TAG value" lines.
 
-One small parser serves all three. rispy reads no MEDLINE, and loses records that lack `ER` and repeated `AB` lines.
+One small parser serves them all. rispy reads no MEDLINE, and loses records that lack `ER` and repeated `AB` lines.
 """
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...documents import Document
-from ..papers import find_doi
+from ...sources.aliases import find_doi
+from ...text.repairs import word_set
 from .records import record
 
 _PLAIN_SEPARATOR = str.maketrans("\xa0\t–—‐", "  ---")
@@ -33,7 +34,8 @@ _RIS = _Dialect(
         "authors": "AU A1",
         "year": "PY Y1",
         "date": "DA",
-        "doi": "DO",
+        "doi": "DO DI L3 M3",
+        "file": "L1 L2 L4",
         "journal": "JF T2 JO JA J2",
         "keywords": "KW",
         "volume": "VL",
@@ -85,46 +87,80 @@ _WEB_OF_SCIENCE = _Dialect(
     },
     frozenset({"AU", "AF", "CR"}),
 )
+_ENDNOTE = _Dialect(
+    re.compile(r"\ufeff?%([!-~])(?: (.*))?"),
+    "0",
+    {
+        "type": "0", "title": "T", "abstract": "X", "authors": "A", "year": "D", "date": "8", "doi": "R",
+        "journal": "J B", "keywords": "K", "volume": "V", "issue": "N", "pages": "P", "publisher": "I", "language": "G",
+        "url": "U", "notes": "Z", "label": "F", "database": "~", "file": ">",
+    },
+    frozenset({"K", "A"}),
+)  # fmt: skip
+_REFWORKS = _Dialect(
+    re.compile(r"\ufeff?([A-Z][A-Z0-9])(?: (.*))?"),
+    "RT",
+    {
+        "type": "RT", "title": "T1", "abstract": "AB", "authors": "A1", "year": "YR", "date": "FD", "doi": "DO",
+        "journal": "JF JO T2", "keywords": "K1", "volume": "VO", "issue": "IS", "publisher": "PB", "language": "LA",
+        "url": "UL LK", "notes": "NO", "database": "DB",
+    },
+)  # fmt: skip
+_REFWORKS_TAGS = word_set(
+    "RT SR ID A1 A2 A3 A4 A5 A6 T1 T2 T3 JF JO YR FD VO IS SP OP K1 AB NO ED PB PP SN AV AD AN LA CL SF OT LK DO CN DB "
+    "DS IP RD ST U1 U2 U3 U4 U5 U6 U7 U8 U9 UL SL LL CR WT WV WP OL"
+)
+_DIALECTS = {"ris": _RIS, "medline": _MEDLINE, "wos": _WEB_OF_SCIENCE, "endnote": _ENDNOTE, "refworks": _REFWORKS}
 
 
-def read_ris(text: str, path: Path, notices: list[str]) -> Iterator[Document]:
-    return _read(text, path, _RIS)
-
-
-def read_medline(text: str, path: Path, notices: list[str]) -> Iterator[Document]:
-    return _read(text, path, _MEDLINE)
-
-
-def read_web_of_science(text: str, path: Path, notices: list[str]) -> Iterator[Document]:
-    return _read(text, path, _WEB_OF_SCIENCE)
-
-
-def _read(text: str, path: Path, dialect: _Dialect) -> Iterator[Document]:
+def read_tagged(text: str, path: Path, notices: list[str], kind: str) -> Iterator[Document]:
+    dialect = _DIALECTS[kind]
+    if dialect is _MEDLINE and text.lstrip().startswith("OWN -"):  # ERIC's records have no PMID
+        dialect = replace(dialect, start="OWN")
     for number, tagged in enumerate(_records(text, dialect), 1):
         fields = {}
         for name, tags in dialect.names.items():
-            tag = next((tag for tag in tags.split() if tag in tagged), None)
-            values = tagged.pop(tag) if tag else []
-            if name == "doi":
-                values = [doi for value in values if (doi := find_doi(value))][:1]
+            if name in ("doi", "file"):  # any of the tags may hold it, or something else
+                values = [value for tag in tags.split() for value in tagged.get(tag, ())]
+                values = [doi for value in values if (doi := find_doi(value))][:1] if name == "doi" else values
+            else:
+                values = next((tagged.pop(tag) for tag in tags.split() if tag in tagged), [])
             fields[name] = ("\n\n" if name == "abstract" else "; ").join(values)
-        others = {tag: "; ".join(values) for tag, values in tagged.items()}
+        others = {
+            tag: "; ".join(values)
+            for tag, values in tagged.items()
+            if len(tag) > 1 and tag not in dialect.names["doi"].split()
+        }
+        if number_in_pubmed := re.search(r"PUBMED (\d+)", others.get("C3", "")):
+            fields["pmid"] = number_in_pubmed[1]
+        elif others.get("DP") == "NLM" or fields.get("database") == "PubMed":
+            fields["pmid"] = others.get("AN", "")
         yield record(path, others.get("PMID", number), others | fields)
 
 
 def _records(text: str, dialect: _Dialect) -> Iterator[dict[str, list[str]]]:
     """A record ends at `ER`, at the next record's first tag, or with the file."""
     entries: list[tuple[str, list[str]]] = []
+    previous = ""
+    # Outside a record, only the opening tag counts: Ovid writes others after `ER`. Some files never have it.
+    has_start = re.search(rf"^\W{{0,9}}{dialect.start}\b", text, re.MULTILINE) is not None
     for line in text.split("\n"):
         # Mail and word processors turn the spaces and dash after a tag into typographic ones.
         found = dialect.line.fullmatch(line[:6].translate(_PLAIN_SEPARATOR) + line[6:])
         tag = found[1] if found else None
         if found and entries and dialect is _RIS and line[0] in " \t" and line.lstrip()[2:4] != "  ":
             found = tag = None  # a wrapped line that happens to begin like "UK - "
+        if (
+            entries
+            and dialect is _REFWORKS
+            and (tag not in _REFWORKS_TAGS or tag == "RT" and previous.strip() and len(line) > 40)
+        ):
+            found = tag = None  # a wrapped line that happens to begin like "UK "
+        previous = line
         if entries and tag in (dialect.start, "ER"):
             yield _collect(entries)
             entries = []
-        if found and tag != "ER" and (entries or dialect is not _WEB_OF_SCIENCE or tag == dialect.start):
+        if found and tag != "ER" and (entries or not has_start or tag == dialect.start):
             entries.append((found[1], [found[2] or ""]))
         elif entries and entries[-1][0] in dialect.item_a_line:
             entries.append((entries[-1][0], [line]))

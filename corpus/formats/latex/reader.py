@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from ...documents import Document
+from ...sources.aliases import find_doi, find_year
 from ...text.repairs import OMISSION
-from ..papers import Paragraph, find_doi, find_year, paper, tidy
+from ..papers import Paragraph, paper, tidy
 from .files import whole_source
 from .markup import HEADING_MARK, Converter, Source
 

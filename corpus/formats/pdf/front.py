@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from ...sources.aliases import find_doi, find_year
 from ...text.repairs import OMISSION, LineJoiner, clean_line, ends_sentence
-from ..papers import find_doi, find_year, is_boilerplate, names_abstract
+from ..papers import is_boilerplate, names_abstract
 from .blocks import Block, Body, Kind
 from .lines import Line
 

@@ -1,0 +1,118 @@
+"""Exports meant for reading, whose fields have names in words: "Abstract: ...", or "ABSTRACT" above indented lines.
+
+Embase, Ovid, ProQuest, Cochrane, Web of Science and EndNote write such text. PubMed's has no names, but a fixed order.
+"""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ...documents import Document
+from ...sources.aliases import ALIASES, find_doi, find_year, loose_key
+from ...text.repairs import clean_line
+from ...text.sections import is_label
+from .records import record
+
+_SEPARATOR = re.compile(r"(?:RECORD \d+|<\d+>|(?:Record|Document|Result) #?\d+(?: of \d+|:)?|_{20,}|-{20,}|={20,}) *")
+_INLINE = re.compile(r"([A-Za-z][\w ()/,&-]{0,45}?)(?::|  -)(?:[ \t]+(.*)|$)")
+_ROLES = {alias: name for name, aliases in ALIASES.items() for alias in aliases}
+_PUBMED_END = re.compile(r"^(?:DOI: .*\n)?(?:PMCID: .*\n)?PMID: (\d+)(?: +\[[^\]\n]*\])? *$", re.MULTILINE)
+_PUBMED_ASIDE = re.compile(
+    r"Author information:|Collaborators:|\[Article in |(?:Comment|Erratum|Update|Retraction|Republished|Expression of"
+    r" concern) (?:in|on|of|for|from)\s*\n|Conflict of interest statement:|Publisher:|Plain Language Summary:"
+)
+
+
+def has_labelled_records(head: str) -> bool:
+    """Whether a text holds several records, or one below a record's number. One paper may have these labels too."""
+    if not re.search(r"\n(?:T[Ii]|Document Title|Article Title)", f"\n{head}"):  # spares most texts the parsing
+        return False
+    roles = [_ROLES.get(loose_key(name)) for name, _ in _fields(head) if name is not None]
+    is_numbered = re.search(r"^(?:RECORD \d+|<\d+>|(?:Record|Document) #?\d+ of \d+) *$", head[:3000], re.MULTILINE)
+    return roles.count("title") > 1 and "abstract" in roles or bool(is_numbered) and "title" in roles
+
+
+def read_labelled(text: str, path: Path, notices: list[str]) -> Iterator[Document]:
+    for number, fields in enumerate(records_of(_fields(text)), 1):
+        if "source" in fields and not any(_ROLES.get(name) == "year" for name in fields):
+            fields["year"] = find_year(fields["source"])
+        yield record(path, number, fields, parts_names=False)
+
+
+def records_of(fields: Iterable[tuple[str | None, str]]) -> Iterator[dict[str, str]]:
+    """A record ends at a name of None. In a file without one, it ends where the first name comes again."""
+    pairs = [(name and loose_key(name), value) for name, value in fields]
+    if all(name is not None for name, _ in pairs):
+        names = [name for name, _ in pairs]
+        first = next((name for name in dict.fromkeys(names) if names.count(name) > 1), None)
+        pairs = [pair for name, value in pairs for pair in [(None, "")] * (name == first) + [(name, value)]]
+    for _, run in itertools.groupby(pairs, lambda pair: pair[0] is None):
+        found: dict[str, str] = {}
+        for name, value in run:
+            if name and (value := value.strip()):
+                name = "abstract" if _ROLES.get(name) == "abstract" else name
+                value = value if _ROLES.get(name) != "authors" else re.sub(r"\s*\n\s*| {2,}", "; ", value)
+                found[name] = found[name] + ("\n\n" if name == "abstract" else "; ") + value if name in found else value
+        if any(_ROLES.get(name) in ("title", "abstract") for name in found):
+            yield found
+
+
+def _fields(text: str) -> Iterator[tuple[str | None, str]]:
+    lines = text.split("\n")
+    name: str | None = ""
+    value: list[str] = []
+    for line, below in zip(lines, [*lines[1:], ""], strict=True):
+        inline = _INLINE.match(line)
+        if _SEPARATOR.fullmatch(line):
+            start: tuple[str | None, str] = None, ""
+        elif inline and not (_ROLES.get(loose_key(name or "")) == "abstract" and _is_label(inline[1])):
+            start = inline[1], inline[2] or ""
+        elif line[:1].isalpha() and len(line) < 60 and below.startswith(("  ", "\t")) and not inline:
+            start = line.strip(), ""
+        else:
+            value.append(line)
+            continue
+        if name != "":
+            yield name, "\n".join(value)
+        name, value = start[0], [start[1]]
+    if name != "":
+        yield name, "\n".join(value)
+
+
+def _is_label(name: str) -> bool:
+    """Whether a line inside an abstract opens with one of its own labels, or with prose, and not with a field."""
+    return loose_key(name) not in _ROLES and (
+        is_label(name, any_label=True) and name.lower() != "funding" or name[0].islower()
+    )
+
+
+def is_pubmed_text(head: str) -> bool:
+    opening = re.match(r"\s*(?:\d+\. )?[^\n]{2,200}?\. \(?(?:19|20)\d\d[ ;.:]", head)
+    return bool(opening) and any(head.endswith("\n\n", 0, end.start()) for end in _PUBMED_END.finditer(head))
+
+
+def read_pubmed_text(text: str, path: Path, notices: list[str]) -> Iterator[Document]:
+    """The citation, the title, the authors, notes, the abstract and the identifiers, with blank lines between."""
+    start = 0
+    for end in _PUBMED_END.finditer(text):
+        blocks = [block.strip() for block in re.split(r"\n\s*\n", text[start : end.start()])]
+        first = next((i for i, block in enumerate(blocks) if re.match(r"\d+\. ", block)), 0)
+        citation, title, *rest = [block for block in blocks[first:] if block and not _PUBMED_ASIDE.match(block)] + [
+            ""
+        ] * 3
+        names = [name for name in clean_line(re.sub(r"\(\d+\)|\(#\)", "", rest[0])).rstrip(".").split(", ") if name]
+        has_authors = rest[0] == "[No authors listed]" or any(
+            re.fullmatch(r".+ [A-Z]{1,3}", name) for name in names[:1]
+        )
+        fields = {
+            "pmid": end[1],
+            "title": title,
+            "authors": "; ".join(names) if has_authors and rest[0][0] != "[" else "",
+            "abstract": "\n\n".join(rest[has_authors:]),
+            "year": find_year(citation.partition(". ")[2]),
+            "journal": re.sub(r"^\d+\. ", "", citation).partition(". ")[0],
+            "doi": find_doi(end[0]) or find_doi(citation),
+        }
+        yield record(path, end[1], fields)
+        start = end.end()

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -12,6 +13,8 @@ from scipy import sparse
 from ..corpus.corpus import Corpus
 from ..corpus.errors import InputError
 from ..models import Counts, Data, Facet
+from ..models.core.sentences import Lexicon, Sentences
+from .sentences import bags_of_words, lexicon_of, sentences_of
 
 _ENTRIES_AT_ONCE = 1 << 22  # counts may be memory-mapped, so passes over them go in pieces
 _WORDS_FOR_NUMBERS = {"true": "1", "false": "0", "": "nan", "na": "nan", "n/a": "nan"}
@@ -36,8 +39,8 @@ class Batcher:
             totals += np.bincount(counts.indices[piece], counts.data[piece], len(totals))
         self.tokens = float(totals.sum())
         self.size = counts.shape[0]
-        frequencies = (totals + 1) / (totals + 1).sum()
-        self.frequencies = torch.from_numpy(frequencies).to(torch.get_default_dtype()).to(self.device)
+        self._shares = (totals + 1) / (totals + 1).sum()
+        self.frequencies = torch.from_numpy(self._shares).to(torch.get_default_dtype()).to(self.device)
 
     def batch(
         self,
@@ -53,6 +56,7 @@ class Batcher:
         `counts` and `groups`, one row a document of the batch, replace the corpus's own.
         """
         origin = self.training if corpus is None else corpus
+        is_text = counts is None and len(origin.sentences) > 0
         if counts is None:
             everything = range(origin.counts.shape[0])
             whole = isinstance(documents, slice) and everything[documents] == everything  # slicing would copy
@@ -74,6 +78,11 @@ class Batcher:
                 values = (values - np.nanmean(known)) / (np.nanstd(known) or 1)
             return torch.from_numpy(np.where(np.isnan(values), missing or 0, values)).to(self.frequencies)
 
+        def read_sentences() -> Sentences:
+            if is_text:
+                return sentences_of(origin, documents, self.lexicon, self.frequencies)
+            return bags_of_words(counts, self.lexicon, self.frequencies)
+
         return Data(
             counts=Counts.from_scipy(counts).to(self.device),
             groups=self._indexes(origin.group_ids[documents] if groups is None else groups),
@@ -83,7 +92,12 @@ class Batcher:
             plate_size=round(counts.shape[0] * scale),
             read_facet=read_facet,
             read_covariate=read_covariate,
+            read_sentences=read_sentences,
         )
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return lexicon_of(self.training, self._shares, self.tokens)
 
     def fields_in_use(self) -> dict[tuple[str, str], np.ndarray]:
         """The training documents' values of each field that the story has read, by its name and kind."""

@@ -1,22 +1,28 @@
 """Generative stories, one file each, and the pieces that they are written with (`core`)."""
 
+from .core.chain import AspectChain, aspect_chances
 from .core.counts import Counts
 from .core.data import Data, Facet
 from .core.guides import normal, point, positive
 from .core.mixture import Own, Rows, Topics, WordMixture
 from .core.priors import Jeffreys, SparseDirichlet
 from .core.registry import STORY_NAMES, get_story, story_source
+from .core.roles import RESEARCH, Aspects, Role, choose_roles
 from .core.story import BY_USE, Learned, Story, StoryError, adaptive
 
 __all__ = [
     "BY_USE",
+    "RESEARCH",
     "STORY_NAMES",
+    "AspectChain",
+    "Aspects",
     "Counts",
     "Data",
     "Facet",
     "Jeffreys",
     "Learned",
     "Own",
+    "Role",
     "Rows",
     "SparseDirichlet",
     "Story",
@@ -24,6 +30,8 @@ __all__ = [
     "Topics",
     "WordMixture",
     "adaptive",
+    "aspect_chances",
+    "choose_roles",
     "get_story",
     "normal",
     "point",

@@ -7,7 +7,7 @@ from typing import Any
 from .output import writable_path
 
 # Spelt out because the modules that define them load torch or numpy, which --help must not. A test keeps them equal.
-MODELS = ("contrast", "dtm-sage", "dtm-dirichlet", "lda", "sage", "dualsum")
+MODELS = ("contrast", "dtm-sage", "dtm-dirichlet", "lda", "sage", "dualsum", "aspects")
 METHODS = ("coverage", "dsw", "dgp", "centroid", "lexrank", "mmr", "dss", "cds")
 INFERENCES = ("collapsed", "mean-field", "adam")
 

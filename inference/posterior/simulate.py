@@ -56,13 +56,13 @@ def simulate(
     # The story needs documents to run on. One word each will do, but must not shape the frequencies.
     size = len(owners)
     blank = corpus_of(
-        sparse.csr_array((np.ones(size, int), np.zeros(size, int), np.arange(size + 1)), (size, len(vocabulary)))
+        sparse.csr_array((np.full(size, length), np.zeros(size, int), np.arange(size + 1)), (size, len(vocabulary)))
     )
     given, arguments = dict(given or {}), story.settle(arguments)
     with isolated(seed) as runtime:
         data = Batcher(blank, runtime.device).batch()
         even = data.full(len(vocabulary), 1 / len(vocabulary))
-        data = replace(data, frequencies=even, counts=replace(data.counts, values=data.counts.values * length))
+        data = replace(data, frequencies=even)
         probe = Probe(story, arguments, data, LIKELIHOODS)
         for name in given:
             if name not in probe.values or isinstance(probe.sites[name].base, SparseDirichlet):

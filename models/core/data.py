@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cached_property
 
+import numpy as np
 import pyro
 import torch
 from torch import Tensor
 
 from .counts import Counts
+from .sentences import Sentences
 
 DOCUMENTS = "documents"  # the name of the plate
 AT_HAND: ContextVar["Data | None"] = ContextVar("at hand", default=None)  # inside that plate
@@ -27,6 +30,10 @@ class Facet:
         return len(self.levels)
 
 
+def _no_sentences() -> Sentences:
+    raise ValueError("these data were made without sentences")
+
+
 @dataclass(frozen=True)
 class Data:
     """The documents at hand (the corpus, a shard or a minibatch), and facts about the whole corpus."""
@@ -40,6 +47,7 @@ class Data:
     read_facet: Callable[[str], Facet]
     read_covariate: Callable[[str, bool, float | None], Tensor] | None = None
     _covariates: dict[str, Tensor] = field(default_factory=dict, init=False, repr=False)
+    read_sentences: Callable[[], Sentences] = field(default=_no_sentences, kw_only=True)
     _facets: dict[str, Facet] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -61,6 +69,15 @@ class Data:
     def full(self, shape: int | tuple[int, ...], value: float) -> Tensor:
         """A constant tensor on the data's device."""
         return self.frequencies.new_full((shape,) if isinstance(shape, int) else shape, value)
+
+    def tensor(self, values: np.ndarray) -> Tensor:
+        """An array as real numbers on the data's device."""
+        return torch.from_numpy(values).to(self.frequencies)
+
+    @cached_property
+    def sentences(self) -> Sentences:
+        """The documents' sentences in order. Where only counts are known, each document is one sentence."""
+        return self.read_sentences()
 
     def facet(self, name: str) -> Facet:
         """The documents' metadata field `name`, such as "year"."""

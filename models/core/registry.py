@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .story import Learned, Story, StoryError
 
-STORY_NAMES = ("contrast", "dtm-sage", "dtm-dirichlet", "lda", "sage", "dualsum")
+STORY_NAMES = ("contrast", "dtm-sage", "dtm-dirichlet", "lda", "sage", "dualsum", "aspects")
 
 
 def get_story(model: str | Story | Callable[..., Learned]) -> Story:

@@ -5,7 +5,9 @@ import sys
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="contrast, dtm-sage, dtm-dirichlet, lda, sage or dualsum")
+    parser.add_argument(
+        "model", metavar="MODEL", help="contrast, dtm-sage, dtm-dirichlet, lda, sage, dualsum or aspects"
+    )
     parser.epilog = "Save the output as my_story.py, edit it, and fit it with --model my_story.py:story."
 
 

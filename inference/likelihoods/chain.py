@@ -1,0 +1,196 @@
+"""The E-step of an `AspectChain`: forward-backward, and the expected counts that it leaves."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...models import AspectChain, Data, StoryError
+from ...models.core.chain import TINY
+from ...models.core.sentences import SECTIONS, TENTHS
+from ..analysis.contract import check_learned, is_normalised, listed, origin_of
+from ..analysis.dependencies import sources_of
+from ..analysis.handlers import Trace, part_of
+from ..analysis.plan import Plan
+from ..analysis.probe import Probe
+from ..runtime import Runtime
+from .base import Likelihood
+
+_LEAST_WORK = 200_000  # tokens x aspects; below it torch is done before numba has been imported
+_NOISE = 0.1  # in the log chances of aspects that start alike
+_WARM_SWEEPS = 20
+_DAMPING = 10.0  # counts added to both sides of a ratio
+
+
+class Expected(NamedTuple):
+    """The result of a pass."""
+
+    terms: Tensor  # rows x terms x aspects: fresh draws
+    steps: Tensor  # shaped like the chances
+    copies: Tensor  # tokens that are copies, and those that could have been but are not
+    chances: Tensor  # sentences x aspects: the posterior
+    emissions: Tensor  # sentences x aspects: the same from each sentence's own words alone
+    log_likelihood: Tensor  # documents
+
+
+def expect(chain: AspectChain, table: Tensor | None = None) -> Expected:
+    """One pass, compiled where that pays. `table` replaces the chain's own chances of terms."""
+    table = (chain.term_table() if table is None else table).detach().clamp_min(TINY)
+    pays = table.device.type == "cpu" and len(chain.sentences.terms) * table.shape[-1] >= _LEAST_WORK
+    return (expect_compiled if pays else expect_with_torch)(chain, table)
+
+
+def expect_with_torch(chain: AspectChain, table: Tensor) -> Expected:
+    """A chance times the log-likelihood's slope in it is the expected number of its uses."""
+    leaves = [
+        t.detach().requires_grad_() for t in (table, chain.chances, torch.stack([chain.repeats, 1 - chain.repeats]))
+    ]
+    with torch.enable_grad():
+        emissions = chain.log_emissions(chain.sentences, leaves[0], *leaves[2])
+        log_likelihood = chain.forward(emissions, leaves[1])
+        *slopes, chances = torch.autograd.grad(log_likelihood.sum(), [*leaves, emissions], materialize_grads=True)
+    terms, steps, copies = (leaf.detach() * slope for leaf, slope in zip(leaves, slopes, strict=True))
+    return Expected(terms, steps, copies, chances, emissions.detach().softmax(1), log_likelihood.detach())
+
+
+def expect_compiled(chain: AspectChain, table: Tensor) -> Expected:
+    from .chain_kernel import sweep_sentences
+
+    text, size, lexicon = chain.sentences, table.shape[-1], chain.sentences.lexicon
+    cells, steps = (each.detach().reshape(-1, size).double().contiguous().numpy() for each in (table, chain.chances))
+    by_sentence = [np.zeros((len(text.sections), size)) for _ in range(2)]
+    out = (np.zeros(cells.shape), np.zeros(steps.shape), np.zeros(2), *by_sentence, np.zeros(text.num_documents))
+    arrays = text.document_offsets, text.token_offsets, text.terms, chain.places().numpy(), text.opens
+    kinds = lexicon.num_words, lexicon.num_words if chain.function_words is None else lexicon.num_terms
+    rows, repeats = chain.rows().numpy(), float(chain.repeats.detach())
+    sweep_sentences((0,) * size, (*arrays, lexicon.num_terms), rows, kinds, cells, steps, repeats, out)
+    found = Expected(*(torch.from_numpy(array).to(table.dtype) for array in out))
+    return found._replace(terms=found.terms.view(table.shape), steps=found.steps.view(chain.chances.shape))
+
+
+class ChainLikelihood(Likelihood):
+    """Expected counts of each aspect's terms and of each step from one aspect to the next."""
+
+    @staticmethod
+    def check(probe: Probe) -> None:
+        chain, data, label = probe.words.fn, probe.data, f"the site '{probe.words.name}'"
+        if probe.words.value is not data.sentences or chain.sentences is not data.sentences:
+            raise StoryError(f"{label} must be given batch.sentences, and observed with obs=batch.sentences")
+        size, leading = len(chain.roles), tuple(chain.words.shape[: len(chain.index)])
+        steps = (TENTHS, len(SECTIONS), size + 1, size)
+        shapes = {
+            "words": [(*leading, size, data.num_words)],
+            "chances": [steps, (*leading, *steps)],
+            "function_words": [(size, len(data.sentences.lexicon.function_words))],
+            "repeats": [()],
+        }
+        for name, allowed in shapes.items():
+            if (value := getattr(chain, name)) is None:
+                continue
+            what = f"{label}: its {name}{origin_of(value, probe.leaves)}"
+            if local := [n for n in sources_of(value, probe.leaves) if n in probe.sites and probe.sites[n].local]:
+                raise StoryError(f"{what} depend on {listed(local)}, in the documents' plate; move that out")
+            if value.shape not in allowed:
+                raise StoryError(f"{what} have shape {tuple(value.shape)}, not {' or '.join(map(str, allowed))}")
+            if not (0 <= value < 1 if name == "repeats" else is_normalised(value)):
+                raise StoryError(
+                    f"{what} must {'be a chance below 1' if name == 'repeats' else 'sum to 1 in each row'}"
+                )
+        for extent, ids in zip(leading, chain.index, strict=True):
+            if ids.shape != (data.size,) or ids.is_floating_point() or ids.min() < 0 or ids.max() >= extent:
+                raise StoryError(f"{label} needs for each document an index below {extent}")
+        check_learned(probe.learned, 0, data, probe.leaves)
+
+    @staticmethod
+    def inputs(fn: Any, data: Data) -> tuple[list[Tensor | None], list[Tensor]]:
+        return [], [table for table in (fn.words, fn.chances, fn.function_words, fn.repeats) if table is not None]
+
+    @staticmethod
+    def predict(fn: Any, data: Data) -> Tensor:
+        """One more word of a document's last sentence."""
+        counts, text = data.counts, fn.sentences
+        aspects = expect(fn).chances[text.on_device(text.document_offsets[1:] - 1)][counts.documents]
+        drawn = (aspects * fn.term_table()[fn.rows()[counts.documents], counts.words]).sum(1)
+        lengths = counts.lengths[counts.documents]
+        return drawn.lerp(counts.values / lengths.clamp_min(1), fn.repeats * (lengths > 0))
+
+    def __init__(self, plan: Plan, data: Data, trace: Trace, runtime: Runtime, earlier: Self | None) -> None:
+        super().__init__(plan, data, trace, runtime, earlier)
+        self.read(trace)
+        empty = self._chain.term_table(), self._chain.chances, data.full(2, 0)
+        self.counts: list[Tensor] = earlier.counts if earlier else [torch.zeros_like(each) for each in empty]
+
+    def start(self, tokens: float) -> None:
+        """Aspects without cue words start alike, and Newton's steps would let the first to differ take all.
+
+        So noise tells them apart, and plain EM steps shape their words while the chances stay at their start.
+        """
+        chain, size = self._chain, self.data.num_words
+        if all(role.cues for role in chain.roles.roles):
+            return
+        start = chain.term_table().detach()
+        noise = torch.randn(size, start.shape[2], dtype=start.dtype, device="cpu").to(start.device)
+        words = start[:, :size] * (_NOISE * noise).exp()
+        for _ in range(_WARM_SWEEPS):
+            self._swept = expect(chain, torch.cat([words / words.sum(1, keepdim=True), start[:, size:]], 1))
+            (counts,) = self.runtime.processes.sum([self._swept.terms[:, :size]])
+            words = start[:, :size]
+            for axis in (2, 0):  # what each row says everywhere, then each aspect in all rows
+                expected = words / words.sum(1, keepdim=True) * counts.sum(1, keepdim=True)
+                words = (
+                    words * (counts.sum(axis, keepdim=True) + _DAMPING) / (expected.sum(axis, keepdim=True) + _DAMPING)
+                )
+
+    def read(self, trace: Trace) -> None:
+        self._chain: AspectChain = trace.words.fn
+        self._swept: Expected | None = None
+
+    def sweep(
+        self,
+        *,
+        learn: bool,
+        score: bool = False,
+        geometric_tables: bool = False,
+        relaxation: float = 1,
+        smoothing: float = 0,
+    ) -> Tensor:
+        """The pass is exact, so another before the story has moved would give the same."""
+        if self._swept is None:
+            self._swept = expect(self._chain)
+        if learn:
+            self.absorb(1, 1)
+        return self._swept.log_likelihood
+
+    def absorb(self, scale: float, rate: float) -> None:
+        assert self._swept is not None
+        sums = self.runtime.processes.sum(self._swept[:3])
+        self.counts = [
+            new if scale == rate == 1 else old.lerp(new * scale, rate)
+            for old, new in zip(self.counts, sums, strict=True)
+        ]
+
+    def terms(self, trace: Trace) -> Iterator[tuple[bool, Tensor]]:
+        chain, (terms, steps, copies) = trace.words.fn, self.counts
+        words, function_words = terms.transpose(1, 2).tensor_split([self.data.num_words], -1)
+        pairs = [
+            (words.reshape(chain.words.shape), chain.words),
+            (function_words.sum(0), chain.function_words),
+            (steps, chain.chances),
+            (copies, torch.stack([chain.repeats, 1 - chain.repeats])),
+        ]
+        for counts, chances in pairs:
+            if chances is not None and chances.requires_grad:
+                yield False, (counts * chances.clamp_min(1e-15).log()).sum()
+
+    def topic_use(self) -> tuple[Tensor, Tensor]:
+        none = self.data.full((self.data.size, 0), 0)
+        return none, none
+
+    def state(self, *, documents: bool) -> dict[str, Tensor]:
+        return {f"table/{index}": counts for index, counts in enumerate(self.counts)}
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        for index, counts in part_of(state, "table").items():
+            self.counts[int(index)] = counts

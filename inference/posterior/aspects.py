@@ -1,0 +1,47 @@
+"""The aspect of every sentence of a corpus, under a fitted story."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...corpus.corpus import Corpus
+from ...models import AspectChain, Story
+from ...models.core.chain import TINY
+from ...models.core.story import arguments_of
+from ...results.aspects import SentenceAspects
+from ...results.posterior import Posterior
+from ..analysis.handlers import Parameters, run
+from ..data import Batcher, pieces
+from ..likelihoods.chain import expect
+from ..runtime import isolated
+
+_DOCUMENTS_AT_ONCE = 8192
+
+
+def sentence_aspects(story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus) -> SentenceAspects | None:
+    """Forward-backward with the corpus's sites at their posterior means. None if the story has no aspects."""
+
+    def mean(name: str, fn: Any) -> Tensor | None:
+        site = posterior.sites[name]
+        return None if site.local else torch.tensor(site.mean, dtype=torch.get_default_dtype())
+
+    chances, lifts = [], []
+    with isolated(0) as runtime, torch.no_grad():
+        batcher, parameters = Batcher(training, runtime.device), Parameters()
+        for name, value in posterior.parameters.items():
+            parameters.assign(name, torch.tensor(value, dtype=torch.get_default_dtype()))
+        for documents in pieces(range(corpus.counts.shape[0]), _DOCUMENTS_AT_ONCE):
+            data = batcher.batch(documents, corpus=corpus)
+            sites, _ = run(story.model, data, arguments_of(story.model, posterior.arguments), parameters, mean)
+            chain = next((site.fn for site in sites.values() if isinstance(site.fn, AspectChain)), None)
+            if chain is None:
+                return None
+            found = expect(chain)
+            chances.append(found.chances.float().numpy())
+            logs = found.emissions.clamp_min(TINY).log()
+            lifts.append((logs - logs.mean(1, keepdim=True)).float().numpy())
+    assert chain is not None
+    names, rows = [role.name for role in chain.roles.roles], [role.row for role in chain.roles.roles]
+    return SentenceAspects(names, rows, np.concatenate(chances), np.concatenate(lifts), chain.roles.are_rhetorical)

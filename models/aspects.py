@@ -37,7 +37,7 @@ def model(
         cell_variances = pyro.sample("cell_variances", dist.Exponential(rates).to_event(2))
         cells = pyro.sample("cell_deviations", dist.Normal(zero, cell_variances.sqrt()).to_event(2))
     words = (background.log() + shifts + deviations[..., None, :] + cells).softmax(-1)
-    function_words = (data.tensor(lexicon.frequencies[data.num_words :]).log() + style).softmax(-1)
+    function_words = (data.tensor(lexicon.function_frequencies).log() + style).softmax(-1)
     # Log odds of each aspect: a row for each tenth of a document, each kind of heading and each previous aspect.
     order = pyro.sample("order", dist.Normal(data.tensor(roles.order), data.tensor(roles.order_spread)).to_event(2))
     chances = aspect_chances(order)

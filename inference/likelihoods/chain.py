@@ -73,6 +73,8 @@ def expect_compiled(chain: AspectChain, table: Tensor) -> Expected:
 class ChainLikelihood(Likelihood):
     """Expected counts of each aspect's terms and of each step from one aspect to the next."""
 
+    _swept: Expected  # the last pass
+
     @staticmethod
     def check(probe: Probe) -> None:
         chain, data, label = probe.words.fn, probe.data, f"the site '{probe.words.name}'"
@@ -135,6 +137,7 @@ class ChainLikelihood(Likelihood):
         words = start[:, :size] * (_NOISE * noise).exp()
         for _ in range(_WARM_SWEEPS):
             self._swept = expect(chain, torch.cat([words / words.sum(1, keepdim=True), start[:, size:]], 1))
+            self._has_moved = False
             (counts,) = self.runtime.processes.sum([self._swept.terms[:, :size]])
             words = start[:, :size]
             for axis in (2, 0):  # what each row says everywhere, then each aspect in all rows
@@ -145,7 +148,7 @@ class ChainLikelihood(Likelihood):
 
     def read(self, trace: Trace) -> None:
         self._chain: AspectChain = trace.words.fn
-        self._swept: Expected | None = None
+        self._has_moved = True
 
     def sweep(
         self,
@@ -157,14 +160,13 @@ class ChainLikelihood(Likelihood):
         smoothing: float = 0,
     ) -> Tensor:
         """The pass is exact, so another before the story has moved would give the same."""
-        if self._swept is None:
-            self._swept = expect(self._chain)
+        if self._has_moved:
+            self._swept, self._has_moved = expect(self._chain), False
         if learn:
             self.absorb(1, 1)
         return self._swept.log_likelihood
 
     def absorb(self, scale: float, rate: float) -> None:
-        assert self._swept is not None
         sums = self.runtime.processes.sum(self._swept[:3])
         self.counts = [
             new if scale == rate == 1 else old.lerp(new * scale, rate)

@@ -82,7 +82,9 @@ class AspectChain(TorchDistribution):
 
     def log_prob(self, value: Tensor) -> Tensor:
         if not isinstance(value, Sentences):
-            raise TypeError("an AspectChain scores sentences in their order, and a plain tensor of counts has none")
+            if not torch.equal(value, self.sentences.dense):  # as Pyro's tools may hand the observation back
+                raise TypeError("an AspectChain scores sentences in their order, and a plain tensor of counts has none")
+            value = self.sentences
         emissions = self.log_emissions(value, self.term_table(), self.repeats, 1 - self.repeats)
         return self.forward(emissions, self.chances)
 

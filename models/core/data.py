@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from .counts import Counts
-from .sentences import Sentences
+from .sentences import DeviceCopies, Sentences
 
 DOCUMENTS = "documents"  # the name of the plate
 AT_HAND: ContextVar["Data | None"] = ContextVar("at hand", default=None)  # inside that plate
@@ -72,7 +72,11 @@ class Data:
 
     def tensor(self, values: np.ndarray) -> Tensor:
         """An array as real numbers on the data's device."""
-        return torch.from_numpy(values).to(self.frequencies)
+        return self._copies(values).to(self.frequencies.dtype).clone()
+
+    @cached_property
+    def _copies(self) -> DeviceCopies:
+        return DeviceCopies(self.frequencies)
 
     @cached_property
     def sentences(self) -> Sentences:

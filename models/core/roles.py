@@ -6,6 +6,7 @@ and what is lacking. With only the five rows as aspects, sentences of other kind
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Integral
 from weakref import WeakKeyDictionary
 
@@ -79,14 +80,14 @@ class Roles:
         """Whether they are about what a sentence does, which shows in its function words and its heading."""
         return any(role.place is not None for role in self.roles)
 
-    @property
+    @cached_property
     def order_spread(self) -> np.ndarray:
         """Authors know which section has their results, so what a heading says of a named aspect is hardly learned."""
         spread = np.full((len(self.order), 1), 0.3 if self.are_rhetorical else 1.0)
         spread[TENTHS : TENTHS + len(SECTIONS)] = 0.05 if self.are_rhetorical else 0.3
         return spread
 
-    @property
+    @cached_property
     def order_in_turn(self) -> np.ndarray:
         """A start at which aspects that have no cue words follow one another through a document."""
         if any(role.cues for role in self.roles):

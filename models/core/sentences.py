@@ -11,6 +11,7 @@ from torch import Tensor
 
 from .lazy import LazyTensor
 
+_KEPT_COPIES = 16
 TENTHS = 10
 SECTIONS = (
     "none", "abstract", "introduction", "related", "method", "data", "experiments", "results", "conclusion", "other"
@@ -32,6 +33,10 @@ class Lexicon:
     @property
     def num_terms(self) -> int:
         return len(self.frequencies)
+
+    @cached_property
+    def function_frequencies(self) -> np.ndarray:
+        return self.frequencies[self.num_words :]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -58,7 +63,7 @@ class Sentences(LazyTensor):
     def __deepcopy__(self, memo: Any) -> "Sentences":
         return self
 
-    def __repr__(self, **_: Any) -> str:
+    def __repr__(self) -> str:  # type: ignore[override]
         return f"<Sentences: {len(self.sections)} in {self.num_documents} documents>"
 
     @cached_property
@@ -107,8 +112,26 @@ class Sentences(LazyTensor):
         return np.lexsort((self.documents, -sizes, self.ranks)), np.bincount(self.ranks).tolist()
 
     def on_device(self, array: np.ndarray) -> Tensor:
-        kind = {"f": self.like.dtype, "b": torch.bool}.get(array.dtype.kind, torch.long)
-        return torch.from_numpy(np.ascontiguousarray(array)).to(kind).to(self.like.device)
+        return self._copies(array)
+
+    @cached_property
+    def _copies(self) -> "DeviceCopies":
+        return DeviceCopies(self.like)
+
+
+class DeviceCopies:
+    """Arrays as tensors. A story asks at every trace, and each copy to a GPU waits for it, so the latest are kept."""
+
+    def __init__(self, like: Tensor) -> None:
+        self._like = like
+        self._kept: dict[int, tuple[np.ndarray, Tensor]] = {}  # holding an array keeps its id unique
+
+    def __call__(self, array: np.ndarray) -> Tensor:
+        if id(array) not in self._kept:
+            kind = {"f": self._like.dtype, "b": torch.bool}.get(array.dtype.kind, torch.long)
+            self._kept = dict(list(self._kept.items())[-_KEPT_COPIES:])
+            self._kept[id(array)] = array, torch.tensor(array, dtype=kind, device="cpu").to(self._like.device)
+        return self._kept[id(array)][1]
 
 
 def _earlier_equals(keys: np.ndarray) -> np.ndarray:

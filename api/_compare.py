@@ -84,6 +84,7 @@ def compare(
     groups: Groups | None = None,
     year_from_name: bool | None = None,
     keep_duplicates: bool | None = None,
+    keep_boilerplate: bool | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     processes: int | None = None,

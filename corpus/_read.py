@@ -41,6 +41,7 @@ def read(
     groups: Groups | None = None,
     year_from_name: bool | None = None,
     keep_duplicates: bool | None = None,
+    keep_boilerplate: bool | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     processes: int | None = None,
@@ -69,7 +70,8 @@ def read(
         keyword_fields: Where keywords are sought. The default is ["title", "text"].
         groups: The groups to keep, as ["a", "b"], or new names for them: {"life": ["Bio", "Med"], "matter": "Physics"}.
         year_from_name: Take a document's year from the name of its file, or else of its folder.
-        keep_duplicates: Count a document each time that it occurs in a group.
+        keep_duplicates: Count a document each time that it, or a near-copy of it, occurs in a group.
+        keep_boilerplate: Count and quote text that recurs across documents, such as a publisher's lines.
         encoding: That of text files without a byte order mark. The default is UTF-8, or else cp1252.
         sheet: The worksheet of an xlsx file.
         processes: How many processes analyse a large input. The default is one a core.

@@ -12,7 +12,9 @@ from .formats.decoding import decode
 from .text import Analyzer
 from .text.tokens import Tokenizer
 
-PRESETS: dict[str, dict[str, Any]] = {"paper": {"stemmer": "porter", "min_count": 5, "min_documents": 1}}
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {"stemmer": "porter", "min_count": 5, "min_documents": 1, "keep_boilerplate": True}
+}
 GROUPING_OPTIONS = ("group_field", "ranges", "keywords", "keyword_fields", "groups", "year_from_name")
 
 Words = Iterable[str] | str | os.PathLike[str]
@@ -41,6 +43,7 @@ class ReadOptions:
     groups: Groups | None = None
     year_from_name: bool | None = None
     keep_duplicates: bool = False
+    keep_boilerplate: bool = False
     encoding: str | None = None
     sheet: str | None = None
     processes: int | None = None

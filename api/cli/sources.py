@@ -10,7 +10,8 @@ from .arguments import positive_integer
 
 _PASSED_ON = (
     "preset", "language", "stemmer", "stop_words", "extra_stop_words", "min_count", "min_documents", "text_field",
-    "group_field", "ranges", "keyword_fields", "keep_duplicates", "encoding", "sheet", "processes", "year_from_name",
+    "group_field", "ranges", "keyword_fields", "keep_duplicates", "keep_boilerplate",
+    "encoding", "sheet", "processes", "year_from_name",
 )  # fmt: skip
 
 
@@ -48,10 +49,13 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
         "--year-from-name", action="store_true", default=None, help="take the year from a file's or its folder's name"
     )
     groups.add_argument(
-        "--keep-duplicates", action="store_true", default=None, help="count a repeated document each time"
+        "--keep-duplicates", action="store_true", default=None, help="count copies and near-copies of a document"
     )
 
     text = add_text_arguments(parser)
+    text.add_argument(
+        "--keep-boilerplate", action="store_true", default=None, help="count text that recurs across documents"
+    )
     text.add_argument(
         "--min-count", type=positive_integer, metavar="N", help="prune rarer words (default: 1 to 5, by size)"
     )

@@ -1,4 +1,5 @@
 """From a stream of documents to a corpus.
 
-`analyse` splits them on `workers` and drops `duplicates`; `vocabulary` stems and prunes; `assemble` counts.
+`analyse` splits them on `workers`, drops `duplicates` and keeps the rest as `parts`; `repeats` takes out `boilerplate`
+and `near_copies`; `vocabulary` stems and prunes; `assemble` counts.
 """

@@ -20,7 +20,9 @@ from ..text import Analyzer
 from ..text.batch import analyze
 from ..text.languages import LANGUAGES, WITHOUT_SPACES, likelier_language
 from .analyse import Collector, analyzed
-from .vocabulary import UNKNOWN, Piece, WordIndex, choose_vocabulary
+from .parts import Parts, offsets
+from .repeats import drop_boilerplate, drop_near_copies
+from .vocabulary import UNKNOWN, WordIndex, choose_vocabulary
 
 _EXAMPLES = 3
 _MANY_GROUPS = 1000
@@ -36,35 +38,37 @@ def build(sources: Sources, options: ReadOptions, spool: Spool, strict: bool = T
     for name in searched_fields(options):
         if sources.fields and name not in ("id", "title", "text", *sources.fields):
             raise InputError(f"{sources.name}: no document has a field {name!r} in which to seek keywords{known}")
-    if not collector.group_documents:
+    if not collector.ids:
         known = known if options.group_field or options.text_field or options.ranges else ""
         raise InputError(f"{sources.name}: no usable document{_causes(skipped)}{known}")
 
-    notices = [*sources.notices, *groups.notices(), *_duplicate_notices(collector)]
-    if not groups.declared:
-        notices += groups.lists_notice(options.group_field or "group")
-    if strict and len(groups) > max(_MANY_GROUPS, collector.group_documents.total() / 2):
+    if strict and len(groups) > max(_MANY_GROUPS, len(collector.ids) / 2):
         raise InputError(
-            f"{sources.name}: {len(groups):,} groups for {collector.group_documents.total():,} documents, so "
+            f"{sources.name}: {len(groups):,} groups for {len(collector.ids):,} documents, so "
             f"{options.group_field or 'the label'!r} names documents and not groups; choose a field that many share"
         )
-    words, token_counts = list(collector.word_numbers), collector.token_counts.reshape(-1, 2)
+    notices = [*sources.notices, *groups.notices()]
+    notices += [] if options.keep_boilerplate else map(encodable, drop_boilerplate(collector))
+    notices += [] if options.keep_duplicates else drop_near_copies(collector)
+    notices += _duplicate_notices(collector)
+    if not groups.declared:
+        notices += groups.lists_notice(options.group_field or "group")
+    words, token_counts = list(collector.word_numbers), collector.token_counts()
     notices += _language_notices(words, token_counts.sum(1), analyzer)
-    sizes = [
-        np.array([size[g] for g in range(len(groups))]) for size in (collector.group_tokens, collector.group_documents)
-    ]
     vocabulary = choose_vocabulary(
         words,
         token_counts,
-        lambda: _pieces(spool),
-        (sizes[0], sizes[1]),
+        lambda: ((part.tokens, part.lengths, part.groups) for part in collector.parts),
+        collector.sizes(),
         analyzer,
         options.min_count,
         options.min_documents,
     )
     order = groups.order()
     names = list(map(groups.names().__getitem__, order))
-    corpus = _assemble(spool, vocabulary.table, np.argsort(order), names, vocabulary.words, vocabulary.other_words)
+    corpus = _assemble(
+        spool, collector.parts, vocabulary.table, np.argsort(order), names, vocabulary.words, vocabulary.other_words
+    )
     settings: dict[str, Any] = {
         "preset": options.preset,
         "language": analyzer.language,
@@ -72,6 +76,7 @@ def build(sources: Sources, options: ReadOptions, spool: Spool, strict: bool = T
         "min_count": vocabulary.min_count,
         "min_documents": vocabulary.min_documents,
         **options.field_settings(),
+        **{name: True for name in ("keep_duplicates", "keep_boilerplate") if getattr(options, name)},
     }
     skipped[:] = [Skipped(encodable(item.source), encodable(item.reason)) for item in skipped]
     corpus = replace(
@@ -99,13 +104,13 @@ def build_like(corpus: Contents, sources: Sources, analyzer: Analyzer, options: 
         collector.add(documents, batch)
     words = list(collector.word_numbers)
     table = WordIndex(corpus.vocabulary, corpus.other_words, analyzer).table(words)
-    unknown = np.flatnonzero((table[:-1] == UNKNOWN) & (collector.token_counts > 0))
+    unknown = np.flatnonzero((table[:-1] == UNKNOWN) & (collector.token_counts().ravel() > 0))
     new, position = np.unique(unknown // 2, return_inverse=True)
     table[unknown] = len(corpus.vocabulary) + len(corpus.other_words) + position
     known = {label_key(name): number for number, name in enumerate(corpus.groups)}
     numbers = np.array([known.get(label_key(name), -1) for name in groups.names()], np.int32)
     other_words = corpus.other_words + [words[i] for i in new.tolist()]
-    encoded = _assemble(spool, table, numbers, corpus.groups, corpus.vocabulary, other_words)
+    encoded = _assemble(spool, collector.parts, table, numbers, corpus.groups, corpus.vocabulary, other_words)
     return replace(
         encoded,
         headings=list(collector.headings),
@@ -142,23 +147,36 @@ def _grouped(sources: Sources, options: ReadOptions, collector: Collector) -> It
         rule.check()
 
 
-def _pieces(spool: Spool) -> Iterator[Piece]:
-    return zip(*(spool.pieces(f"raw_{name}") for name in ("tokens", "lengths", "groups")), strict=True)
-
-
 def _assemble(
-    spool: Spool, table: np.ndarray, group_table: np.ndarray, groups: list[str], words: list[str], others: list[str]
+    spool: Spool,
+    parts: Parts,
+    table: np.ndarray,
+    group_table: np.ndarray,
+    groups: list[str],
+    words: list[str],
+    others: list[str],
 ) -> Contents:
-    """The second pass: tokens take their final numbers, and are counted."""
-    for raw, lengths, _ in _pieces(spool):
-        tokens = table[raw]
-        counts = count_tokens(tokens, np.append(0, np.cumsum(lengths)), len(words))
+    """The last pass: tokens take their final numbers, and are counted."""
+    for name in ("texts", "records"):
+        for data, sizes in parts.strings(name):
+            spool.append(name, data)
+            spool.append_lengths(f"{name}_offsets", sizes)
+    first = 0
+    for part in parts:
+        numbers = np.arange(first, first := first + len(part.groups), dtype=np.int32)
+        spool.append("groups", part.groups)
+        spool.append("document", np.repeat(numbers, part.sentences))
+        spool.append_lengths("token_offsets", part.sizes)
+        for name in ("start", "end", "length", "is_prose", "heading"):
+            spool.append(name, getattr(part, name))
+        tokens = table[part.tokens]
+        counts = count_tokens(tokens, offsets(part.lengths), len(words))
         spool.append("tokens", tokens)
         spool.append("data", counts.data)
         spool.append("indices", counts.indices)
         spool.append_lengths("indptr", np.diff(counts.indptr))
-    spool.discard("raw_tokens")
-    group_ids = np.append(group_table, -1).astype(np.int32)[spool.take("raw_groups")]
+    parts.discard()
+    group_ids = np.append(group_table, -1).astype(np.int32)[spool.take("groups")]
     stored = {name: spool.take(name) for name in ("texts", "texts_offsets", "records", "records_offsets")}
     shape = len(group_ids), len(words)
     return Contents(

@@ -34,12 +34,6 @@ class Spool:
         self.append(name, before + np.cumsum(lengths, dtype=np.int64))
         self._totals[name] = before + int(lengths.sum(dtype=np.int64))
 
-    def append_strings(self, name: str, strings: list[str]) -> None:
-        """Extend the UTF-8 bytes `name` and their `name_offsets`."""
-        encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
-        self.append(name, np.frombuffer(b"".join(encoded), np.uint8))
-        self.append_lengths(f"{name}_offsets", np.fromiter(map(len, encoded), np.int64, len(encoded)))
-
     def pieces(self, name: str) -> Iterator[np.ndarray]:
         """The pieces as they were appended."""
         if self._folder is None:

@@ -1,0 +1,105 @@
+"""Analysed documents that wait, a batch at a time, until the whole corpus shows which words and documents count."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..storage.spool import Spool
+from ..text.batch import BREAK
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Part(NamedTuple):
+    """Some documents. Tokens are as in a `Batch`, with the words numbered across parts."""
+
+    tokens: np.ndarray
+    # A value a document:
+    groups: np.ndarray
+    sentences: np.ndarray
+    # A value a sentence:
+    sizes: np.ndarray  # its tokens
+    start: np.ndarray
+    end: np.ndarray
+    length: np.ndarray
+    is_prose: np.ndarray
+    heading: np.ndarray
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """Each document's number of tokens."""
+        return np.diff(offsets(self.sizes)[offsets(self.sentences)])
+
+    def of_documents(self, keep: np.ndarray) -> "Part":
+        if keep.all():
+            return self
+        kept = np.repeat(keep, self.sentences)
+        by_sentence = (values[kept] for values in self[3:])
+        return Part(self.tokens[np.repeat(kept, self.sizes)], self.groups[keep], self.sentences[keep], *by_sentence)
+
+    def without(self, spans: np.ndarray) -> "Part":
+        """With BREAKs for these spans of tokens. No sentence that had one is prose, or has a length to quote."""
+        if not len(spans):
+            return self
+        gone = within(spans[:, 0], spans[:, 1], len(self.tokens))
+        whole = np.diff(offsets(gone)[offsets(self.sizes)]) == 0
+        tokens = np.where(gone, BREAK, self.tokens)
+        return self._replace(tokens=tokens, is_prose=self.is_prose & whole, length=self.length * whole)
+
+
+class Parts:
+    """Spooled parts, which can be gone through again and again, less what has been taken out of them."""
+
+    def __init__(self, spool: Spool) -> None:
+        self._spool = spool
+        self.blanks: dict[int, np.ndarray] = {}  # spans of tokens, by part
+        self.dropped = np.zeros(0, np.int64)  # documents, numbered across parts
+
+    def append(self, part: Part, texts: list[str], records: list[str]) -> None:
+        for name, values in zip(Part._fields, part, strict=True):
+            self._spool.append(f"raw_{name}", values)
+        for name, strings in (("texts", texts), ("records", records)):
+            encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
+            self._spool.append(f"raw_{name}", np.frombuffer(b"".join(encoded), np.uint8))
+            self._spool.append(f"raw_{name}_sizes", np.fromiter(map(len, encoded), np.int64, len(encoded)))
+
+    def __iter__(self) -> Iterator[Part]:
+        pieces = zip(*(self._spool.pieces(f"raw_{name}") for name in Part._fields), strict=True)
+        for number, (arrays, keep) in enumerate(zip(pieces, self._kept(), strict=True)):
+            yield Part(*arrays).without(self.blanks.get(number, self.dropped[:0])).of_documents(keep)
+
+    def strings(self, name: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Each part's "texts" or "records", as UTF-8 and each document's number of bytes."""
+        pieces = (self._spool.pieces(f"raw_{name}{suffix}") for suffix in ("", "_sizes"))
+        for data, sizes, keep in zip(*pieces, self._kept(), strict=True):
+            yield (data, sizes) if keep.all() else (data[np.repeat(keep, sizes)], sizes[keep])
+
+    def discard(self) -> None:
+        for name in (*Part._fields, "texts", "texts_sizes", "records", "records_sizes"):
+            self._spool.discard(f"raw_{name}")
+
+    def _kept(self) -> Iterator[np.ndarray]:
+        first = 0
+        for groups in self._spool.pieces("raw_groups"):
+            yield ~np.isin(np.arange(first, first := first + len(groups)), self.dropped)
+
+
+def offsets(sizes: np.ndarray) -> np.ndarray:
+    return np.append(0, np.cumsum(sizes, dtype=np.int64))
+
+
+def within(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
+    """Which of `size` places lie in a span. Spans may overlap."""
+    return np.cumsum(np.bincount(starts, minlength=size + 1) - np.bincount(ends, minlength=size + 1))[:size] > 0
+
+
+def run_hashes(words: np.ndarray, size: int) -> np.ndarray:
+    """A 64-bit hash of the run of `size` words that starts at each place where one fits."""
+    count = max(len(words) - size + 1, 0)
+    wide, hashes = words.astype(np.uint64), np.ones(count, np.uint64)
+    for shift in range(size):
+        hashes += wide[shift : shift + count]
+        hashes *= _MIXER
+        hashes ^= hashes >> np.uint64(29)
+    return hashes * _MIXER

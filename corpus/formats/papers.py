@@ -25,6 +25,13 @@ _OTHER_MATTER = (
     r"|(?:declarations? of )?(?:competing|conflicts? of|conflicting) (?:financial )?interests?(?: statement)?"
     r"|(?:data|code) availability(?: statement)?|availability of data and materials?|disclosures?(?: statement)?"
     r"|declarations|publisher['’]s note|about the authors?|affiliations?|orcid(?: ids?)?|(?:foot|end)notes"
+    r"|supporting information|supplementary (?:information|data)|additional (?:information|files?)|abbreviations"
+    r"|list of abbreviations|ethics (?:declarations?|approval(?: and consent to participate)?)|open access"
+    r"|consent (?:for publication|to participate|to publish)|patient consent(?: for publication| statement)?"
+    r"|(?:institutional review board|informed consent|data sharing|data accessibility|transparency) statement"
+    r"|statements and declarations|compliance with ethical standards|rights and permissions|data sharing|contributors"
+    r"|role of the (?:funding source|funder/sponsor)|provenance and peer review|peer review information"
+    r"|reporting summary|declaration of (?:interests?|generative ai[\w -]*)|conflict of interest disclosures"
     r"|(?:table of )?contents|list of (?:figures|tables)|index|external links|see also|ccs concepts"
     r"|acm reference format|key ?words|index terms|article info|danksagung|remerciements|agradecimi?entos"
     r"|ringraziamenti|благодарности|致谢|謝辞"
@@ -42,6 +49,8 @@ _NOT_PROSE = re.compile(
     r"|(?:manuscript )?(?:received|accepted|published(?: online)?):? (?:on )?(?:\d{1,2} )?[a-z]{3,9}\.? \d"
     r"|this (?:work|article|paper) is (?:licen[sc]ed|distributed) under|this is an open.access article"
     r"|(?:we|i|the authors?) (?:would |also |wish to |like to |want to |gratefully |sincerely )*thanks? "
+    r"|(?:the|all) authors? (?:declares?|(?:have|has) (?:declared|no (?:\w+ )?(?:conflict|competing|financial)))"
+    r"|open access this |springer nature remains neutral"
     r"|(?:we|the authors?) (?:are grateful|gratefully acknowledges?) "
     r"|this (?:work|research|study|project) (?:was|is|has been) (?:\w+ly |in part )?(?:supported|funded) "
     r"(?:in|by|\w+ly)",
@@ -90,7 +99,9 @@ def names_abstract(text: str) -> bool:
 
 def is_boilerplate(text: str) -> bool:
     """Whether a paragraph is a list of keywords, a rights statement, a note of thanks or the like."""
-    return _NOT_PROSE.match(text[:200]) is not None
+    label, _, rest = text[:80].partition(": ")
+    is_declaration = bool(rest) and label[:1].isupper() and " " in label and names_other_matter(label)
+    return is_declaration or _NOT_PROSE.match(text[:200]) is not None
 
 
 def tidy(text: str) -> str:

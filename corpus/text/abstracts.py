@@ -30,8 +30,8 @@ _PLACEHOLDER = re.compile(
 )
 
 _YEAR = r"(?:19|20)\d\d"
-_CUES = ("©", "opyright", "OPYRIGHT", "(C)", "(c)", "ights reserved", "ights Reserved", "ABSTRACT ", "Database Record",
-         "ublished by", "pen access", "pen-access", "pen Access", "Ⓒ", "Creative Commons")  # fmt: skip
+_CUES = ("©", "Ⓒ", "opyright", "OPYRIGHT", "(C)", "(c)", "All rights", "All Rights", "ABSTRACT ", "(Psyc",
+         "Published by", "This is an ", "ed under")  # fmt: skip
 _NOTICE = re.compile(
     # After any word:
     rf"(?:(?:Crown )?Copyright:? ?)?(?:[©Ⓒ]|\[copyright\]) ?(?:Copyright )?(?={_YEAR}|The Author|Author)"
@@ -111,8 +111,12 @@ def _unmarked(text: str) -> str:
 
 def rights_notices(text: str) -> Iterator[Span]:
     """Statements of copyright and licence, before, inside or after a text. None goes beyond its line."""
-    position = 0 if any(cue in text for cue in _CUES) else len(text)
-    while position < len(text) and (notice := _NOTICE.search(text, position)):
+    position = 0
+    for place in sorted(found.start() for cue in _CUES if cue in text for found in re.finditer(re.escape(cue), text)):
+        # The pattern is slow, so it runs only around a cue.
+        notice = _NOTICE.search(text, max(position, place - 40), place + 400) if place >= position else None
+        if notice is None or notice.start() > place:
+            continue
         start, position = notice.span()
         line_end = found if (found := text.find("\n", position)) >= 0 else len(text)
         if notice["all"] or (start > 0 and line_end - start < _SURELY_A_TAIL and text[start - 1] != "\n"):

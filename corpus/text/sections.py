@@ -55,8 +55,9 @@ _PHRASE = rf"(?:{_WORD}(?: ?[,/&] ?| )(?:(?i:{_any_of(_JOINTS)}) ){{0,2}}){{0,6}
 _WHOLE_LABEL = re.compile(rf"{_PHRASE}[.:]?")
 _LABEL = re.compile(rf"({_PHRASE})(?:( ?[:：]| ?[—–]| - |\.(?= [A-Z]))\s*(?=\S)| ?(?=[A-Z\d]))")
 _CAPITALS = re.compile(r"([A-Z]{2,}(?:[ ,/&'-]{1,3}[A-Z]+){0,7})(:) *(?=\S)")
-_BEGINNINGS = {form for word in _NOUNS | _MODIFIERS for form in (word[:3].title(), word[:3].upper())}
-_CANDIDATE = re.compile(rf"[.!?)\n][ \u2060\"”’]{{0,4}}(?=[A-Z]{{3}}|{_any_of(_BEGINNINGS)})")
+_CANDIDATE = re.compile(
+    rf"[.!?)\n][ \u2060\"”’]{{0,4}}+(?=[A-Z])(?=[A-Z]{{3}}|{_any_of(map(str.title, _NOUNS | _MODIFIERS))})"
+)
 _OPENER = re.compile(r"(?:We|Our|The|This|These|There|An?|In|To|Of|Among|Although|Despite|Using|Here) [a-z\d]")
 
 
@@ -121,7 +122,7 @@ def find_sections(text: str, given: Outline = ()) -> tuple[str, Outline, list[tu
     `given` are the sections that its reader knew. Without them, heading lines are sought.
     """
     lines = list(_lines(text)) if "\n" in text else []
-    sections = list(given or outline(_heading_lines(lines)))
+    sections = list(given or (outline(_heading_lines(lines)) if lines else ()))
     headed, labels = sections[:], _labels(text)
     for start, end, name in labels:
         above = bisect.bisect_right(headed, start, key=lambda section: section[0])
@@ -189,6 +190,8 @@ def _labels(text: str) -> list[tuple[int, int, str]]:
                 )
             )
             start = end  # "Abstract Background ..."
+    if not found:
+        return []
     sure = Counter(sureness for *_, sureness in {label[2:] for label in found})
     is_structured = sure[3] > 0 or (sure[2] > 1 and len(text) < _SHORT_TEXT)
     least = 3 if len(text) >= _SHORT_TEXT else 1

@@ -129,6 +129,8 @@ def _cut(line: str, start: int, most: int) -> int:
 
 
 def _trim(line: str, start: int, end: int) -> Span:
+    if line[start].isalpha() and line.endswith(". ", start, end):  # the usual case
+        return start, end - 1
     end = start + len(line[start:end].rstrip(_BLANK))
     if start == end or line[start].isalpha():
         return start, end

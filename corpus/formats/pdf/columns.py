@@ -40,6 +40,17 @@ def remove_running_text(pages: list[list[Line]]) -> list[Line]:
     return removed
 
 
+def printed_numbers(running: list[Line], pages: int) -> tuple[str, ...]:
+    """Each page's number, by the one in the running text that rises with the pages. Empty if they count from 1."""
+    found = {
+        (int(n) - line.page, line.page) for line in running for n in re.findall(r"(?<![\w.])\d{1,6}(?!\w)", line.raw)
+    }
+    for first, count in Counter(first for first, _ in found).most_common(1):
+        if first != 1 and count >= max(2, pages / 3):
+            return tuple(str(number) if number > 0 else "" for number in range(first, first + pages))
+    return ()
+
+
 def _pattern(line: Line) -> str:
     return re.sub(r"\d+", "#", line.raw.lower())
 

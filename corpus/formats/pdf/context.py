@@ -1,6 +1,7 @@
 """Second thoughts about blocks, from what stands around them."""
 
 import re
+from functools import partial
 from itertools import groupby, takewhile
 
 from ...text.repairs import ends_sentence
@@ -29,6 +30,7 @@ def reconsider(blocks: list[Block], body: Body) -> None:
     _drop_footnotes(blocks, body)
     _drop_reference_lists(blocks)
     _drop_cells(blocks)
+    _drop_figure_labels(blocks)
     _drop_interruptions(blocks)
 
 
@@ -116,14 +118,33 @@ def _drop_cells(blocks: list[Block]) -> None:
         if caption.kind is not Kind.CAPTION:
             continue
         for side in (blocks[max(0, index - 60) : index][::-1], blocks[index + 1 : index + 60]):
-            near = list(takewhile(_may_be_cell, (block for block in side if block.page == caption.page)))
+            on_page = (block for block in side if block.page == caption.page)
+            near = list(takewhile(partial(_may_be_cell, caption), on_page))
             rows = [i for i, block in enumerate(near) if block.kind is Kind.OTHER and any(map(is_row, block.lines))]
             for block in near[: max(rows, default=0)]:
                 block.kind = Kind.OTHER
 
 
-def _may_be_cell(block: Block) -> bool:
+def _drop_figure_labels(blocks: list[Block]) -> None:
+    """Text that a figure breaks off fills its last line. Other words above a figure's caption are in the figure."""
+    for index, caption in enumerate(blocks):
+        if caption.kind is not Kind.CAPTION or caption.text.lower().startswith("tab"):
+            continue
+        for block in blocks[max(0, index - 60) : index][::-1]:
+            last = block.lines[-1]
+            if block.page != caption.page or last.baseline > caption.lines[0].baseline:
+                break
+            if block.kind is Kind.PROSE:
+                is_text = last.indent < 1.5 and (last.slack < 1.5 or len(block.lines) > 2)
+                if is_text or ends_sentence(block.text) or block.text.endswith(":"):
+                    break
+                block.kind = Kind.OTHER
+
+
+def _may_be_cell(caption: Block, block: Block) -> bool:
     if block.kind is Kind.PROSE:
+        if block.size > caption.size + 1.2 and sum(line.wide for line in block.lines) > 1:
+            return False  # it only looks indented, beside a table that is wider than the text
         return block.lines[-1].indent > 2.5 or (len(block.lines) == 1 and not ends_sentence(block.text))
     return block.kind is not Kind.CAPTION and not (block.kind is Kind.HEADING and is_certain_heading(block))
 

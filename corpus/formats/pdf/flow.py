@@ -43,7 +43,9 @@ def paragraphs(blocks: list[Block], body: Body) -> list[Paragraph]:
         elif is_boilerplate(block.text) and not headings and not (drafts and _goes_on(drafts[-1], block, False)):
             continue
         else:
-            if after_formula and drafts and drafts[-1].is_open:
+            # A formula that was drawn as a picture leaves only the words around it.
+            is_missing = drafts and drafts[-1].lines[-1][0].endswith(":") and block.text.startswith("where ")
+            if (after_formula or is_missing) and drafts and drafts[-1].is_open:
                 drafts[-1].lines.append((OMISSION, drafts[-1].lines[-1][1]))
             if block.text[:1].islower() and drafts and drafts[-1].is_open:
                 headings = [heading for heading in headings if names_other_matter(heading.text)]
@@ -66,7 +68,8 @@ def _is_display(previous: Block | None, block: Block) -> bool:
         return False
     above, first = previous.lines[-1], block.lines[0]
     near = above.column == first.column and 0 < first.baseline - above.baseline < 3 * above.size
-    return near and (above.slack > 4 or above.text.endswith(":")) and not first.starts_with_mark
+    is_next_line = first.baseline - above.baseline < 1.6 * above.size and abs(first.size - above.size) < 0.5
+    return near and (above.slack > 4 or above.text.endswith(":") or is_next_line) and not first.starts_with_mark
 
 
 def _texts(lines: list[Line]) -> list[tuple[str, int]]:

@@ -1,5 +1,6 @@
 """The first page: title, authors, year and DOI, and where the paper's own text begins."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -20,11 +21,33 @@ _PARTICLES = frozenset(
     ["van", "von", "de", "der", "den", "del", "della", "di", "da", "dos", "du", "la", "le", "bin", "al", "ter"]
 )
 _NOT_A_TITLE = re.compile(
-    r"untitled|^microsoft \w+ -|\.(?:pdf|docx?|dvi|tex|indd|qxd|html?|ps|rtf|odt)$|^doi:|^\S*$", re.I
+    r"untitled|^microsoft \w+ -|\.(?:pdf|docx?|dvi|tex|indd|qxd|html?|ps|rtf|odt)$|^doi:|^\S*$"
+    r"|\d\.\.\d|\d{6}",
+    re.I,
+)
+# The kinds of article that journals print above the title, without spaces: capitals come out as "R E S EAR CH".
+_KIND_OF_ARTICLE = re.compile(
+    r"(?:original|research|review|regular|short|brief|full(?:length)?|case|clinical|systematic|study|special|issue|open"
+    r"|access|article|paper|report|communications?|investigation|contribution|protocol|letter|editorial|perspective"
+    r"|commentary|methodology|accepted|author|manuscript|nihpublic|hhspublic|inpress|journalpreproof|abstract)+"
+)
+_JOURNAL = re.compile(
+    r"(?:\w+ ){0,2}(?:Journal|Annals|Proceedings|Transactions|Archives|Bulletin) o[fn]"
+    r"|arXiv:|PLOS |(?:THE )?JOURNAL OF|BMC |Frontiers in "
+    r"|(?:[A-Z&][\w-]* ){1,4}(?:Letters|Journal|Reports|Reviews|Communications|Quarterly|Transactions)$"
+)
+_COVER = re.compile(
+    r"citation for (?:published|the original|this)|general rights|take.?down|document version|version of record"
+    r"|download date|to cite this|this (?:is (?:an?|the)|version)[^.]{0,40}(?:accepted|published|post-?print|available)"
+    r"|terms (?:and|&) conditions|terms of use|stable url|repository|open.access archive|hal id|eprints|permalink"
+    r"|submit your article|article views|see discussions, stats|all content following this page|recommended citation"
+    r"|follow this and additional works|you may also like|this is a pdf file of|please cite this|to appear in:",
+    re.IGNORECASE,
 )
 _PUBLICATION = re.compile(
     r"©|copyright|\(c\)|proceedings|published|journal|\bvol(?:ume|\.)|conference|transactions|preprint|\bdated?\b"
-    r"|\b(?:january|february|march|april|may|june|july|august|september|october|november|december)\b|\(\d{4}\) \d",
+    r"|\b(?:january|february|march|april|may|june|july|august|september|october|november|december)\b"
+    r"|\(\d{4}\) \d|\d{4}; ?\d",
     re.IGNORECASE,
 )
 
@@ -38,14 +61,30 @@ class FrontMatter:
     rest: list[Block]
 
 
-def read_front(blocks: list[Block], running: list[Line], body: Body, properties: dict[str, str]) -> FrontMatter:
+def remove_cover(pages: list[list[Line]]) -> list[Line]:
+    """Empty the first page if a repository or publisher has put it before the paper, and return its lines."""
+    lines = pages[0] if pages else []
+    text = " ".join(line.raw for line in lines)
+    signs = {found.lower() for found in _COVER.findall(text)}
+    has_text = any(re.fullmatch(r"(?:1\.? )?(?:introduction|background)", line.raw, re.IGNORECASE) for line in lines)
+    if len(signs) < 2 or has_text or text.count(" ") > 600 or not any(pages[1:]):
+        return []
+    pages[0] = []
+    return lines
+
+
+def read_front(
+    blocks: list[Block], running: list[Line], body: Body, properties: dict[str, str], cover: list[Line]
+) -> FrontMatter:
     """`properties` are the file's own fields, which are often stale: they count where the page bears them out."""
     first_page = [block for block in blocks if block.page == blocks[0].page]
-    start = _start_of_text(blocks, body)
-    title = _title_blocks(first_page[: max(start, 1)], body)
+    stated_title = "" if _NOT_A_TITLE.search(stated := clean_line(properties.get("Title", ""))) else stated
+    title = _title_blocks(_above_the_text(first_page), body, stated_title, running)
+    skipped = first_page.index(title[-1]) + 1 if title else 0
+    start = _start_of_text(blocks, body, skipped)
+    title = title if start >= skipped else []
     printed = _letters(" ".join(block.text for block in first_page))
-    stated_title = clean_line(properties.get("Title", ""))
-    if _NOT_A_TITLE.search(stated_title) or (title and _letters(title[0].text)[:20] not in _letters(stated_title)):
+    if title and _letters(title[0].text)[:20] not in _letters(stated_title) or _is_label(stated_title):
         stated_title = ""
     texts = [
         line.raw.rstrip("⋆∗*†‡, ") if OMISSION in line.text else line.text for block in title for line in block.lines
@@ -62,12 +101,14 @@ def read_front(blocks: list[Block], running: list[Line], body: Body, properties:
     for index, block in enumerate(first_page):
         if index < start or block.kind is not Kind.PROSE or is_boilerplate(block.text):
             aside += [line.raw for line in block.lines]
+    aside.sort(key=lambda text: bool(re.search("received|revised|accepted|submitted", text, re.IGNORECASE)))
     years = (find_year(re.sub(r"\d+ ?[–-] ?\d+|10\.\d{4}\S+", "", text)) for text in aside if _PUBLICATION.search(text))
+    on_cover = " ".join(line.raw for line in cover)
     return FrontMatter(
-        title=stated_title if len(stated_title) >= 0.8 * len(printed_title) else printed_title,
+        title=stated_title if len(_letters(stated_title)) >= len(_letters(printed_title)) - 1 else printed_title,
         authors=authors,
-        year=next(filter(None, years), ""),
-        doi=find_doi(" ".join([*aside, properties.get("Subject", "")])),
+        year=next(filter(None, years), "") or find_year(" ".join(re.findall(r"\(\d{4}\)", on_cover))),
+        doi=find_doi(" ".join([*aside, properties.get("Subject", ""), on_cover])),
         rest=blocks[start:],
     )
 
@@ -76,10 +117,10 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalpha, text.lower()))
 
 
-def _start_of_text(blocks: list[Block], body: Body) -> int:
-    """The index of the abstract's heading, or else of the first paragraph or its heading."""
+def _start_of_text(blocks: list[Block], body: Body, after: int) -> int:
+    """The index of the abstract's heading, or else of the first paragraph or its heading, from `after` on."""
     early = [block for block in blocks if block.page <= blocks[0].page + 1]
-    for index, block in enumerate(early):
+    for index, block in enumerate(early[after:], after):
         if names_abstract(block.text):
             block.kind = Kind.HEADING
             return index
@@ -92,7 +133,12 @@ def _start_of_text(blocks: list[Block], body: Body) -> int:
                     continue
                 _keep_abstract(early[index:])
             above = early[index - 1]
-            headed = index > 1 and above.kind is Kind.HEADING and above.lines[0].indent < 1 and above.lines[0].bold
+            headed = (
+                index > max(1, after)
+                and above.kind is Kind.HEADING
+                and above.lines[0].indent < 1
+                and above.lines[0].bold
+            )
             return index - 1 if headed and above.size < max(other.size for other in early[:index]) else index
     return 0
 
@@ -113,14 +159,54 @@ def _keep_abstract(blocks: list[Block]) -> None:
         block.kind = Kind.PROSE
 
 
-def _title_blocks(blocks: list[Block], body: Body) -> list[Block]:
-    """The largest text, which may be broken into several blocks."""
-    worded = [block for block in blocks if block.words and not re.match(r"(?:\w+ )?Journal of|arXiv:", block.text)]
+def _above_the_text(page: list[Block]) -> list[Block]:
+    """The blocks that stand higher than every paragraph that is read before them: a sidebar is read first."""
+    found, top = [], math.inf
+    for block in page:
+        if (
+            block.kind is not Kind.HEADING
+            and _is_paragraph(block)
+            and (block.kind is Kind.PROSE or len(block.words) > 60)
+        ) or names_abstract(block.text):
+            top = min(top, block.lines[0].baseline)
+        elif block.lines[0].baseline < top - 2 * block.size:
+            found.append(block)
+    return found
+
+
+def _is_label(text: str) -> bool:
+    return bool(_KIND_OF_ARTICLE.fullmatch(_letters(text)) or _JOURNAL.match(text))
+
+
+def _title_blocks(blocks: list[Block], body: Body, stated: str, running: list[Line]) -> list[Block]:
+    """The largest text that is no journal's name, or the text that the file states. It may be in several blocks."""
+    lines = [line.raw.lower() for line in (*running[:20], *(line for block in blocks for line in block.lines))]
+
+    def is_journal(block: Block, below: Block) -> bool:
+        with_volume = re.compile(rf"{re.escape(block.text.lower())},? (?:vol\w*\.? )?\(?\d+\)?[ ,;:]+\(?\d")
+        is_short = len(block.words) <= 8 and len(block.lines) <= 2
+        return is_short and (below.text.lower().startswith("journal homepage") or any(map(with_volume.search, lines)))
+
+    worded = [
+        block
+        for block, below in zip(blocks, [*blocks[1:], *blocks[-1:]], strict=True)
+        if (block.words or not block.text.isascii())
+        and not _is_label(block.text)
+        and not is_journal(block, below)
+        and (block.size >= 1.08 * body.size or block.lines[0].bold)
+    ]
     if not worded:
         return []
     largest = max(worded, key=lambda block: round(block.size))
-    if largest.size < 1.08 * body.size and not largest.lines[0].bold:
-        return []
+    opening = _letters(stated)[:20] if len(stated.split()) > 3 and not _is_label(stated) else None
+    rivals = [block for block in worded if opening and _letters(block.text).startswith(opening)]
+    if not rivals and len(largest.words) <= 3:  # a masthead, if a longer line below it is large too
+        rivals = [
+            block
+            for block in worded[worded.index(largest) + 1 :]
+            if len(block.words) > 4 and 1.4 * body.size < block.size < largest.size - 0.3 and not _names([block])
+        ]
+    largest = max(rivals, key=lambda block: round(block.size), default=largest)
     title = [largest]
     for block in blocks[blocks.index(largest) + 1 :]:
         step = block.lines[0].baseline - title[-1].lines[-1].baseline

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
-from .glyphs import Run
+from .fonts import Run
 from .spelling import is_script, line_text, place_accents
 
 WIDE = 11  # ems: a line of a text column is at least this long

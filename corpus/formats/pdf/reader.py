@@ -1,6 +1,7 @@
 """Open a PDF, refuse it with a reason or take it through the steps."""
 
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
 import pypdfium2
@@ -11,9 +12,10 @@ from ...errors import InputError
 from .. import limits
 from ..papers import paper
 from .blocks import find_blocks, measure_body
-from .columns import reading_order, remove_running_text
+from .columns import printed_numbers, reading_order, remove_running_text
 from .flow import paragraphs
-from .front import read_front
+from .fonts import decode_symbols
+from .front import read_front, remove_cover
 from .glyphs import page_runs
 from .lines import Line, even_out_sizes, page_lines
 
@@ -21,7 +23,9 @@ _SUSPICIOUS_SHARE = 0.25  # a paper keeps more than half of its letters
 
 
 def read_pdf(path: Path, notices: list[str]) -> list[Document]:
-    pages, properties = _extract(path, notices)
+    pages, properties, labels = _extract(path, notices)
+    decode_symbols(run for lines in pages for line in lines for run in line.runs)
+    cover = remove_cover(pages)
     even_out_sizes(pages)
     running = remove_running_text(pages)
     lines = reading_order(pages)
@@ -29,7 +33,7 @@ def read_pdf(path: Path, notices: list[str]) -> list[Document]:
         raise InputError(f"{path}: no text layer (a scan? run OCR on it first)")
     _refuse_garbled(path, lines)
     body = measure_body(lines)
-    front = read_front(find_blocks(lines, body), running, body, properties)
+    front = read_front(find_blocks(lines, body), running, body, properties, cover)
     document = paper(
         path,
         paragraphs(front.rest, body),
@@ -44,11 +48,11 @@ def read_pdf(path: Path, notices: list[str]) -> list[Document]:
         notices.append(
             f"{path}: only {share:.0%} of its text was recognised as prose; see it with `differentia inspect`"
         )
-    return [document]
+    return [replace(document, page_labels=printed_numbers(running, len(pages)) or labels)]
 
 
-def _extract(path: Path, notices: list[str]) -> tuple[list[list[Line]], dict[str, str]]:
-    """Each page's lines, and the file's properties."""
+def _extract(path: Path, notices: list[str]) -> tuple[list[list[Line]], dict[str, str], tuple[str, ...]]:
+    """Each page's lines, the file's properties, and the labels that it gives its pages."""
     with _open(path) as document:
         if len(document) > limits.MAX_PAGES:
             raise InputError(f"{path}: {len(document):,} pages, above the limit of {limits.MAX_PAGES:,}")
@@ -67,7 +71,10 @@ def _extract(path: Path, notices: list[str]) -> tuple[list[list[Line]], dict[str
             pages.append(page_lines(runs, index, column_edges))
         if 0 < unread < len(pages):
             notices.append(f"{path}: {unread} of {len(pages)} pages are images or damaged, and gave no text")
-        return pages, {name: _property(document, name) for name in ("Title", "Author", "Subject")}
+        labels = tuple(map(document.get_page_label, range(len(document))))
+        is_plain = all(label in ("", str(number)) for number, label in enumerate(labels, 1))
+        properties = {name: _property(document, name) for name in ("Title", "Author", "Subject")}
+        return pages, properties, () if is_plain else labels
 
 
 def _open(path: Path) -> pypdfium2.PdfDocument:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from ...text.repairs import OMISSION, clean_line
-from .glyphs import Run
+from .fonts import Run
 
 # TeX draws an accent as a character of its own before the letter.
 _ACCENTS = dict(
@@ -19,6 +19,8 @@ _TEX_CODES = str.maketrans(
     {"\x0b": "ff", "\x0c": "fi", "\x0e": "ffi", "\x0f": "ffl", "\x10": "“", "\x11": "”", "\x15": "–", "\x16": "—"}
     | {"\x1b": "ff", "\x1c": "fi", "\x1d": "fl", "\x1e": "ffi", "\x1f": "ffl"}
 )
+_CALIBRI = {"Ɵ": "ti", "Ʃ": "tt", "ƫ": "tti", "Ō": "ft"}  # the ligatures of Word's PDFs, mapped by their glyph numbers
+_CALIBRI_LIGATURE = re.compile("(?<=[a-z])[ƟƩƫŌ]|Ɵ(?=[a-z])")
 _SIGN = re.compile("[=<>+|^\u0391-\u03c9\u2200-\u22ff\u2190-\u21ff×±\U0001d400-\U0001d7ff]")
 _ONLY_IN_FORMULAS = re.compile("[∈∉∑∏∫∂∇∀∃⊂⊆⊕⊗⊙∪∩√∝‖\ue000-\uf8ff\ufffd]")
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
@@ -29,11 +31,19 @@ _PLAIN_MATH = re.compile(
     r"|[-−+±×∼~≈<>≤≥=*/\d.,%() ]+[^\W\d_]{0,2})"
     r"(?:-?[a-z]{2,}[\w-]*|[’']s)?[)\]”\".,;:]*"
 )
+# Figures, and statements about them: "57.5% (n = 23)", "[F(2, 117) = 4.2, p < .05]".
+_STATISTICS = re.compile(
+    r"(?:[^\W\d_][2²]?(?: ?\([\d., ]+\))? ?[=<>≤≥≈](?: ?[-−–]?[\d.]|$)|(?<![^\W\d_])[-−–+±×∼~≈<>≤≥=/\d.,;:%()\[\] ]"
+    r"|(?<=[\d ])(?:[μµ][A-Za-z]{1,2}|°[CF]?|[ghmsLM])(?:/[A-Za-z]+)?(?:[.,;:)\] ]|$))++"
+)
+# Ions, cell markers and proteins: "Na+", "Ca2+", "CD4+", "IL-1β".
+_NAME = re.compile(r"\(?(?:(?:[A-Z][A-Za-z]{0,3}\d{0,2}[²³]?[+−]/?)+(?:-\w+)?|[A-Z]+-?\d*[α-ω][A-Z]?\d*)[).,;:]*")
+_SQUARED = re.compile(r"\(?[χηRr][2²]\)?[.,;]?")
 _MARK = re.compile(r"[\d,–\-−∗*†‡§¶ ]+")
 _BULLETS = "•◦▪■●○‣∙·\uf0b7\uf0a7"
 
 
-@dataclass
+@dataclass(slots=True)
 class _Word:
     text: str = ""
     runs: list[Run] = field(default_factory=list)
@@ -41,7 +51,11 @@ class _Word:
 
     @property
     def mathematical(self) -> bool:
+        if len(self.runs) == 1 and self.text.isascii() and self.text.isalpha() and not self.scripted:  # most words
+            return self.runs[0].font.math
         if "++" in self.text:
+            return False
+        if _NAME.fullmatch(self.text) and not (self.runs[0].font.math or self.runs[0].font.italic):
             return False
         if _SIGN.search(self.text) and len(re.findall(r"[A-Za-z]", self.text)) < 3:
             return True
@@ -71,6 +85,7 @@ def _spell(words: list[_Word], verbatim: bool) -> str:
     if not text.isascii() or not text.isprintable() or "`" in text:
         text = re.sub("[\x02\ufffe\xad]$", "-", text).replace("\x02", "-").replace("\ufffe", "-")
         text = _LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text)
+        text = _CALIBRI_LIGATURE.sub(lambda found: _CALIBRI[found[0]], text)
         text = text.translate(_TEX_CODES).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return clean_line(text)
 
@@ -82,7 +97,8 @@ def _words(runs: list[Run], size: float, baseline: float, verbatim: bool, hole: 
     for run in runs:
         gap = (run.left - right) / size
         script = is_script(run, size, baseline)
-        starts = not words or gap > 0.17 or (run.spaced and gap > 0.08)
+        # An "f" leans into the space after it.
+        starts = not words or gap > 0.17 or (gap > 0.08 and (run.spaced or words[-1].text.endswith("f")))
         right = max(right, run.right) if words else run.right
         if gap > hole and _lacks_picture(words, run):
             words.append(_Word(OMISSION, [run]))
@@ -94,7 +110,9 @@ def _words(runs: list[Run], size: float, baseline: float, verbatim: bool, hole: 
         if starts or in_mark:
             words.append(_Word())
         word = words[-1]
-        word.text += _raise(run.text) if raised and word.text and not word.mathematical else run.text
+        word.text += (
+            _raise(run.text) if raised and word.text and (word.text[-1] in "χη" or not word.mathematical) else run.text
+        )
         word.runs.append(run)
         word.scripted |= script
     return words
@@ -146,6 +164,8 @@ def _raise(text: str) -> str:
 
 
 def _without_formulas(words: list[_Word]) -> list[str]:
+    if not any(word.mathematical for word in words):
+        return [word.text for word in words]
     texts = []
     for _, group in groupby(words, lambda word: word.mathematical or _is_operand(word.text)):
         span = list(group)
@@ -156,10 +176,10 @@ def _without_formulas(words: list[_Word]) -> list[str]:
         start = inside[0] if span[0].text in ("a", "A", "I") else 0
         end = inside[-1] + 1 if span[-1].text in ("a", "A", "I") else len(span)
         formula = " ".join(word.text for word in span[start:end])
-        indexed = any(word.scripted and word.mathematical for word in span)
-        if indexed or not all(
-            len(part) < 40 and _PLAIN_MATH.fullmatch(part) for part in re.split(r"[,;] (?=\D)", formula)
-        ):
+        indexed = any(word.scripted and word.mathematical and not _SQUARED.match(word.text) for word in span)
+        parts = re.split(r"[,;] (?=\D)", formula)
+        is_plain = all(len(part) < 40 and _PLAIN_MATH.fullmatch(part) or _SQUARED.fullmatch(part) for part in parts)
+        if indexed or not (is_plain or _STATISTICS.fullmatch(formula)):
             formula = OMISSION + formula[len(formula.rstrip(".,;:")) :][-1:]
         texts += [*(word.text for word in span[:start]), formula, *(word.text for word in span[end:])]
     return texts

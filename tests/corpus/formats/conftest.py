@@ -30,6 +30,7 @@ class Pdf:
     def __init__(self):
         self.pages = [[]]
         self.trailer = ""
+        self.to_unicode = None  # pairs of a code and the letter that the fonts then claim for it
 
     @staticmethod
     def width(text, size=10, style="roman"):
@@ -39,7 +40,7 @@ class Pdf:
         self.pages.append([])
 
     def put(self, x, y, text, size=10, style="roman", spacing=0.0, turn="1 0 0 1"):
-        codes = text.replace("ﬁ", "\x1a").encode("cp1252").hex()
+        codes = text.replace("ﬁ", "\x1a").replace("ﬂ", "\x1b").encode("cp1252").hex()
         command = f"BT /{style} {size} Tf {spacing:.3f} Tw {turn} {x:.2f} {800 - y:.2f} Tm <{codes}> Tj ET"
         self.pages[-1].append((y, x, command))
 
@@ -79,6 +80,9 @@ class Pdf:
                 self.put(65 + column * (width + 16) + indent, y, line, size, spacing=spacing)
                 y += leading * size
 
+    def command(self, text):
+        self.pages[-1].append((0, 0, text))
+
     def picture(self):
         self.pages[-1].append((0, 0, "q 400 0 0 600 50 50 cm BI /W 1 /H 1 /BPC 8 /CS /G ID A EI Q"))
 
@@ -88,7 +92,9 @@ class Pdf:
             page.sort()
 
     def data(self):
-        encoding = "<< /BaseEncoding /WinAnsiEncoding /Differences [26 /fi] >>"
+        encoding = "<< /BaseEncoding /WinAnsiEncoding /Differences [26 /fi /fl] >>"
+        if self.to_unicode:
+            encoding += f" /ToUnicode {4 + 2 * len(self.pages)} 0 R"
         fonts = " ".join(
             f"/{style} << /Type /Font /Subtype /Type1 /BaseFont /{font} /Encoding {encoding} >>"
             for style, font in FONTS.items()
@@ -103,6 +109,10 @@ class Pdf:
             content = "\n".join(command for _, _, command in page)
             objects.append(f"<< /Type /Page /Parent 2 0 R /Resources 3 0 R /Contents {len(objects) + 2} 0 R >>")
             objects.append(f"<< /Length {len(content)} >>\nstream\n{content}\nendstream")
+        if self.to_unicode:
+            pairs = " ".join(f"<{code:02X}> <{ord(letter):04X}>" for code, letter in self.to_unicode)
+            table = f"1 beginbfrange <20> <7E> <0020> endbfrange {len(self.to_unicode)} beginbfchar {pairs} endbfchar"
+            objects.append(f"<< /Length {len(table)} >>\nstream\n{table}\nendstream")
         parts, offsets, length = ["%PDF-1.4\n"], [], 9
         for number, body in enumerate(objects, 1):
             offsets.append(f"{length:010} 00000 n \n")

@@ -160,3 +160,16 @@ def test_markdown_keeps_every_character_in_place(parts):
     text = "".join(parts)
     plain, _ = without_markup(text)
     assert all(new in (old, " ", "\n", "\u2060") for old, new in zip(text, plain, strict=True))
+
+
+@pytest.mark.parametrize("gap", [" ", "\n"])
+def test_no_sentence_ends_inside_a_statistic(gap):
+    first = f"Walls differed, F(2,{gap}17) = 4.2, and so did roofs, F(1,{gap}18) = 5.1, p = .02."
+    text = f"{first} Moss explained it."
+    assert [text[start:end] for start, end in split_sentences(text)] == [first, "Moss explained it."]
+
+
+def test_colour_codes_are_no_words():
+    text = "The \x1b[1;32mmoss\x1b[0m holds the rain."
+    assert Analyzer().tokens(text) == ["the", "moss", "holds", "the", "rain"]
+    assert quote(text, 0, len(text)) == "The moss holds the rain."

@@ -2,12 +2,13 @@
 
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import Any
 
 from ._fit.storage import KIND
 from .corpus import Corpus, prepare, read
 from .corpus.storage.arrayfile import is_array_file, read_header
+from .corpus.storage.outputs import remove
 
 
 def saved_file(source: Any) -> Path | None:
@@ -29,5 +30,8 @@ def as_corpus(source: Any, *, on_disk: bool, preset: str | None, **options: Any)
     if not on_disk or saved_file(source):
         return read(source, preset=preset, **options)
     # The mapping outlives the file's name, so nothing is left behind however the process ends.
-    with TemporaryDirectory(prefix="differentia-", ignore_cleanup_errors=True) as folder:
-        return prepare(source, Path(folder) / "corpus", preset=preset, **options)
+    folder = Path(mkdtemp(prefix="differentia-"))
+    try:
+        return prepare(source, folder / "corpus", preset=preset, **options)
+    finally:
+        remove(folder)

@@ -15,6 +15,7 @@ from .options import Groups, Keywords, Ranges, ReadOptions, Words
 from .sources.stream import Sources
 from .storage import serialize
 from .storage.arrayfile import is_array_file
+from .storage.outputs import naming, remove
 from .storage.spool import Spool
 from .text import Analyzer
 from .text.languages import language_code
@@ -96,8 +97,12 @@ def prepare(source: Any, path: str | os.PathLike[str], **options: Any) -> Corpus
     if target.is_file() and target.stat().st_size and not is_array_file(target):
         raise InputError(f"{path}: exists and is not a prepared corpus; choose another name, or remove it first")
     # Beside the result, because the system's temporary folder is often small or held in memory.
-    with tempfile.TemporaryDirectory(prefix=".differentia-", dir=target.parent, ignore_cleanup_errors=True) as folder:
-        _read(source, options, Spool(Path(folder))).save(target)
+    with naming(path):
+        folder = Path(tempfile.mkdtemp(prefix=".differentia-", dir=target.parent))
+    try:
+        _read(source, options, Spool(folder, target)).save(target)
+    finally:
+        remove(folder)
     return Corpus(**vars(serialize.load(target)))
 
 

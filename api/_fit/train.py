@@ -1,19 +1,23 @@
 """`fit`: from a corpus and a story to a `Fit`."""
 
 from collections.abc import Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from .._options import READING, Options
 from .._presets import get_preset
 from .._sources import as_corpus
-from ..corpus import Corpus
+from ..corpus import Corpus, InputError
 from ..corpus.options import Groups, Keywords, Ranges, Words
 from ..corpus.text.tokens import Tokenizer
 from ..inference import FitOptions, fit_story
 from ..models import STORY_NAMES, Story, get_story
 from .model import Fit
 from .progress import Callback, shown_progress
+
+MANY_TOPICS = 1000
+MAX_TABLE_ENTRIES = 2**28  # topics x vocabulary: 1 GB, of which a fit holds several copies
 
 
 def fit(
@@ -85,6 +89,7 @@ def fit(
     story = get_story(get_preset(preset).model if model is None else model)
     given = Options.of(fit, locals(), story)
     corpus = as_corpus(corpus, on_disk=batch_size is not None, preset=preset, **given.among(READING))
+    _refuse_too_many_topics(given.story.get("topics"), corpus)
     with shown_progress(progress, callback) as on_step:
         options = FitOptions(
             inference=inference,
@@ -111,3 +116,14 @@ def fit(
         "batch_size": batch_size,
     }
     return Fit(corpus, posterior, settings, story)
+
+
+def _refuse_too_many_topics(topics: Any, corpus: Corpus) -> None:
+    """Now, and not once the memory is full."""
+    if isinstance(topics, Integral) and int(topics) > MANY_TOPICS:
+        words, size = int(corpus.counts.sum()), len(corpus.vocabulary)
+        if int(topics) > (most := max(MANY_TOPICS, min(words, MAX_TABLE_ENTRIES // size))):
+            raise InputError(
+                f"--topics {int(topics):,} is too many for {words:,} counted words in a vocabulary of {size:,}; "
+                f"the limit here is {most:,}, and the default suits most corpora"
+            )

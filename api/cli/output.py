@@ -52,13 +52,14 @@ def add_quiet_argument(group: "argparse._ActionsContainer") -> None:
 def emit(result: Any, args: argparse.Namespace, posterior: Any = None) -> None:
     """Write the report if one was asked for, then print the result. `posterior` adds fit diagnostics to the report."""
     from .. import report
+    from ..corpus.storage.outputs import write_text
 
     logger = logging.getLogger("differentia")
     for notice in result.notices:
         logger.warning("%s", notice)
     if args.report:
         page = report.html_page(result, posterior, command=getattr(args, "command_line", None))
-        args.report.write_text(page, encoding="utf-8")
+        write_text(args.report, page)
         logger.info("Wrote %s", args.report)
     report.print_result(result, args.format)
     sys.stdout.flush()

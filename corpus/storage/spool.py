@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from .outputs import naming
+
 
 class Spool:
     """Named one-dimensional arrays. With a folder, nothing that is appended stays in memory."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path | None = None, target: Path | None = None) -> None:
+        self._folder, self._target = folder, target  # a full disk's error names the file that is being made
         self._pieces: dict[str, list[np.ndarray]] = defaultdict(list)
         self._sizes: dict[str, list[int]] = defaultdict(list)
         self._types: dict[str, np.dtype] = {}
@@ -23,7 +25,7 @@ class Spool:
         if self._folder is None:
             self._pieces[name].append(piece)
         else:
-            with (self._folder / name).open("ab") as file:
+            with naming(self._target or self._folder), (self._folder / name).open("ab") as file:
                 file.write(np.ascontiguousarray(piece).data)
 
     def append_lengths(self, name: str, lengths: np.ndarray) -> None:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ import safetensors.numpy
 
 from differentia.corpus import Corpus, InputError, prepare, read
 from differentia.corpus.assembly import analyse as collecting
+from differentia.corpus.storage import outputs
 from differentia.corpus.storage.arrayfile import is_array_file, read_arrays, write_arrays
 
 ARRAYS = {
@@ -56,6 +58,57 @@ def test_every_truncation_is_noticed(tmp_path):
         with pytest.raises(InputError, match="truncated"):
             read_arrays(tmp_path / "a")
     assert is_array_file(tmp_path / "a")
+
+
+@pytest.mark.parametrize("mmap", [False, True])
+def test_no_flipped_bit_changes_what_is_read(tmp_path, mmap):
+    write_arrays(tmp_path / "a", ARRAYS, header := {"kind": "test", "words": ["moss", 1.5]})
+    whole, noticed = (tmp_path / "a").read_bytes(), 0
+    for place in range(len(whole)):
+        flipped = whole[:place] + bytes([whole[place] ^ 1 << place % 8]) + whole[place + 1 :]
+        (path := tmp_path / str(place)).write_bytes(flipped)
+        assert is_array_file(path)
+        try:
+            arrays, found = read_arrays(path, mmap)
+        except InputError as error:
+            noticed += "damaged" in str(error)
+        else:  # in the word "checksums"
+            np.testing.assert_equal(arrays, ARRAYS)
+            assert found.items() >= header.items()
+    assert noticed >= len(whole) - len("checksums")
+
+
+def test_a_file_size_limit_leaves_each_output_whole_and_is_named(tmp_path):
+    pytest.importorskip("resource")
+    script = """
+import resource, signal
+from differentia.corpus import prepare, read
+from differentia.corpus.storage.outputs import write_text
+texts = {group: [f"Moss number{n} grows." for n in range(500)] for group in "ab"}
+read({"a": ["Moss."], "b": ["Owls."]}).save("c")
+write_text("r", "old")
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+for write in (lambda: write_text("r", "new" * 9999), lambda: read(texts).save("c"), lambda: prepare(texts, "c")):
+    try:
+        write()
+    except OSError as error:
+        print(error.filename, error.strerror)
+"""
+    printed = subprocess.check_output([sys.executable, "-B", "-c", script], cwd=tmp_path, text=True)
+    assert printed.splitlines() == [f"{name} File too large" for name in "rcc"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["c", "r"]
+    assert ((tmp_path / "r").read_text(), read(tmp_path / "c").vocabulary) == ("old", ["moss", "owls"])
+
+
+def test_a_file_in_use_is_removed_once_the_process_ends(tmp_path, monkeypatch):
+    (path := tmp_path / "mapped").touch()
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "unlink", Mock(side_effect=PermissionError))
+        outputs.remove(path)
+    assert path.exists()
+    outputs._removers.pop().communicate(timeout=60)  # closes its input, as the end of this process would
+    assert not path.exists()
 
 
 def test_another_kind_of_file_is_refused(tmp_path):
@@ -148,3 +201,9 @@ def test_format_1_stays_readable():
     assert corpus.metadata_column("year") == ["2020", "2021"]
     assert (corpus.headings, set(corpus.sentences.heading)) == ([], {-1})
     assert corpus.encode("Barking.").counts.toarray().tolist() == [[1, 0, 0, 0, 0, 0]]
+
+
+def test_format_2_stays_readable():
+    corpus = read(Path(__file__).parent / "fixtures" / "format-2.corpus")
+    assert (corpus.groups, corpus.vocabulary) == (["cats", "dogs"], ["bark", "cats", "dogs", "purr"])
+    assert (corpus.headings, corpus.sentences.heading.tolist()) == (["results"], [0, -1])

@@ -72,6 +72,7 @@ def _write_figures(cases: Sequence["UnitCase"], method: str, outcome: "Outcome",
     import numpy as np
     from matplotlib.figure import Figure
 
+    from ...corpus.storage.outputs import replacing
     from ...evaluation.units import tables
     from ...report.plots import units as figures
 
@@ -89,5 +90,6 @@ def _write_figures(cases: Sequence["UnitCase"], method: str, outcome: "Outcome",
         figures.topic_divergences(name, matchings[0].diagonal(), ax)
     for number, figure in enumerate((first, second), 1):
         path = folder / f"figure-{number}-{method}.png"
-        figure.savefig(path, dpi=130)
+        with replacing(path) as partial:
+            figure.savefig(partial, format="png", dpi=130)
         logging.getLogger("differentia").info("Wrote %s", path)

@@ -4,7 +4,7 @@ import argparse
 import logging
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -73,6 +73,7 @@ def _opened_corpus(args: argparse.Namespace, processes: "Processes") -> Iterator
     """For minibatches or several processes, the first streams the source to a file, which all of them map."""
     from ..._sources import saved_file
     from ...corpus import prepare, read
+    from ...corpus.storage.outputs import remove
 
     if saved_file(args.sources) or (processes.size == 1 and not args.batch_size):
         yield read(args.sources, **reading_options(args))
@@ -92,8 +93,7 @@ def _opened_corpus(args: argparse.Namespace, processes: "Processes") -> Iterator
         processes.barrier()
         yield corpus
     finally:
-        with suppress(OSError):  # Windows cannot remove a mapped file
-            path.unlink()
+        remove(path)
 
 
 def _log_reading(corpus: "Corpus") -> None:

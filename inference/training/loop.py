@@ -8,11 +8,12 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Protocol, TextIO
+from typing import BinaryIO, Protocol
 
 import torch
 from torch import Tensor
 
+from ...corpus.storage.outputs import naming
 from ..options import FitError, FitOptions, Progress
 from ..svi.engine import Engine
 from .checkpoints import Checkpoints, Snapshot
@@ -45,7 +46,7 @@ def train(fitter: Fitter, options: FitOptions, checkpoints: Checkpoints | None) 
         began = time.perf_counter() - (seconds[-1] if seconds else 0)
         log = None
         if options.log is not None and processes.rank == 0:
-            log = stack.enter_context(Path(options.log).open("w", encoding="utf-8", buffering=1))
+            log = stack.enter_context(Path(options.log).open("wb", buffering=0))
             for index, (objective, elapsed) in enumerate(zip(history, seconds, strict=True)):
                 _write(log, Progress(index + 1, fitter.max_steps, objective, elapsed))
         if snapshot:
@@ -77,8 +78,10 @@ def train(fitter: Fitter, options: FitOptions, checkpoints: Checkpoints | None) 
     return history, converged
 
 
-def _write(log: TextIO, progress: Progress) -> None:
-    log.write(json.dumps({"step": progress.step, "objective": progress.objective, "seconds": progress.seconds}) + "\n")
+def _write(log: BinaryIO, progress: Progress) -> None:
+    line = json.dumps({"step": progress.step, "objective": progress.objective, "seconds": progress.seconds})
+    with naming(log.name):
+        log.write(f"{line}\n".encode())
 
 
 @contextmanager

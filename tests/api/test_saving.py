@@ -14,7 +14,7 @@ import differentia
 from differentia.corpus.storage.arrayfile import read_arrays, write_arrays
 from differentia.models import get_story, story_source
 
-FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1.fit"
+FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def rewritten(saved, path, change):
@@ -40,8 +40,9 @@ def test_the_file_is_plain_safetensors(fit, saved):
     np.testing.assert_array_equal(safetensors.numpy.load_file(saved)["distributions/group_words"], fit.group_words)
 
 
-def test_a_fit_saved_in_format_1_still_loads():
-    fit = differentia.load(FORMAT_1)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_fit_saved_in_each_format_still_loads(version):
+    fit = differentia.load(FIXTURES / f"format-{version}.fit")
     assert fit.groups == ["trees", "roofs"]
     np.testing.assert_allclose(fit.group_words.sum(axis=1), 1, rtol=1e-4)
     comparison = differentia.compare(fit, sentences=1)
@@ -72,6 +73,21 @@ def test_a_truncated_fit_says_so(saved, share):
 def test_an_unreadable_fit_is_refused_whole(saved, tmp_path, change, message):
     with pytest.raises(differentia.InputError, match=f"other.fit.*{message}"):
         differentia.load(rewritten(saved, tmp_path / "other.fit", change))
+
+
+@settings(max_examples=25)
+@given(share=st.floats(0.2, 0.999999), bit=st.integers(0, 7))
+def test_a_flipped_bit_is_named(saved, share, bit):
+    whole, flipped = bytearray(saved.read_bytes()), saved.with_name("flipped.fit")
+    whole[int(share * len(whole))] ^= 1 << bit
+    flipped.write_bytes(whole)
+    with pytest.raises(differentia.InputError, match=r"flipped\.fit.*damaged"):
+        differentia.compare(flipped)
+
+
+def test_too_many_topics_are_refused_before_fitting(corpus):
+    with pytest.raises(differentia.InputError, match="--topics 1,000,000 is too many"):
+        differentia.compare(corpus, topics=1_000_000)
 
 
 def test_a_users_story_is_needed_only_for_draws_and_is_never_run_unasked(corpus, tmp_path):

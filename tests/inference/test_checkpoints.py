@@ -122,9 +122,10 @@ def fixture_corpus():
     return differentia.Corpus.from_counts(counts, groups=list("aaabbb"), vocabulary=list("qrstuvwxyz"))
 
 
-def test_a_checkpoint_of_format_1_resumes(run, tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_checkpoint_of_each_format_resumes(run, tmp_path, version):
     """The fixture is this run, stopped after step 3."""
-    shutil.copy(Path(__file__).parent / "checkpoint-format-1.safetensors", tmp_path / "run")
+    shutil.copy(Path(__file__).parent / f"checkpoint-format-{version}.safetensors", tmp_path / "run")
     saved = read_arrays(tmp_path / "run")[0]["history"].tolist()
     history = run(data=fixture_corpus(), resume=True).posterior.history
     assert history[:3] == saved

@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     from ._compare import compare
     from ._fit.model import Fit, load
     from ._fit.train import fit
-    from ._results import Comparison, Units
+    from ._results import Comparison, Trends, Units
     from ._simulate import simulate
+    from ._trends import trends
     from ._units.find import find_units
     from .corpus import Corpus, read
     from .corpus.errors import InputError
@@ -34,6 +35,7 @@ __all__ = [
     "InputError",
     "Story",
     "StoryError",
+    "Trends",
     "Units",
     "compare",
     "find_units",
@@ -41,6 +43,7 @@ __all__ = [
     "load",
     "read",
     "simulate",
+    "trends",
 ]
 
 _MODULES = {
@@ -51,6 +54,7 @@ _MODULES = {
     "InputError": ".corpus.errors",
     "Story": ".models",
     "StoryError": ".models",
+    "Trends": "._results",
     "Units": "._results",
     "compare": "._compare",
     "find_units": "._units.find",
@@ -58,6 +62,7 @@ _MODULES = {
     "load": "._fit.model",
     "read": ".corpus",
     "simulate": "._simulate",
+    "trends": "._trends",
 }
 _PACKAGES = ("corpus", "evaluation", "examples", "inference", "models", "report", "results", "summarize")
 

@@ -1,5 +1,6 @@
 """Results as users get them: the plain records, able to print themselves, fill a notebook cell and write a report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 from . import report
 from ._displayed import Displayed
 from ._fit.model import Fit
-from .results import comparison, units
+from .results import comparison, trends, units
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,6 +31,19 @@ class Comparison(Displayed, comparison.Comparison):
         from .report import plots
 
         return plots.word_differences(self, group, words=words, ax=ax)
+
+
+@dataclass(frozen=True, repr=False)
+class Trends(Displayed, trends.Trends):
+    """What is `rising`, `falling`, `new` or has `peaked` over the `periods`, and the `subjects` that do."""
+
+    def save_report(self, path: str | PathLike[str]) -> None:
+        """Write one self-contained HTML page."""
+        Path(path).expanduser().write_text(report.html_page(self), encoding="utf-8")
+
+    def plot(self, words: str | Sequence[str] | None = None, *, top: int = 6, ax: "Axes | None" = None) -> "Axes":
+        """The curves of listed `words`, or of the `top` of a list such as "rising". By default, what moves most."""
+        return report.plots.trend_curves(self, words, top=top, ax=ax)
 
 
 @dataclass(frozen=True, repr=False)

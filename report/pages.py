@@ -13,6 +13,7 @@ from markupsafe import Markup
 from ..results.comparison import Comparison
 from ..results.explanation import Explanation
 from ..results.posterior import Posterior
+from ..results.trends import Trends
 from ..results.units import Place, Span, Units
 from . import fits, wording
 from .escaping import plain
@@ -27,8 +28,16 @@ _LEAST_DATA_BYTES = 500_000
 _DATA_SLOT = Markup("<!--data-->")  # users' text cannot hold this once it is escaped
 
 
-def html_page(result: Comparison | Units, posterior: Posterior | None = None, command: str | None = None) -> str:
+def html_page(
+    result: Comparison | Trends | Units, posterior: Posterior | None = None, command: str | None = None
+) -> str:
     """One self-contained page. `posterior` adds fit diagnostics; `command` is the line that repeats the run."""
+    if isinstance(result, Trends):
+        title, periods = (
+            f"What changes by {result.settings.get('by', 'period')}",
+            zip(result.periods, result.documents, strict=True),
+        )
+        return _page("trends.html", [], result, command, title=title, outline=outline(result), periods=periods)
     if isinstance(result, Units):
         return _page(
             "units.html",
@@ -55,9 +64,9 @@ def html_page(result: Comparison | Units, posterior: Posterior | None = None, co
     return page.replace(_DATA_SLOT, page_data(result, links, budget))
 
 
-def html_fragment(result: Comparison | Units | Explanation) -> str:
+def html_fragment(result: Comparison | Trends | Units | Explanation) -> str:
     """A result as a notebook cell's value: no script, and styles that touch nothing outside it."""
-    if isinstance(result, Comparison):
+    if isinstance(result, Comparison | Trends):
         return _cell("whole", outline(result))
     return _cell("units" if isinstance(result, Units) else "explanation", result)
 
@@ -106,7 +115,9 @@ def _setting_rows(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield key.replace("_", " "), str(value)
 
 
-def _page(template: str, scripts: list[str], result: Comparison | Units, command: str | None, **values: Any) -> str:
+def _page(
+    template: str, scripts: list[str], result: Comparison | Trends | Units, command: str | None, **values: Any
+) -> str:
     script = '"use strict";\n' + "".join(map(_asset, ["elements.js", *scripts]))
     return (
         _environment()

@@ -17,6 +17,7 @@ from .terminal import notices_on_stderr, report_failure
 COMMANDS = {
     "demo": "compare the bundled example",
     "compare": "say how groups of documents differ, in words and quoted sentences",
+    "trends": "say what rises and falls over the years, or along any ordered field",
     "inspect": "show what would be read from a source, without fitting",
     "units": "find the facts that related documents share",
     "fit": "fit a model and save it, to compare later",

@@ -203,7 +203,7 @@ def _problems(corpus: Contents, sources: Sources, losses: list[Skipped | None]) 
                 f"{corpus.settings['min_count']} times or in under {corpus.settings['min_documents']} documents; "
                 "lower --min-count or --min-documents"
             )
-    if len(corpus.groups) < 2:
+    if len(corpus.groups) < 2 and sources.needs_groups:
         yield (
             f"{sources.name}: only one group, {corpus.groups[0]!r}, and a comparison needs two. Groups come from "
             f"subfolders, several files, NAME=PATH, --group-field, --ranges or --keyword{_causes(corpus.skipped)}"

@@ -135,6 +135,7 @@ def _find(part: Part, stream: _Stream, pieces: Pieces, table: np.ndarray) -> Fou
     free = np.where(by_sentence(support >= FEW) > 0, (1 - MOSTLY) * words, np.maximum(ALL_BUT * words, 1))
     # Two words are a heading, except at the end.
     is_whole = (words - by_sentence(found.words) <= free) & (by_sentence(found.words - found.numbers) >= 3 - is_last)
+    is_whole &= _ordinary_words(stream, starts[known], is_whole) <= np.maximum(ALL_BUT * words, 1)
     # A line can be glued to the end of a text, as in "…was found (TEXT CUT HERE)".
     is_tail = is_last[owners] & (found.end == bounds[owners + 1]) & (part.tokens[found.start - 1] == BREAK)
     chosen = found.is_surprising & (is_whole[owners] | (found.words >= np.where(is_tail, RUN, LONG)))
@@ -146,6 +147,18 @@ def _find(part: Part, stream: _Stream, pieces: Pieces, table: np.ndarray) -> Fou
     spans = np.where(is_whole[owners], [bounds[owners], bounds[owners + 1]], [found.start, found.end]).T
     held = np.bincount(which[known][np.repeat(chosen, found.size)], minlength=len(pieces.hashes))
     return Found(spans[chosen], owners[chosen], found.piece[chosen], held)
+
+
+def _ordinary_words(stream: _Stream, starts: np.ndarray, suspect: np.ndarray) -> np.ndarray:
+    """How many words of each suspect sentence are in no piece, and mostly in other sentences.
+
+    What varies in boilerplate is names and numbers. Ordinary words around a fixed phrase are the author's own.
+    """
+    places = np.flatnonzero(suspect[stream.sentences] & (stream.words > _NUMBER))
+    words = stream.words[places]
+    is_free = np.append(-RUN, starts)[np.searchsorted(starts, places, "right")] + RUN <= places
+    is_ordinary = 2 * np.bincount(words)[words] < np.bincount(stream.words)[words]
+    return np.bincount(stream.sentences[places], is_free & is_ordinary, len(suspect))
 
 
 def _stretches(stream: _Stream, starts: np.ndarray, which: np.ndarray, pieces: Pieces) -> _Stretches:

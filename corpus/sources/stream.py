@@ -49,7 +49,7 @@ class Sources:
         self._group_field = options.group_field or ("year" if options.ranges is not None else None)
         self._by_place = self._group_field is None and options.keywords is None
         self._needs_column = needs_groups and options.keywords is None and (strict or self._group_field is not None)
-        self._needs_groups, self._language = needs_groups, language_code(options.language)
+        self.needs_groups, self._language = needs_groups, language_code(options.language)
         found = plan(source, self._by_place, allows_texts=not needs_groups or options.keywords is not None)
         if found.groups and not self._by_place:
             raise InputError("the groups are named already, so they cannot come from a field or from keywords too")
@@ -116,7 +116,7 @@ class Sources:
             yield from zip(items, itertools.repeat(entry))
 
     def _leaves_out(self, entry: Entry) -> bool:
-        return entry.is_stray and self._needs_groups
+        return entry.is_stray and self.needs_groups
 
     def _kind(self, path: Path) -> str | Skipped:
         try:
@@ -188,7 +188,7 @@ class Sources:
                     self.fields |= item.metadata
                     if entry.group or (layout.group is None and self._by_place):
                         item = replace(item, group=entry.group or entry.fallback or self._only_group(entry))
-                    if (not item.text or item.text.isspace()) and self._needs_groups:
+                    if (not item.text or item.text.isspace()) and self.needs_groups:
                         reason = "no abstract" if layout.is_abstract else "no text"
                         yield _Blank(Skipped(place(item), reason), item)
                         continue
@@ -264,7 +264,7 @@ class Sources:
 
     def _only_group(self, entry: Entry) -> str | None:
         """Where nothing divides the documents, they are one group, which `inspect` can still show."""
-        if not self._needs_groups or not isinstance(entry.content, Path):
+        if not self.needs_groups or not isinstance(entry.content, Path):
             return None
         return (
             entry.export or entry.content.absolute().parent.name if entry.in_folder else files.bare_name(entry.content)

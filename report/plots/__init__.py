@@ -1,4 +1,4 @@
-"""Matplotlib plots: `charts` of fits and results, figures for evaluating `units`, and their shared `style`."""
+"""Matplotlib plots: `charts` of fits and results, `trends`, figures for `units`, and their shared `style`."""
 
 from .charts import (
     convergence,
@@ -10,6 +10,7 @@ from .charts import (
     units_across_documents,
     word_differences,
 )
+from .trends import trend_curves
 
 __all__ = [
     "convergence",
@@ -18,6 +19,7 @@ __all__ = [
     "shared_share_by_group",
     "shrinkage",
     "topics_by_group",
+    "trend_curves",
     "units_across_documents",
     "word_differences",
 ]

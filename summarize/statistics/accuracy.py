@@ -9,7 +9,7 @@ FOLDS = 5
 MOST_WORK = 4_000_000  # nonzero counts x groups; a larger corpus gives a sample of each group
 LEAST_DOCUMENTS = 10  # of a group, in that sample
 MOST_GROUPS = 100
-RIDGE = 1.0
+RIDGE = 1.0  # times the mean squared length of a centred vector
 STEPS = 8  # of conjugate gradients, after which the assignments hardly change
 
 
@@ -72,6 +72,7 @@ def _assign(train: sparse.csr_array, groups: np.ndarray, weights: np.ndarray, te
     """Weighted ridge regression of the groups on centred vectors, solved in its dual for all groups at once."""
     shares = (weights / weights.sum()).astype(np.float32)
     roots, mean = np.sqrt(shares * len(shares))[:, None], shares @ train
+    ridge = RIDGE * max(1 - float(mean @ mean), 1e-4)
 
     def coefficients(duals: np.ndarray) -> np.ndarray:
         return train.T @ (roots * duals) - np.outer(mean, (roots * duals).sum(0))
@@ -81,7 +82,7 @@ def _assign(train: sparse.csr_array, groups: np.ndarray, weights: np.ndarray, te
     duals, direction, size = np.zeros_like(residual), residual, (residual**2).sum(0)
     for _ in range(STEPS):
         slopes = coefficients(direction)
-        image = roots * (train @ slopes - mean @ slopes) + RIDGE * direction
+        image = roots * (train @ slopes - mean @ slopes) + ridge * direction
         step = size / np.maximum((direction * image).sum(0), 1e-20)
         duals, residual = duals + step * direction, residual - step * image
         size, before = (residual**2).sum(0), size

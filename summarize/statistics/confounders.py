@@ -1,6 +1,7 @@
 """Fields that could explain a difference between the groups, which a reader should know of."""
 
 import math
+import re
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,18 +11,20 @@ from scipy import special
 
 from ...corpus.corpus import Corpus
 from ...corpus.sources.fields import field_key
-from .design import Design, renumbered
+from .design import Design, centred, renumbered
 from .fields import as_numbers, coded, listed, shared_range
 
 MOST_SCANNED = 30_000  # documents, spread over the corpus, whose fields are looked through
 NESTED = 0.95  # of the repeats of a value are in that value's main group
 SHARP = 0.35  # the gap between a group's share of a value, or of the numbers up to it, and the rest's
+BRIEF = 0.1  # of the variance in time lies within a value
+_TIME = re.compile("date|year|month|time|period")
 _UNIQUE = {"id", "title", "doi", "abstract", "text"}
 
 
 def field_notices(corpus: Corpus, cluster: str | None, adjust: Sequence[str]) -> list[str]:
     """Name the fields that are nested in the groups, and those in which the groups differ sharply."""
-    rows = np.arange(0, len(corpus.documents), math.ceil(len(corpus.documents) / MOST_SCANNED))
+    rows = _scanned(corpus)
     groups, settings = corpus.group_ids[rows], corpus.settings
     grouping = settings.get("group_field") or ("year" if settings.get("ranges") else "group")
     known = _UNIQUE | {field_key(name) for name in (grouping, cluster or "", *adjust)}
@@ -43,10 +46,7 @@ def field_notices(corpus: Corpus, cluster: str | None, adjust: Sequence[str]) ->
     if nested and cluster is None:
         (_, values, name), *rest = sorted(nested)
         also = f" (as with {listed([entry[2] for entry in rest])})" if rest else ""
-        notices.append(
-            f"Documents with the same {name!r} are in the same group{also}, yet count as independent evidence. "
-            f"--cluster {shlex.quote(name)} takes its {values:,} values as the evidence instead."
-        )
+        notices.append(f"Documents with the same {name!r} are in the same group{also}{_remedy(name, values)}")
     if uneven:
         (_, _, name, detail, overlap), *others = sorted(uneven)
         also = f" They also differ in {listed([entry[2] for entry in others])}." if others else ""
@@ -54,6 +54,33 @@ def field_notices(corpus: Corpus, cluster: str | None, adjust: Sequence[str]) ->
         remedy = remedy if overlap else "They do not overlap in it, so they cannot be adjusted for it."
         notices.append(f"The groups differ sharply in {name!r}: {detail} {remedy}{also}")
     return notices
+
+
+def time_notices(corpus: Corpus, times: np.ndarray) -> list[str]:
+    """Name the coarsest field, if any, whose values each keep to a stretch of time, as presidents do."""
+    rows, found = _scanned(corpus), []
+    for name, column in _columns(corpus, rows).items():
+        known = (codes := coded(column)) >= 0
+        if name in _UNIQUE | {"group"} or _TIME.search(name) or known.mean() < 0.5 or as_numbers(column) is not None:
+            continue
+        values, own = int(codes.max()) + 1, times[rows][known]
+        repeats = len(own) - values
+        if values > 3 and repeats >= max(0.2 * len(own), 10):
+            within = (centred(own, codes[known]) ** 2).sum() / repeats
+            found += [(values, name)] if within < BRIEF * own.var() else []
+    return [
+        f"Documents with the same {name!r} are close in time{_remedy(name, values)}"
+        for values, name in sorted(found)[:1]
+    ]
+
+
+def _remedy(name: str, values: int) -> str:
+    flag = f"--cluster {shlex.quote(name)}"
+    return f", yet count as independent evidence. {flag} takes its {values:,} values as the evidence instead."
+
+
+def _scanned(corpus: Corpus) -> np.ndarray:
+    return np.arange(0, len(corpus.documents), math.ceil(len(corpus.documents) / MOST_SCANNED))
 
 
 def _columns(corpus: Corpus, rows: np.ndarray) -> dict[str, list[str | None]]:

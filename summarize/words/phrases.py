@@ -25,8 +25,8 @@ class Phrases:
         return tuple(word for word in self.words[index].tolist() if word >= 0)
 
 
-def discover(corpus: Corpus, rows: np.ndarray) -> Phrases:
-    """Find the phrases of the given sentences, without looking at their groups."""
+def discover(corpus: Corpus, rows: np.ndarray, parts: bool = False) -> Phrases:
+    """Find the phrases of the given sentences, without looking at their groups. `parts` keeps absorbed ones too."""
     stream, size = gather(corpus, rows), len(corpus.vocabulary)
     tokens = stream.tokens.astype(np.int64)
     counted = (tokens >= 0) & (tokens < size)
@@ -45,7 +45,7 @@ def discover(corpus: Corpus, rows: np.ndarray) -> Phrases:
         kept = (np.diff(counts.indptr) >= 2) & (words[heads, -1] != words[tails, -1])
         if length == 2:
             kept &= totals * len(tokens) >= LEAST_COHESION * frequency[heads] * frequency[tails]
-        else:
+        elif not parts:
             for part in (heads[kept], tails[kept]):
                 _, shorter, whole = levels[-1]
                 share = totals[kept] / frequency[part] * np.diff(counts.indptr)[kept] / np.diff(shorter.indptr)[part]

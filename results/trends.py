@@ -1,0 +1,60 @@
+"""How documents change over a year, a date or any other ordered field."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from .comparison import Sentence
+
+DIRECTIONS = ("rising", "falling", "new", "peaked")
+
+
+@dataclass(frozen=True)
+class Trend:
+    """A word, a phrase or a subject whose use changes beyond chance."""
+
+    word: str  # for a subject, its first words
+    direction: str  # "rising", "falling" or "peaked"
+    documents: list[int]  # in each period, how many use it
+    shares: list[float]  # the same, as shares of the period's documents
+    slope: float  # in the log odds that a document of a given length uses it, per `unit`; if it has peaked, since then
+    low: float  # a 90% interval for `slope`
+    high: float
+    q_value: float  # false discovery rate, corrected for every word, phrase and subject in every direction
+    sentences: list[Sentence]
+    since: str | None = None  # the period before which it was all but unused
+    peak: str | None = None
+    words: list[str] = field(default_factory=list)  # a subject's
+
+    def to_dict(self) -> dict[str, Any]:
+        entries = vars(self) | {"sentences": [sentence.to_dict() for sentence in self.sentences]}
+        return {name: value for name, value in entries.items() if name != "words" or value}
+
+
+@dataclass(frozen=True)
+class Trends:
+    """The strongest trends in each direction. What is `new` is rising too, and may be in both lists."""
+
+    periods: list[str]
+    documents: list[int]
+    unit: str  # of the slopes: "year", "month", "period", ...
+    rising: list[Trend]
+    falling: list[Trend]
+    new: list[Trend]
+    peaked: list[Trend]
+    subjects: list[Trend]
+    counts: dict[str, int]  # how many words and phrases were "tested", and are "rising", "falling" and "peaked"
+    skipped: list[dict[str, str]] = field(default_factory=list)
+    settings: dict[str, Any] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "periods": list(self.periods),
+            "documents": list(self.documents),
+            "unit": self.unit,
+            **{name: [trend.to_dict() for trend in getattr(self, name)] for name in (*DIRECTIONS, "subjects")},
+            "counts": dict(self.counts),
+            "skipped": [dict(item) for item in self.skipped],
+            "notices": list(self.notices),
+            "settings": dict(self.settings),
+        }

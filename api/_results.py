@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import report
 from ._displayed import Displayed
 from ._fit.model import Fit
+from .corpus.storage.outputs import write_text
 from .results import comparison, trends, units
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Comparison(Displayed, comparison.Comparison):
     def save_report(self, path: str | PathLike[str]) -> None:
         """Write one self-contained HTML page."""
         page = report.html_page(self, self.fit.posterior if self.fit else None)
-        Path(path).expanduser().write_text(page, encoding="utf-8")
+        write_text(path, page)
 
     def plot(self, group: str, *, words: int = 15, ax: "Axes | None" = None) -> "Axes":
         """A group's distinctive words with their 90% intervals."""
@@ -39,7 +39,7 @@ class Trends(Displayed, trends.Trends):
 
     def save_report(self, path: str | PathLike[str]) -> None:
         """Write one self-contained HTML page."""
-        Path(path).expanduser().write_text(report.html_page(self), encoding="utf-8")
+        write_text(path, report.html_page(self))
 
     def plot(self, words: str | Sequence[str] | None = None, *, top: int = 6, ax: "Axes | None" = None) -> "Axes":
         """The curves of listed `words`, or of the `top` of a list such as "rising". By default, what moves most."""
@@ -52,7 +52,7 @@ class Units(Displayed, units.Units):
 
     def save_report(self, path: str | PathLike[str]) -> None:
         """Write one self-contained HTML page."""
-        Path(path).expanduser().write_text(report.html_page(self), encoding="utf-8")
+        write_text(path, report.html_page(self))
 
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
         """Which documents state each unit."""

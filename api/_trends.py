@@ -93,7 +93,7 @@ def trends(
 
     column, notices = _column(corpus, by)
     periods = periods_of(column, by, period, order)
-    if len(lost := np.flatnonzero(periods.of_document < 0)):
+    if lost := np.flatnonzero(periods.of_document < 0).tolist():
         reasons = (
             f"its {by} {column[row]!r} is in no period" if column[row] else f"no value in {by!r}" for row in lost
         )

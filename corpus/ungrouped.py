@@ -21,7 +21,7 @@ def read_ungrouped(source: Any, **given: Any) -> Corpus:
     The options that form groups only choose documents here.
     """
     options = ReadOptions.of(given)
-    plain = replace(options, **dict.fromkeys(GROUPING_OPTIONS))
+    plain = ReadOptions.of(given | dict.fromkeys(GROUPING_OPTIONS))
     contents = build(_OneGroup(source, options), plain, Spool())
     return Corpus(**vars(replace(contents, settings=contents.settings | options.field_settings())))
 

@@ -45,7 +45,7 @@ def drop_boilerplate(collector: Collector) -> Iterator[str]:
         return
     commonest = sorted(holders, key=lambda piece: (-len(holders[piece]), examples[piece]))[:_EXAMPLES]
     texts = _strings(collector, "texts", [examples[piece][0] for piece in commonest])
-    shown = {}
+    shown: dict[str, int] = {}
     for piece in commonest:
         owner, start, end, is_tail = examples[piece]
         shown.setdefault(_short(quote(texts[owner], start, end), is_tail), len(holders[piece]))

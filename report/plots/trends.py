@@ -30,8 +30,8 @@ def trend_curves(
         )
     step = (len(places) - 1) // _MOST_TICKS + 1
     labels = [plot_label(label, 24) for label in trends.periods[::step]]
-    slanted = {"rotation": 30, "ha": "right"} if sum(map(len, labels)) > 45 else {}
-    ax.set_xticks(places[::step], labels, **slanted)
+    slanted = sum(map(len, labels)) > 45
+    ax.set_xticks(places[::step], labels, rotation=30 * slanted, ha="right" if slanted else "center")
     ax.set(xlabel=plot_label(str(trends.settings.get("by", ""))), ylabel="% of documents", ylim=(0, None))
     if chosen:
         names = [plot_label(trend.word, 36) for trend in chosen]

@@ -47,7 +47,8 @@ def separation(counts: sparse.csr_array, design: Design, seed: int = 0) -> Separ
     observed = likeness(np.arange(size)) - 1e-9  # a tie counts against the groups
     as_alike = sum(likeness(order) >= observed for order in shuffles(blocks, PERMUTATIONS, random))
     p_value = max((1 + as_alike) / (1 + PERMUTATIONS), least)
-    return Separation(p_value, PERMUTATIONS, least, *held_out_accuracy(vectors, design, random), unit=design.unit)
+    accuracy, chance = held_out_accuracy(vectors, design, random)
+    return Separation(p_value, PERMUTATIONS, least, accuracy, chance, design.unit)
 
 
 def _bundle(groups: np.ndarray, blocks: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -28,7 +28,7 @@ class Terms:
         self._phrases: list[tuple[int, ...]] = [(word,) for word in range(len(corpus.vocabulary))]
         if len(rows):
             found = discover(corpus, rows[:: len(rows) // MOST_SENTENCES + 1], parts=True)
-            phrases = list(map(found.phrase, np.flatnonzero(_users(found.counts) >= LEAST_DOCUMENTS)))
+            phrases = list(map(found.phrase, np.flatnonzero(_users(found.counts) >= LEAST_DOCUMENTS).tolist()))
             sentences, which = occurrences(corpus, rows, phrases)
             cells = corpus.sentences.document[sentences], which.astype(np.int32)
             extra = sparse.csr_array((np.ones(len(which), np.int32), cells), (counts.shape[0], len(phrases)))

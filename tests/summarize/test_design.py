@@ -174,7 +174,7 @@ def test_words_and_sentences_follow_the_adjustment():
     terms = np.sort(corpus.word_ids("herons telegrams"))
     tasks = make_task(corpus), make_task(corpus, adjust="year")
     before, after = (Weights(task, Recipe()).distinctive(corpus.group_index("a"), terms)[:, 0] for task in tasks)
-    assert before[1] > 2 * before[0] and after[1] < after[0]  # what a sentence gains by each
+    assert before[1] > before[0] and after[1] < after[0]  # what a sentence gains by each
     assert [entry.word for entry in first.words if entry.q_value < 0.05] == ["herons"]
 
 

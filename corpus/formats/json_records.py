@@ -45,6 +45,8 @@ def _page(value: Any, text_field: str | None) -> list[Any] | None:
         return value
     if not isinstance(value, dict) or _ENVELOPES.isdisjoint(value) or has_text_column(list(value), text_field):
         return None
+    if len(value) > 1 and all(isinstance(part, list) for part in value.values()):  # groups, whatever their names
+        return None
     for name in sorted(_ENVELOPES.intersection(value)):
         if (records := _page(value[name], text_field)) is not None:
             return records

@@ -10,6 +10,7 @@ from ..documents import Document, Skipped
 from .aliases import field_key
 
 Placed = tuple[Document, str | None]  # with the group that its place gives it
+_PAPER_FILE = re.compile(r"\.(?:pdf|html?|docx|xml|tex) *$", re.IGNORECASE)
 
 
 def attach(
@@ -45,8 +46,8 @@ def attach(
 def _files(record: Document) -> list[str]:
     """The attachments' names, with and without their folders, from "Title:files/11/a.pdf:PDF;..." or the like."""
     links = unquote(record.metadata.get("file", "")).replace("\\", "/")
-    found = re.findall(r"(?:([^/:;]*)/+)?([^/:;]+\.(?:pdf|html?|docx|xml|tex))(?![\w.])", links, re.IGNORECASE)
-    return [each for folder, name in found for each in (f"{folder}/{name}", name)]
+    paths = [part.strip().split("/") for part in re.split("[:;]", links) if _PAPER_FILE.search(part[-10:])]
+    return ["/".join(parts[-depth:]) for parts in paths for depth in (2, 1)]
 
 
 def _names(document: Document) -> list[str]:

@@ -43,7 +43,7 @@ def as_text(value: Any) -> str:
 def _name_of(entity: Mapping[Any, Any]) -> str:
     """That of an author or a subject, as the services of databases give them."""
     named = entity["author"] if isinstance(entity.get("author"), Mapping) else entity
-    name = " ".join(named[part] for part in _NAME_PARTS if isinstance(named.get(part), str) and named[part])
+    name = " ".join(named[part].strip() for part in _NAME_PARTS if isinstance(named.get(part), str) and named[part])
     names = (name, *map(named.get, ("display_name", "name", "fullName", "literal")), entity.get("raw_author_name"))
     return next((name for name in names if name and isinstance(name, str)), "")
 

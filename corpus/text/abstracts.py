@@ -35,7 +35,7 @@ _CUES = ("©", "Ⓒ", "opyright", "OPYRIGHT", "(C)", "(c)", "All rights", "All R
 _NOTICE = re.compile(
     # After any word:
     rf"(?:(?:Crown )?Copyright:? ?)?(?:[©Ⓒ]|\[copyright\]) ?(?:Copyright )?(?={_YEAR}|The Author|Author)"
-    r"|(?P<all>\[ABSTRACT FROM [A-Z]+\]|Copyright of .{1,300}? is the property of)"
+    r"|(?P<all>\[ABSTRACT FROM [A-Z]+\]|Copyright of (?:(?!Copyright).){1,300}? is the property of)"
     r"|(?P<closed>\((?:Psyc\w+ Database Record|ABSTRACT TRUNCATED)(?:[^()]|\([cC]\)){0,100}\))"
     # Only where a sentence starts:
     r"|(?:(?<=[.!?)\]\n])|^) {0,3}\(?(?:[©Ⓒ]|\[copyright\]"

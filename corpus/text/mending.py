@@ -11,7 +11,7 @@ import unicodedata
 from collections import Counter
 
 from .characters import INVISIBLES
-from .repairs import LineJoiner
+from .repairs import COLOUR_CODE, LineJoiner
 
 HIDDEN = "\u00ad"
 
@@ -26,7 +26,6 @@ _BROKEN_WORD = {
     hyphen: re.compile(rf"{hyphen}(?<=[^\W\d_]{hyphen})([ \t]{{0,3}}\n[ \t]{{0,40}}| )(?=([^\W\d_]{{1,40}}))")
     for hyphen in "-\u2010\u00ad"
 }
-_TERMINAL_CODE = re.compile(r"\x1b(?:\[[\d;:?]{0,40}[mK]|\]8;[^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)")
 _HTML_BREAK = re.compile(r"<(?:br ?/?|/?p)>", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]+")
 _SEPARATORS = bytes(b if b > 127 or chr(b).isalpha() or chr(b) == "-" else 32 for b in range(256))
@@ -75,7 +74,7 @@ def mend(text: str) -> str:
 def _unified(text: str) -> str:
     """With one kind of line end, and with a terminal's colour codes made invisible."""
     if "\x1b" in text:
-        text = _TERMINAL_CODE.sub(lambda code: "\u2060" * len(code[0]), text)
+        text = COLOUR_CODE.sub(lambda code: "\u2060" * len(code[0]), text)
     for line_end in _LINE_ENDS:
         if line_end in text:
             text = text.replace("\r\n", " \n").replace(line_end, "\n")

@@ -19,7 +19,8 @@ _REPLACEMENTS: dict[int, str | None] = {
     0x2010: "-",
     0x2011: "-",
 }
-_REPLACED = re.compile(rf"\x1b\[[\d;]{{0,20}}m|[{''.join(map(chr, _REPLACEMENTS))}]")  # a colour code, or one of those
+COLOUR_CODE = re.compile(r"\x1b(?:\[[\d;:?]{0,40}[mK]|\]8;[^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)")
+_REPLACED = re.compile(rf"{COLOUR_CODE.pattern}|[{''.join(map(chr, _REPLACEMENTS))}]")  # a colour code, or one of those
 _IDEOGRAPHIC = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _SENTENCE_END = re.compile(r"[.!?。！？؟।][\"'”’»)\]」]*(?:\[[\d, –-]+\])?$")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")

@@ -5,6 +5,7 @@ Embase, Ovid, ProQuest, Cochrane, Web of Science and EndNote write such text. Pu
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -44,8 +45,7 @@ def records_of(fields: Iterable[tuple[str | None, str]]) -> Iterator[dict[str, s
     """A record ends at a name of None. In a file without one, it ends where the first name comes again."""
     pairs = [(name and loose_key(name), value) for name, value in fields]
     if all(name is not None for name, _ in pairs):
-        names = [name for name, _ in pairs]
-        first = next((name for name in dict.fromkeys(names) if names.count(name) > 1), None)
+        first = next((name for name, count in Counter(name for name, _ in pairs).items() if count > 1), None)
         pairs = [pair for name, value in pairs for pair in [(None, "")] * (name == first) + [(name, value)]]
     for _, run in itertools.groupby(pairs, lambda pair: pair[0] is None):
         found: dict[str, str] = {}

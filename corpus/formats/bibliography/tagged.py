@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...documents import Document
 from ...sources.aliases import find_doi
-from ...text.repairs import word_set
+from ...text.repairs import COLOUR_CODE, word_set
 from .records import record
 
 _PLAIN_SEPARATOR = str.maketrans("\xa0\t–—‐", "  ---")
@@ -129,7 +129,7 @@ def read_tagged(text: str, path: Path, notices: list[str], kind: str) -> Iterato
         others = {
             tag: "; ".join(values)
             for tag, values in tagged.items()
-            if len(tag) > 1 and tag not in dialect.names["doi"].split()
+            if len(tag) > 1 and tag != dialect.names["doi"].split()[0]
         }
         if number_in_pubmed := re.search(r"PUBMED (\d+)", others.get("C3", "")):
             fields["pmid"] = number_in_pubmed[1]
@@ -144,7 +144,7 @@ def _records(text: str, dialect: _Dialect) -> Iterator[dict[str, list[str]]]:
     previous = ""
     # Outside a record, only the opening tag counts: Ovid writes others after `ER`. Some files never have it.
     has_start = re.search(rf"^\W{{0,9}}{dialect.start}\b", text, re.MULTILINE) is not None
-    for line in text.split("\n"):
+    for line in COLOUR_CODE.sub("", text).split("\n"):
         # Mail and word processors turn the spaces and dash after a tag into typographic ones.
         found = dialect.line.fullmatch(line[:6].translate(_PLAIN_SEPARATOR) + line[6:])
         tag = found[1] if found else None

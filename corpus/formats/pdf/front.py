@@ -36,6 +36,7 @@ _JOURNAL = re.compile(
     r"|arXiv:|PLOS |(?:THE )?JOURNAL OF|BMC |Frontiers in "
     r"|(?:[A-Z&][\w-]* ){1,4}(?:Letters|Journal|Reports|Reviews|Communications|Quarterly|Transactions)$"
 )
+_VOLUME = r"(?:vol(?:ume|\.)? ?\d|\d+ ?\(\d{4}\)|\(\d{4}\),? \d|\d{4}[;,] ?\d+ ?[:,(])"
 _COVER = re.compile(
     r"citation for (?:published|the original|this)|general rights|take.?down|document version|version of record"
     r"|download date|to cite this|this (?:is (?:an?|the)|version)[^.]{0,40}(?:accepted|published|post-?print|available)"
@@ -175,7 +176,9 @@ def _above_the_text(page: list[Block]) -> list[Block]:
 
 
 def _is_label(text: str) -> bool:
-    return bool(_KIND_OF_ARTICLE.fullmatch(_letters(text)) or _JOURNAL.match(text))
+    return bool(
+        _KIND_OF_ARTICLE.fullmatch(_letters(text)) or _JOURNAL.match(text) or re.fullmatch(r"\S*\d{4}\S*", text)
+    )
 
 
 def _title_blocks(blocks: list[Block], body: Body, stated: str, running: list[Line]) -> list[Block]:
@@ -183,7 +186,7 @@ def _title_blocks(blocks: list[Block], body: Body, stated: str, running: list[Li
     lines = [line.raw.lower() for line in (*running[:20], *(line for block in blocks for line in block.lines))]
 
     def is_journal(block: Block, below: Block) -> bool:
-        with_volume = re.compile(rf"{re.escape(block.text.lower())},? (?:vol\w*\.? )?\(?\d+\)?[ ,;:]+\(?\d")
+        with_volume = re.compile(rf"{re.escape(block.text.lower())},? {_VOLUME}")
         is_short = len(block.words) <= 8 and len(block.lines) <= 2
         return is_short and (below.text.lower().startswith("journal homepage") or any(map(with_volume.search, lines)))
 

@@ -252,3 +252,8 @@ def test_a_record_and_its_attachment_are_one_paper(tmp_path, new_pdf, name, expo
         assert found == [(title, year, text) for (title, year, _, _), text in zip(RECORDS, texts, strict=True)]
         assert not corpus.skipped
     assert corpus.group_ids.tolist() == [0, 1]
+
+
+def test_groups_may_have_the_names_that_services_give_their_pages(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps({"methods": [{"text": MOSS}], "results": [{"text": "Owls hunt."}]}))
+    assert read(tmp_path / "a.json").groups == ["methods", "results"]

@@ -67,7 +67,13 @@ def font_named(name: str) -> Font:
     return Font(name, *(bool(pattern.search(name)) for pattern in (_BOLD, _ITALIC, _MATH, _MONOSPACED)))
 
 
-def ligature_between(before: str, after: str, is_triple: bool) -> str:
+def ligature_at(word: str, index: int, is_triple: bool) -> str | None:
+    """The letters of an "f" that is too wide. None for the "of" in "ofthis", which has lost a space instead."""
+    before, after = re.split("[^A-Za-z]", word[:index])[-1], re.split("[^a-z]", word[index + 1 :])[0]
+    if not before + after or (
+        before.lower() in ("o", "i") and not re.match(r"er|set|ce$|ces$|cer|cia|lin|en[cds]|sp|$", after)
+    ):
+        return None
     if is_triple:
         return "ffl" if re.match("[eu]", after) else "ffi"
     context = f"{before}|{after}".lower()

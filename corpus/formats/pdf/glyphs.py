@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from .fonts import Font, Run, font_named, ligature_between
+from .fonts import Font, Run, font_named, ligature_at
 
 _INVISIBLE = (pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP)
 _LEAST_SPACE = 0.085  # ems: more than kerning adds between two letters
@@ -161,9 +161,15 @@ class _PageReader:
             narrow = widths["i"] + tracking
             if index and steps[index - 1] < 0.01:  # the letters of a ligature share its place
                 continue
-            if letter == "f" and may_lack_ligatures and steps[index] > 1.75 * narrow > 0.2:
-                before, after = re.split("[^A-Za-z]", text[:index])[-1], re.split("[^a-z]", text[index + 1 :])[0]
-                letters[index] = ligature_between(before, after, is_triple=steps[index] > 2.8 * narrow)
+            # The last step is to the edge of the letter, which may lean out.
+            is_wide = steps[index] > (1.75 if index + 1 < len(text) else 2.1) * narrow > 0.2
+            if (
+                letter == "f"
+                and may_lack_ligatures
+                and is_wide
+                and (found := ligature_at(text, index, steps[index] > 2.8 * narrow))
+            ):
+                letters[index] = found
             elif gap - tracking > _LEAST_SPACE and widths[letter] and _MAY_PART.fullmatch(text, index, index + 2):
                 cuts.append(index + 1)
         for first, last in pairwise([*cuts, len(text)]):

@@ -101,6 +101,11 @@ def test_narrow_spaces_part_words_and_kerning_does_not(files, pdf):
     assert files.paragraphs("a.pdf", pdf)[-1] == "The aim of this work was to see walls with no moss."
 
 
+def test_a_lost_space_after_f_is_no_ligature(files, pdf):
+    pdf.command(f"BT /roman 10 Tf 65 {800 - paper(pdf)} Td [(The walls of)-160(many towns have moss on them.)] TJ ET")
+    assert files.paragraphs("a.pdf", pdf)[-1] == "The walls of many towns have moss on them."
+
+
 def test_fonts_of_signs_are_decoded():
     def run(text, font, greek=False):
         return Run(text, 0, 1, 0, 10, font_named(font), True, greek)

@@ -207,13 +207,11 @@ def _sureness(label: re.Match[str], text: str) -> int:
         return 3 if is_strong else 1 if label.re is _CAPITALS or words & _NOUNS else 0
     if "\n" in label[0] or words.isdisjoint(_NOUNS) or not re.match(r"[A-Z\d]", rest):
         return 0
-    if _OPENER.match(rest) and not (is_glued and name.isupper() and rest[1] == " ") and (mark or rest[:2] != "A "):
+    if is_glued and not re.match("[A-Z][a-z]" if name.isupper() else r"[A-Z]|\d+\W", rest):
+        return 0  # a longer word
+    if _OPENER.match(rest) and (mark or is_glued or rest[:2] != "A ") or (name.isupper() and rest[1:2].islower()):
         return 3 if is_strong else 1
-    if mark or (is_glued and re.match(r"[A-Z](?:[a-z]|[A-Z\d]* [a-z])" if not name.isupper() else "[A-Z][a-z]", rest)):
-        return 2 if is_strong else 1
-    if is_glued or re.match(r"[A-Z]\w+ (?!(?:We|The|To) )[A-Z][a-z]", rest) and name.lower() != "abstract":
-        return 0  # a longer word, or a name such as "Background Oriented Schlieren"
-    is_numbered = re.match(r"(?:\d{1,2}|[B-Z]|[IVX]+)\b", rest) and not name.lower().endswith(
-        "s"
-    )  # "Aim 2", "Method B"
-    return 0 if is_numbered else 2 if is_strong else 1 if name.isupper() or re.match("A [a-z]", rest) else 0
+    is_name = re.match(r"[A-Z]\w+ (?!(?:We|The|To) )[A-Z][a-z]", rest)  # "Background Oriented Schlieren"
+    is_numbered = re.match(r"(?:\d|(?:[B-Z]|[IVX]+)\b)", rest) and not name.lower().endswith(("ts", "gs", "ds", "ns"))
+    is_doubtful = (is_name and name.lower() != "abstract") or is_numbered or (name == "Patients" and rest[0].isdigit())
+    return 0 if is_doubtful and not (mark or is_glued) else 2 if is_strong else 1

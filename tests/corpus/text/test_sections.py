@@ -63,6 +63,17 @@ def test_any_label_in_capitals_counts_beside_a_usual_one():
     assert [name for name, _ in found] == ["aim", "what was done", "design, setting, and participants"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Objective Moss was seen. Design and Setting Two walls ran. Participants 12 owners came. Results Ten grew up.",
+        "ObjectiveCOVID-19 was seen.Design and SettingA wall ran.ParticipantsTen owners came.Results25 mosses grew.",
+    ],
+)
+def test_lesser_labels_need_no_colon_among_others(text):
+    assert [name for name, _ in headed(text)[0]] == ["objective", "design and setting", "participants", "results"]
+
+
 def test_a_subsection_keeps_its_section():
     found, words = headed(f"{WARM}\n\n3 Field trials\n\n3.1 Ponds\n\n{COUNT}\n\n4 Shade effects\n\n{LEAVE}")
     assert [name for name, _ in found] == [None, "field trials / ponds", "shade effects"]

@@ -17,6 +17,7 @@ from ._version import __version__ as __version__
 if TYPE_CHECKING:
     from ._compare import compare
     from ._fit.model import Fit, load
+    from ._fit.ranking import rank_stories
     from ._fit.train import fit
     from ._results import Comparison, Trends, Units
     from ._simulate import simulate
@@ -41,6 +42,7 @@ __all__ = [
     "find_units",
     "fit",
     "load",
+    "rank_stories",
     "read",
     "simulate",
     "trends",
@@ -60,6 +62,7 @@ _MODULES = {
     "find_units": "._units.find",
     "fit": "._fit.train",
     "load": "._fit.model",
+    "rank_stories": "._fit.ranking",
     "read": ".corpus",
     "simulate": "._simulate",
     "trends": "._trends",

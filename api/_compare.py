@@ -69,6 +69,8 @@ def compare(
     resume: bool | None = None,
     callback: Callback | None = None,
     log: str | Path | None = None,
+    restarts: int = 1,
+    init: Fit | str | Path | None = None,
     language: str | None = None,
     stemmer: str | None = None,
     stop_words: Words | None = None,
@@ -108,7 +110,7 @@ def compare(
         preset: "paper" reads, fits and summarizes as He, Li and Zhuge (2016) did.
         seed: 0 by default; for a `Fit`, the seed that it was fitted with.
         progress: show the fit's progress on standard error. By default only long fits in a terminal or notebook do.
-        topics, ..., log: how the story is fitted; see `fit`.
+        topics, ..., init: how the story is fitted; see `fit`.
         language, ..., processes: how a source is read; see `read`.
         **arguments: the story's own, such as `word_prior`.
 

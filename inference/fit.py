@@ -3,6 +3,8 @@
 import logging
 from typing import Any
 
+import numpy as np
+
 from ..corpus.corpus import Corpus
 from ..models import Story
 from ..results.posterior import Posterior
@@ -12,7 +14,8 @@ from .posterior.extract import extract_posterior
 from .program import Program
 from .runtime import isolated
 from .training.checkpoints import Checkpoints, resumed_header
-from .training.distributed import join
+from .training.diagnose import scale_warnings, topic_warnings
+from .training.distributed import Processes, join
 from .training.full_batch import FullBatch
 from .training.loop import Fitter, train
 from .training.minibatch import Minibatch
@@ -35,6 +38,22 @@ def fit_story(
     """
     options = options or FitOptions()
     processes = join()
+    best: tuple[float, Posterior, list[str]] | None = None
+    for restart in range(options.restarts):
+        found = _fit_once(story, corpus, arguments or {}, options.for_restart(restart), preset, processes)
+        best = found if best is None or found[0] > best[0] else best
+        if options.restarts > 1 and processes.rank == 0:
+            _log.info(f"start {restart + 1} of {options.restarts}: objective {found[0]:.4f}")
+    assert best is not None
+    for warning in best[2] if processes.rank == 0 else ():
+        _log.warning(warning)
+    return best[1]
+
+
+def _fit_once(
+    story: Story, corpus: Corpus, given: dict[str, Any], options: FitOptions, preset: str | None, processes: Processes
+) -> tuple[float, Posterior, list[str]]:
+    """The final objective, the posterior, and what to warn of."""
     resumed = resumed_header(options, processes)
     with isolated(options.seed, options.device, options.threads, processes) as runtime:
         batcher = Batcher(corpus, runtime.device, natural_order=resumed.get("format") != 1)
@@ -43,24 +62,28 @@ def fit_story(
         if processes.size > 1:
             own = len(range(batcher.size)[processes.share(batcher.size)])
             _log.info(f"process {processes.rank + 1} of {processes.size} has {own:,} of {batcher.size:,} documents")
-        program = Program(
-            story, settle_arguments(story, arguments or {}, batcher.size, batcher.tokens, preset), batcher
-        )
+        kept = {}
+        if resumed.get("format") == 1:  # whose priors did not yet suit many topics
+            kept = {name: resumed["identity"].get(f"argument {name}") for name in story.adapts - {"topics"}}
+        if options.init and "topics" in story.adapts and len(options.init.topic_words):
+            kept["topics"] = len(options.init.topic_words)
+        kept = {name: value for name, value in kept.items() if value is not None}
+        program = Program(story, settle_arguments(story, kept | given, batcher.size, batcher.tokens, preset), batcher)
+        if processes.size > 1:
+            program.check_batches("several processes")
+        if program.plan.fallback and options.method != "adam" and processes.rank == 0:
+            _log.warning(
+                f"the site '{program.plan.words}' {program.plan.fallback}, so it gets plain SVI, which is slow"
+            )
         kind = StockAdam if options.method == "adam" else Minibatch if options.batch_size else FullBatch
         fitter: Fitter = kind(program, batcher, options, runtime)
         checkpoints = (
             Checkpoints(options.checkpoint, program, batcher, options, runtime) if options.checkpoint else None
         )
         history, converged = train(fitter, options, checkpoints)
+        warnings = scale_warnings(fitter.engine, pooled=options.method != "adam")
         posterior = extract_posterior(fitter.engine, batcher, options, fitter.objective, history, converged)
-    if processes.rank == 0:
-        _notify(posterior, options, chose_topics="topics" in (arguments or {}))
-    return posterior
-
-
-def _notify(posterior: Posterior, options: FitOptions, chose_topics: bool) -> None:
-    if not posterior.converged and options.steps is None:
-        _log.warning(f"the fit had not converged after {len(posterior.history)} steps; --steps allows more")
-    dead, total = len(posterior.dead_topics), len(posterior.distributions.topic_words)
-    if dead > (0 if chose_topics else total / 2):  # a few spare topics that nobody asked for do no harm
-        _log.warning(f"{dead} of {total} topics are dead (next to no word comes from them); try fewer --topics")
+    if not converged and options.steps is None:
+        warnings.append(f"the fit had not converged after {len(history)} steps; --steps allows more")
+    warnings += topic_warnings(posterior, chosen="topics" in given)
+    return float(np.mean(history[-fitter.window :])), posterior, warnings

@@ -1,12 +1,19 @@
 """All that inference takes from Pyro and torch beyond their documented interfaces. `test_internals.py` tries each."""
 
+import copy
 import weakref
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
+import pyro
+from pyro.infer.autoguide import AutoGuide
+from pyro.nn.module import _Context
 from pyro.poutine.util import site_is_subsample
 from torch import Tensor
 from torch.distributions import Distribution, Transform
+
+from ..models.core.lazy import LazyTensor
 
 
 def is_plate(message: Any) -> bool:
@@ -24,6 +31,52 @@ def link_to_leaf(value: Tensor, leaf: Tensor) -> Tensor:
     return value
 
 
+def unlink(value: Tensor) -> None:
+    vars(value).pop("unconstrained", None)
+
+
+@contextmanager
+def module_local_parameters() -> Iterator[None]:
+    """Keep `PyroModule`s away from Pyro's global store, though they were made without that setting."""
+    with pyro.settings.context(module_local_params=True):
+        outermost = not hasattr(_Context, "param_state")
+        _Context.param_state = None  # type: ignore[assignment]
+        try:
+            yield
+        finally:
+            if outermost:
+                del _Context.param_state
+
+
+def is_from_module(message: Any) -> bool:
+    """Whether a parameter's statement is a `PyroModule`'s or `pyro.module`'s, which go on to use their own tensor."""
+    return "$$$" in message["name"] or getattr(message["fn"], "__name__", "") == "<lambda>"
+
+
+def start_in_module(message: Any) -> list[Tensor]:
+    """The value of a `PyroParam`, which comes as a statement with no start and a function of its own."""
+    return [message["fn"]()] if is_from_module(message) else []
+
+
+def asks_for_identity(func: Any) -> bool:
+    """Whether a torch function is one of the attributes by which `pyro.module` examines a parameter."""
+    return getattr(getattr(func, "__self__", None), "__name__", "") in ("requires_grad", "_cdata", "is_leaf")
+
+
+def copy_autoguide(guide: AutoGuide) -> AutoGuide:
+    """`deepcopy` alone takes the model from both the copy and the original."""
+    parts = [(part, part._model, part.master) for part in guide.modules() if isinstance(part, AutoGuide)]
+    copies: dict[int, Any] = {}
+    try:
+        copied = copy.deepcopy(guide, copies)
+    finally:
+        for part, model, master in parts:
+            vars(part).update(_model=model, master=master)
+    for part, model, _ in parts:
+        copies[id(part)]._model = model
+    return copied
+
+
 def stored_arguments(fn: Any) -> dict[str, Any]:
     """What a distribution was given, without computing what it derives. A Beta keeps it in a Dirichlet."""
     return vars(getattr(fn, "_dirichlet", getattr(fn, "base_dist", fn)))
@@ -31,7 +84,9 @@ def stored_arguments(fn: Any) -> dict[str, Any]:
 
 def tensors_in(thing: Any) -> Iterator[Tensor]:
     """Every tensor that a distribution is built from."""
-    if isinstance(thing, Tensor):
+    if isinstance(thing, LazyTensor):
+        yield from thing.parts
+    elif isinstance(thing, Tensor):
         yield thing
     elif isinstance(thing, Distribution | Transform):
         yield from tensors_in(list(vars(thing).values()))

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ..corpus.errors import check_count
 from ..models import Story, StoryError
@@ -31,6 +33,14 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Start:
+    """What a fit takes over from an earlier one."""
+
+    topic_words: np.ndarray  # topics x words, in this corpus's vocabulary
+    parameters: dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
 class FitOptions:
     """Everything about a fit but the story and the data. None picks a default that suits the rest."""
 
@@ -46,11 +56,13 @@ class FitOptions:
     resume: bool = False
     callback: Callable[[Progress], None] | None = None
     log: Path | str | None = None
+    restarts: int = 1  # fits from so many seeds, of which the best is kept
+    init: Start | None = None
 
     def __post_init__(self) -> None:
         if self.inference not in (None, *INFERENCES):
             raise ValueError(f"there is no inference {self.inference!r}; choose from {', '.join(INFERENCES)}")
-        for name in ("steps", "batch_size", "threads"):
+        for name in ("steps", "batch_size", "threads", "restarts"):
             if (value := getattr(self, name)) is not None:
                 check_count(name, value)
         if not isinstance(self.seed, Integral) or not 0 <= self.seed < 2**63:
@@ -61,6 +73,13 @@ class FitOptions:
             raise ValueError("adam keeps parameters for every document and takes no batch size; use collapsed")
         if self.resume and self.checkpoint is None:
             raise ValueError("resume needs the path of a checkpoint")
+
+    def for_restart(self, number: int) -> "FitOptions":
+        """The first start is the fit that there would be without restarts. Each has a checkpoint of its own."""
+        if not number:
+            return self
+        seed = int(np.random.SeedSequence([self.seed, number]).generate_state(1)[0])
+        return replace(self, seed=seed, checkpoint=self.checkpoint and f"{self.checkpoint}.start{number + 1}")
 
     @property
     def method(self) -> str:

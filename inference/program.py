@@ -1,14 +1,19 @@
 """A story bound to its arguments and parameters, with a complete guide."""
 
+from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 import pyro
+import torch
 from torch import Tensor
 
-from ..models import Data, Learned, Story
+from ..models import Data, Learned, Story, StoryError
 from ..models.core.story import arguments_of
+from .analysis.additive import Deferring
 from .analysis.handlers import Choose, Parameters, Trace, base_of, run
-from .analysis.plan import plan_inference
+from .analysis.modules import runnable
+from .analysis.planner import plan_inference
 from .data import Batcher
 from .likelihoods import LIKELIHOODS
 
@@ -19,25 +24,37 @@ class Program:
     def __init__(self, story: Story, arguments: dict[str, Any], batcher: Batcher) -> None:
         self.story, self.arguments = story, arguments
         self.plan = plan_inference(story, arguments, batcher, LIKELIHOODS)
-        self.parameters = Parameters()
+        self.parameters = Parameters(modules=self.plan.uses_modules)
+        self.hidden: frozenset[str] = frozenset()  # responses whose values are not to count
+        self._guide = runnable(story.guide) if story.guide else None
         self._model_arguments = arguments_of(story.model, arguments)
         self._guide_arguments = arguments_of(story.guide, arguments) if story.guide else {}
 
     def model(self, data: Data) -> Learned:
-        return self.story.model(data, **self._model_arguments)
+        with Deferring(data.num_words) if self.plan.defers else nullcontext():
+            return self.story.model(data, **self._model_arguments)
 
     def guide(self, data: Data) -> None:
-        if self.story.guide:
-            self.story.guide(data, **self._guide_arguments)
+        if self._guide:
+            self._guide(data, **self._guide_arguments)
         for site in self.plan.made:
             site.sample(data)
 
-    def trace(self, data: Data, choose: Choose, parameters: Parameters | None = None) -> Trace:
+    def trace(self, data: Data, choose: Choose, parameters: Parameters | None = None, training: bool = False) -> Trace:
         """Run the guide with the values that `choose` picks, and replay the model on them."""
         parameters = parameters or self.parameters
-        guide = run(self.guide, data, {}, parameters, choose)[0]
-        model, learned = run(self.model, data, {}, parameters, lambda name, _: guide[name].value)
+        guide = run(self.guide, data, {}, parameters, choose, training=training)[0]
+        model, learned = run(self.model, data, {}, parameters, lambda name, _: guide[name].value, training=training)
+        model |= {name: replace(model[name], mask=False) for name in self.hidden}
         return Trace(guide, model, model[self.plan.words], learned)
+
+    def check_batches(self, what: str) -> None:
+        """Raise unless the guide can serve other documents than the whole training corpus."""
+        if self.plan.joint_site:
+            raise StoryError(
+                f"the guide's site '{self.plan.joint_site}' spans all documents at once, so it cannot serve {what}; "
+                "use AutoNormal, or hide the documents' sites from the autoguide with pyro.poutine.block"
+            )
 
 
 def posterior_mean(name: str, fn: Any) -> Tensor:
@@ -47,4 +64,4 @@ def posterior_mean(name: str, fn: Any) -> Tensor:
     try:
         return fn.mean
     except NotImplementedError:
-        return fn.sample((64,)).mean(0)
+        return fn.sample((64,)).to(torch.get_default_dtype()).mean(0)

@@ -34,15 +34,16 @@ class Overview:
 
 
 def diagnose(posterior: Posterior) -> Diagnostics:
-    """Convergence, dead topics and the share of words that went to shared topics."""
+    """Convergence, dead and twin topics, and the share of words that went to shared topics."""
     history = np.asarray(posterior.history, dtype=float)
     ending = "converged" if posterior.converged else "stopped"
     rows = [("inference", f"{posterior.inference}, {ending} after {wording.count(len(history), 'step')}")]
     warnings = [] if posterior.converged else ["The fit stopped before it converged."]
     topics, shares = len(posterior.distributions.topic_words), posterior.distributions.shared_share
     if topics:
-        dead = len(posterior.dead_topics)
-        rows.append(("shared topics", f"{topics - dead} in use, {dead} dead" if dead else f"{topics}, all in use"))
+        dead, twins = len(posterior.dead_topics), len(posterior.twin_topics)
+        spare = f", {dead} dead" * bool(dead) + f", {wording.count(twins, 'twin')}" * bool(twins)
+        rows.append(("shared topics", f"{topics - dead - twins} in use{spare}" if spare else f"{topics}, all in use"))
     if len(shares):
         low, middle, high = np.quantile(shares, [0.05, 0.5, 0.95])
         rows.append(("shared-topic words (λ)", f"median {middle:.2f}; {low:.2f} to {high:.2f} in 90% of documents"))

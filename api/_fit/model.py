@@ -49,7 +49,7 @@ class Fit(Fitted):
         storage.write_fit(Path(path).expanduser(), self.corpus, self.posterior, self._settings)
 
     def infer(self, documents: Any, **options: Any) -> "pd.DataFrame":
-        """Each new document's counted words, log-likelihood, λ and topic mixture.
+        """Each new document's counted words, log-likelihood, λ, predicted responses and topic mixture.
 
         `documents` is a text, a list of texts, a `Corpus`, or anything that `read` takes, with its `options`.
         """
@@ -64,6 +64,9 @@ class Fit(Fitted):
             "log_likelihood": found.log_likelihood,
             "shared_share": found.shared_share,
         }
+        for name, predicted in found.responses.items():
+            flat = predicted.reshape(len(predicted), -1).T
+            columns |= {name if predicted.ndim == 1 else f"{name}_{i}": column for i, column in enumerate(flat)}
         return pd.DataFrame(columns | mixture_columns(found.document_topics), document_ids(corpus)).rename_axis(
             "document"
         )
@@ -87,23 +90,50 @@ class Fit(Fitted):
         corpus = self.corpus.encode(documents, **options)
         return completion_perplexity(self.story, self.posterior, corpus, training=self.corpus, seed=seed)
 
-    def draw(self, sites: str | Sequence[str], draws: int = 100, *, seed: int = 0) -> dict[str, np.ndarray]:
-        """Draws from the guide of the named sites, or of "group_words": draws x the site's shape."""
+    def draw(
+        self, sites: str | Sequence[str], draws: int = 100, *, seed: int = 0, approximation: str = "guide"
+    ) -> dict[str, np.ndarray]:
+        """Posterior draws of the named sites, or of "group_words": draws x the site's shape.
+
+        With the `approximation` "guide", a MAP site repeats its estimate. With "laplace" it is drawn from a Gaussian
+        whose precision is the curvature of the log joint, with the words' sources, topics and mixtures summed out.
+        """
+        return self._draw(sites, draws, seed, approximation, scored=False)[0]
+
+    def _draw(
+        self, sites: str | Sequence[str], draws: int, seed: int, approximation: str, scored: bool
+    ) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
         from ..inference.posterior.draws import draw
 
-        return draw(self.story, self.posterior, self.corpus, [sites] if isinstance(sites, str) else sites, draws, seed)
+        names = [sites] if isinstance(sites, str) else sites
+        return draw(self.story, self.posterior, self.corpus, names, draws, seed, approximation, scored)
 
-    def to_arviz(self, sites: str | Sequence[str], draws: int = 100, *, seed: int = 0) -> Any:
-        """Draws of the named sites as an ArviZ `DataTree`, labelled by group, word, topic and document."""
+    def to_arviz(
+        self,
+        sites: str | Sequence[str],
+        draws: int = 100,
+        *,
+        seed: int = 0,
+        approximation: str = "guide",
+        log_likelihood: bool = True,
+    ) -> Any:
+        """`draw` as an ArviZ `DataTree`, labelled by group, word, topic, level and document.
+
+        With `log_likelihood`, the group of that name has each document's, given each draw of all sites.
+        """
         try:
             from arviz_base import from_dict
         except ImportError as error:
             raise ImportError("to_arviz needs the arviz extra: pip install arviz-base") from error
 
-        drawn = self.draw(sites, draws, seed=seed)
+        drawn, scores = self._draw(sites, draws, seed, approximation, log_likelihood)
         axes = {name: site_axes(self, name, values.shape[1:]) for name, values in drawn.items()}
+        axes |= {name: {"document": document_ids(self.corpus)} for name in scores}
+        groups = {"posterior": drawn, "log_likelihood": scores}
         tree = from_dict(
-            {"posterior": {name: values[np.newaxis] for name, values in drawn.items()}},  # independent draws: one chain
+            {
+                group: {name: x[np.newaxis] for name, x in found.items()} for group, found in groups.items() if found
+            },  # one chain
             sample_dims=["chain", "draw"],
             dims={name: list(labels) for name, labels in axes.items()},
             coords={axis: list(values) for labels in axes.values() for axis, values in labels.items()},

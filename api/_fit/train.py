@@ -15,6 +15,7 @@ from ..inference import FitOptions, fit_story
 from ..models import STORY_NAMES, Story, get_story
 from .model import Fit
 from .progress import Callback, shown_progress
+from .start import start_of
 
 MANY_TOPICS = 1000
 MAX_TABLE_ENTRIES = 2**28  # topics x vocabulary: 1 GB, of which a fit holds several copies
@@ -38,6 +39,8 @@ def fit(
     progress: bool | None = None,
     callback: Callback | None = None,
     log: str | Path | None = None,
+    restarts: int = 1,
+    init: Fit | str | Path | None = None,
     topics: int | None = None,
     language: str | None = None,
     stemmer: str | None = None,
@@ -78,6 +81,8 @@ def fit(
         progress: show progress on standard error. By default only long fits in a terminal or notebook do.
         callback: called after each step with its `step`, `max_steps`, `objective` and `seconds`.
         log: a JSON Lines file that receives the same.
+        restarts: fit from so many random starts, and keep the one with the highest objective.
+        init: an earlier fit, or its file, whose topics and parameters this one starts from. It may be of another story.
         topics: the number of shared topics. The default suits the corpus's size.
         language, ..., processes: how a source is read; see `read`.
         **arguments: the story's own, such as `topic_prior` and `word_prior`.
@@ -104,6 +109,8 @@ def fit(
             resume=resume,
             callback=on_step,
             log=log,
+            restarts=given.own.get("restarts", 1),
+            init=start_of(given.own["init"], corpus) if "init" in given.own else None,
         )
         posterior = fit_story(story, corpus, given.story, options, preset=preset)
     settings = {
@@ -114,6 +121,7 @@ def fit(
         "steps": steps,
         "tolerance": tolerance,
         "batch_size": batch_size,
+        "restarts": given.own.get("restarts"),
     }
     return Fit(corpus, posterior, settings, story)
 

@@ -12,6 +12,7 @@ METHODS = ("coverage", "dsw", "dgp", "centroid", "lexrank", "mmr", "dss", "cds")
 INFERENCES = ("collapsed", "mean-field", "adam")
 
 _TRAINING = ("model", "inference", "seed", "device", "steps", "tolerance", "batch_size", "threads", "log")
+_STARTING = ("restarts", "init")  # a story that has an argument of such a name keeps it
 _SUMMARIES = ("words", "sentences", "top_words", "method", "redundancy", "against", "query", "cluster", "adjust")
 _PYTHON_ONLY = ("source", "corpus", "progress", "callback", "checkpoint", "checkpoint_seconds", "resume")
 
@@ -72,6 +73,8 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentG
     )
     training.add_argument("--steps", type=positive_integer, metavar="N", help="the most steps to take")
     training.add_argument("--tolerance", type=float, metavar="X", help="stop when the objective gains less than this")
+    training.add_argument("--restarts", type=positive_integer, metavar="N", help="fit from N starts, and keep the best")
+    training.add_argument("--init", metavar="FIT", help="start from this saved fit's topics and parameters")
     training.add_argument("--threads", type=positive_integer, metavar="N", help="CPU threads (default: all cores)")
     training.add_argument("--log", type=writable_path, metavar="FILE.jsonl", help="write each step's objective here")
     return training
@@ -79,11 +82,13 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentG
 
 def fitting_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of `fit` that the user gave."""
-    given = {name: getattr(args, name) for name in (*_TRAINING, "topics") if getattr(args, name) is not None}
+    given = {
+        name: getattr(args, name) for name in (*_TRAINING, *_STARTING, "topics") if getattr(args, name) is not None
+    }
     for name, value in args.story_arguments:
         if name in given:
             raise ValueError(f"{name} is given twice; give it once, by its own flag or by --set")
-        if name != "topics" and (name in vars(args) or name in _PYTHON_ONLY):
+        if name not in ("topics", *_STARTING) and (name in vars(args) or name in _PYTHON_ONLY):
             raise ValueError(f"--set is for the model's own arguments, and {name} is not one; see --help")
         given[name] = value
     return given

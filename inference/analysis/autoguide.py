@@ -1,5 +1,6 @@
 """Posteriors for the sites that a story's guide leaves out."""
 
+from collections.abc import Container
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -10,26 +11,53 @@ import torch
 from torch import Tensor
 from torch.distributions import Beta, Dirichlet, biject_to
 
-from ...models import Data, SparseDirichlet, point, positive
+from ...models import Data, SparseDirichlet, normal, point, positive
 from ...models.core.data import DOCUMENTS
 from .handlers import Site
-from .probe import Probe, unconstrained_shape
+from .hierarchy import Hierarchy
+from .probe import Probe, unconstrained_shape, uniform
+
+
+def choose_families(
+    hierarchy: Hierarchy, linear: Container[str], variances: Container[str], forced: dict[str, str]
+) -> dict[str, type]:
+    """The conjugate family for a linear site, a Gamma for a variance, and a MAP estimate for most others.
+
+    A MAP estimate that cannot take Newton steps has no Laplace approximation either. So a site gets a Normal if it has
+    a learned scale that would collapse without one, or belongs to a document under plain SVI.
+    """
+    probe, families = hierarchy.probe, {}
+    governed = {name for names in hierarchy.governed.values() for name in names}
+    rough = probe.kinked() | {name for name, update in forced.items() if update == "gradient"}
+    for name in probe.values:
+        site, plain = probe.sites[name], not probe.likelihood.has_e_step
+        conjugate = next(
+            (family for family in (SparseDirichlet, Beta, Dirichlet) if isinstance(site.base, family)), None
+        )
+        if forced.get(name) == "newton" and conjugate is not SparseDirichlet:
+            families[name] = dist.Delta
+        elif conjugate and (name in linear or conjugate is SparseDirichlet or (plain and site.local)):
+            families[name] = conjugate
+        elif name in variances:
+            families[name] = dist.Gamma
+        else:
+            needs_spread = (plain and site.local) or (name in governed and (plain or name in rough))
+            families[name] = dist.Normal if needs_spread else dist.Delta
+    return families
 
 
 @dataclass(frozen=True)
 class AutoSite:
-    """The conjugate family for a linear site, a Gamma for a variance, and a MAP estimate for any other."""
+    """One site of the guide that was made for a story."""
 
     prototype: Site
     family: type
     start: Tensor | None
 
     @classmethod
-    def plan(cls, probe: Probe, name: str, *, linear: bool, variance: bool) -> "AutoSite":
+    def plan(cls, probe: Probe, name: str, family: type) -> "AutoSite":
         site = probe.sites[name]
-        if linear or isinstance(site.base, SparseDirichlet):
-            return cls(site, next(f for f in (SparseDirichlet, Beta, Dirichlet) if isinstance(site.base, f)), None)
-        return cls(site, dist.Gamma, None) if variance else cls(site, dist.Delta, _start(probe, site))
+        return cls(site, family, _start(probe, site) if family in (dist.Delta, dist.Normal) else None)
 
     def sample(self, data: Data) -> None:
         with ExitStack() as plates:
@@ -50,7 +78,8 @@ class AutoSite:
             start = SparseDirichlet(data.counts, 1.0).concentration
             return SparseDirichlet(data.counts, positive(f"{name}.concentration", start))
         if self.start is not None:
-            return point(name, self.start.expand(shape), site.base.support, event_dim)
+            make = normal if self.family is dist.Normal else point
+            return make(name, self.start.expand(shape), site.base.support, event_dim)
         one = data.full((), 1).expand(shape)
         if self.family is Dirichlet:
             return dist.Dirichlet(positive(f"{name}.concentration", one)).to_event(event_dim - 1)
@@ -66,11 +95,15 @@ class AutoSite:
 def _start(probe: Probe, site: Site) -> Tensor:
     """The corpus's frequencies for a word distribution; else the prior's median or mean, or the support's middle."""
     if site.base.support is dist.constraints.simplex and site.value.shape[-1] == probe.data.num_words:
-        return probe.data.frequencies
+        noise = 1 if probe.likelihood.has_e_step else uniform(site.value.shape, site.value) + 0.1  # unlike topics
+        start = probe.data.frequencies * noise
+        return start if probe.likelihood.has_e_step else start / start.sum(-1, keepdim=True)
     transform = biject_to(site.fn.support)
     start = transform(site.value.new_zeros(unconstrained_shape(transform, site.value.shape)))
     with suppress(NotImplementedError):
         if not probe.dependencies.parents[site.name] and torch.isfinite(site.fn.mean).all():
             start = site.fn.mean
             start = site.base.icdf(torch.full_like(start, 0.5))  # a vague prior's mean lies far out
+    if site.unbounded and not site.local and (probe.is_factor(site.name) or not probe.likelihood.has_e_step):
+        start = start + (uniform(site.value.shape, start) - 0.5) / 5  # two factors at zero would stay there
     return (start.narrow(len(site.fn.batch_shape) - 1, 0, 1) if site.local else start).detach()

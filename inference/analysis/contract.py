@@ -18,17 +18,20 @@ from .handlers import Site, base_of
 _TOLERANCE = 1e-3
 
 
-def find_words(sites: dict[str, Site], kinds: tuple[type, ...]) -> Site:
+class Unsupported(Exception):
+    """A likelihood is valid, but its E-step cannot take it. The message says why."""
+
+
+def find_words(sites: dict[str, Site], kinds: tuple[type, ...], data: Data) -> Site:
     """The one site whose distribution is a likelihood of documents' words."""
     observed = [site for site in sites.values() if isinstance(site.fn, kinds)]
+    observed = observed or [site for site in sites.values() if site.observed and site.value.shape == data.counts.shape]
     if len(observed) != 1:
         found = f"it has {listed(site.name for site in observed)}" if observed else "the site 'words' is missing"
         raise StoryError(f'a model needs one pyro.sample("words", WordMixture(...), obs=batch.counts); {found}')
     words = observed[0]
     if not words.local or len(words.plates) != 1:
         raise StoryError(f"the site '{words.name}' must stand in `with data.documents() as batch:` and no other plate")
-    if words.mask is not None or words.scale != 1:
-        raise StoryError(f"the site '{words.name}' cannot be masked or scaled")
     return words
 
 
@@ -66,6 +69,8 @@ def _check_arguments(name: str, fn: Any) -> None:
 
 def check_guide(guide: dict[str, Site], model: dict[str, Site]) -> None:
     for name, site in guide.items():
+        if site.auxiliary:
+            continue
         if name not in model or model[name].observed:
             raise StoryError(f"the guide has the site '{name}', which is no latent site of the model; remove it")
         ours, theirs = tuple(site.fn.shape()), tuple(model[name].fn.shape())

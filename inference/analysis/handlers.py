@@ -1,6 +1,7 @@
 """Running a model or guide on chosen values and private parameters."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,8 @@ from torch.distributions import Independent, Transform, transform_to
 
 from ...models import Data, Learned, StoryError
 from ...models.core.data import DOCUMENTS
-from ..internals import is_deterministic, is_plate, link_to_leaf, tensors_in
+from ..internals import is_deterministic, is_from_module, is_plate, link_to_leaf, start_in_module, tensors_in
+from .modules import BUFFER, Modules
 
 Choose = Callable[[str, Any], Tensor | None]  # a site's value from its name and distribution; None samples it
 
@@ -28,6 +30,12 @@ class Site:
     plates: tuple[Any, ...]
     scale: Tensor | float
     mask: Tensor | bool | None
+    infer: dict[str, Any]
+
+    @property
+    def auxiliary(self) -> bool:
+        """A `pyro.factor`, or a site that only the guide has."""
+        return bool(self.infer.get("is_auxiliary"))
 
     @property
     def local(self) -> bool:
@@ -72,10 +80,14 @@ def base_of(fn: Any) -> Any:
 
 
 class Parameters(Messenger):
-    """Answers `pyro.param` from a store of its own, so that Pyro's global one is never touched."""
+    """Answers `pyro.param` from a store of its own, so that Pyro's global one is never touched.
 
-    def __init__(self) -> None:
+    With `modules`, it also stands in for the parameters and buffers of torch modules, which stay as they were.
+    """
+
+    def __init__(self, modules: bool = False) -> None:
         super().__init__()
+        self.modules = Modules() if modules else None
         self.free: dict[str, Tensor] = {}  # unconstrained, for gradient and Newton steps
         self.assigned: dict[str, Tensor] = {}  # constrained, from closed-form steps or a saved fit
         self.constraints: dict[str, constraints.Constraint] = {}
@@ -108,33 +120,72 @@ class Parameters(Messenger):
     def updated(self, values: dict[str, Tensor]) -> "Parameters":
         """A second store, in which some parameters have other values."""
         other = Parameters()
+        other.modules = self.modules
         other.free, other.assigned = dict(self.free), dict(self.assigned)
         other.constraints, other.transforms = dict(self.constraints), dict(self.transforms)
         for name, value in values.items():
             other.assign(name, value)
         return other
 
+    def shifted(self, shifts: dict[str, Tensor]) -> "Parameters":
+        """A second store, in which some parameters have moved in unconstrained coordinates."""
+        moved = {name: self.release(name) + shift for name, shift in shifts.items()}
+        other = self.updated({})
+        other.free |= moved
+        return other
+
+    def values(self) -> dict[str, Tensor]:
+        """All that a saved fit holds."""
+        return {name: self[name] for name in self} | (self.modules.buffers if self.modules else {})
+
+    def load(self, values: dict[str, Tensor]) -> None:
+        for name, value in values.items():
+            if self.modules and name.startswith(BUFFER):
+                self.modules.buffers[name] = value
+            else:
+                self.assign(name, value)
+
     def state(self, skip: frozenset[str]) -> dict[str, Tensor]:
-        stores = {"free": self.free, "assigned": self.assigned}
+        stores = {"free": self.free, "assigned": self.assigned | (self.modules.buffers if self.modules else {})}
         return {f"{kind}/{n}": value for kind, store in stores.items() for n, value in store.items() if n not in skip}
 
     def restore(self, state: dict[str, Tensor]) -> None:
         for name, value in part_of(state, "free").items():
             self.release(name).copy_(value)
-        for name, value in part_of(state, "assigned").items():
-            self.assign(name, value)
+        self.load(part_of(state, "assigned"))
+
+    @contextmanager
+    def answering(self, device: torch.device, training: bool) -> Iterator[None]:
+        """Serve a story that runs on this device. Dropout and batch statistics act only in `training`."""
+        with ExitStack() as stack:
+            stack.enter_context(self)
+            if device.type != "cpu":
+                stack.enter_context(device)
+            if self.modules:
+                stack.enter_context(self.modules.standing_in(self.__getitem__, device, training))
+            yield
 
     def _pyro_param(self, msg: Any) -> None:
         name, *start = msg["args"]
+        start = start or start_in_module(msg)
+        original = start[0] if start and isinstance(start[0], torch.nn.Parameter) else None
+        if original is not None and self.modules:
+            name = self.modules.name_of(original, name)
         msg["kwargs"]["event_dim"] = None  # a parameter is already the size of the batch, so no plate may subsample it
         if name not in self.transforms:
             self.constraints[name] = msg["kwargs"].get("constraint", constraints.real)
             self.transforms[name] = transform_to(self.constraints[name])
         if name not in self.assigned and name not in self.free:
-            if not start or isinstance(start[0], torch.nn.Parameter):
-                raise StoryError(f"the parameter '{name}' needs a plain tensor as its starting value")
+            if not start:
+                raise StoryError(f"the parameter '{name}' needs a starting value")
             self.assigned[name] = (start[0]() if callable(start[0]) else start[0]).detach()
+            if self.modules:
+                self.assigned[name] = self.modules.placed(self.assigned[name])
         msg["value"] = self[name]
+        if original is not None and self.modules:
+            self.modules.register(original, name)
+            if is_from_module(msg):  # the fit's tensor stands in for it wherever it is used
+                msg["value"] = link_to_leaf(original, self.free[name]) if name in self.free else original
 
 
 class Recorder(Messenger):
@@ -179,13 +230,11 @@ def run(
     parameters: Parameters,
     choose: Choose,
     check: Callable[[Site], None] | None = None,
+    training: bool = False,
 ) -> tuple[dict[str, Site], Any]:
     """Run a model or guide, whose plain numbers then become tensors on the data's device."""
-    with parameters, Recorder(choose, check) as recorder:
-        if data.device.type == "cpu":
-            return recorder.sites, function(data, **arguments)
-        with data.device:
-            return recorder.sites, function(data, **arguments)
+    with parameters.answering(data.device, training), Recorder(choose, check) as recorder:
+        return recorder.sites, function(data, **arguments)
 
 
 def part_of(state: dict[str, Tensor], kind: str) -> dict[str, Tensor]:
@@ -195,4 +244,6 @@ def part_of(state: dict[str, Tensor], kind: str) -> dict[str, Tensor]:
 
 def _site(msg: Any) -> Site:
     plates = tuple(plate for plate in msg["cond_indep_stack"] if plate.vectorized)
-    return Site(msg["name"], msg["fn"], msg["value"], msg["is_observed"], plates, msg["scale"], msg["mask"])
+    return Site(
+        msg["name"], msg["fn"], msg["value"], msg["is_observed"], plates, msg["scale"], msg["mask"], msg["infer"]
+    )

@@ -1,36 +1,51 @@
 """A story run on a few documents at random values, to learn how it is wired."""
 
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import torch
 from pyro.distributions import Delta
+from pyro.infer.autoguide import AutoGuide
 from torch import Tensor
-from torch.distributions import Beta, Dirichlet, Exponential, IndependentTransform, Normal, Transform, biject_to
+from torch.distributions import (
+    Beta,
+    Dirichlet,
+    Exponential,
+    IndependentTransform,
+    Normal,
+    Transform,
+    biject_to,
+    constraints,
+)
 from torch.distributions.constraints import Constraint
 
 from ...corpus.errors import InputError
-from ...models import Data, SparseDirichlet, Story, StoryError
+from ...models import Data, Facet, SparseDirichlet, Story, StoryError
 from ...models.core.data import DOCUMENTS
 from ...models.core.story import arguments_of
-from .contract import check_guide, check_site, check_support, find_words, listed
+from ..internals import tensors_in
+from .additive import Deferring
+from .contract import Unsupported, check_guide, check_site, check_support, find_words, listed
 from .dependencies import Dependencies, sources_of, sources_under_kinks
 from .handlers import Choose, Parameters, Site, base_of, run
+from .modules import runnable
 
 _SMOOTH = Beta, Dirichlet, Exponential, Normal, SparseDirichlet  # large, and not worth a look
+_UPDATES = "collapsed", "mean-field", "fixed-point", "newton", "gradient"
 _PLATE_HINT = "put it in `with data.documents() as batch:`"
 _BATCH_HINT = "; that plate holds the `batch.size` documents at hand, which may be fewer than the corpus has"
 
 
-def random_value(name: str, fn: Any, like: Tensor) -> Tensor:
+def random_value(name: str, fn: Any, like: Tensor, reach: float = 1) -> Tensor:
     """A random value well inside a site's support. Draws from a sparse or improper prior would not be."""
     base = base_of(fn)
     if isinstance(base, SparseDirichlet):
-        return base.normalize(_uniform(base.concentration.shape, like) + 0.5)
-    noise = _uniform(fn.shape(), like)
+        return base.normalize(uniform(base.concentration.shape, like) + 0.5)
+    noise = uniform(fn.shape(), like)
     if isinstance(base, Dirichlet):
         return noise.add_(0.5).div_(noise.sum(-1, keepdim=True))
     try:
@@ -39,10 +54,11 @@ def random_value(name: str, fn: Any, like: Tensor) -> Tensor:
         raise StoryError(
             f"the site '{name}' is discrete or has no smooth support; sum it out, as WordMixture does for topics"
         ) from None
-    return transform(_uniform(unconstrained_shape(transform, noise.shape), like) - 0.5).detach()
+    reach = reach if base.support is constraints.real else 1
+    return transform((uniform(unconstrained_shape(transform, noise.shape), like) - 0.5) * reach).detach()
 
 
-def _uniform(shape: torch.Size, like: Tensor) -> Tensor:
+def uniform(shape: torch.Size, like: Tensor) -> Tensor:
     """Drawn on the CPU, whose generator then gives every device the same start."""
     return torch.rand(shape, dtype=like.dtype, device="cpu").to(like.device)
 
@@ -57,23 +73,45 @@ def unconstrained_shape(transform: Transform, shape: torch.Size) -> torch.Size:
 class Probe:
     """One checked trace of a model, with every latent value a leaf of the autograd graph.
 
-    `likelihoods` has the `Likelihood` class for each distribution that words may be observed under.
+    `likelihoods` has the `Likelihood` class for each distribution that words may be observed under, and last, for
+    `object`, the one that takes any.
     """
 
     def __init__(self, story: Story, arguments: dict[str, Any], data: Data, likelihoods: Mapping[type, Any]) -> None:
-        self.data, self._story, self._arguments, self._kinds = data, story, arguments, tuple(likelihoods)
-        self._parameters = Parameters()
+        self.data, self._story, self._arguments, self._kinds = (
+            data,
+            story,
+            arguments,
+            tuple(likelihoods.keys() - {object}),
+        )
+        self._parameters, self._likelihoods = Parameters(modules=True), likelihoods
         self.values: dict[str, Tensor] = {}
-        self.sites, self.learned = self._explained("model", self._leaf)
+        self._auxiliary: dict[str, Tensor] = {}  # the values of the guide's own sites
+        self._guide = runnable(story.guide) if story.guide else None
+        self._reach = 1.0
+        try:
+            self.sites, self.learned = self._explained("model", self._leaf)
+        except StoryError:
+            if data.largest_covariate() <= 1:
+                raise
+        if (largest := data.largest_covariate()) > 1:  # a random slope times a year would overflow
+            self._reach = 1 / largest
+            self.values.clear()
+            self.sites, self.learned = self._explained("model", self._leaf)
         self.model_parameters = list(self._parameters)
         if self.model_parameters:  # they exist only now, so trace again with them as leaves
             for name in self.model_parameters:
                 self._parameters.release(name).requires_grad_()
             self.sites, self.learned = self._explained("model", self._leaf)
         self.leaves = self.values | self._parameters.free
-        self.words = find_words(self.sites, tuple(likelihoods))
+        self.words, self.fallback = find_words(self.sites, self._kinds, data), None
         self.likelihood = next(found for kind, found in likelihoods.items() if isinstance(self.words.fn, kind))
-        self.likelihood.check(self)
+        try:
+            self.likelihood.check(self)
+        except Unsupported as reason:
+            self.likelihood, self.fallback = likelihoods[object], str(reason)
+            with suppress(Unsupported):
+                self.likelihood.check(self)
         weights, self.tables = self.likelihood.inputs(self.words.fn, data)
         self.dependencies = Dependencies(
             parents={
@@ -85,7 +123,31 @@ class Probe:
             tables=[sources_of(table, self.leaves) for table in self.tables],
         )
 
-    def shared_shapes(self) -> dict[str, torch.Size]:
+    def check_batching(self, fewer_documents: Callable[[], Data], reads_numbers: bool) -> None:
+        """Nothing may depend on which documents are at hand, since batches are summed and new documents come alone."""
+        shapes = self._shared_shapes()
+        if not reads_numbers and not any(self.data.size in shape for shape in shapes.values()):
+            return
+        with torch.random.fork_rng([]):
+            fewer = Probe(self._story, self._arguments, fewer_documents(), self._likelihoods)
+        for complaint, shape in fewer._shared_shapes().items():
+            if shapes.get(complaint) != shape:
+                raise StoryError(complaint)
+        local = [name for name in self.values if self.sites[name].local]
+        if reads_numbers and all(self.values[name].shape[1:] == fewer.values[name].shape[1:] for name in local):
+            if any(len(self.values[name]) != self.data.size for name in local):
+                return
+            again = self.rerun({name: self.values[name].detach()[1:] for name in local}, fewer.data)
+            for name, site in self.sites.items():
+                if site.local and not torch.allclose(
+                    site.log_prob()[..., 1:], again[name].log_prob(), 1e-4, 1e-4, True
+                ):
+                    raise StoryError(
+                        f"at the site '{name}' a document depends on the others at hand, as it does through x.mean(); "
+                        "use covariate(name, standardize=True), or a constant"
+                    )
+
+    def _shared_shapes(self) -> dict[str, torch.Size]:
         """The shapes that all batches and processes must agree on, each under the complaint to make if they do not."""
         shapes = {
             f"the site '{name}' has a value for each document; {_PLATE_HINT}": site.fn.shape()
@@ -93,7 +155,7 @@ class Probe:
             if not site.local and not site.observed
         }
         for number, (table, origin) in enumerate(zip(self.tables, self.dependencies.tables, strict=True), 1):
-            if not any(self.sites[name].local for name in origin & self.sites.keys()):
+            if self.likelihood.has_e_step and not any(self.sites[name].local for name in origin & self.sites.keys()):
                 complaint = (
                     f"component {number} of the mixture has word distributions (from {listed(sorted(origin))}) for "
                     "each document; give it one for each group or level, and their ids as the index"
@@ -105,23 +167,76 @@ class Probe:
         """The model's sites with some values changed and the rest constant."""
         values = {name: value.detach() for name, value in self.values.items()} | changed
         model, data = self._story.model, data or self.data
-        return run(model, data, arguments_of(model, self._arguments), self._parameters, lambda n, _: values[n])[0]
+        with Deferring(data.num_words):
+            return run(model, data, arguments_of(model, self._arguments), self._parameters, lambda n, _: values[n])[0]
+
+    def forced_updates(self) -> dict[str, str]:
+        return _forced_updates(self.sites)
+
+    @property
+    def uses_modules(self) -> bool:
+        return self._parameters.modules is not None and self._parameters.modules.seen
+
+    def networks(self) -> frozenset[str]:
+        """The parameters of torch modules, but for an autoguide's."""
+        names = frozenset(self._parameters.modules.originals if self._parameters.modules else ())
+        return names & {*self.model_parameters} if isinstance(self._story.guide, AutoGuide) else names
+
+    def is_location(self, name: str) -> bool:
+        """Whether it reaches other sites through their `loc` and in no other way."""
+        children = [self.sites[child].base for child in self.dependencies.children(name)]
+        others = [t for fn in children for t in tensors_in(fn) if t is not getattr(fn, "loc", None)]
+        return bool(children) and name not in sources_of(others, self.leaves)
+
+    def is_factor(self, name: str) -> bool:
+        """Whether it is a matrix that enters word distributions with no dimension over words, as embeddings do."""
+        shape = self.values[name].shape
+        return len(shape) > 1 and self.data.num_words not in shape and any(name in t for t in self.dependencies.tables)
+
+    def responses(self) -> dict[str, bool]:
+        """Each document's observed sites besides its words, and whether each observes its group."""
+        observed = [site for site in self.sites.values() if site.local and site.observed and not site.auxiliary]
+        observed = [site for site in observed if site is not self.words]
+        moved = self.rerun({}, self._regrouped()) if observed else {}
+        return {site.name: not torch.equal(site.value, moved[site.name].value) for site in observed}
+
+    def response_fields(self, fields: Iterable[tuple[str, str]]) -> frozenset[str]:
+        """Those of the fields in use that change nothing but the responses' values."""
+        responses, found = self.responses(), set()
+        for name in {name for name, _ in fields} if responses else ():
+            moved = self.rerun({}, _with_other(self.data, name))
+            for site in (site for site in self.sites.values() if site.local):
+                after = (
+                    replace(moved[site.name], value=site.value, mask=site.mask)
+                    if site.name in responses
+                    else moved[site.name]
+                )
+                if not torch.allclose(site.log_prob(), after.log_prob(), equal_nan=True):
+                    break
+            else:
+                found.add(name)
+        return frozenset(found)
 
     def kinked(self) -> set[str]:
         """The sites in which the log joint is not smooth, as under a Laplace prior. Newton's steps would stall."""
-        unusual = [site for site in self.sites.values() if not isinstance(site.base, _SMOOTH + self._kinds)]
+        unusual = [
+            site for site in self.sites.values() if not isinstance(site.base, _SMOOTH) and site is not self.words
+        ]
         # A bounded site meets absolute values in Jacobians, but never crosses their zero.
         signed = {name: value for name, value in self.values.items() if self.sites[name].unbounded}
         return {name for site in unusual for name in sources_under_kinks(site.log_prob(), signed)}
 
     def reads_groups(self) -> bool:
         """Whether a document's probability depends on its group."""
-        moved = self.rerun({}, replace(self.data, groups=(self.data.groups + 1) % self.data.num_groups))
+        moved = self.rerun({}, self._regrouped())
         local = [site for site in self.sites.values() if site.local]
         return not all(torch.allclose(site.log_prob(), moved[site.name].log_prob()) for site in local)
 
+    def _regrouped(self) -> Data:
+        return replace(self.data, groups=(self.data.groups + 1) % self.data.num_groups)
+
     def another_value(self, name: str) -> Tensor:
-        return random_value(name, self.sites[name].fn, self.data.frequencies)
+        return random_value(name, self.sites[name].fn, self.data.frequencies, self._reach)
 
     def guide(self, complete: Callable[[dict[str, Site], Data], None]) -> "GuideProbe":
         """Trace the guide, and after it `complete`, which adds the sites that the guide left out."""
@@ -131,15 +246,22 @@ class Probe:
             made = run(lambda data: complete(given, data), self.data, {}, self._parameters, self._guide_value)[0]
             return given, made
 
+        modules = self._parameters.modules
+        of_model = dict(modules.originals) if modules else {}
         given, _ = both()
+        if modules and (
+            twice := [name for name, original in of_model.items() if modules.originals[name] is not original]
+        ):
+            raise StoryError(f"the model and the guide each have a parameter '{twice[0]}'; give one another name")
         check_guide(given, self.sites)
         for name in self._parameters:  # random values tell apart parameters that start equal
             if name not in self.model_parameters:
                 free = self._parameters.release(name)
-                free.add_(_uniform(free.shape, free)).requires_grad_()
+                free.add_(0 if name in self.networks() else uniform(free.shape, free)).requires_grad_()
         given, made = both()
         values = {name: self._parameters[name].detach() for name in self._parameters}
-        for name, site in given.items():
+        for name in given.keys() & self.values.keys():
+            site = given[name]
             check_support(site, self.sites[name], self._range_of_point(site))
         sites = given | made
         return GuideProbe(
@@ -147,7 +269,7 @@ class Probe:
             made=list(made),
             values=values,
             parameters={name: sources_of(site.fn, self._parameters.free) for name, site in sites.items()},
-            parents={name: sources_of(site.fn, self.values) for name, site in sites.items()},
+            parents={name: sources_of(site.fn, self.values | self._auxiliary) for name, site in sites.items()},
         )
 
     def _range_of_point(self, site: Site) -> Constraint | None:
@@ -161,10 +283,12 @@ class Probe:
         if isinstance(fn, self._kinds):
             raise StoryError(f"the site '{name}' must be observed, with obs=batch.counts")
         if name not in self.values:
-            self.values[name] = random_value(name, fn, self.data.frequencies).requires_grad_()
+            self.values[name] = random_value(name, fn, self.data.frequencies, self._reach).requires_grad_()
         return self.values[name]
 
     def _guide_value(self, name: str, fn: Any) -> Tensor | None:
+        if name not in self.values and fn.has_rsample:
+            return self._auxiliary.setdefault(name, random_value(name, fn, self.data.frequencies).requires_grad_())
         return self.values.get(name)
 
     def _explained(self, role: str, choose: Choose) -> tuple[dict[str, Site], Any]:
@@ -177,18 +301,19 @@ class Probe:
             return choose(name, fn)
 
         try:
-            return run(
-                function,
-                self.data,
-                arguments_of(function, self._arguments),
-                self._parameters,
-                noting,
-                partial(check_site, role=role),
-            )
+            with Deferring(self.data.num_words):
+                return run(
+                    self._guide if role == "guide" and self._guide else function,
+                    self.data,
+                    arguments_of(function, self._arguments),
+                    self._parameters,
+                    noting,
+                    partial(check_site, role=role),
+                )
         except (StoryError, InputError, MemoryError, torch.OutOfMemoryError):
             raise
         except Exception as error:
-            code = getattr(function, "__code__", None)
+            code = getattr(getattr(function, "forward", function), "__code__", None)
             frames = [f for f in traceback.extract_tb(error.__traceback__) if code and f.filename == code.co_filename]
             place = f" at {frames[-1].filename}, line {frames[-1].lineno} (`{frames[-1].line}`)" if frames else ""
             after = f", after the site '{seen[-1]}'" if seen else ""
@@ -204,6 +329,15 @@ class GuideProbe:
     parameters: dict[str, frozenset[str]]  # those that each site depends on
     parents: dict[str, frozenset[str]]  # the other sites that it depends on
 
+    def forced_updates(self) -> dict[str, str]:
+        return _forced_updates(self.sites)
+
+    def joint_site(self) -> str | None:
+        """An auxiliary site outside the documents' plate, of which their sites are parts."""
+        parts = [name for name, site in self.sites.items() if site.local and isinstance(site.base, Delta)]
+        above = [self.sites[parent] for name in parts for parent in self.parents[name]]
+        return next((site.name for site in above if site.auxiliary and not site.local), None)
+
     def parameters_as(self, name: str, arguments: tuple[str, ...]) -> tuple[str, ...] | None:
         """The parameters that *are* these arguments of the site's distribution and serve no other site."""
         others = {parameter for site, used in self.parameters.items() if site != name for parameter in used}
@@ -212,3 +346,24 @@ class GuideProbe:
             tensor = getattr(self.sites[name].base, argument)
             found += [p for p in self.parameters[name] - others if torch.equal(self.values[p], tensor)]
         return tuple(found) if len(set(found)) == len(arguments) else None
+
+
+def _forced_updates(sites: dict[str, Site]) -> dict[str, str]:
+    forced = {name: site.infer["update"] for name, site in sites.items() if "update" in site.infer}
+    for name, update in forced.items():
+        if update not in _UPDATES:
+            raise StoryError(f"the site '{name}' asks for the update {update!r}; choose from {', '.join(_UPDATES)}")
+    return {name: "collapsed" if update == "mean-field" else update for name, update in forced.items()}
+
+
+def _with_other(data: Data, field: str) -> Data:
+    """The same documents, with other values of a metadata field."""
+
+    def read_facet(name: str) -> Facet:
+        facet = data.facet(name)
+        return replace(facet, ids=(facet.ids + (name == field)) % (facet.size - (name == field)))
+
+    def read_covariate(name: str, standardize: bool, missing: float | None) -> Tensor:
+        return data.covariate(name, standardize=standardize, missing=missing) + (name == field)
+
+    return replace(data, read_facet=read_facet, read_covariate=read_covariate)

@@ -1,7 +1,7 @@
 """All that the engine knows of a likelihood."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 from torch import Tensor
@@ -12,6 +12,7 @@ from ..analysis.handlers import Trace
 from ..analysis.plan import Plan
 from ..analysis.probe import Probe
 from ..runtime import Runtime
+from ..svi.curvature import Operator
 
 
 class Likelihood(ABC):
@@ -20,6 +21,10 @@ class Likelihood(ABC):
     It keeps their expected counts, and with them the posteriors of the conjugate ("linear") sites. Traces give those
     sites an even placeholder. The static methods serve the analysis, before there is any batch.
     """
+
+    has_e_step = True  # without one, every site takes gradient steps on the sampled ELBO
+    has_head_start = False  # `start` has found topics, which the other sites are to catch up with
+    is_joint = False  # it has `joint_information`
 
     @staticmethod
     @abstractmethod
@@ -35,6 +40,11 @@ class Likelihood(ABC):
     def find_linear(probe: Probe) -> dict[str, Linear]:
         """The sites whose posterior is their prior plus expected counts."""
         return {}
+
+    @staticmethod
+    def takes_additive(fn: Any) -> bool:
+        """Whether `fn` has an `Additive` table that need never be built."""
+        return False
 
     @staticmethod
     def predict(fn: Any, data: Data) -> Tensor:
@@ -53,6 +63,10 @@ class Likelihood(ABC):
     @abstractmethod
     def start(self, tokens: float) -> None:
         """Break the symmetry of the topics, for a corpus of so many tokens."""
+
+    def start_from(self, topic_words: Tensor, tokens: float) -> None:
+        """As `start`, but with the first topics given: topics x words."""
+        self.start(tokens)
 
     @abstractmethod
     def read(self, trace: Trace) -> None:
@@ -82,12 +96,24 @@ class Likelihood(ABC):
     def terms(self, trace: Trace) -> Iterator[tuple[bool, Tensor]]:
         """Terms of the expected complete log-likelihood that need a gradient, and whether each sums over the batch."""
 
+    def information(self, current: Trace) -> Callable[[Trace], Iterator[tuple[bool, Tensor]]]:
+        """As `terms`, but with the curvature at `current` that is left when the discrete variables are summed out."""
+        return self.terms
+
+    def joint_information(self, trace: Trace, leaves: list[Tensor]) -> Operator:
+        """If `is_joint`: the negative Hessian in `leaves`, from which `trace` computes even the linear sites."""
+        raise NotImplementedError
+
     @abstractmethod
     def topic_use(self) -> tuple[Tensor, Tensor]:
         """Each document's chance of a word from each topic, and its expected words from it: documents x topics."""
 
     def posteriors(self) -> dict[str, Tensor]:
         """The concentration of each linear site's posterior."""
+        return {}
+
+    def expected_counts(self) -> dict[str, Tensor]:
+        """What each of them has beyond its prior. Given these, a learned prior is fitted with the site summed out."""
         return {}
 
     def adopt(self, posteriors: dict[str, Tensor]) -> None:

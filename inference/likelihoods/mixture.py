@@ -1,6 +1,6 @@
 """The E-step of a `WordMixture`: sweeps over the counts, and the expected counts that they leave."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 import torch
@@ -11,11 +11,15 @@ from ...models.core.mixture import log_rising
 from ..analysis.handlers import Trace, part_of
 from ..analysis.plan import Plan
 from ..runtime import Runtime
+from ..svi.curvature import Operator
 from ..svi.dirichlet import Shares, WordTable, mean_log
 from ..sweep import make_sweeper
 from ..sweep.protocol import TINY, Factors
+from .additive_table import AdditiveTable, is_additive
 from .base import Likelihood
+from .information import joint_information, separate_information
 from .mixture_analysis import check_mixture, find_linear
+from .starts import hinted, pilot, scattered
 
 
 class MixtureLikelihood(Likelihood):
@@ -27,6 +31,10 @@ class MixtureLikelihood(Likelihood):
     def inputs(fn: Any, data: Data) -> tuple[list[Tensor | None], list[Tensor]]:
         weights = [part.weights(data.size) for part in fn.components]
         return [*weights, fn.concentrations(data.size)], [part.table for part in fn.components]
+
+    @staticmethod
+    def takes_additive(fn: Any) -> bool:
+        return any(map(is_additive, fn.components))
 
     @staticmethod
     def predict(fn: Any, data: Data) -> Tensor:
@@ -41,16 +49,21 @@ class MixtureLikelihood(Likelihood):
 
     def __init__(self, plan: Plan, data: Data, trace: Trace, runtime: Runtime, earlier: Self | None) -> None:
         super().__init__(plan, data, trace, runtime, earlier)
-        tables = earlier.tables if earlier else []
         self.components = trace.words.fn.components
         self.topical = [index for index, part in enumerate(self.components) if isinstance(part, Topics)]
         linear = plan.linear
         self.shares = {name: Shares(trace.model[name]) for name, link in linear.items() if link.factor_of}
         sites = {link.table_of: trace.model[name] for name, link in linear.items()}
-        self.tables: list[WordTable] = [
-            tables[index] if tables and not tables[index].local else WordTable(component, sites.get(index))
-            for index, component in enumerate(self.components)
-        ]
+        self.tables: list[WordTable] = []
+        for index, component in enumerate(self.components):
+            kept = earlier.tables[index] if earlier and not earlier.tables[index].local else None
+            if is_additive(component):
+                kept = AdditiveTable(component, data.counts, kept)
+            self.tables.append(kept or WordTable(component, sites.get(index)))
+        # What a sweep is to take each component for.
+        self.layouts = [t.layout if is_additive(c) else c for t, c in zip(self.tables, self.components, strict=True)]
+        self.is_joint = not self.takes_additive(trace.words.fn)  # or that table would have to be built
+        self._guide_starts = {t.site: trace.guide[t.site].base.concentration for t in self.tables if t.site}
         # For each component, its (site, cells) factors. The last is the most specific.
         self.links: list[list[tuple[str, slice]]] = [[] for _ in self.components]
         for name in self.shares:
@@ -65,24 +78,48 @@ class MixtureLikelihood(Likelihood):
 
     def use(self, collapsed: bool) -> None:
         self.collapsed = collapsed
-        self.sweeper = make_sweeper(self.data.counts, self.components, collapsed, self.runtime)
+        self.sweeper = make_sweeper(self.data.counts, self.layouts, collapsed, self.runtime)
 
     def start(self, tokens: float) -> None:
-        """Start each word distribution at the corpus's frequencies, and topics at random around them."""
-        frequencies = self.data.frequencies[:, None]
-        for table, component in zip(self.tables, self.components, strict=True):
-            topical = isinstance(component, Topics)
-            if table.local or not (topical or table.site):
+        """Word distributions start at the corpus's frequencies, and topics as `starts` says."""
+        self._start(tokens, None)
+
+    def start_from(self, topic_words: Tensor, tokens: float) -> None:
+        self._start(tokens, topic_words.T)
+
+    def _start(self, tokens: float, given: Tensor | None) -> None:
+        data, plan = self.data, self.plan
+        for index, (table, component) in enumerate(zip(self.tables, self.components, strict=True)):
+            topical, width = isinstance(component, Topics), component.width
+            if table.local or not (table.site or (topical and plan.moves(plan.dependencies.tables[index]))):
                 continue
-            words = frequencies.expand(component.num_rows, -1, component.width)
-            if topical:  # drawn on the CPU, so that a seed starts every device alike
-                noise = torch.rand(words.shape[1:], dtype=words.dtype, device="cpu").to(words.device)
-                words = words * noise.mul_(0.999).neg_().log1p_().neg_()
+            words = scattered(data, width) if topical else data.frequencies[:, None]
+            if topical and given is not None and given.shape[1]:
+                first, given = given[:, :width], given[:, width:]
+                words = torch.cat([first, words[:, first.shape[1] :]], 1)
+                self.has_head_start = True
+            elif topical:
+                words = self._topics(index, words)
+            words = words.expand(component.num_rows, -1, -1)
             words = (words / words.sum(1, keepdim=True)).flatten(0, 1)
             if table.site:
-                table.absorb(words * (tokens / len(self.tables) / component.width / component.num_rows))
-            elif self.plan.moves(self.plan.dependencies.tables[self.tables.index(table)]):
+                table.absorb(words * (tokens / len(self.tables) / width / component.num_rows))
+            else:
                 table.base = words
+
+    def _topics(self, index: int, words: Tensor) -> Tensor:
+        table, layout = self.tables[index], self.components[index]
+        followed = torch.zeros(layout.width, dtype=torch.bool, device=self.data.device)
+        guide = [layout.by_cell(self._guide_starts[table.site].detach())] if table.site else []
+        for hint in [table.base, *guide] if self.data.device.type != "meta" else []:
+            hint = hint.view(layout.num_rows, -1, layout.width).mean(0)
+            if (hint != hint[:, :1]).any():
+                words, more = hinted(words, hint, self.data, self.runtime)
+                followed |= more
+        if table.site and not (self.plan.networks and self.plan.moves(self.plan.dependencies.weights[index])):
+            return words
+        self.has_head_start = True
+        return pilot(self.data, self.runtime, layout.width, words, followed)
 
     def read(self, trace: Trace) -> None:
         dependencies, moves = self.plan.dependencies, self.plan.moves
@@ -124,7 +161,7 @@ class MixtureLikelihood(Likelihood):
 
     def absorb(self, scale: float, rate: float) -> None:
         shared = [index for index, table in enumerate(self.tables) if not table.local]
-        sums = self.runtime.processes.sum([self._swept[index] for index in shared])
+        sums = self.runtime.processes.sum([self.tables[index].summed(self._swept[index]) for index in shared])
         for index, counts in zip(shared, sums, strict=True):
             table = self.tables[index]
             table.absorb(counts if scale == rate == 1 else table.counts.lerp(counts * scale, rate))
@@ -155,12 +192,17 @@ class MixtureLikelihood(Likelihood):
             if any(getattr(getattr(component, name, None), "requires_grad", False) for name in ("weight", "mix")):
                 yield True, scale * (document_counts * component.weights(size).clamp_min(TINY).log()).sum()
             if component.table.requires_grad:
-                fit = (table.layout.from_cells(table.counts) * component.table.clamp_min(TINY).log()).sum()
-                yield table.local, fit * (scale if table.local else 1)
+                yield table.local, table.log_likelihood(component) * (scale if table.local else 1)
         concentration = trace.words.fn.concentrations(size)
         if concentration is not None and concentration.requires_grad:
             draws = sum(counts.sum(1) for counts in self.document_counts)
             yield True, scale * (draws * concentration.log() - log_rising(concentration, self.data.lengths)).sum()
+
+    def information(self, current: Trace) -> Callable[[Trace], Iterator[tuple[bool, Tensor]]]:
+        return separate_information(self, current)
+
+    def joint_information(self, trace: Trace, leaves: list[Tensor]) -> Operator:
+        return joint_information(trace, self.data, leaves)
 
     def topic_use(self) -> tuple[Tensor, Tensor]:
         none, means = self.data.full((self.data.size, 0), 0), [mean for mean, _ in self.weights()]
@@ -170,6 +212,10 @@ class MixtureLikelihood(Likelihood):
     def posteriors(self) -> dict[str, Tensor]:
         tables = {table.site: table.concentration() for table in self.tables if table.site}
         return tables | {name: shares.concentration() for name, shares in self.shares.items()}
+
+    def expected_counts(self) -> dict[str, Tensor]:
+        tables = {table.site: table.layout.from_cells(table.counts) for table in self.tables if table.site}
+        return tables | {name: shares.counts for name, shares in self.shares.items()}
 
     def adopt(self, posteriors: dict[str, Tensor]) -> None:
         for table in self.tables:

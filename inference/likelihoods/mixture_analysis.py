@@ -1,12 +1,14 @@
 """What a `WordMixture` must be, and which sites are conjugate to it."""
 
 import torch
+from torch import Tensor
 from torch.distributions import Beta
 
-from ...models import Data, Own, SparseDirichlet, StoryError, Topics
+from ...models import Data, Own, SparseDirichlet, StoryError, Topics, WordMixture
 from ...models.core.mixture import Component
+from ..analysis.additive import Additive
 from ..analysis.conjugacy import Linear, cells_of, may_be_linear
-from ..analysis.contract import check_learned, is_normalised, listed, origin_of
+from ..analysis.contract import Unsupported, check_learned, is_normalised, origin_of
 from ..analysis.dependencies import sources_of
 from ..analysis.handlers import Site
 from ..analysis.probe import Probe
@@ -14,7 +16,7 @@ from ..analysis.probe import Probe
 
 def check_mixture(probe: Probe) -> None:
     words, sites, data, leaves = probe.words, probe.sites, probe.data, probe.leaves
-    if words.value is not data.counts:
+    if words.value.shape != data.counts.shape:
         raise StoryError(f"the site '{words.name}' must be observed, with obs=batch.counts")
     components = words.fn.components
     if not components or not all(isinstance(component, Component) for component in components):
@@ -43,6 +45,19 @@ def check_mixture(probe: Probe) -> None:
         value = torch.as_tensor(concentration)
         if value.shape not in ((), (1,), (data.size,)) or not (value.isfinite() & (value > 0)).all():
             raise StoryError(f"the site '{words.name}' needs a positive concentration, or one for each document")
+    if words.value is not data.counts or words.mask is not None or isinstance(words.scale, Tensor) or words.scale != 1:
+        raise Unsupported("is masked or scaled, or observes other counts than batch.counts")
+    if type(words.fn).log_prob is not WordMixture.log_prob:
+        raise Unsupported(f"has the log_prob of {type(words.fn).__name__}")
+    for part in (part for part in components if not isinstance(part, Own)):
+        local = any(sites[name].local for name in sources_of(part.table, leaves) & sites.keys())
+        by_document = (
+            part.table.shape[:1] == (data.size,)
+            and part.index
+            and torch.equal(part.index[0].cpu(), torch.arange(data.size, device="cpu"))
+        )
+        if local or (by_document and data.num_groups != data.size):
+            raise Unsupported("has word distributions for each document")
     check_learned(probe.learned, sum(part.width for part in components if isinstance(part, Topics)), data, leaves)
 
 
@@ -53,7 +68,7 @@ def _check_table(component: Component, label: str, sites: dict[str, Site], data:
         if not any(isinstance(s.fn, SparseDirichlet) and s.local and s.value is table for s in feeding):
             raise StoryError(f"{label}{origin} takes the value of a SparseDirichlet site in the documents' plate")
         return
-    if local := [site.name for site in feeding if site.local]:
+    if not component.index and (local := [site.name for site in feeding if site.local]):
         raise StoryError(
             f"{label} has word distributions that depend on {listed(local)}, in the documents' plate; "
             "move it out, or use Own for a document's own words"
@@ -67,7 +82,7 @@ def _check_table(component: Component, label: str, sites: dict[str, Site], data:
     for extent, ids in zip(table.shape, component.index, strict=False):
         if ids.shape != (data.size,) or ids.is_floating_point() or ids.min() < 0 or ids.max() >= extent:
             raise StoryError(f"{label} needs for each document an index below {extent}{origin}")
-    if not is_normalised(table):
+    if not (isinstance(table, Additive) and table.normalised) and not is_normalised(table):
         raise StoryError(f"{label} has word distributions{origin} whose rows do not sum to 1")
 
 

@@ -1,9 +1,10 @@
 """From a finished fit to plain arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import torch
 from pyro.distributions import Delta
 from torch import Tensor
 
@@ -15,9 +16,11 @@ from ..data import Batcher, pieces
 from ..options import FitOptions
 from ..program import posterior_mean
 from ..svi.engine import Engine
+from .axes import find_axes
 
 DOCUMENT_SWEEPS = 30  # to fit documents with the corpus's sites held still
 _DEAD_SHARE = 0.02  # of an even share of the corpus's words
+_TWIN_DISTANCE = 0.1  # in total variation
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,21 @@ def extract_posterior(
     sites = {s.name: site_posterior(s, plan.update(s.name, options.method), whole or not s.local) for s in latent}
     for name, site in computed.sites.items():
         sites.setdefault(name, computed_site(site, None if whole else engine.data.size))
+    for name, site in trace.guide.items():
+        if name in sites and isinstance(site.base, Delta) and name not in plan.point_estimates:
+            sites[name] = replace(sites[name], family="Transformed", parameters={})  # an autoguide's, of a Normal
+    axes = find_axes(engine.program, batcher, computed.sites | {site.name: trace.model[site.name] for site in latent})
+    distributions, dead = (
+        distributions_of(trace.learned, shared_share, group_counts),
+        dead_topics(group_counts, batcher.tokens),
+    )
     return Posterior(
-        distributions=distributions_of(trace.learned, shared_share, group_counts),
-        sites=sites,
+        distributions=distributions,
+        sites={name: replace(site, axes=axes[name]) for name, site in sites.items()},
         parameters={
-            name: to_numpy(parameters[name]) for name in parameters if whole or name not in plan.local_parameters
+            name: to_numpy(value)
+            for name, value in parameters.values().items()
+            if whole or name not in plan.local_parameters
         },
         document_topics=to_float64(topic_use(engine).document_topics) if whole else None,
         arguments=engine.program.arguments,
@@ -54,7 +67,8 @@ def extract_posterior(
         history=history,
         converged=converged,
         levels=dict(batcher.levels) if batcher.natural_order else None,
-        dead_topics=dead_topics(group_counts, batcher.tokens),
+        dead_topics=dead,
+        twin_topics=twin_topics(distributions.topic_words, group_counts.sum(0), dead),
     )
 
 
@@ -102,6 +116,14 @@ def dead_topics(group_counts: np.ndarray, tokens: float) -> list[int]:
     """Topics from which next to no words come."""
     used = group_counts.sum(0)
     return np.flatnonzero(used * len(used) < _DEAD_SHARE * tokens).tolist()
+
+
+def twin_topics(topic_words: np.ndarray, use: np.ndarray, dead: list[int]) -> list[int]:
+    """Living topics that are all but a copy of one that is used more."""
+    order = [topic for topic in np.argsort(-use, kind="stable").tolist() if topic not in dead]
+    rows = torch.from_numpy(topic_words[order])
+    alike = (torch.cdist(rows, rows, p=1) / 2 < _TWIN_DISTANCE).tril(-1).any(1)
+    return sorted(topic for topic, is_twin in zip(order, alike.tolist(), strict=True) if is_twin)
 
 
 def site_posterior(site: Site, update: str, keep: bool) -> SitePosterior:

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from scipy import sparse, special
+from torch import Tensor
 
 from ...corpus.corpus import Corpus
 from ...models import Data, Story
 from ...results.posterior import Posterior
+from ..analysis.handlers import Site
 from ..data import Batcher, pieces
 from ..program import Program, posterior_mean
 from ..runtime import Runtime, isolated
@@ -27,6 +29,7 @@ class DocumentFit:
     document_topics: np.ndarray  # γ
     shared_share: np.ndarray  # λ
     log_likelihood: np.ndarray  # a lower bound, with the document's own sites integrated out
+    responses: dict[str, np.ndarray]  # the mean of each of its other observed sites; for a category, the chances
 
 
 class Predictor:
@@ -47,46 +50,54 @@ class Predictor:
 
 
 @contextmanager
-def predicting(story: Story, posterior: Posterior, training: Corpus, seed: int = 0) -> Iterator[Predictor]:
-    """On the CPU, wherever the fit was made."""
+def predicting(
+    story: Story, posterior: Posterior, training: Corpus, seed: int = 0, new_documents: bool = True
+) -> Iterator[Predictor]:
+    """On the CPU, wherever the fit was made. Of `new_documents`, only the words count, and no response is read."""
     with isolated(seed) as runtime:
         batcher = Batcher(training, runtime.device, natural_order=posterior.levels is not None)
         program = Program(story, posterior.arguments, batcher)
-        for name, value in posterior.parameters.items():
-            program.parameters.assign(name, torch.tensor(value, dtype=torch.get_default_dtype()))
+        saved = {name: torch.tensor(value) for name, value in posterior.parameters.items()}
+        program.parameters.load(
+            {n: x.to(batcher.frequencies) if x.is_floating_point() else x for n, x in saved.items()}
+        )
         needed = {name for block in program.plan.blocks for name in block.parameters}
         needed |= {name for names in program.plan.closed_form.values() for name in names}
         if missing := sorted(needed - program.plan.local_parameters - posterior.parameters.keys()):
             raise ValueError(f"this is not the story that was fitted: the fit has no parameter '{missing[0]}'")
+        if new_documents:
+            program.check_batches("new documents")
+            program.hidden, batcher.unread = frozenset(program.plan.responses), program.plan.response_fields
         yield Predictor(program, batcher, runtime)
 
 
 def infer_documents(story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus) -> DocumentFit:
     """Fit and score documents. One whose group is unknown (-1) is averaged over the groups, by their probability."""
     with predicting(story, posterior, training) as predictor:
-        unknown = np.flatnonzero(corpus.group_ids < 0)
-        known = np.flatnonzero(corpus.group_ids >= 0)
-        size = len(corpus.group_ids)
-        topics = np.zeros((size, len(posterior.distributions.topic_words)))
-        shared, scores = np.zeros(size), np.zeros(size)
-        if len(known):
-            topics[known], shared[known], scores[known] = _fit(predictor, corpus, known, corpus.group_ids[known])
+        known, unknown = np.flatnonzero(corpus.group_ids >= 0), np.flatnonzero(corpus.group_ids < 0)
+        parts = [_fit(predictor, corpus, known, corpus.group_ids[known])] if len(known) else []
         if len(unknown):
-            fits = _fit_in_each_group(predictor, corpus, unknown)
-            joint = fits[2] + _log_group_shares(training)[:, None]
-            chances, scores[unknown] = special.softmax(joint, 0), special.logsumexp(joint, 0)
-            topics[unknown], shared[unknown] = np.einsum("gd,gdk->dk", chances, fits[0]), (chances * fits[1]).sum(0)
-    return DocumentFit(topics, shared, scores)
+            scores, *others = _fit_in_each_group(predictor, corpus, unknown)
+            joint = scores + _log_group_shares(training)[:, None]
+            averages = [np.einsum("gd,gd...->d...", special.softmax(joint, 0), column) for column in others]
+            parts.append([special.logsumexp(joint, 0), *averages])
+        order = np.argsort(np.concatenate([known, unknown]))
+        scores, topics, shared, *responses = (np.concatenate(column)[order] for column in zip(*parts, strict=True))
+        return DocumentFit(topics, shared, scores, dict(zip(predictor.program.plan.responses, responses, strict=True)))
 
 
 def group_probabilities(story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus) -> np.ndarray:
     """Documents x groups, by Bayes' rule with the groups' shares of the training documents as the prior."""
     with predicting(story, posterior, training) as predictor:
-        if predictor.program.plan.ignores_groups:
+        plan, documents = predictor.program.plan, np.arange(len(corpus.group_ids))
+        if labels := {name for name, observes_groups in plan.responses.items() if observes_groups}:
+            predictor.program.hidden -= labels  # the story has its own distribution of the groups
+            return special.softmax(_fit_in_each_group(predictor, corpus, documents)[0].T, 1)
+        if plan.ignores_groups:
             # Groups play no part in such a story, so their averaged topics stand in.
             scores = corpus.counts @ np.log(posterior.distributions.group_words).T
         else:
-            scores = _fit_in_each_group(predictor, corpus, np.arange(len(corpus.group_ids)))[2].T
+            scores = _fit_in_each_group(predictor, corpus, documents)[0].T
     return special.softmax(scores + _log_group_shares(training), 1)
 
 
@@ -127,13 +138,22 @@ def _bound(engine: Engine) -> np.ndarray:
 
 
 def _fit(predictor: Predictor, corpus: Corpus, documents: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
-    """Mixtures, λ and bounds."""
+    """Bounds, mixtures, λ, and each response's prediction."""
     found = []
     for piece in pieces(range(len(documents)), _DOCUMENTS_AT_ONCE):
         engine = predictor.fit(predictor.batcher.batch(documents[piece], corpus=corpus, groups=groups[piece]))
-        use = topic_use(engine)
-        found.append((to_float64(use.document_topics), to_float64(use.shared_share), _bound(engine)))
+        use, responses = topic_use(engine), engine.plan.responses
+        sites = engine.trace().model if responses else {}
+        columns = [use.document_topics, use.shared_share, *(_prediction(sites[name]) for name in responses)]
+        found.append((_bound(engine), *map(to_float64, columns)))
     return [np.concatenate(column) for column in zip(*found, strict=True)]
+
+
+def _prediction(site: Site) -> Tensor:
+    """With the documents first."""
+    is_category = isinstance(site.base, torch.distributions.Categorical)
+    mean = site.base.probs if is_category else posterior_mean(site.name, site.fn)
+    return mean.movedim(len(site.fn.batch_shape) - 1, 0)
 
 
 def _fit_in_each_group(predictor: Predictor, corpus: Corpus, documents: np.ndarray) -> list[np.ndarray]:

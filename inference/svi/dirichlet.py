@@ -7,9 +7,10 @@ from torch import Tensor
 from torch.distributions import Beta
 
 from ...models import Own, SparseDirichlet
-from ...models.core.mixture import Component
+from ...models.core.mixture import Component, log_rising
 from ..analysis.conjugacy import concentration_of
 from ..analysis.handlers import Site, base_of
+from ..sweep.protocol import TINY
 
 
 def placeholder(fn: Any, like: Tensor) -> Tensor:
@@ -30,6 +31,20 @@ def expected_log_density(prior: Tensor, posterior: Tensor, sparse: SparseDirichl
     spread = sparse.spread if sparse else lambda totals: totals[..., None]
     cells = (prior - 1) * mean_log(posterior, spread(total(posterior))) - prior.lgamma()
     return total(cells) + total(prior).lgamma()
+
+
+def log_evidence(prior: Tensor, counts: Tensor, sparse: SparseDirichlet | None, collapsed: bool) -> Tensor:
+    """The log probability of expected counts with the Dirichlet summed out, one value a distribution.
+
+    In a collapsed fit a count below 1 is the chance of one token. Taken as a fraction of one, it would make every
+    distribution look smoother than it is.
+    """
+    total = sparse.total if sparse else lambda cells: cells.sum(-1)
+    if collapsed:
+        cells = counts.clamp(0, 1) * log_rising(prior, counts.clamp_min(1))
+    else:
+        cells = log_rising(prior, counts.clamp_min(0))
+    return total(cells) - log_rising(total(prior), total(counts))
 
 
 class Shares:
@@ -66,6 +81,13 @@ class WordTable:
         self.counts = counts
         if self.site:
             self._factors = {}
+
+    def summed(self, by_cell: Tensor) -> Tensor:
+        """A sweep's counts, as `counts` holds them."""
+        return by_cell
+
+    def log_likelihood(self, component: Component) -> Tensor:
+        return (self.layout.from_cells(self.counts) * component.table.clamp_min(TINY).log()).sum()
 
     def concentration(self) -> Tensor:
         """Shaped like the site."""

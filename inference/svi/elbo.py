@@ -1,6 +1,6 @@
 """The ELBO of a story's own model and guide, with expected counts in place of the words (Appendix A's bound)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from torch import Tensor
 
@@ -8,16 +8,20 @@ from ...models import SparseDirichlet
 from ..analysis.conjugacy import concentration_of
 from ..analysis.handlers import Site, Trace
 from ..likelihoods.base import Likelihood
-from .dirichlet import expected_log_density
+from .dirichlet import expected_log_density, log_evidence
 
 Term = tuple[Site, Tensor]
+Words = Callable[[Trace], Iterator[tuple[bool, Tensor]]]
 
 
-def moving_terms(trace: Trace, likelihood: Likelihood) -> Iterator[tuple[bool, Tensor]]:
-    """Those terms that depend on a parameter that requires a gradient, each with whether it sums over documents."""
+def moving_terms(trace: Trace, likelihood: Likelihood, words: Words | None = None) -> Iterator[tuple[bool, Tensor]]:
+    """Those terms that depend on a parameter that requires a gradient, each with whether it sums over documents.
+
+    `words` stands in for the likelihood's own terms.
+    """
     for site, value in site_terms(trace, likelihood, moving_only=True):
         yield site.local, value.sum()
-    yield from likelihood.terms(trace)
+    yield from (words or likelihood.terms)(trace)
 
 
 def site_terms(
@@ -31,8 +35,15 @@ def site_terms(
 
     linear = [site for name, site in trace.model.items() if name in plan.linear and wanted(site) and not collapsed]
     posteriors = likelihood.posteriors() if linear else {}
+    counts = likelihood.expected_counts() if linear and moving_only else {}
     for site in linear:
         posterior, sparse = posteriors[site.name], site.base if isinstance(site.base, SparseDirichlet) else None
+        if site.name in counts:
+            yield (
+                site,
+                site.weigh(log_evidence(concentration_of(site.base), counts[site.name], sparse, likelihood.collapsed)),
+            )
+            continue
         term = expected_log_density(concentration_of(site.base), posterior, sparse)
         yield site, site.weigh(term if moving_only else term - expected_log_density(posterior, posterior, sparse))
     for name, site in trace.model.items():

@@ -1,8 +1,8 @@
 """The steps of SVI for any story: closed-form sweeps, Newton steps, Gamma updates, and Adam for the rest."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import torch
@@ -12,16 +12,20 @@ from ...models import Data
 from ..analysis.handlers import Parameters, Trace, base_of, part_of
 from ..analysis.plan import Block
 from ..likelihoods.base import Likelihood
+from ..options import Start
 from ..program import Program, posterior_mean
 from ..runtime import Runtime, torch_threads
 from .adam import adam_steps
+from .curvature import DENSE, Factor, Reduce
 from .dirichlet import placeholder
-from .elbo import moving_terms, site_terms
+from .elbo import Words, moving_terms, site_terms
 from .gamma import plug_in
-from .newton import Reduce, newton_step, posterior_spread
+from .newton import Factorize, newton_step
+from .pace import end_pass, watch
+from .spread import Shift, Spread
 
 HELD_STEPS = 15  # for which an absorbing variance or a learned prior keeps its start, so that what it governs can form
-_CONJUGATE_GRADIENTS = 2
+_CONJUGATE_GRADIENTS, _COUPLED_GRADIENTS = 2, 4
 _LARGE_TABLE = 200_000  # numbers; from here torch's own threads pay
 
 
@@ -48,6 +52,17 @@ class Engine:
     def on(self, data: Data, collapsed: bool = True) -> "Engine":
         """The engine for other documents, which replaces this one."""
         return Engine(self.program, self.runtime, data, collapsed, self)
+
+    def start(self, tokens: float, init: Start | None) -> None:
+        """Break the symmetry of the topics, or take them and every shared parameter that fits from an earlier fit."""
+        if init is None:
+            return self.likelihood.start(tokens)
+        own = {name for site in self.plan.linear for name in self.plan.closed_form[site]} | self.plan.local_parameters
+        for name, now in self.parameters.values().items():
+            if name in init.parameters and name not in own and init.parameters[name].shape == now.shape:
+                self.parameters.load({name: torch.tensor(init.parameters[name]).to(now)})
+        self.refresh()
+        return self.likelihood.start_from(torch.tensor(init.topic_words).to(self.data.frequencies), tokens)
 
     def posterior(self) -> Parameters:
         """Every parameter of the guide, at its present value."""
@@ -84,11 +99,10 @@ class Engine:
                 return placeholder(fn, self.data.frequencies)
             if name in self.variances:
                 return plug_in(base_of(fn)).detach().requires_grad_(name == differentiate)
-            if shifts and name in shifts:
-                return base_of(fn).v + shifts[name]
             return None if sample else posterior_mean(name, fn)
 
-        return self.program.trace(self.data, choose)
+        parameters = self.parameters.shifted(shifts) if shifts else self.parameters
+        return self.program.trace(self.data, choose, parameters, training=sample)
 
     def move(self, step: int, *, local: bool = True, shared: bool = True, rate: float = 1) -> Tensor:
         """Move the sites with no closed form, given the expected counts. Returns 0, or NaN after a failure.
@@ -98,23 +112,30 @@ class Engine:
         health = self.data.full((), 0)
         blocks = [block for block in self.plan.blocks if (local if block.local else shared)]
         blocks = [block for block in blocks if step >= HELD_STEPS or not block.waits]
+        variances = [name for name, v in self.variances.items() if shared and (step >= HELD_STEPS or not v.absorbing)]
         if not blocks and not (shared and self.variances):
             return health
+        before = {name: x.clone() for name, x in self._watched().items()} if shared else {}
+        spread = cache(partial(self._spread, rate))  # once a step, when the first scale needs it
         with torch_threads(self.runtime.threads if self.plan.largest_table > _LARGE_TABLE else 1):
             for block in blocks:
-                health = health + 0 * self._step(block, rate)
-            for name, variance in self.variances.items() if shared else ():
-                if step >= HELD_STEPS or not variance.absorbing:
-                    shape, inverse_scale = self.plan.closed_form[name]
-                    traces = (self.trace(differentiate=name, shifts=shifts) for shifts in _sides(self._spreads(name)))
-                    pull, *other_side = (variance.pull(trace.model, name) for trace in traces)
-                    pull = (pull + other_side[0]) / 2 if other_side else pull
-                    best = variance.best_gamma(pull, self.parameters[shape])
-                    self.parameters.assign(shape, best[0])
-                    self.parameters.assign(inverse_scale, best[1])
-                    health = health + 0 * best[1].sum()
+                health = health + 0 * self._step(block, rate if self._is_damped(block) else 1, spread)
+            for name in variances:
+                health = health + 0 * self._update_variance(name, spread)
+            if before:
+                noisy = {name for block in blocks if rate < 1 and self._is_damped(block) for name in block.parameters}
+                watch(before, self._watched(), {*self.plan.hurried} - noisy, rate, partial(self._state, False))
             self.refresh()
         return health
+
+    def drift(self) -> float:
+        """How far the learned priors may still be from their end, going by their last three steps."""
+        return self._optimizer["shared/drift"].max().item() if "shared/drift" in self._optimizer else 0
+
+    def end_pass(self) -> None:
+        """After minibatches have covered the corpus."""
+        if self.plan.watched:
+            end_pass(self._watched(), partial(self._state, False))
 
     def refresh(self) -> None:
         """Run the story again after its parameters have changed."""
@@ -142,25 +163,54 @@ class Engine:
         size = self.runtime.processes.size
         return torch.stack([value if local or size == 1 else value / size for local, value in terms]).sum()
 
-    def _objective(self, block: Block, spreads: dict[str, Tensor]) -> Tensor:
-        """The terms that the block moves, averaged over one standard deviation to each side of the pooled sites."""
-        traces = (self.trace(sample=not block.newton, shifts=shifts) for shifts in _sides(spreads))
-        terms = [term for trace in traces for term in moving_terms(trace, self.likelihood)]
-        total = self._own_part(terms) if self._is_summed(block) else torch.stack([value for _, value in terms]).sum()
-        return total / 2 if spreads else total
+    def _objective(self, block: Block, shift: Shift, words: Words | None) -> Tensor:
+        """The terms that the block moves."""
+        terms = moving_terms(self.trace(sample=not block.newton, shifts=shift), self.likelihood, words)
+        return self._own_part(terms) if self._is_summed(block) else torch.stack([value for _, value in terms]).sum()
 
-    def _spreads(self, setter: Block | str) -> dict[str, Tensor]:
-        """How uncertain the MAP sites are whose prior a block or a variance sets for all of them.
+    def _spread(self, rate: float) -> Spread:
+        self.refresh()
+        spread = Spread.of(self.plan.pooling, self.likelihood.information(self._current))
+        for block in self.plan.pooling.together:
+            own_rate = rate if self._is_summed(block) else 1
+            with self._moving(block) as free:
+                objective = (
+                    self._objective(block, {}, spread.words) * (self.data.size / self.data.plate_size) ** block.local
+                )
+                spread.draw(
+                    block,
+                    objective,
+                    free,
+                    self._reducer(block),
+                    self._factorize(block, own_rate, "spread"),
+                    own_rate < 1,
+                )
+        return spread
 
-        A scale fitted to point estimates sees them shrunk, shrinks them further, and ends at zero with all of them.
-        Fitted to their posterior, as in the EM algorithm, it ends where the marginal likelihood is highest.
-        """
-        spreads = {}
-        for name, its in self.plan.pooled[setter].items():
-            scale = self.data.plate_size / self.data.size if its.local else 1
-            with self._moving(its) as (free,):
-                spreads[name] = posterior_spread(self._objective(its, {}) / scale, free, self._reducer(its))
-        return spreads
+    def _factorize(self, block: Block, rate: float, purpose: str) -> Factorize:
+        def average(name: str, estimate: Tensor) -> Tensor:
+            """Steps by one batch's own Hessian would not average to the corpus's optimum."""
+            key = f"{purpose} {name}/{block.parameters[0]}"
+            return self._state(block.local, key, estimate).lerp_(estimate, rate) if rate < 1 else estimate
+
+        return partial(Factor, length=self.data.size if block.local else self.data.num_words, average=average)
+
+    def _update_variance(self, name: str, spread: Callable[[], Spread]) -> Tensor:
+        variance, (shape, inverse_scale) = self.variances[name], self.plan.closed_form[name]
+
+        def pull(shift: Shift, _: Words | None) -> Tensor:
+            return variance.pull(self.trace(differentiate=name, shifts=shift).model, name)
+
+        below = self.plan.pooling.shifted.get(name)
+        best = variance.best_gamma(
+            spread().expectation(pull, below) if below else pull({}, None), self.parameters[shape]
+        )
+        self.parameters.assign(shape, best[0])
+        self.parameters.assign(inverse_scale, best[1])
+        return best[1].sum()
+
+    def _watched(self) -> dict[str, Tensor]:
+        return {name: self.parameters.release(name) for name in self.plan.watched}
 
     def _reducer(self, block: Block) -> Reduce:
         return self.runtime.processes.sum if self._is_summed(block) else list
@@ -168,8 +218,8 @@ class Engine:
     def _is_summed(self, block: Block) -> bool:
         return not block.local and (block.sees_documents or not block.newton)
 
-    def _state(self, block: Block, name: str, start: Tensor) -> Tensor:
-        return self._optimizer.setdefault(f"{'local' if block.local else 'shared'}/{name}", start)
+    def _state(self, local: bool, name: str, start: Tensor) -> Tensor:
+        return self._optimizer.setdefault(f"{'local' if local else 'shared'}/{name}", start)
 
     def _shared_optimizer(self) -> dict[str, Tensor]:
         return {key: value for key, value in self._optimizer.items() if key.startswith("shared/")}
@@ -183,18 +233,26 @@ class Engine:
             for tensor in free:
                 tensor.requires_grad_(False)
 
-    def _step(self, block: Block, rate: float) -> Tensor:
-        objective, state = partial(self._objective, block, self._spreads(block)), partial(self._state, block)
+    def _step(self, block: Block, rate: float, spread: Callable[[], Spread]) -> Tensor:
+        objective = partial(self._objective, block, {}, None)
+        if below := self.plan.pooling.shifted.get(block):
+            objective = partial(
+                spread().expectation, partial(self._objective, block), None if block.in_likelihood else below
+            )
+        state, reduce = partial(self._state, block.local), self._reducer(block)
         with self._moving(block) as free:
             if not block.newton:
                 return adam_steps(
-                    objective, dict(zip(block.parameters, free, strict=True)), state, self._reducer(block)
+                    objective, dict(zip(block.parameters, free, strict=True)), state, reduce, self.plan.networks
                 )
-            trust = state(f"trust/{block.parameters[0]}", self.data.full((), 1))
-            iterations = _CONJUGATE_GRADIENTS if sum(tensor.numel() for tensor in free) > 1 else 0
-            rate = rate if self._is_summed(block) else 1
-            return newton_step(objective, free, trust, iterations, self._reducer(block), rate)
+            trust, size = state(f"trust/{block.parameters[0]}", self.data.full((), 1)), sum(x.numel() for x in free)
+            if not block.coupled:
+                return newton_step(objective, free, trust, _CONJUGATE_GRADIENTS * (size > 1), reduce, rate)
+            iterations = 0 if rate < 1 else 1 if block.local or size <= DENSE else _COUPLED_GRADIENTS
+            factorize = self._factorize(block, rate, "step")
+            return newton_step(objective, free, trust, iterations, reduce, rate, factorize, not block.regression)
 
-
-def _sides(spreads: dict[str, Tensor]) -> list[dict[str, Tensor]]:
-    return [spreads, {name: -spread for name, spread in spreads.items()}] if spreads else [{}]
+    def _is_damped(self, block: Block) -> bool:
+        """Whether a minibatch alone informs it, or the values that it is the scale of."""
+        below = self.plan.pooling.shifted.get(block, frozenset())
+        return any(map(self._is_summed, [block, *(b for b in self.plan.pooling.together if below & {*b.parameters})]))

@@ -2,24 +2,27 @@
 
 The Hessian is never formed. Conjugate gradients solve with it, and they need few iterations because the
 preconditioner is nearly exact for word distributions: there the Hessian couples only the entries of one word
-(θ0's with each group's η), but for a low-rank term from the softmax.
+(θ0's with each group's η), but for a low-rank term from the softmax. Where a prior couples more, or there are few
+numbers, a `Factor` takes its place.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import partial
 
-import numpy as np
 import torch
 from torch import Tensor
 
+from .curvature import Factor, Operator, Reduce, flat, pullback, signs, unflat
+
 Vector = list[Tensor]  # one tensor a parameter
-Reduce = Callable[[Sequence[Tensor]], Vector]  # a sum over processes
+Factorize = Callable[[Operator, Vector], Factor]
 
 _LEAST_CURVATURE = 1e-3
-_DIAGONAL_PROBES = 4  # each covers every fourth entry, so that close neighbours add no noise
 
 
-def newton_direction(objective: Tensor, parameters: Vector, iterations: int, reduce: Reduce = list) -> Vector:
+def newton_direction(
+    objective: Tensor, parameters: Vector, iterations: int, reduce: Reduce = list, factorize: Factorize | None = None
+) -> Vector:
     """Solve -H x = g for the objective's Hessian and gradient, by so many preconditioned conjugate gradients."""
     own_gradient = torch.autograd.grad(objective, parameters, create_graph=True, materialize_grads=True)
 
@@ -29,7 +32,11 @@ def newton_direction(objective: Tensor, parameters: Vector, iterations: int, red
             return [torch.zeros_like(parameter) for parameter in parameters]
         return reduce(torch.autograd.grad(slopes, parameters, retain_graph=True, materialize_grads=True))
 
-    precondition = _preconditioner(curvature, parameters)
+    if factorize:
+        hessian = pullback(flat(own_gradient), parameters)
+        precondition = partial(_solve, factorize(lambda vectors: reduce([-hessian(vectors)])[0], parameters))
+    else:
+        precondition = _preconditioner(curvature, parameters)
     residual = reduce([gradient.detach() for gradient in own_gradient])
     search = precondition(residual)
     if not iterations:
@@ -52,7 +59,14 @@ def newton_direction(objective: Tensor, parameters: Vector, iterations: int, red
 
 
 def newton_step(
-    objective: Callable[[], Tensor], parameters: Vector, trust: Tensor, iterations: int, reduce: Reduce, rate: float
+    objective: Callable[[], Tensor],
+    parameters: Vector,
+    trust: Tensor,
+    iterations: int,
+    reduce: Reduce,
+    rate: float,
+    factorize: Factorize | None = None,
+    in_logs: bool = True,
 ) -> Tensor:
     """Try one step, and keep it if it ascends. Returns a number that is finite only if all went well.
 
@@ -60,11 +74,11 @@ def newton_step(
     decide on one the host would have to wait for the device.
     """
     before = objective()
-    direction = newton_direction(before, parameters, iterations, reduce)
+    direction = newton_direction(before, parameters, iterations, reduce, factorize)
     starts = [parameter.detach().clone() for parameter in parameters]
     for parameter, move in zip(parameters, direction, strict=True):
         # For a count n with expectation m, Newton proposes n/m - 1 where log(n/m) is right.
-        parameter.data.add_(move.abs().log1p().copysign(move) * (trust * rate))
+        parameter.data.add_((move.abs().log1p().copysign(move) if in_logs else move) * (trust * rate))
     before, after = reduce([before.detach(), objective().detach()])
     ascends = after >= before - 4 * torch.finfo(before.dtype).eps * before.abs()
     for parameter, start in zip(parameters, starts, strict=True):
@@ -73,16 +87,8 @@ def newton_step(
     return before + sum(move.sum() for move in direction)
 
 
-def posterior_spread(objective: Tensor, parameter: Tensor, reduce: Reduce) -> Tensor:
-    """Each entry's standard deviation in a Laplace approximation with the others held still, with a random sign."""
-    (gradient,) = torch.autograd.grad(objective, parameter, create_graph=True)
-    signs = _signs(parameter.shape, parameter.dtype, parameter.device)
-    turns = torch.arange(parameter.numel(), device=parameter.device).view(parameter.shape) % _DIAGONAL_PROBES
-    diagonal = torch.zeros_like(parameter)
-    for turn in range(_DIAGONAL_PROBES if gradient.grad_fn else 0):
-        probe = signs * (turns == turn)
-        diagonal -= probe * torch.autograd.grad(gradient, parameter, probe, retain_graph=True)[0]
-    return signs * reduce([diagonal])[0].abs().clamp_min(_LEAST_CURVATURE).rsqrt()
+def _solve(factor: Factor, vector: Vector) -> Vector:
+    return unflat(factor.solve_transposed(factor.solve(flat(vector)[None]))[0], vector)
 
 
 def _preconditioner(
@@ -92,18 +98,18 @@ def _preconditioner(
 
     Multiplying by random signs along the words leaves that block, and averages the rest of the Hessian away.
     """
-    signs = [_signs(p.shape[-1:], p.dtype, p.device).expand(p.shape) for p in parameters]
-    probes = [curvature([s if i == j else None for j, s in enumerate(signs)]) for i in range(len(parameters))]
-    diagonal = [(probes[i][i] * s).abs().clamp_min(_LEAST_CURVATURE) for i, s in enumerate(signs)]
+    flips = [signs(p.shape[-1:], p.dtype, p.device).expand(p.shape) for p in parameters]
+    probes = [curvature([s if i == j else None for j, s in enumerate(flips)]) for i in range(len(parameters))]
+    diagonal = [(probes[i][i] * s).abs().clamp_min(_LEAST_CURVATURE) for i, s in enumerate(flips)]
 
     def spokes_of(hub: Tensor) -> list[int]:
         return [i for i, p in enumerate(parameters) if hub.dim() == 1 and p.dim() > 1 and p.shape[-1] == len(hub)]
 
-    hub = next((i for i, parameter in enumerate(parameters) if len(spokes_of(parameter)) == 1), None)
+    hub = next((i for i, parameter in enumerate(parameters) if spokes_of(parameter)), None)
     if hub is None:
         return lambda vector: [v / d for v, d in zip(vector, diagonal, strict=True)]
-    (spoke,) = spokes_of(parameters[hub])
-    border = probes[hub][spoke] * signs[spoke]
+    spoke = min(spokes_of(parameters[hub]), key=lambda i: parameters[i].numel())  # its rows have the most counts
+    border = probes[hub][spoke] * flips[spoke]
     ratio = border / diagonal[spoke]
     remainder = (diagonal[hub] - _over_rows(border * ratio)).maximum(diagonal[hub] * 1e-4)
 
@@ -114,11 +120,6 @@ def _preconditioner(
         return solved
 
     return solve
-
-
-@cache
-def _signs(shape: torch.Size, dtype: torch.dtype, device: torch.device) -> Tensor:
-    return torch.as_tensor(np.random.default_rng(0).integers(0, 2, shape) * 2 - 1, dtype=dtype).to(device)
 
 
 def _over_rows(tensor: Tensor) -> Tensor:

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import itertools
 import json
 import logging
 from dataclasses import dataclass
@@ -41,8 +42,12 @@ def checkpoint_files(path: Path | str, processes: Processes) -> tuple[Path, Path
 
 def remove_checkpoint(path: Path | str, processes: Processes | None = None) -> None:
     """Delete this process's files, once the fit is safely saved."""
-    for file in checkpoint_files(path, processes or Processes()):
-        file.unlink(missing_ok=True)
+    for number in itertools.count(1):  # of the restart
+        files = checkpoint_files(f"{path}.start{number}" if number > 1 else path, processes or Processes())
+        if not any(file.exists() for file in files):
+            break
+        for file in files:
+            file.unlink(missing_ok=True)
 
 
 def resumed_header(options: FitOptions, processes: Processes) -> dict[str, Any]:
@@ -79,9 +84,12 @@ class Checkpoints:
             "data": data.hexdigest(),
             "story": story.name,
             # A bundled story is known by its name, so that a later release may reword it.
-            "story's code": None if story.model.__module__.startswith("differentia.") else _code_digest(story),
+            "story's code": None
+            if str(getattr(story.model, "__module__", "")).startswith("differentia.")
+            else _code_digest(story),
             **{f"argument {name}": _plain(value) for name, value in self.program.arguments.items()},
             "inference": options.method,
+            "init": options.init and hashlib.sha256(options.init.topic_words.tobytes()).hexdigest(),
             **{name: _plain(getattr(options, name)) for name in ("seed", "steps", "tolerance", "batch_size")},
             "number of processes": self.runtime.processes.size,
             "precision": str(torch.get_default_dtype()),
@@ -142,7 +150,7 @@ class Checkpoints:
         saved = header["identity"]
         for name in self.identity | saved:
             if saved.get(name) != self.identity.get(name):
-                hashed = name in ("data", "story's code")
+                hashed = name in ("data", "story's code", "init")
                 values = "" if hashed else f" ({saved.get(name)!r} then, {self.identity.get(name)!r} now)"
                 raise InputError(
                     f"{file}: cannot resume, because the {name} differs{values}; repeat the same run or drop --resume"

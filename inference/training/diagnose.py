@@ -1,8 +1,12 @@
-"""Why a step's objective was not finite."""
+"""What is wrong with a fit: why a step's objective was not finite, and what to warn of at the end."""
 
 import torch
 
+from ...results.posterior import Posterior
+from ..analysis.contract import listed
 from ..svi.engine import Engine
+
+_LEAST_DECIDED = 1.0  # times the root of their number; chance alone decides about as many
 
 
 def diagnose(engine: Engine) -> str:
@@ -41,3 +45,44 @@ def diagnose(engine: Engine) -> str:
     suspects = {name for value, names in inputs if value is not None and not value.isfinite().all() for name in names}
     origin = f" in what it computes from {', '.join(map(repr, sorted(suspects)))}" if suspects else ""
     return f"the site '{trace.words.name}' is not finite{origin}; {advice}"
+
+
+def topic_warnings(posterior: Posterior, chosen: bool) -> list[str]:
+    dead, twins, total = (
+        len(posterior.dead_topics),
+        len(posterior.twin_topics),
+        len(posterior.distributions.topic_words),
+    )
+    if dead + twins <= (0 if chosen else total / 2):  # a few spare topics that nobody asked for do no harm
+        return []
+    faults = [f"{dead} of {total} topics are dead (next to no word comes from them)"] * bool(dead)
+    faults += [f"{twins} of {total} topics are twins (all but copies of others)"] * bool(twins)
+    return [f"{', and '.join(faults)}; try fewer --topics{', or smaller priors' * bool(twins)}"]
+
+
+def scale_warnings(engine: Engine, pooled: bool) -> list[str]:
+    """Of learned scales that have collapsed, or were fitted in a way that makes them."""
+    plan, warnings = engine.plan, []
+    unpooled = plan.unpooled | (
+        {} if pooled else {n: plan.pooling.scales[n] for n in plan.scales & plan.pooling.scales.keys()}
+    )
+    for name, below in unpooled.items():
+        warnings.append(
+            f"'{name}' was fitted to point estimates of {listed(sorted(below)[:3])}, which draws a scale towards zero; "
+            "give them a `normal` posterior in the guide"
+        )
+    learned = [name for name in plan.pooling.scales if name not in unpooled]
+    sites = engine.trace().model if learned else {}
+    for name in learned:
+        below = [sites[n] for n in plan.dependencies.children(name) or plan.pooling.scales[name]]
+        below = [site for site in below if site.unbounded and not site.observed and hasattr(site.base, "loc")]
+        if not below or (name in sites and name not in plan.scales and not plan.dependencies.in_likelihood(name)):
+            continue
+        # Twice this is the number of values that the words decide, and not the prior.
+        decided = sum((site.fn.log_prob(site.base.loc) - site.fn.log_prob(site.value)).sum() for site in below)
+        if 2 * decided < max(1, _LEAST_DECIDED * sum(site.value.numel() for site in below) ** 0.5):
+            warnings.append(
+                f"the scale '{name}' has collapsed: the words show next to no variation in "
+                f"{listed(sorted(site.name for site in below)[:3])}, so its value says only that it is small"
+            )
+    return warnings

@@ -13,6 +13,8 @@ from ..runtime import Runtime
 from ..svi.engine import HELD_STEPS, Engine
 
 WARM_STEPS = 8  # collapsed ones before mean-field's, which from an even start kill the topics
+_CATCH_UP = 10  # sweeps of the documents, and moves of the other sites, after topics that start fitted
+_DRIFT = 10  # times the tolerance: how far a learned prior's parameters may still be moving
 _PATIENCE = 3  # steps over which the gain is averaged
 SWEEPS = 5  # in one step over all documents
 
@@ -29,10 +31,11 @@ _STEADY = (1.8, 1.4, 1.0, 0.6)  # after 0, 1, 2 and more falls
 class FullBatch:
     """Each step is some sweeps over all documents (this process's share of them), then one move of the other sites."""
 
-    default_tolerance = 1e-3
+    default_tolerance, window = 1e-3, 1
 
     def __init__(self, program: Program, batcher: Batcher, options: FitOptions, runtime: Runtime) -> None:
         self.batcher, self.processes = batcher, runtime.processes
+        self.init = options.init
         self.collapsed = options.method == "collapsed"
         self.objective = "collapsed objective" if self.collapsed else "ELBO"
         self.tolerance = self.default_tolerance if options.tolerance is None else options.tolerance
@@ -55,10 +58,14 @@ class FullBatch:
         engine = self.engine
         if steps:
             engine.likelihood.use(collapsed=True)
-        engine.likelihood.start(tokens)
+        self.engine.start(tokens, self.init)
+        if engine.likelihood.has_head_start:
+            for _ in range(_CATCH_UP):
+                engine.likelihood.sweep(learn=False, relaxation=_STEADY[0])
         if engine.plan.blocks:  # the groups take their words before the topics have any shape
             engine.likelihood.sweep(learn=True)
-            engine.move(0)
+            for _ in range(_CATCH_UP if engine.likelihood.has_head_start else 1):
+                engine.move(0)
         for step in range(steps):
             for relaxation in relaxations([]):
                 engine.likelihood.sweep(learn=True, relaxation=relaxation, smoothing=smoothing(step))
@@ -79,7 +86,10 @@ class FullBatch:
         if len(history) < self.least_steps:
             return False
         recent = history[-_PATIENCE - 1 :]
-        return max(recent) - min(recent) < self.tolerance * _PATIENCE
+        return max(recent) - min(recent) < self.tolerance * _PATIENCE and self._has_settled()
+
+    def _has_settled(self) -> bool:
+        return self.engine.drift() < self.tolerance * _DRIFT
 
     def finish(self) -> None:
         pass

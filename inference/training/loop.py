@@ -26,6 +26,7 @@ class Fitter(Protocol):
     engine: Engine
     objective: str
     max_steps: int
+    window: int  # the last steps whose mean objective stands for the fit
 
     def start(self) -> None: ...
     def step(self, history: list[float]) -> Tensor: ...
@@ -74,6 +75,8 @@ def train(fitter: Fitter, options: FitOptions, checkpoints: Checkpoints | None) 
                     saved_at = time.perf_counter()
                 if stop:
                     raise KeyboardInterrupt(f"stopped after step {len(history)}; --resume goes on from there")
+        if checkpoints and options.restarts > 1:  # so that a resumed run need not repeat a finished start
+            checkpoints.save(Snapshot(fitter.state(), history, seconds))
     fitter.finish()
     return history, converged
 

@@ -10,10 +10,12 @@ from ..data import Batcher
 from ..options import FitOptions
 from ..program import Program
 from ..runtime import Runtime
-from .full_batch import WARM_STEPS, FullBatch
+from ..svi.engine import HELD_STEPS
+from .full_batch import WARM_STEPS, FullBatch, relaxations
 
 _WARM_DOCUMENTS = 4000  # a minibatch fit warms up on so many short documents, fewer long ones, or one batch
 _BATCH_SWEEPS = 12
+_PRIOR_STEPS = 8  # of that warm-up, for learned priors
 
 
 class Minibatch(FullBatch):
@@ -28,8 +30,10 @@ class Minibatch(FullBatch):
     def __init__(self, program: Program, batcher: Batcher, options: FitOptions, runtime: Runtime) -> None:
         self.seed, self.batch_size = options.seed, max(options.batch_size or 1, runtime.processes.size)
         self.batches = min(math.ceil(batcher.size / self.batch_size), batcher.size // runtime.processes.size)
+        self.window = self.batches
         self._order: tuple[int, np.ndarray] | None = None
         super().__init__(program, batcher, options, runtime)
+        program.check_batches("minibatches")
         self.objective = "log-likelihood of the batch"
         self.max_steps = options.steps or max(300, 20 * self.batches)
 
@@ -56,6 +60,12 @@ class Minibatch(FullBatch):
         scale = self.batcher.size / len(sample)
         self.engine = self.engine.on(self._batch(sample))
         self._warm_up(self.batcher.tokens / scale, WARM_STEPS)
+        for _ in range(
+            _PRIOR_STEPS if self.engine.plan.watched else 0
+        ):  # which ever shorter steps would take long to find
+            for relaxation in relaxations([]):
+                self.engine.likelihood.sweep(learn=True, relaxation=relaxation)
+            self.engine.move(HELD_STEPS)
         self.engine.likelihood.absorb(scale, 1)
 
     def step(self, history: list[float]) -> Tensor:
@@ -70,6 +80,8 @@ class Minibatch(FullBatch):
         scores = engine.likelihood.sweep(learn=False, score=True, geometric_tables=not self.collapsed)
         engine.likelihood.absorb(scale, rate)
         health = health + engine.move(index, local=False, rate=rate)
+        if (index + 1) % self.batches == 0:
+            engine.end_pass()
         objective, tokens = self.processes.sum([scores.sum() + health, engine.data.lengths.sum()])
         return objective / tokens.clamp_min(1)
 
@@ -78,7 +90,7 @@ class Minibatch(FullBatch):
         if len(history) % self.batches or len(history) < max(2 * self.batches, self.least_steps, 30):
             return False
         last, before = np.mean(history[-self.batches :]), np.mean(history[-2 * self.batches : -self.batches])
-        return bool(abs(last - before) < self.tolerance)
+        return bool(abs(last - before) < self.tolerance) and self._has_settled()
 
     def state(self) -> dict[str, Tensor]:
         return self.engine.state(documents=False)

@@ -1,7 +1,7 @@
 """The reference: stock `pyro.infer.SVI` with Adam on the sampled ELBO, with nothing in closed form."""
 
 import math
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..data import Batcher
 from ..options import FitOptions
 from ..program import Program
 from ..runtime import Runtime, torch_threads
+from ..svi.adam import NETWORK_RATE
 from ..svi.engine import Engine
 
 _RATE, _HALVING = 1.0, 50  # Adam's first learning rate, and the step by which it has halved
@@ -31,13 +32,14 @@ class _FiniteElbo(pyro.infer.Trace_ELBO):
 
 
 class StockAdam:
-    objective = "ELBO, from one draw"
+    objective, window = "ELBO, from one draw", _WINDOW
 
     def __init__(self, program: Program, batcher: Batcher, options: FitOptions, runtime: Runtime) -> None:
         if runtime.processes.size > 1:
             raise ValueError("adam runs in one process only; use collapsed or mean-field under torchrun")
         self.program, self.tokens, self.runtime = program, batcher.tokens, runtime
         self.tolerance = 2e-3 if options.tolerance is None else options.tolerance
+        self.init = options.init
         self.max_steps = options.steps or 5000
         self.engine = Engine(program, runtime, batcher.batch(), collapsed=False)  # only for the start and the result
         # Pyro keeps one optimizer a parameter. Making them here gives checkpoints their state without pickle.
@@ -46,7 +48,7 @@ class StockAdam:
         self.svi = pyro.infer.SVI(program.model, program.guide, optimizer, _FiniteElbo())
 
     def start(self) -> None:
-        self.engine.likelihood.start(self.tokens)
+        self.engine.start(self.tokens, self.init)
         self.program.parameters.restore(self.engine.posterior().state(skip=frozenset(self.program.parameters.free)))
         self._release()
 
@@ -56,11 +58,11 @@ class StockAdam:
             self.optimizers[free] = torch.optim.Adam([free], betas=(0.9, 0.99))
 
     def step(self, history: list[float]) -> Tensor:
-        for optimizer in self.optimizers.values():
-            optimizer.param_groups[0]["lr"] = _RATE / (1 + len(history) / _HALVING)
-        loss, device = math.nan, self.runtime.device
-        placed = nullcontext() if device.type == "cpu" else device
-        with self.program.parameters, placed, torch_threads(self.runtime.threads), suppress(FloatingPointError):
+        for name, free in self.program.parameters.free.items():
+            rate = NETWORK_RATE if name in self.program.plan.networks else _RATE / (1 + len(history) / _HALVING)
+            self.optimizers[free].param_groups[0]["lr"] = rate
+        loss, answering = math.nan, self.program.parameters.answering(self.runtime.device, training=True)
+        with answering, torch_threads(self.runtime.threads), suppress(FloatingPointError):
             loss = self.svi.step(self.engine.data)
         return torch.tensor(-loss / self.tokens, device="cpu")
 
@@ -78,16 +80,16 @@ class StockAdam:
         self.engine.adopt(self.program.parameters, documents=True)
 
     def state(self) -> dict[str, Tensor]:
-        state: dict[str, Tensor] = {}
+        state = self.program.parameters.state(skip=frozenset())
         for name, free in self.program.parameters.free.items():
             moments = self.optimizers[free].state[free]
-            state |= {f"free/{name}": free} | {f"{kind}/{name}": value for kind, value in moments.items()}
+            state |= {f"{kind}/{name}": value for kind, value in moments.items()}
         return state
 
     def restore(self, state: dict[str, Tensor]) -> None:
+        self.program.parameters.restore(state)
         self._release()
         for name, free in self.program.parameters.free.items():
-            free.data.copy_(state[f"free/{name}"])
             moments = {kind: state[f"{kind}/{name}"] for kind in _MOMENTS if f"{kind}/{name}" in state}
             if moments:
                 self.optimizers[free].state[free] = moments | {"step": moments["step"].cpu()}

@@ -102,6 +102,10 @@ class Data:
             self._covariates[key] = self.read_covariate(name, standardize, missing)
         return self._covariates[key]
 
+    def largest_covariate(self) -> float:
+        """Of the numbers that the story has read so far, by size."""
+        return max((float(values.nan_to_num().abs().max()) for values in self._covariates.values()), default=0)
+
     @contextmanager
     def documents(self) -> Iterator["Data"]:
         """The plate over documents. It scales a minibatch up to the corpus."""

@@ -1,6 +1,6 @@
 """Tensors that are too large to build unless something asks for all their numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -15,6 +15,8 @@ _DESCRIBING = {Tensor.dim, Tensor.size, Tensor.numel, Tensor.__len__, Tensor.is_
 class LazyTensor(Tensor):
     """Has a shape, a dtype and a device. Any other use as a tensor gets `dense`, which is built once."""
 
+    parts: tuple[Tensor, ...] = ()  # the tensors with gradients that it is computed from
+
     @classmethod
     def shaped(cls, shape: tuple[int, ...], like: Tensor) -> Self:
         return like.detach().new_full((), torch.nan).expand(shape).as_subclass(cls)
@@ -22,6 +24,10 @@ class LazyTensor(Tensor):
     @cached_property
     def dense(self) -> Tensor:
         raise NotImplementedError
+
+    def at(self, index: Sequence[Tensor]) -> Tensor:
+        """Single numbers, by one index for each dimension."""
+        return self.dense[tuple(index)]
 
     @classmethod
     def __torch_function__(cls, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None) -> Any:

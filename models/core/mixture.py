@@ -1,5 +1,6 @@
 """The distribution of a document's words, with every word's source (s and z) summed out, and those sources."""
 
+import copy
 import math
 from collections.abc import Callable, Sequence
 
@@ -11,6 +12,7 @@ from torch import Tensor
 
 from .counts import Counts
 from .data import AT_HAND, Data
+from .lazy import LazyTensor
 from .priors import dirichlet_rows
 
 _NUMBERS_AT_ONCE = 1 << 21  # documents x words; only a draw needs whole rows
@@ -35,8 +37,11 @@ class Component:
 
     def weights(self, size: int) -> Tensor:
         """Documents x width."""
-        weight = self.weight if isinstance(self.weight, Tensor) else self.table.new_full((), self.weight)
+        weight = self.weight if isinstance(self.weight, Tensor) else self.constant(self.weight)
         return weight.expand(size).unsqueeze(-1)
+
+    def constant(self, value: float) -> Tensor:
+        return torch.full((), value, dtype=self.table.dtype, device=self.table.device)
 
     def rows(self, size: int) -> Tensor:
         """Each document's row of the table, with several indexes flattened into one."""
@@ -107,6 +112,12 @@ class Rows(Component):
     def __init__(self, weight: Tensor | float, table: Tensor, *index: Tensor) -> None:
         super().__init__(weight, table, index)
 
+    def joint(self, counts: Counts) -> Tensor:
+        if not isinstance(self.table, LazyTensor):
+            return super().joint(counts)
+        chances = self.table.at([*(ids[counts.documents] for ids in self.index), counts.words.long()])
+        return self.weights(counts.shape[0])[counts.documents] * chances[:, None]
+
 
 class Own(Component):
     """With chance `weight`, a word comes from the document's own distribution, a value of `SparseDirichlet`."""
@@ -158,9 +169,9 @@ class WordMixture(TorchDistribution):
         super().__init__(validate_args=False)
 
     def expand(self, batch_shape: Sequence[int], _instance: None = None) -> "WordMixture":
-        expanded = WordMixture(*self.components, concentration=self.concentration)
+        expanded = copy.copy(self)
         TorchDistribution.__init__(expanded, torch.Size(batch_shape), validate_args=False)
-        expanded.data = expanded.data or self.data
+        expanded.data = AT_HAND.get() or self.data
         return expanded
 
     def concentrations(self, size: int) -> Tensor | None:
@@ -169,7 +180,7 @@ class WordMixture(TorchDistribution):
             return None
         if isinstance(self.concentration, Tensor):
             return self.concentration.expand(size)
-        return self.components[0].table.new_full((size,), self.concentration)
+        return self.components[0].constant(self.concentration).expand(size)
 
     def probabilities(self, counts: Counts) -> Tensor:
         """The mixture's probability of each entry."""

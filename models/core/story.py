@@ -44,6 +44,7 @@ class Learned:
     group_words: Tensor | _Averaged  # groups x words
     background: Tensor | _Averaged  # words
     topic_words: Tensor | None = None  # topics x words
+    document_topics: Tensor | None = None  # documents x topics; a `WordMixture` tells it by itself
 
 
 @dataclass(frozen=True)
@@ -52,21 +53,13 @@ class Story:
 
     `model(data, **arguments)` observes `WordMixture` inside `data.documents()` and returns `Learned`.
     `guide(data, **arguments)` gets those arguments that it names, or all if it has `**kwargs`. Sites that it leaves
-    out, or all sites if there is no guide, get a posterior made for them.
+    out, or all sites if there is no guide, get a posterior made for them. Either may be a `PyroModule`, and the
+    guide one of `pyro.infer.autoguide`.
     """
 
     model: Callable[..., Learned]
     guide: Callable[..., None] | None = None
     name: str = "custom"
-
-    def __post_init__(self) -> None:
-        for role, function in ("model", self.model), ("guide", self.guide):
-            if isinstance(function, Module):
-                raise StoryError(
-                    f"the {role} is a torch module ({type(function).__name__}), which keeps its parameters outside the "
-                    "fit; write it as a function. Sites that a guide leaves out get a posterior made for them, and "
-                    "`normal(site, start)` in a guide does for one site what AutoNormal does"
-                )
 
     @cached_property
     def defaults(self) -> dict[str, Any]:
@@ -118,12 +111,16 @@ def _is_released_copy(model: Callable[..., Any]) -> bool:
     return "topics" in typed and len(typed & _RELEASED_PRIORS) >= 2 and not knows_marker
 
 
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    return inspect.signature(function.forward if isinstance(function, Module) else function)
+
+
 def _takes_any(function: Callable[..., Any]) -> bool:
-    return any(p.kind is p.VAR_KEYWORD for p in inspect.signature(function).parameters.values())
+    return any(p.kind is p.VAR_KEYWORD for p in _signature(function).parameters.values())
 
 
 def _keywords(function: Callable[..., Any] | None) -> list[inspect.Parameter]:
-    after_data = [*inspect.signature(function).parameters.values()][1:] if function else []
+    after_data = [*_signature(function).parameters.values()][1:] if function else []
     return [p for p in after_data if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
 
 

@@ -5,7 +5,6 @@ import pyro
 import pyro.distributions as dist
 import pytest
 import torch
-from pyro.infer.autoguide import AutoNormal
 from scipy import sparse
 
 import differentia
@@ -209,18 +208,6 @@ def test_a_guide_left_over_from_another_prior_is_refused(spiked, posterior, foun
         differentia.fit(spiked[0], Story(additive(lambda data, ones: deviations_with(1, ones)), guide))
 
 
-def test_a_table_with_a_row_for_each_document_is_refused(spiked):
-    def model(data):
-        group_words = deviations_with(1, data.full((GROUPS, WORDS), 1)).softmax(-1)
-        with data.documents() as batch:
-            own = Rows(1, group_words[batch.groups], torch.arange(batch.size))
-            pyro.sample("words", WordMixture(own), obs=batch.counts)
-        return Learned(group_words, data.frequencies)
-
-    with pytest.raises(StoryError, match="'deviations'. for each document"):
-        differentia.fit(spiked[0], model)
-
-
 def test_a_site_of_each_document_outside_their_plate_is_refused(spiked):
     def stray(data, ones):
         with pyro.plate("texts", data.size):
@@ -243,12 +230,6 @@ def test_a_subsampled_plate_is_refused(spiked):
 
     with pytest.raises(StoryError, match="'deviations' stands in the subsampled plate"):
         differentia.fit(spiked[0], additive(subsampled))
-
-
-def test_an_autoguide_is_refused_with_a_way_forward():
-    model = get_story("lda").model
-    with pytest.raises(StoryError, match="AutoNormal.*`normal"):
-        Story(model, AutoNormal(model))
 
 
 @pytest.mark.filterwarnings("ignore:Encountered NaN")

@@ -1,0 +1,237 @@
+"""Deciding which step moves which site, from the story's trace alone."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from pyro.distributions import Delta
+from torch.distributions import Gamma, constraints
+
+from ...models import BY_USE, Data, Story, StoryError
+from ..data import Batcher
+from ..svi.curvature import DENSE
+from ..svi.gamma import Variance
+from .autoguide import AutoSite, choose_families
+from .conjugacy import Linear, concentration_names, find_variances
+from .handlers import Site
+from .hierarchy import Hierarchy
+from .plan import Block, Plan, Pooling
+from .probe import GuideProbe, Probe
+
+_PROBE_SIZE = 11  # documents; an unusual size, so that a dimension over documents is recognised
+_ENTRIES_A_SCALE, _MOST_DRAWS = 3000, 4  # a scale's estimate is to rest on so many drawn numbers
+
+
+def plan_inference(story: Story, arguments: dict[str, Any], batcher: Batcher, likelihoods: Mapping[type, Any]) -> Plan:
+    """Check the story against the contract on a few documents, and plan its inference."""
+    spread = np.linspace(0, batcher.size - 1, _PROBE_SIZE).round().astype(np.int64)
+    data = batcher.batch(spread)
+    probe = Probe(story, arguments, data, likelihoods)
+    probe.check_batching(lambda: batcher.batch(spread[1:]), reads_numbers=bool(batcher.fields_in_use()))
+    hierarchy, forced = Hierarchy(probe), probe.forced_updates()
+    linear, variances = probe.likelihood.find_linear(probe), find_variances(probe)
+    families = choose_families(hierarchy, linear, variances, forced)
+    made: dict[str, AutoSite] = {}
+
+    def complete(given: dict[str, Site], data: Data) -> None:
+        for name in probe.values:
+            if name not in given:
+                if name not in made:
+                    made[name] = AutoSite.plan(probe, name, families[name])
+                made[name].sample(data)
+
+    guide = probe.guide(complete)
+    forced |= guide.forced_updates()
+    networks, closed_form = probe.networks(), _closed_form(probe, guide, linear, variances)
+    exact = _demote(
+        probe, guide, forced, _points(probe, guide, networks) | closed_form.keys(), linear & closed_form.keys()
+    )
+    closed_form = {name: found for name, found in closed_form.items() if name in exact}
+    points, local = exact - closed_form.keys(), _local_parameters(guide, data)
+    blocks = _blocks(hierarchy, guide, closed_form, points, local)
+    pooling = _pooling(hierarchy, guide, blocks, variances.keys() & closed_form.keys())
+    learned = {name for block in blocks if block.newton and not block.local for name in blocks[block]}
+    learned = {name for name in learned if hierarchy.sets_prior(name) and not hierarchy.over_words(name)}
+    tables = zip(probe.tables, probe.dependencies.tables, strict=True)
+    is_point = {name for name, site in guide.sites.items() if isinstance(site.base, Delta) and not guide.parents[name]}
+
+    def parameters_of(names: Iterable[str]) -> tuple[str, ...]:
+        found = (closed_form[n][1:] if n in closed_form else guide.parameters.get(n, [n]) for n in names)
+        return tuple(sorted({parameter for parameters in found for parameter in parameters}))
+
+    hurried = {name for name in pooling.scales if name in exact and not probe.is_location(name)}
+    plan = Plan(
+        words=probe.words.name,
+        likelihood=probe.likelihood,
+        fallback=probe.fallback,
+        dependencies=probe.dependencies,
+        linear={name: link for name, link in linear.items() if name in closed_form},
+        variances={name: variance for name, variance in variances.items() if name in closed_form},
+        closed_form=closed_form,
+        points=frozenset(points),
+        point_estimates=frozenset(is_point),
+        blocks=list(blocks),
+        scales=frozenset(filter(hierarchy.is_scale, probe.values)),
+        pooling=pooling,
+        hurried=parameters_of(hurried),
+        watched=parameters_of(learned | hurried),
+        unpooled={
+            name: sites
+            for name, below in hierarchy.governed.items()
+            if (sites := below & is_point - pooling.scales.get(name, set())) and not probe.is_location(name)
+        },
+        made=list(made.values()),
+        local_parameters=local,
+        networks=networks,
+        uses_modules=probe.uses_modules,
+        joint_site=guide.joint_site(),
+        responses=probe.responses(),
+        response_fields=probe.response_fields(batcher.fields_in_use()),
+        ignores_groups=probe.learned.group_words is BY_USE and not probe.reads_groups(),
+        defers=probe.likelihood.takes_additive(probe.words.fn),
+        largest_table=max((t.numel() for t, sources in tables if not sources & closed_form.keys()), default=0),
+    )
+    _check_forced(plan, forced)
+    return plan
+
+
+def _closed_form(
+    probe: Probe, guide: GuideProbe, linear: dict[str, Linear], variances: dict[str, Variance]
+) -> dict[str, tuple[str, ...]]:
+    """The sites whose posterior is of the right family, with free parameters of its own."""
+    found = {}
+    for name, site in guide.sites.items():
+        arguments = None
+        if name in linear and concentration_names(site.base) == concentration_names(probe.sites[name].base):
+            arguments = concentration_names(site.base)
+        elif name in variances and isinstance(site.base, Gamma):
+            arguments = ("concentration", "rate")
+        independent = not any(name in parents for parents in guide.parents.values())
+        if arguments and independent and (parameters := guide.parameters_as(name, arguments)):
+            found[name] = parameters
+    return found
+
+
+def _local_parameters(guide: GuideProbe, data: Data) -> frozenset[str]:
+    """Parameters with one part a document, as against those that the documents' posteriors share."""
+    sizes = data.size, data.size + data.counts.num_entries
+    used = {
+        local: {p for name, site in guide.sites.items() if site.local == local for p in guide.parameters[name]}
+        for local in (True, False)
+    }
+    return frozenset(p for p in used[True] - used[False] if any(size in guide.values[p].shape for size in sizes))
+
+
+def _points(probe: Probe, guide: GuideProbe, networks: frozenset[str]) -> set[str]:
+    """The MAP sites, and the model's small parameters, that Newton's method could move."""
+    if not probe.likelihood.has_e_step:
+        return set()
+    points = {name for name, site in guide.sites.items() if isinstance(site.base, Delta) and not guide.parents[name]}
+    points = {name for name in points if not guide.parameters[name] & networks}
+    points |= {name for name in probe.model_parameters if probe.leaves[name].numel() <= DENSE and name not in networks}
+    return points - probe.kinked()
+
+
+def _demote(
+    probe: Probe, guide: GuideProbe, forced: dict[str, str], exact: set[str], linear: Iterable[str]
+) -> set[str]:
+    """What shares a term with a sampled site sees only noisy gradients, and so takes Adam's steps too."""
+    exact = {name for name in exact if forced.get(name) != "gradient"}
+    while True:
+        sampled = {*guide.sites, *probe.model_parameters} - exact
+        near = {name for term in probe.dependencies.all() if term & sampled for name in term}
+        shared = {parameter for name in sampled for parameter in guide.parameters.get(name, ())}
+        near |= {name for name in exact if shared & guide.parameters.get(name, frozenset())}
+        if not (demoted := near & exact - {*linear, *forced}):
+            return exact
+        exact -= demoted
+
+
+def _blocks(
+    hierarchy: Hierarchy, guide: GuideProbe, closed_form: Iterable[str], points: set[str], local: frozenset[str]
+) -> dict[Block, set[str]]:
+    """Each block, with the sites and model parameters that it moves."""
+    probe, dependencies = hierarchy.probe, hierarchy.dependencies
+    governed = {name for names in hierarchy.governed.values() for name in names}
+
+    def sees_documents(name: str) -> bool:
+        involved = [other for other in [name, *dependencies.children(name)] if other in probe.sites]
+        in_weights = any(name in term for term in dependencies.weights)
+        return in_weights or any(probe.sites[other].local for other in involved)
+
+    shaped = [n for n in probe.values if dependencies.in_likelihood(n) and (n in closed_form or probe.sites[n].local)]
+    priors = {above for name in shaped for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)}
+    # A response that could pull on shapeless mixtures would have them fit nothing but itself.
+    priors |= {
+        above for name in probe.responses() for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)
+    }
+    priors -= {name for name, site in probe.sites.items() if site.local}
+    served = {name: [name] for name in probe.model_parameters}
+    for name in guide.sites:
+        if name not in closed_form:
+            for parameter in sorted(guide.parameters[name]):
+                served.setdefault(parameter, []).append(name)
+    found: dict[tuple[int, bool, bool, bool, bool], list[str]] = {}
+    for parameter, names in served.items():
+        newton = all(name in points for name in names)
+        # A scale and the deviations under it are not jointly concave, so they take turns.
+        level = 0 if not newton or not all(map(hierarchy.sets_prior, names)) else 1 if governed & {*names} else 2
+        key = level, newton, parameter in local, any(map(sees_documents, names)), priors >= set(names)
+        found.setdefault(key, []).append(parameter)
+    blocks = {}
+    for key, parameters in sorted(found.items()):
+        sites = {name for parameter in parameters for name in served[parameter]}
+        block = Block(tuple(parameters), *key[1:], any(map(dependencies.in_likelihood, sites)))
+        if block.newton and not block.local and hierarchy.size(*sites) > 1:
+            coupled = bool(sites & governed) or hierarchy.couples(sites) or hierarchy.size(*sites) <= DENSE
+            real = [name for name in sites if name not in probe.sites or probe.sites[name].unbounded]
+            regression = block.sees_documents and bool(real) and not any(map(hierarchy.over_words, sites))
+            block = replace(block, coupled=coupled or regression, regression=regression)
+        elif block.newton and block.local:
+            block = replace(block, coupled=hierarchy.couples(sites))
+        blocks[block] = sites
+    return blocks
+
+
+def _pooling(hierarchy: Hierarchy, guide: GuideProbe, blocks: dict[Block, set[str]], variances: set[str]) -> Pooling:
+    """Which MAP parameters each scale allows for, and with which others they are uncertain."""
+    newton = {name: block for block, names in blocks.items() if block.newton for name in names}
+    setters: dict[Block | str, set[str]] = {name: {name} for name in variances}
+    setters.update(blocks.items())
+    scales, shifted = {}, {}
+    for setter, names in setters.items():
+        below = {name: hierarchy.governed[name] & newton.keys() - names for name in names & hierarchy.governed.keys()}
+        scales |= {name: sites for name, sites in below.items() if sites}
+        if parameters := {p for sites in below.values() for site in sites for p in guide.parameters[site]}:
+            shifted[setter] = frozenset(parameters)
+    uncertain = {name for names in scales.values() for name in names}
+    for term in hierarchy.dependencies.all():  # such as the background, which deviations trade off with
+        if term & uncertain:
+            uncertain |= {name for name in term & newton.keys() & guide.sites.keys() if not hierarchy.sets_prior(name)}
+    together = []
+    for local in False, True:
+        names = {name for name in uncertain if newton[name].local == local}
+        if any(names & sites for sites in scales.values()):
+            own = tuple(sorted({parameter for name in names for parameter in guide.parameters[name]}))
+            together.append(Block(own, True, local, any(newton[name].sees_documents for name in names), False))
+    sizes = {name: hierarchy.size(*sites) / hierarchy.size(name) for name, sites in scales.items()}
+    entrywise = any(hierarchy.over_words(name) for setter in shifted for name in setters[setter] - scales.keys())
+    simplex = [name for name in uncertain if hierarchy.probe.sites[name].base.support is constraints.simplex]
+    return Pooling(
+        scales=scales,
+        shifted=shifted,
+        together=together,
+        logits=frozenset(parameter for name in simplex for parameter in guide.parameters[name]),
+        draws=min(_MOST_DRAWS, math.ceil(_ENTRIES_A_SCALE / (1 if entrywise else min(sizes.values(), default=1)))),
+    )
+
+
+def _check_forced(plan: Plan, forced: dict[str, str]) -> None:
+    for name, update in forced.items():
+        if (found := plan.update(name, "collapsed")) != update:
+            raise StoryError(
+                f"the site '{name}' cannot take {update} steps, because of its place in the model or its guide; "
+                f"it would take {found} steps"
+            )

@@ -1,0 +1,136 @@
+"""How much a mixture's words say of its weights and tables, when their sources are unknown.
+
+Expected counts treat every word as if its source had been seen. A word that came from a source with chance r says only
+r² of one about it, and what it says is shared with the other sources. Both forms here are Gauss-Newton ones.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from ...models import Data, Own
+from ...models.core.mixture import Component, log_rising
+from ..analysis.handlers import Trace
+from ..svi.curvature import Operator, flat, precision_of, pullback
+from ..sweep.protocol import TINY
+from .additive_table import AdditiveTable, is_additive
+
+_LEAST_RESPONSIBILITY = 2e-3  # below which a source is left out of an entry's row
+
+
+def _entry_weights(chances: Tensor, data: Data, concentration: Tensor | None) -> tuple[Tensor, Tensor]:
+    """Each entry's draws from the mixture, and its information on its log probability. Repeats add little."""
+    values = data.counts.values
+    if concentration is None:
+        return values, values
+    mass = concentration.detach()[data.counts.documents] * chances
+    draws = 1 + mass * ((mass + values).digamma() - (mass + 1).digamma())
+    information = 1 + mass.square() * ((mass + 1).polygamma(1) - (mass + values).polygamma(1))
+    return draws.where(values > 0, 0), information.where(values > 0, 0)
+
+
+def separate_information(likelihood: Any, current: Trace) -> Callable[[Trace], Iterator[tuple[bool, Tensor]]]:
+    """Of each weight and each table's cell with all others held still: a quadratic in their logs around `current`."""
+    data, total = likelihood.data, likelihood.runtime.processes.sum
+    documents, means = data.counts.documents, [mean for mean, _ in likelihood.weights()]
+    cells = [layout.cells(data.counts) for layout in likelihood.layouts]
+    tables = [table.factors(False, False)[0] for table in likelihood.tables]
+    joint = [mean[documents] * table[own] for mean, table, own in zip(means, tables, cells, strict=True)]
+    chances = torch.stack([part.sum(1) for part in joint]).sum(0).clamp_min(TINY)
+    draws, information = _entry_weights(chances, data, likelihood.concentration)
+    lengths, of_weights, of_tables = data.counts.sum_by_document(draws)[:, None], {}, {}
+    moves, dependencies = likelihood.plan.moves, likelihood.plan.dependencies
+    for index, table in enumerate(likelihood.tables):
+        shares = joint[index] / chances[:, None]
+        seen, complete = information[:, None] * shares.square(), draws[:, None] * shares
+        if moves(dependencies.weights[index]):
+            sums = (torch.zeros_like(means[index]).index_add_(0, documents, part) for part in (seen, complete))
+            of_weights[index] = _share(*sums) * lengths * means[index]
+        if table.site or table.local or not moves(dependencies.tables[index]):
+            continue
+        if isinstance(table, AdditiveTable):
+            of_tables[index] = torch.div(*total([seen.sum(), complete.sum()]))
+        else:
+            sums = total([torch.zeros_like(table.base).index_add_(0, cells[index], part) for part in (seen, complete)])
+            share, counts = table.layout.from_cells(_share(*sums)), table.layout.from_cells(table.counts)
+            of_tables[index] = share * counts.sum(-1, keepdim=True) * table.layout.from_cells(table.base)
+
+    def terms(trace: Trace) -> Iterator[tuple[bool, Tensor]]:
+        for index, (now, then) in enumerate(zip(trace.words.fn.components, current.words.fn.components, strict=True)):
+            if index in of_weights:
+                change = _log(now.weights(data.size)) - _log(then.weights(data.size)).detach()
+                yield True, -trace.words.scale * (of_weights[index] * change.square()).sum() / 2
+            if index in of_tables and is_additive(now):
+                yield False, of_tables[index] * likelihood.tables[index].log_likelihood(now)
+            elif index in of_tables:
+                yield False, -(of_tables[index] * (_log(now.table) - _log(then.table).detach()).square()).sum() / 2
+
+    return terms
+
+
+def joint_information(trace: Trace, data: Data, leaves: list[Tensor]) -> Operator:
+    """Of all weights and tables together: Sᵀ W S, where a row of S has the responsibilities for one entry."""
+    mixture, counts = trace.words.fn, data.counts
+    components: Sequence[Component] = mixture.components
+    joint = [part.joint(counts).detach() for part in components]
+    chances = torch.stack([part.sum(1) for part in joint]).sum(0).clamp_min(TINY)
+    concentration = mixture.concentrations(data.size)
+    draws, information = _entry_weights(chances, data, concentration)
+    lengths, logs, columns, unseen = counts.sum_by_document(draws)[:, None], [], [], []
+    for part, own in zip(components, joint, strict=True):
+        shares, inputs = own / chances[:, None], [(part.weights(data.size), counts.documents, None)]
+        if not isinstance(part, Own):
+            inputs.append((part.by_cell(part.table), part.cells(counts), part.num_rows))
+        for values, places, rows in (each for each in inputs if each[0].requires_grad):
+            found = torch.zeros_like(values.detach()).index_add_(0, places, draws[:, None] * shares)
+            totals = (
+                lengths
+                if rows is None
+                else found.view(rows, -1, part.width).sum(1).repeat_interleave(data.num_words, 0)
+            )
+            # The curvature belongs to the counts that are expected, and S has those that were found.
+            expected = totals * values.detach()
+            scaled = (
+                shares * information.sqrt()[:, None] * (expected / found.clamp_min(TINY)).clamp_max(1).sqrt()[places]
+            )
+            entry, source = (shares > _LEAST_RESPONSIBILITY).nonzero(as_tuple=True)
+            at = entry.numpy(), (places[entry] * part.width + source).numpy()
+            columns.append(sparse.csr_array((scaled[entry, source].numpy(), at), (len(shares), values.numel())))
+            logs.append(_log(values))
+            unseen.append((expected - found).clamp_min(0))
+    of_bursts: Operator = torch.zeros_like
+    if concentration is not None and concentration.requires_grad:
+        of_bursts = precision_of(_log_bursts(chances, data, concentration), leaves)
+    if not logs:
+        return of_bursts
+    matrix, outputs, diagonal = sparse.hstack(columns, format="csr"), flat(logs), flat(unseen)
+    transposed, dual = matrix.T.tocsr(), torch.zeros_like(outputs, requires_grad=True)
+    forward = pullback(
+        flat(torch.autograd.grad(outputs, leaves, dual, create_graph=True, materialize_grads=True)), [dual]
+    )
+    backward = pullback(outputs, leaves)
+
+    def multiply(vectors: Tensor) -> Tensor:
+        changes = forward(vectors)
+        products = transposed @ (matrix @ np.ascontiguousarray(changes.numpy().T))
+        return backward(torch.from_numpy(products).T + diagonal * changes) + of_bursts(vectors)
+
+    return multiply
+
+
+def _log_bursts(chances: Tensor, data: Data, concentration: Tensor) -> Tensor:
+    words = log_rising(concentration[data.counts.documents] * chances, data.counts.values)
+    return words.sum() - log_rising(concentration, data.lengths).sum()
+
+
+def _share(seen: Tensor, complete: Tensor) -> Tensor:
+    """Where few words were found, near the share of the whole."""
+    return (seen + seen.sum() / complete.sum().clamp_min(TINY)) / (complete + 1)
+
+
+def _log(tensor: Tensor) -> Tensor:
+    return tensor.clamp_min(TINY).log()

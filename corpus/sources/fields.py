@@ -115,7 +115,7 @@ class Layout:
         text = as_text(text)
         try:
             values = {
-                field_key(key): as_text(value).strip()
+                field_key(key): (value if type(value) is str else as_text(value)).strip()
                 for key, value in record.items()
                 if key != name and key != "abstract_inverted_index"
             }

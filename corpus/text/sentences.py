@@ -28,6 +28,7 @@ _MISSED_BOUNDARY = re.compile(
     r"\.(?<=[a-z)][a-z\d)]\.)(?:\d{1,2} (?=[A-Z])|(?=(?:[A-Z][a-z]+|I|A),? [a-z]))(?<!\d\.\d )"
 )
 _NUMBER_IN_BRACKETS = re.compile(r"(\([^()]{0,80}[^\s()]) (?=\d{1,4}\))")
+_BRACKETED_NUMBER_END = re.compile(r"\)(?<=\d\))")  # quick to seek, since it opens with a literal
 _PAIRS = re.compile("[\"'`“‘(\\[{«]")
 _BLANK = "".join(filter(str.isspace, map(chr, range(0x3001)))) + INVISIBLES + "\0"
 
@@ -95,7 +96,7 @@ def _line_spans(line: str, offset: int, language: str) -> list[Span]:
 def _masked(line: str) -> str:
     """Without what misleads the splitter: it takes the "117)" of "F(2, 117)" for a list's label."""
     line = line.replace(OMISSION, "x" * len(OMISSION))
-    return _NUMBER_IN_BRACKETS.sub(r"\1x", line) if "(" in line else line
+    return _NUMBER_IN_BRACKETS.sub(r"\1x", line) if _BRACKETED_NUMBER_END.search(line) else line
 
 
 def _boundaries(line: str, language: str) -> list[int]:

@@ -136,9 +136,8 @@ def _is_formula(line: Line) -> bool:
     numbered = _EQUATION_NUMBER.fullmatch(line.runs[-1].text) and (not line.gaps or line.gaps[-1] > 0.9)
     if numbered and line.slack < 1:
         return True
-    letters = sum(map(len, line.words))
-    if OMISSION in line.text or "=" in line.raw or any(run.font.math for run in line.runs):
-        return line.indent > 0.7 and (letters < 0.35 * len(line.raw) or (line.indent > 2.5 and len(line.words) < 4))
+    if line.indent > 0.7 and (OMISSION in line.text or "=" in line.raw or any(run.font.math for run in line.runs)):
+        return sum(map(len, line.words)) < 0.35 * len(line.raw) or (line.indent > 2.5 and len(line.words) < 4)
     return False
 
 

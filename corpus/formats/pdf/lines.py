@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
+from ...text.repairs import OMISSION
 from .fonts import Run
 from .spelling import is_script, line_text, place_accents
 
@@ -48,6 +49,8 @@ class Line:
     @cached_property
     def raw(self) -> str:
         """The text with its formulas and footnote marks."""
+        if OMISSION not in self.text and all(run.size >= 0.88 * self.size for run in self.runs):  # it has neither
+            return self.text
         return line_text(self.runs, self.size, self.baseline, verbatim=True)
 
     @cached_property

@@ -1,6 +1,7 @@
 """Open a PDF, refuse it with a reason or take it through the steps."""
 
 import unicodedata
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -103,8 +104,8 @@ def _property(document: pypdfium2.PdfDocument, name: str) -> str:
 
 def _refuse_garbled(path: Path, lines: list[Line]) -> None:
     """Fonts without a map to Unicode give signs in place of letters, and right-to-left lines a wrong order."""
-    text = "".join(run.text for line in lines[:: len(lines) // 500 + 1] for run in line.runs)
-    if sum(unicodedata.bidirectional(character) in ("R", "AL") for character in text) > len(text) / 2:
+    counts = Counter("".join(run.text for line in lines[:: len(lines) // 500 + 1] for run in line.runs))
+    if sum(n for sign, n in counts.items() if unicodedata.bidirectional(sign) in ("R", "AL")) > counts.total() / 2:
         raise InputError(f"{path}: right-to-left PDF is not supported; give its text or a docx instead")
-    if sum(character.isalnum() or character in ".,-" for character in text) < 0.45 * len(text):
+    if sum(n for sign, n in counts.items() if sign.isalnum() or sign in ".,-") < 0.45 * counts.total():
         raise InputError(f"{path}: its text layer is unreadable (fonts without a Unicode map); run OCR on it first")

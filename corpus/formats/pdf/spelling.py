@@ -96,7 +96,7 @@ def _words(runs: list[Run], size: float, baseline: float, verbatim: bool, hole: 
     in_mark = False
     for run in runs:
         gap = (run.left - right) / size
-        script = is_script(run, size, baseline)
+        script = run.size < size and is_script(run, size, baseline)
         # An "f" leans into the space after it.
         starts = not words or gap > 0.17 or (gap > 0.08 and (run.spaced or words[-1].text.endswith("f")))
         right = max(right, run.right) if words else run.right

@@ -102,7 +102,7 @@ def make_task(
     reference = None if against is None else corpus.group_index(against)
     asked = None if query is None else query_words(corpus, query)
     rows = np.arange(len(corpus.sentences)) if asked is None else np.flatnonzero(on_subject(corpus, asked))
-    design = make_design(corpus, cluster, adjust)
+    design = make_design(corpus, cluster, adjust, reference)
     rows = rows[design.weights[corpus.sentences.document[rows]] > 0]
     owners = corpus.group_ids[corpus.sentences.document[rows]]
     most = int(np.clip(MOST_CANDIDATES // len(corpus.groups), *GROUP_CANDIDATES))

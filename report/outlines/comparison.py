@@ -5,6 +5,7 @@ from .. import wording
 from ..sections import Block, Columns, Outline, Paragraph, Part, Section, Words
 from .words import Scale, quotes, word_table
 
+_FEW_WORDS = f"Only the words without {wording.CHANCE_MARK} pass a test of their own; read the rest as chance."
 _WORD_COLUMNS = ("score", "low", "high", "q_value", "documents")
 _COUNT_COLUMNS = ("accuracy", "chance", "uses", "other_documents", "other_uses", "ratio")
 _SOURCE_COLUMNS = ("document", "title", "authors", "year", "doi", "page", "start", "end")
@@ -17,7 +18,9 @@ def comparison_outline(comparison: Comparison) -> Outline:
     verdict = Paragraph(f"{separation.verdict} {separation.extent}".strip(), "verdict", records=[record])
     footnotes = [Paragraph(wording.CHANCE_NOTE, "note")] if wording.has_chance_words(comparison) else []
     if not separation.differ:
-        verdict = Paragraph(f"{separation.verdict} {wording.CHANCE_WARNING}", "warning", records=[record])
+        firm = not all(wording.may_be_chance(word) for group in comparison.groups for word in group.words)
+        advice = _FEW_WORDS if firm else wording.CHANCE_WARNING
+        verdict = Paragraph(f"{separation.verdict} {advice}", "warning", records=[record])
         footnotes.append(Paragraph(separation.verdict, "warning"))  # the top has scrolled away by then
     return Outline(
         title=wording.comparison_scope(comparison),

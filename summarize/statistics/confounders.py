@@ -13,10 +13,12 @@ from ...corpus.corpus import Corpus
 from ...corpus.sources.fields import field_key
 from .design import Design, centred, renumbered
 from .fields import as_numbers, coded, listed, shared_range
+from .rates import split_by_group
 
 MOST_SCANNED = 30_000  # documents, spread over the corpus, whose fields are looked through
 NESTED = 0.95  # of the repeats of a value are in that value's main group
 SHARP = 0.35  # the gap between a group's share of a value, or of the numbers up to it, and the rest's
+LONGER = 2  # times as long as another group's documents
 BRIEF = 0.1  # of the variance in time lies within a value
 _TIME = re.compile("date|year|month|time|period")
 _UNIQUE = {"id", "title", "doi", "abstract", "text"}
@@ -53,7 +55,22 @@ def field_notices(corpus: Corpus, cluster: str | None, adjust: Sequence[str]) ->
         remedy = f"--adjust {shlex.quote(name)} holds it equal."
         remedy = remedy if overlap else "They do not overlap in it, so they cannot be adjusted for it."
         notices.append(f"The groups differ sharply in {name!r}: {detail} {remedy}{also}")
-    return notices
+    return notices + _length_notice(corpus)
+
+
+def _length_notice(corpus: Corpus) -> list[str]:
+    lengths = corpus.counts.sum(1)
+    members = enumerate(split_by_group(corpus.group_ids, len(corpus.groups)))
+    medians = sorted(
+        (float(np.median(lengths[rows])), corpus.groups[group]) for group, rows in members if len(rows) > 3
+    )
+    if not medians or medians[-1][0] < LONGER * medians[0][0]:
+        return []
+    (least, short), (most, long) = medians[0], medians[-1]
+    return [
+        f"The median document has {least:,.0f} counted words in {short!r} and {most:,.0f} in {long!r}. The "
+        "words' figures allow for length, but the test of the groups and its accuracy can react to it alone."
+    ]
 
 
 def time_notices(corpus: Corpus, times: np.ndarray) -> list[str]:

@@ -10,16 +10,17 @@ from collections import Counter
 import numpy as np
 from scipy import sparse
 
-from .design import Design, centred, renumbered, shuffles
+from .design import Design, centred, renumbered, shuffles, summing
 
 MOST_UNITS = 200
 MOST_WORDS = 4000  # the most used: a rarer word cannot reach a high statistic
 ALL_SHUFFLES = 3000  # shared among the kinds of group, within these bounds for each:
 SHUFFLES = (200, 1000)
-EXCERPT = 0.3  # of a short document
+EXCERPT = 0.3  # of a short unit
 EXPECTED_USES = 2.0  # a frequent word gets shorter excerpts, or every one would hold it
 STEADYING = 0.03  # added to each word's variance
 LEAST_STATISTIC = 1.5
+MARGIN, FEW = 1.5, 18
 
 
 def is_small(design: Design) -> bool:
@@ -31,11 +32,7 @@ def shuffled_q_values(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The words tested, and groups x those words: how many words a shuffle lifts as high, over how many are as high."""
     units, random = design.units, np.random.default_rng(seed)
-    chances = chance_in_excerpt(counts, sizes, design.group_ids)
-    by_unit = units.averaging @ chances
-    words = np.flatnonzero(np.bincount(by_unit.indices) > 2)
-    words = words[np.argsort(-by_unit.sum(0)[words], kind="stable")[:MOST_WORDS]]
-    values = design.residuals(units.averaging, chances[:, words])
+    words, values = _chances_in_excerpts(design, counts, sizes)
 
     observed = np.zeros((design.num_groups, len(words)), np.float32)
     contrasts: dict[bytes, _Contrast] = {}  # groups of one kind have the same shuffles
@@ -59,19 +56,32 @@ def shuffled_q_values(
         high = np.sort(shuffled[shuffled > LEAST_STATISTIC * 0.99])
         by_chance += repeats[kind] * (len(high) - np.searchsorted(high, levels * (1 - 1e-4)))  # a tie counts against
     reached = len(levels) - np.searchsorted(levels, levels)
-    q = np.minimum.accumulate(np.minimum((by_chance / reached + 1) / (times + 1), 1))
+    # A word has Benjamini-Hochberg's q-value to try as well, so this one may not spend the whole rate, and spends less
+    # as more units give the other its power.
+    margin = MARGIN * max(len(values) / FEW, 1) ** 0.5
+    q = np.minimum.accumulate(np.minimum(margin * (by_chance / reached + 1) / (times + 1), 1))
     return words, np.where(observed > LEAST_STATISTIC, q[np.searchsorted(levels, observed)], 1)
 
 
-def chance_in_excerpt(counts: sparse.csr_array, sizes: np.ndarray, group_ids: np.ndarray) -> sparse.csr_array:
-    """The chance that a random excerpt of each document holds each word.
+def _chances_in_excerpts(design: Design, counts: sparse.csr_array, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The words worth testing, and units x those words: the chance that a random excerpt of the unit holds the word.
 
-    It tames bursts as a square root does, but a word's excerpts are all of one length, so it favours no long document.
+    It tames bursts as a square root does, but a word's excerpts are all of one length, so it favours no long unit.
     """
-    short = min(np.quantile(sizes[group_ids == group], 0.25) for group in np.unique(group_ids))
-    excerpts = np.minimum(EXCERPT * short, EXPECTED_USES * sizes.sum() / np.maximum(counts.sum(0), 1))
-    shares = np.minimum(excerpts[counts.indices] / np.repeat(sizes, np.diff(counts.indptr)), 1)
-    return sparse.csr_array((1 - (1 - shares) ** counts.data, counts.indices, counts.indptr), counts.shape)
+    units, add = design.units, summing(design.units.of_document)
+    by_unit, lengths, totals = add @ counts, add @ sizes, counts.sum(0)
+    users = np.bincount(by_unit.indices, minlength=len(totals))
+    words = np.flatnonzero(users > 2)
+    words = words[np.argsort(-(users * totals)[words], kind="stable")[:MOST_WORDS]]
+    rates = totals[words] / sizes.sum()
+    short = min(np.quantile(lengths[units.groups == group], 0.25) for group in np.unique(units.groups))
+    exposures = lengths[:, None]
+    if design.strata is not None and units.span_strata:  # text counts for more in a stratum that uses the word more
+        by_stratum = summing(design.strata)
+        own_rates = (by_stratum @ counts[:, words]).toarray() / (by_stratum @ sizes)[:, None]
+        exposures = np.maximum((summing(units.of_document, weights=sizes) @ by_stratum.T) @ own_rates / rates, 1e-9)
+    shares = np.minimum(np.minimum(EXCERPT * short, EXPECTED_USES / rates) / exposures, 1)
+    return words, 1 - (1 - shares) ** by_unit[:, words].toarray()
 
 
 class _Contrast:

@@ -17,7 +17,9 @@ _NAMED = 3
 _DATE = re.compile(r"(\d{4})[-/](0?[1-9]|1[0-2])(?:[-/](\d\d?))?(?:[T ]\d.*)?")
 
 
-def make_design(corpus: Corpus, cluster: str | None = None, adjust: str | Sequence[str] | None = None) -> Design:
+def make_design(
+    corpus: Corpus, cluster: str | None = None, adjust: str | Sequence[str] | None = None, against: int | None = None
+) -> Design:
     """The design that takes the field `cluster` as the unit of evidence, and holds the fields `adjust` equal."""
     notices: list[str] = []
     names = adjusted_fields(adjust)
@@ -27,7 +29,18 @@ def make_design(corpus: Corpus, cluster: str | None = None, adjust: str | Sequen
     design = Design(corpus.group_ids, len(corpus.groups), clusters, strata, unit)
     if names:
         notices += _overlap(corpus, design, " and ".join(map(repr, names)))
+    if against is not None:
+        _check_overlap(corpus, design, against)
     return replace(design, notices=tuple(notices))
+
+
+def _check_overlap(corpus: Corpus, design: Design, against: int) -> None:
+    """Each group must share a stratum with the one that it is set against."""
+    if design.strata is not None:
+        matched = np.isin(design.strata, design.strata[design.group_ids == against])
+        sizes = np.bincount(design.group_ids, matched, design.num_groups)
+        if alone := [name for name, size in zip(corpus.groups, sizes, strict=True) if not size]:
+            raise InputError(f"{listed(alone)}: no overlap with {corpus.groups[against]!r}, so they cannot be adjusted")
 
 
 def adjusted_fields(adjust: str | Sequence[str] | None) -> list[str]:

@@ -91,7 +91,7 @@ def word_statistics(
 ) -> list[Word]:
     """The score, interval and q-value in `group` of words chosen in advance, or of the whole vocabulary."""
     reference = None if against is None else corpus.group_index(against)
-    evidence = Evidence(corpus, against=reference, design=make_design(corpus, cluster, adjust))
+    evidence = Evidence(corpus, against=reference, design=make_design(corpus, cluster, adjust, reference))
     if words is None:
         return evidence.describe(corpus.group_index(group), np.arange(len(corpus.vocabulary)))
     known = {word: term for term, word in enumerate(corpus.vocabulary)}

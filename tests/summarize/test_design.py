@@ -61,7 +61,7 @@ def test_a_design_ends_false_alarms_and_keeps_real_findings(name):
         differ, *firm = judged(counts, design)
         alarms += differ, any(map(len, firm))
     assert naive >= 9 and alarms.max() <= 2
-    differ, first, _ = judged(simulated(0, *habits, boost=np.where(design.group_ids == 0, 5, 1)), design)
+    differ, first, _ = judged(simulated(0, *habits, boost=np.where(design.group_ids == 0, 8, 1)), design)
     assert differ and {0, 1, 2} <= set(first) and len(first) < 6
 
 
@@ -187,3 +187,15 @@ def test_no_figure_contradicts_the_counts():
     assert (own.other_uses, own.ratio) == (0, None)
     rates = compare_groups(corpus).rates
     assert rates.counted[1, rates.words.index("once")] == pytest.approx(1 / 4001)
+
+
+def test_a_group_must_overlap_with_the_one_it_is_set_against():
+    corpus = with_fields(list("aabbcc"), venue=list("xxxyyy"))
+    assert make_design(corpus, adjust="venue").weights.all()
+    with pytest.raises(InputError, match="'c': no overlap with 'a'"):
+        compare_groups(corpus, adjust="venue", against="a")
+
+
+def test_a_notice_says_when_one_groups_documents_are_far_longer():
+    corpus = Corpus.from_counts([[3, 2]] * 5 + [[30, 20]] * 5, "aaaaabbbbb")
+    assert "5 counted words in 'a' and 50 in 'b'" in compare_groups(corpus).notices[0]

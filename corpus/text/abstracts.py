@@ -30,7 +30,7 @@ _PLACEHOLDER = re.compile(
 )
 
 _YEAR = r"(?:19|20)\d\d"
-_CUES = ("©", "Ⓒ", "opyright", "OPYRIGHT", "(C)", "(c)", "All rights", "All Rights", "ABSTRACT ", "(Psyc",
+_CUES = ("©", "Ⓒ", "yright", "YRIGHT", "(C)", "(c)", "All rights", "All Rights", "ABSTRACT ", "(Psyc",
          "Published by", "This is an ", "ed under")  # fmt: skip
 _NOTICE = re.compile(
     # After any word:
@@ -112,7 +112,8 @@ def _unmarked(text: str) -> str:
 def rights_notices(text: str) -> Iterator[Span]:
     """Statements of copyright and licence, before, inside or after a text. None goes beyond its line."""
     position = 0
-    for place in sorted(found.start() for cue in _CUES if cue in text for found in re.finditer(re.escape(cue), text)):
+    cues = [cue for cue in _CUES if cue[0] in text and cue in text]  # one character is sought far quicker
+    for place in sorted(found.start() for cue in cues for found in re.finditer(re.escape(cue), text)):
         # The pattern is slow, so it runs only around a cue.
         notice = _NOTICE.search(text, max(position, place - 40), place + 400) if place >= position else None
         if notice is None or notice.start() > place:

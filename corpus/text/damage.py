@@ -15,9 +15,6 @@ def split_words(tokens: np.ndarray, is_spaced: np.ndarray, words: list[str]) -> 
     rarer = np.minimum(counts[tokens[:-1]], counts[tokens[1:]])
     candidates = np.flatnonzero(is_spaced[1:] & (rarer <= _MAX_FRAGMENT_COUNT))
     count_of = dict(zip(words, counts.tolist(), strict=True))
-    # A whole that is commoner than a half occurs twice at least, which rules out most first halves at once.
-    beginnings = {word[:end] for word, count in count_of.items() if count > 1 for end in range(1, min(len(word), 45))}
-    candidates = candidates[np.fromiter(map(beginnings.__contains__, words), bool, len(words))[tokens[candidates]]]
     pairs = zip(tokens[candidates].tolist(), tokens[candidates + 1].tolist(), strict=True)
     wholes = np.array([count_of.get(words[first] + words[second], 0) for first, second in pairs], np.int64)
     firsts = candidates[wholes > rarer[candidates]]

@@ -1,6 +1,7 @@
 """Which section each part of a text is in: by its headings, and by the labels of a structured abstract."""
 
 import bisect
+import functools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -67,6 +68,7 @@ class Heading(NamedTuple):
     rank: float  # the lower, the more it contains
 
 
+@functools.lru_cache(maxsize=1024)
 def heading_name(title: str) -> str:
     """In lower case, and without its number."""
     title = tidy(title).strip("# ")
@@ -133,7 +135,7 @@ def find_sections(text: str, given: Outline = ()) -> tuple[str, Outline, list[tu
     return (
         text,
         sorted(sections, key=lambda section: section[0]),
-        [(start, start + len(line)) for start, line in lines if is_label(line)],
+        [(start, start + len(line)) for start, line in lines if len(line) <= _MAX_LINE and is_label(line)],
     )
 
 
@@ -146,7 +148,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _heading_lines(lines: list[tuple[int, str]]) -> Iterator[Heading]:
-    marked = [(start, line) for start, line in lines if re.match(r"#{1,6} ", line)]
+    marked = [(start, line) for start, line in lines if line[0] == "#" and re.match(r"#{1,6} ", line)]
     if marked:
         yield from (Heading(start, line.lstrip("# "), line.index(" ")) for start, line in marked)
         return
@@ -159,9 +161,13 @@ def _heading_lines(lines: list[tuple[int, str]]) -> Iterator[Heading]:
         if not words or words[0][0].islower() or not words[0][0].isalpha():
             continue
         below = [other for _, other in lines[index + 1 : index + 3]]
-        if set(below[0]) <= set("=-~") or (number and _NUMBER.match(below[0]) and "." in below[0][:3].rstrip(". ")):
+        if set(below[0][:20]) <= set("=-~") or (
+            number and _NUMBER.match(below[0]) and "." in below[0][:3].rstrip(". ")
+        ):
             del below[0]  # an underline, or the heading of its first subsection
-        heads_prose = bool(below) and below[0].count(" ") > 5 and (ends_sentence(below[0]) or len(below[0]) > 200)
+        heads_prose = (
+            bool(below) and below[0].count(" ", 0, 400) > 5 and (ends_sentence(below[0]) or len(below[0]) > 200)
+        )
         is_plain = len(words) <= 10 and re.fullmatch(r"[^\W\d_][\w&/'’ -]*(?:: [\w' -]+)?", " ".join(words))
         follows_prose = index > 0 and (len(lines[index - 1][1]) > _MAX_LINE or ends_sentence(lines[index - 1][1]))
         follows_heading = index > 0 and is_label(lines[index - 1][1])

@@ -95,11 +95,14 @@ def settle_arguments(
     """
     if preset not in (None, "paper"):
         raise ValueError(f"there is no preset {preset!r}; the only one is 'paper'")
-    if unknown := sorted(story.adapts - {"topics", "topic_prior"}):
-        raise StoryError(f"the default of '{unknown[0]}' cannot be adaptive; only topics and topic_prior can")
+    if unknown := sorted(story.adapts - {"topics", "topic_prior", "word_prior"}):
+        raise StoryError(
+            f"the default of '{unknown[0]}' cannot be adaptive; only topics, topic_prior and word_prior can"
+        )
     defaults, chosen = story.defaults, dict[str, Any]()
+    supported = max(2, min(documents // 2, round(math.sqrt(tokens) / 12)))
     if "topics" in story.adapts and not preset:
-        chosen["topics"] = min(defaults["topics"], max(2, min(documents // 2, round(math.sqrt(tokens) / 12))))
+        chosen["topics"] = min(defaults["topics"], supported)
     topics = check_count("topics", (defaults | chosen | given).get("topics", _PAPER_TOPICS))
     if "topic_prior" in story.adapts:
         # A prior that outweighs a short document's words makes all topics alike.
@@ -107,6 +110,9 @@ def settle_arguments(
         chosen["topic_prior"] = (
             prior if preset else min(round(max(prior, _LEAST_TOPIC_PRIOR), 2), defaults["topic_prior"])
         )
+    if "word_prior" in story.adapts and not preset:
+        # More topics share the same words, so together they get no more prior. It would flatten them into twins.
+        chosen["word_prior"] = float(f"{defaults['word_prior'] * min(1, min(supported, _PAPER_TOPICS) / topics):.3g}")
     if preset and "random_start" in defaults:
         chosen["random_start"] = True
     return story.settle(chosen | given)

@@ -17,7 +17,7 @@ from differentia.models import Data, Learned, Rows, Story, Topics, WordMixture, 
 def model(
     data: Data,
     topics: int = adaptive(20),
-    word_prior: float = 0.1,
+    word_prior: float = adaptive(0.1),
     topic_prior: float = 0.1,
     share_prior: float = 50.0,
     sparsity: float = 1.0,

@@ -12,7 +12,7 @@ from differentia.models import BY_USE, Data, Learned, Rows, Story, Topics, WordM
 def model(
     data: Data,
     topics: int = adaptive(20),
-    word_prior: float = 0.1,
+    word_prior: float = adaptive(0.1),
     topic_prior: float = adaptive(2.5),
     share_prior: float = 2.0,
 ) -> Learned:

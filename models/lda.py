@@ -10,7 +10,7 @@ from differentia.models import BY_USE, Data, Learned, Story, Topics, WordMixture
 
 
 def model(
-    data: Data, topics: int = adaptive(20), word_prior: float = 0.1, topic_prior: float = adaptive(2.5)
+    data: Data, topics: int = adaptive(20), word_prior: float = adaptive(0.1), topic_prior: float = adaptive(2.5)
 ) -> Learned:
     with pyro.plate("topics", topics):
         topic_words = pyro.sample("topic_words", dist.Dirichlet(data.full(data.num_words, word_prior)))

@@ -45,7 +45,9 @@ def rank_stories(
         raise ValueError(f"held_out must be between 0 and 1, not {held_out!r}")
     candidates = _candidates(stories, topics)
     reading = {name: options.pop(name) for name in READING if name in options}
-    training, held = split_corpus(as_corpus(corpus, preset=options.get("preset"), **reading), held_out, seed)
+    training, held = split_corpus(
+        as_corpus(corpus, on_disk=False, preset=options.get("preset"), **reading), held_out, seed
+    )
     seen, unseen = split_tokens(held.counts, seed)
     words = unseen.sum(axis=1)
     if np.count_nonzero(words) < 2:

@@ -8,7 +8,7 @@ from ...models import Data, Own, SparseDirichlet, StoryError, Topics, WordMixtur
 from ...models.core.mixture import Component
 from ..analysis.additive import Additive
 from ..analysis.conjugacy import Linear, cells_of, may_be_linear
-from ..analysis.contract import Unsupported, check_learned, is_normalised, origin_of
+from ..analysis.contract import Unsupported, check_learned, is_normalised, listed, origin_of
 from ..analysis.dependencies import sources_of
 from ..analysis.handlers import Site
 from ..analysis.probe import Probe

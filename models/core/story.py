@@ -28,7 +28,9 @@ class Adaptive:
 
 
 def adaptive(most: _Number) -> _Number:
-    """A default of `topics` or `topic_prior` that a fit lowers to suit the corpus. Anywhere else it is just `most`."""
+    """A default of `topics`, `topic_prior` or `word_prior` that a fit lowers to suit the corpus. It is just `most`
+    anywhere else.
+    """
     return type("Adaptive", (type(most), Adaptive), {})(most)
 
 

@@ -159,3 +159,17 @@ def test_new_documents_get_their_mixtures_shares_and_groups(planted, fit, match_
     assert np.abs(found.to_numpy()[:, -3:][:, order] - new.sites["topic_shares"]).mean() < 0.05
     assert np.abs(found["shared_share"] - new.sites["shared_share"]).mean() < 0.06
     assert (fit.group_probabilities(new.corpus).to_numpy().argmax(1) == new.corpus.group_ids).mean() > 0.95
+
+
+def test_many_topics_stay_apart_and_twins_are_reported(caplog):
+    corpus = differentia.simulate(
+        "lda", documents=150, words=2000, length=40, topics=30, word_prior=0.01, topic_prior=0.03
+    ).corpus
+    suited = differentia.fit(corpus, topics=30)
+    assert suited.settings["arguments"]["word_prior"] == 0.03
+    assert not suited.posterior.twin_topics
+    flattened = differentia.fit(corpus, topics=30, word_prior=0.5)
+    twins = len(flattened.posterior.twin_topics)
+    assert twins > 15
+    assert f"{twins} of 30 topics are twins" in caplog.text
+    assert f"{twins} twins" in repr(flattened)

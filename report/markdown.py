@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from . import wording
 from .escaping import markdown
-from .sections import Block, Lines, Outline, Paragraph, Quote, Quotes, Section, Table, Words, walk
+from .sections import Block, Lines, Outline, Paragraph, Quote, Quotes, Section, Table, Wording, Wordings, Words, walk
+
+_TAGS = {"disputed": "strong", "added": "ins", "dropped": "del"}  # unlike asterisks, these close after punctuation
 
 
 def as_markdown(outline: Outline) -> str:
@@ -26,6 +28,8 @@ def _texts(block: Block) -> Iterator[str]:
             yield markdown(", ".join(block.words))
         case Lines():
             yield "\n".join(f"- {markdown(line.strip())}" for line in block.lines)
+        case Wordings():
+            yield "\n".join(map(_wording, block.wordings))
         case Quotes():
             bullets = (f"{number}. " if block.numbered else "- " for number in range(1, len(block.quotes) + 1))
             yield "\n".join(bullet + _quote(quote) for bullet, quote in zip(bullets, block.quotes, strict=True))
@@ -44,3 +48,14 @@ def _quote(quote: Quote) -> str:
         for piece, marked in wording.joined(quote.pieces)
     )
     return text.strip() + (f" *({markdown(quote.source)})*" if quote.source else "")
+
+
+def _wording(one: Wording) -> str:
+    if one.folded:
+        return f"- *{markdown(one.folded)}*"
+    text = "".join(
+        f"<{_TAGS[mark]}>{markdown(piece)}</{_TAGS[mark]}>" if mark in _TAGS else markdown(piece)
+        for piece, mark in one.pieces
+    )
+    remarks = [*(f"**{markdown(warning)}**" for warning in one.warnings), *map(markdown, one.notes)]
+    return "\n  - ".join([f"- {text.strip()} *({markdown(one.source)})*", *remarks])

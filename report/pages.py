@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib import resources
@@ -14,11 +13,12 @@ from ..results.comparison import Comparison
 from ..results.explanation import Explanation
 from ..results.posterior import Posterior
 from ..results.trends import Trends
-from ..results.units import Place, Span, Units
+from ..results.units import Units
 from . import fits, wording
 from .escaping import plain
 from .outlines import outline
 from .page_data import page_data, word_links
+from .unit_page import page_values
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -39,15 +39,7 @@ def html_page(
         )
         return _page("trends.html", [], result, command, title=title, outline=outline(result), periods=periods)
     if isinstance(result, Units):
-        return _page(
-            "units.html",
-            ["units.js"],
-            result,
-            command,
-            title=f"What {wording.count(len(result.documents), 'document')} have in common",
-            documents=_annotated_documents(result),
-            disputed=[number for number, unit in enumerate(result.shared, 1) if wording.unit_warnings(unit)],
-        )
+        return _page("units.html", ["units.js"], result, command, **page_values(result))
     links = word_links(result)
     page = _page(
         "comparison.html",
@@ -68,7 +60,7 @@ def html_fragment(result: Comparison | Trends | Units | Explanation) -> str:
     """A result as a notebook cell's value: no script, and styles that touch nothing outside it."""
     if isinstance(result, Comparison | Trends):
         return _cell("whole", outline(result))
-    return _cell("units" if isinstance(result, Units) else "explanation", result)
+    return _cell("units", outline(result)) if isinstance(result, Units) else _cell("explanation", result)
 
 
 def fit_fragment(
@@ -82,20 +74,6 @@ def _comparison_title(comparison: Comparison) -> str:
     *names, last = (group.name for group in comparison.groups)
     listed = f"Comparing {', '.join(names)} and {last}"
     return listed if len(names) < 4 and len(listed) <= 110 else f"Comparing {len(names) + 1} groups of documents"
-
-
-def _annotated_documents(units: Units) -> list[list[tuple[list[tuple[str, bool]], list[int]]]]:
-    """For each sentence, its text with the shared words marked, and the numbers of its shared facts."""
-    spans: dict[Place, list[Span]] = defaultdict(list)
-    facts: dict[Place, list[int]] = defaultdict(list)
-    for number, unit in enumerate(units.shared, 1):
-        for place, shared in zip(unit.sentences, unit.spans, strict=True):
-            spans[place] += shared
-            facts[place].append(number)
-    return [
-        [(wording.pieces(text, spans[document, index]), facts[document, index]) for index, text in enumerate(texts)]
-        for document, texts in enumerate(units.documents)
-    ]
 
 
 def _weighted_pieces(explanation: Explanation) -> Iterator[tuple[str, float | None]]:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 Record = dict[str, Any]  # a row of the CSV table, by column
 Piece = tuple[str, str | bool | None]  # part of a quote; marked if the second is true, which may name a listed word
+Mark = Literal["same", "shared", "disputed", "added", "dropped"]
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,33 @@ class Section(Block):
     title: str
     blocks: Sequence[Block]
     note: str = ""  # beside the title
+
+
+@dataclass(frozen=True)
+class Wording:
+    """A sentence as one document has it, or as an edit changed it."""
+
+    pieces: Sequence[tuple[str, Mark]]
+    source: str
+    place: tuple[int, int] | None = None  # the document and sentence that a page links to
+    sign: str = "-"  # its bullet in plain text
+    warnings: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    folded: str = ""  # stands in its place, until a page's reader opens it
+
+
+@dataclass(frozen=True)
+class Wordings(Block):
+    wordings: Sequence[Wording]
+    side_by_side: bool = False
+
+
+@dataclass(frozen=True)
+class Fact(Section):
+    """A content unit: its warnings, then its wordings."""
+
+    number: int = 0
+    stating: Sequence[bool] = ()  # for each document
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,12 @@ from rich.text import Text
 
 from . import wording
 from .escaping import plain
-from .sections import Block, Columns, Lines, Outline, Paragraph, Quotes, Section, Table, Words
+from .sections import Block, Columns, Lines, Outline, Paragraph, Quotes, Section, Table, Wording, Wordings, Words
 
 MAX_WIDTH = 100
 _TONES = {"plain": "", "verdict": "", "note": "dim", "warning": "bold yellow"}
+_MARKS = {"same": "", "shared": "bold", "disputed": "bold reverse yellow", "added": "green", "dropped": "red"}
+_BRACKETS = {"added": ("{+", "+}"), "dropped": ("[-", "-]")}  # as in `git diff --word-diff`, for output with no colour
 
 
 class Line(NamedTuple):
@@ -78,6 +80,8 @@ def _block(block: Block) -> Iterator[Line]:
             yield from (_line(line, lead="  ") for line in block.lines)
         case Quotes():
             yield from _quotes(block)
+        case Wordings():
+            yield from (line for one in block.wordings for line in _wording(one))
 
 
 def _line(text: str, style: str = "", lead: str = "") -> Line:
@@ -101,3 +105,17 @@ def _quotes(block: Quotes) -> Iterator[Line]:
         yield Line(Text.assemble(*((plain(piece), "bold" if marked else "") for piece, marked in quote.pieces)), lead)
         if quote.source:
             yield _line(f"[{quote.source}]", "dim", " " * len(lead))
+
+
+def _wording(one: Wording) -> Iterator[Line]:
+    text, lead = Text(), f"  {one.sign} "
+    for piece, mark in one.pieces:
+        opening, closing = _BRACKETS.get(mark, ("", ""))
+        space = " " * piece.startswith(" ") if opening else ""
+        text.append(space).append(opening + plain(piece)[len(space) :] + closing, _MARKS[mark])
+    if one.pieces:
+        yield _line(one.folded, "dim", lead) if one.folded else Line(text, lead)
+    if one.source:
+        yield _line(f"[{one.source}]", "dim", "    ")
+    yield from (_line(warning, _TONES["warning"], "    ! ") for warning in one.warnings)
+    yield from (_line(note, "dim", "    ") for note in one.notes)

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from ..results.comparison import SIGNIFICANCE, Comparison, Group, Sentence, Word
 from ..results.explanation import ExplainedWord, Explanation
-from ..results.units import Unit, Units
 from .escaping import shorten
 
 Label = TypeVar("Label")
@@ -17,18 +16,10 @@ CHANCE_MARK = "†"
 CHANCE_NOTE = f"Words marked {CHANCE_MARK} may be chance (q ≥ {SIGNIFICANCE}, corrected for the whole vocabulary)."
 CHANCE_WARNING = "Read the words and sentences below as what chance alone could give."
 WORD_COLUMNS = ("Word", "Times as frequent", "90% interval", "Documents")
-SUMMARY_COLUMNS = ("Summary", "Units", "Weight", "Coverage", "Pyramid score")
 EXPLANATION_COLUMNS = ("Word", "Weight", "Times as likely", "Background", "Shared topic", "Group")
 NO_SENTENCES = "No sentence was chosen."
 NOT_USED = "not used elsewhere"
 NO_WORDS = "No word stands out."
-NOTHING_SHARED = "No fact was found in more than one document."
-UNIT_TYPE_NAMES = {
-    "copy": "same wording",
-    "similar": "reworded",
-    "clause": "part of a sentence",
-    "unique": "in one document",
-}
 
 
 def count(number: int, noun: str) -> str:
@@ -59,14 +50,6 @@ def word_row(word: Word, group: Group) -> tuple[str, str, str, str]:
         f"{ratio(word.low)} or more" if unbounded else f"{ratio(word.low)} to {ratio(word.high)}",
         f"{word.documents:,} of {group.documents:,}",
     )
-
-
-def summary_rows(units: Units) -> list[tuple[str, ...]]:
-    """The cells under `SUMMARY_COLUMNS`."""
-    return [
-        (score.name, str(len(score.covered)), str(score.weight), f"{score.coverage:.0%}", f"{score.score:.2f}")
-        for score in units.summaries
-    ]
 
 
 def comparison_scope(comparison: Comparison) -> str:
@@ -146,62 +129,6 @@ def joined(parts: Iterable[tuple[str, object]]) -> list[tuple[str, bool]]:
     """The pieces without empty ones, and with neighbours that are marked alike as one."""
     runs = groupby((part for part in parts if part[0]), key=lambda part: bool(part[1]))
     return [("".join(text for text, _ in run), marked) for marked, run in runs]
-
-
-def unit_quotes(units: Units, unit: Unit) -> list[tuple[list[tuple[str, bool]], str]]:
-    """Each of a unit's sentences, with the shared words marked, and its source."""
-    return [
-        (pieces(units.documents[document][sentence], spans), f"{units.names[document]}, sentence {sentence + 1}")
-        for (document, sentence), spans in zip(unit.sentences, unit.spans, strict=True)
-    ]
-
-
-def units_scope(units: Units) -> str:
-    """How much the documents share."""
-    shared = len(units.shared)
-    return (
-        f"{count(len(units.documents), 'document')}: {count(shared, 'shared fact')}, "
-        f"{len(units.units) - shared:,} in one document only"
-    )
-
-
-def unit_label(units: Units, unit: Unit, words: int = 6) -> str:
-    """A unit's most telling words, in the order in which its sentences give them."""
-    text = " ".join(units.documents[document][sentence] for document, sentence in unit.sentences).lower()
-
-    def place(word: str) -> int:
-        found = re.search(rf"\b{re.escape(word.lower())}\b", text)
-        return found.start() if found else len(text)
-
-    return ", ".join(sorted(unit.words[:words], key=place))
-
-
-def unit_facts(units: Units, unit: Unit) -> str:
-    """A shared unit's weight, type and confidence."""
-    return (
-        f"in {unit.weight} of {len(units.documents)} documents · {UNIT_TYPE_NAMES[unit.type]}"
-        f" · confidence {unit.confidence:.2f}"
-    )
-
-
-def unit_warnings(unit: Unit) -> list[str]:
-    """Where a unit's sentences seem to disagree."""
-    warnings = []
-    if unit.figures_differ:
-        versions = dict.fromkeys(", ".join(figures) for figures in unit.figures if figures)
-        warnings.append(f"The figures differ: {' against '.join(versions)}.")
-    if unit.negation_differs:
-        warnings.append("Some of these sentences are negated and some are not.")
-    return warnings
-
-
-def unique_sentences(units: Units) -> dict[int, list[int]]:
-    """For each document that has any, the sentences with content that no other document states."""
-    places = sorted({place for unit in units.units if unit.weight == 1 for place in unit.sentences})
-    by_document: dict[int, list[int]] = {}
-    for document, sentence in places:
-        by_document.setdefault(document, []).append(sentence)
-    return by_document
 
 
 def skipped_lines(skipped: Sequence[dict[str, str]], limit: int = 10) -> list[str]:

@@ -7,13 +7,29 @@ from typing import Any, Literal
 UnitType = Literal["copy", "similar", "clause", "unique"]
 UNIT_TYPES: tuple[UnitType, ...] = ("copy", "similar", "clause", "unique")
 
+DifferenceKind = Literal["figure", "negation", "opposite", "name", "qualifier", "word"]
+DIFFERENCE_KINDS: tuple[DifferenceKind, ...] = ("figure", "negation", "opposite", "name", "qualifier", "word")
+
 Place = tuple[int, int]  # a document's index and a sentence's index in it, from 0
 Span = tuple[int, int]  # start and end, in characters of one sentence
 
 
 @dataclass(frozen=True)
+class Difference:
+    """A way in which sentences state a fact differently. Both lists have an entry for each sentence."""
+
+    kind: DifferenceKind
+    wordings: list[str]  # what each says on the point; "" where it says nothing
+    spans: list[list[Span]]  # where the disputed words stand
+
+    def to_dict(self) -> dict[str, Any]:
+        """The difference as JSON values."""
+        return {"kind": self.kind, "wordings": list(self.wordings), "spans": _lists(self.spans)}
+
+
+@dataclass(frozen=True)
 class Unit:
-    """One piece of content. `spans` and `figures` have an entry for each of `sentences`."""
+    """One piece of content. `spans`, `changes` and `figures` have an entry for each of `sentences`."""
 
     type: UnitType
     sentences: list[Place]  # in reading order; a sentence may be in several units
@@ -22,6 +38,15 @@ class Unit:
     confidence: float  # from 0 to 1: that the sentences share a fact, or, if unique, that no other document has it
     figures: list[list[str]] = field(default_factory=list)  # the numbers that disagree, as written; [] if none do
     negation_differs: bool = False  # some of the sentences negate the shared words and some do not
+    text: str = ""  # its plainest sentence or clause
+    changes: list[list[Span]] = field(default_factory=list)  # where each sentence departs from the others
+    differences: list[Difference] = field(default_factory=list)  # the departures that change the fact, gravest first
+    maybe: list[Place] = field(default_factory=list)  # a unique unit's likely matches, too unsure to link
+
+    @property
+    def differs(self) -> bool:
+        """Whether the sentences disagree on the fact, and not only in their wording."""
+        return bool(self.differences) or self.figures_differ or self.negation_differs
 
     @property
     def weight(self) -> int:
@@ -41,11 +66,47 @@ class Unit:
             "words": list(self.words),
             "weight": self.weight,
             "confidence": self.confidence,
-            "spans": [[list(span) for span in spans] for spans in self.spans],
+            "spans": _lists(self.spans),
             "figures_differ": self.figures_differ,
             "figures": [list(figures) for figures in self.figures],
             "negation_differs": self.negation_differs,
+            "text": self.text,
+            "differs": self.differs,
+            "changes": _lists(self.changes),
+            "differences": [difference.to_dict() for difference in self.differences],
+            "maybe": _lists(self.maybe),
         }
+
+
+@dataclass(frozen=True)
+class OwnClause:
+    """Part of a shared sentence that the other documents' sentences lack."""
+
+    sentence: Place
+    span: Span
+    maybe: list[Place] = field(default_factory=list)  # sentences elsewhere that have most of its words
+
+    def to_dict(self) -> dict[str, Any]:
+        """The clause as JSON values."""
+        return {name: _lists(value) for name, value in vars(self).items()}
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One step of a redline: what became of a sentence, or of a few that were split or joined."""
+
+    kind: Literal["same", "altered", "added", "dropped"]
+    old: list[Place]
+    new: list[Place]
+    # Without the "added" pieces they spell the old sentences, joined by spaces, and without the "dropped" the new.
+    pieces: list[tuple[str, Literal["same", "added", "dropped"]]]
+    moved: bool = False
+    differences: list[Difference] = field(default_factory=list)  # between the old text and the new
+
+    def to_dict(self) -> dict[str, Any]:
+        """The edit as JSON values."""
+        differences = [difference.to_dict() for difference in self.differences]
+        return {name: _lists(value) for name, value in vars(self).items()} | {"differences": differences}
 
 
 @dataclass(frozen=True)
@@ -55,8 +116,8 @@ class SummaryScore:
     name: str
     covered: list[int]  # indices into Units.units
     weight: int  # the sum of the covered units' weights
-    coverage: float  # `weight` over the weight of all units
-    score: float  # `weight` over the most that a summary of average length for these documents could cover
+    coverage: float  # the share of the pyramid that it states, with part of a unit counting in part
+    score: float  # what it states, over the most that a summary of average length for these documents could
 
     def to_dict(self) -> dict[str, Any]:
         """The score as JSON values."""
@@ -65,7 +126,7 @@ class SummaryScore:
 
 @dataclass(frozen=True)
 class Units:
-    """The content units of some related documents: the heaviest first, then in reading order."""
+    """The content units of some related documents: the heaviest first, then the disputed, then in reading order."""
 
     units: list[Unit]
     documents: list[list[str]]  # each document's sentences
@@ -74,6 +135,13 @@ class Units:
     skipped: list[dict[str, str]] = field(default_factory=list)  # {"source": ..., "reason": ...}
     notices: list[str] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
+    own_clauses: list[OwnClause] = field(default_factory=list)
+    redline: list[Edit] = field(default_factory=list)  # each document against the next, if they are versions of a text
+
+    @property
+    def disagreements(self) -> list[Unit]:
+        """The units whose sentences disagree on the fact."""
+        return [unit for unit in self.units if unit.differs]
 
     @property
     def shared(self) -> list[Unit]:
@@ -88,7 +156,10 @@ class Units:
     def to_dict(self) -> dict[str, Any]:
         """Exactly what `--format json` prints."""
         return {
+            "disagreements": [index for index, unit in enumerate(self.units) if unit.differs],
             "units": [unit.to_dict() for unit in self.units],
+            "own_clauses": [clause.to_dict() for clause in self.own_clauses],
+            "redline": [edit.to_dict() for edit in self.redline],
             "documents": [list(sentences) for sentences in self.documents],
             "names": list(self.names),
             "summaries": [summary.to_dict() for summary in self.summaries],
@@ -96,3 +167,7 @@ class Units:
             "notices": list(self.notices),
             "settings": dict(self.settings),
         }
+
+
+def _lists(value: Any) -> Any:
+    return [_lists(item) for item in value] if isinstance(value, list | tuple) else value

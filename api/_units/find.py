@@ -1,100 +1,124 @@
 """`find_units`: the facts that related documents share."""
 
+import sys
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
+from inspect import signature
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .._results import Units
 from .._version import __version__
 from ..corpus import Corpus, InputError, Skipped
-from ..corpus.errors import check_count, suggesting_options
+from ..corpus.errors import check_count, unknown_option
 from ..corpus.options import ReadOptions, Words
 from ..corpus.text import Analyzer
 from ..corpus.text.languages import LANGUAGES, likelier_language
-from ..results.units import SummaryScore, Unit
-from ..summarize.units.assemble import (
-    TOPIC_THRESHOLD,
-    Collection,
-    facts_of_sentences,
-    units_from_links,
-    units_from_topics,
-)
+from ..results.units import Unit
+from ..summarize.units.assemble import TOPIC_THRESHOLD, Findings, facts_of_sentences, read_links, units_from_topics
 from ..summarize.units.closest_pair import MOST_SIMILAR, closest_pair
 from ..summarize.units.clusters import THRESHOLD
-from ..summarize.units.pyramid import score_summary
+from ..summarize.units.collection import Collection
+from ..summarize.units.pyramid import Pyramid
 from ..summarize.units.text import piece_matrix, term_matrix
 from .sources import Text, read_texts
 
-MOST_SENTENCE_PAIRS = 3_000_000  # in one pair of documents; each takes about 400 bytes
+if TYPE_CHECKING:
+    from ..models import Story
+
+MOST_SENTENCES = 30_000  # in all documents
+MOST_CHARACTERS = 20_000  # in one sentence
+SECONDS_BEFORE_BAR = 2.0
 _READING_OPTIONS = ("stop_words", "extra_stop_words", "encoding", "text_field", "sheet")
 
 
-@suggesting_options
 def find_units(
     documents: Any,
     *,
     summaries: Any = (),
+    redline: bool | None = None,
     closest: bool = False,
     language: str = "en",
+    model: "str | Story | Callable[..., None] | None" = None,
     preset: str | None = None,
     topics: int | None = None,
     seed: int = 0,
+    progress: bool | None = None,
     stop_words: Words | None = None,
     extra_stop_words: Words | None = None,
     encoding: str | None = None,
     text_field: str | None = None,
     sheet: str | None = None,
+    **arguments: Any,
 ) -> Units:
-    """Find the facts that related documents share, the words that state them, and what only one document says.
+    """Find the facts that related documents share, where they disagree, and what only one document says.
 
     >>> from differentia.examples import REPORTS
-    >>> heaviest = find_units(REPORTS).units[0]
-    >>> heaviest.weight, "barge" in heaviest.words
-    (4, True)
+    >>> find_units(REPORTS).disagreements[0].figures
+    [['Three'], ['Three'], ['Four']]
 
     Args:
-        documents: two or more, as a list or by name in a dict. Each is a path, a text or a list of sentences.
-            A folder or a table gives a document for each file or record.
-        summaries: texts to score by the weight of the units that they cover, given like `documents`.
+        documents: two or more, as a list or by name in a dict; one is enough to score summaries against. Each is a
+            path, a text or a list of sentences. A folder or a table gives a document for each file or record.
+        summaries: texts to score by how much they state of the units, given like `documents`.
+        redline: whether each document is a version of the one before it. By default their likeness decides.
         closest: keep only the two most similar documents that are not near copies, as Hennig et al. do.
         language: sets the function words, the negations and where sentences end.
+        model: an edited story, as a `Story`, a function or "file.py:name". `differentia story units` prints ours.
         preset: "paper" runs LDA on sentences as Hennig et al. published it. It needs `topics`.
         topics: the paper's number of topics. The default finds the number of units itself.
-        seed: for the paper's sampler. The default draws no random number.
+        seed: for the paper's sampler. The default gives the same units for every seed.
+        progress: show the progress of a long run on standard error. By default only a terminal or notebook gets it.
         stop_words, extra_stop_words, encoding, text_field, sheet: as in `read`.
+        **arguments: the story's own, such as `link_rate`.
     """
     options = {name: value for name, value in locals().items() if name in _READING_OPTIONS and value is not None}
     _check_request(preset, topics, seed)
+    _check_arguments(story := units_story(model), arguments)
+    if preset and (model is not None or arguments or redline):
+        raise ValueError("the paper's method has its own story and no redline; leave the preset out")
     stemmer = "porter" if preset and Analyzer(language).language == "en" else None
     analyzer = ReadOptions.of({"language": language, "stemmer": stemmer, **options}).analyzer()
     skipped: list[Skipped] = []
-    texts = read_texts(documents, "document", language, skipped, options)
+    texts = read_texts(documents, "document", language, skipped, options, MOST_SENTENCES)
     judged = read_texts(summaries, "summary", language, skipped, options)
-    if len(texts) < 2:
+    if len(texts) < (1 if judged and not closest else 2):
         given = f"only {texts[0].name} was" if texts else "none was"
         raise InputError(f"content units are what documents share, so at least two are needed; {given} given")
     if closest:
         texts = _closest(texts, analyzer, skipped)
-    _check_size(texts, judged)
+    _check_lengths([*texts, *judged])
 
-    collection = Collection([text.sentences for text in texts], analyzer)
     settings: dict[str, Any] = {"version": __version__, "language": analyzer.language, "preset": preset}
-    if topics is None:
-        units = _default_units(collection)
-        settings |= {"model": "units", "threshold": THRESHOLD}
-    else:
-        units, used = _published_units(collection, analyzer, int(topics), int(seed))
-        settings |= used
+    with _shown_progress(progress) as show:
+        collection = Collection([text.sentences for text in texts], analyzer)
+        if topics is None:
+            from ..inference.units.links import fit_links
+
+            pieces, written = piece_matrix(collection.sentences), [one.text for one in collection.sentences]
+            links = fit_links(
+                pieces, collection.offsets, story=story, arguments=arguments, texts=written, progress=show
+            )
+            found = read_links(collection, links.shared, links.whole, redline)
+            settings |= {"model": story.name, "threshold": THRESHOLD, "learned": links.rates}
+            settings |= {"arguments": {name: _plain(value) for name, value in arguments.items()}}
+        else:
+            units, used = _published_units(collection, analyzer, int(topics), int(seed))
+            found, settings = Findings(units, [], []), settings | used
+    pyramid = Pyramid(collection, found.units) if judged else None
     return Units(
-        units=units,
+        units=found.units,
         documents=[text.sentences for text in texts],
         names=[text.name for text in texts],
-        summaries=[_score(summary, units, collection, analyzer) for summary in judged],
+        summaries=[pyramid.score(one.name, Collection([one.sentences], analyzer).written) for one in judged if pyramid],
         skipped=[asdict(item) for item in skipped],
-        notices=_notices(collection, units, analyzer),
+        notices=_notices(collection, found, analyzer),
         settings=settings,
+        own_clauses=found.own_clauses,
+        redline=found.redline,
     )
 
 
@@ -105,16 +129,49 @@ def shared_facts(corpus: Corpus, shortlist: np.ndarray) -> list[list[int]]:
     if not len(shortlist):
         return []
     collection = Collection([[corpus.sentence_text(index)] for index in shortlist], corpus.analyzer)
-    shared, _ = link_documents(
-        piece_matrix(collection.sentences), np.array([0, len(shortlist)]), [(0, 0)], order_prior=0
-    )
+    pieces, offsets = piece_matrix(collection.sentences), np.array([0, len(shortlist)])
+    shared, _ = link_documents(pieces, offsets, [(0, 0)], order_prior=0, context=0, spread=0)
     return facts_of_sentences(collection, shared)
 
 
-def _default_units(collection: Collection) -> list[Unit]:
-    from ..inference.units.links import link_documents
+def units_story(model: Any) -> "Story":
+    """The bundled story, or the user's."""
+    from ..models import StoryError, get_story
+    from ..models.units.story import story as bundled
 
-    return units_from_links(collection, *link_documents(piece_matrix(collection.sentences), collection.offsets))
+    if isinstance(model, str) and model != bundled.name and ".py" not in model:
+        raise StoryError(f"{model!r} is no story of content units; give 'units', or your own as FILE.py:NAME")
+    return bundled if model is None or model == bundled.name else get_story(model)
+
+
+def _check_arguments(story: "Story", arguments: dict[str, Any]) -> None:
+    """Now, and not after the documents have been read without the option that was meant."""
+    known = [*list(signature(find_units).parameters)[:-1], *story.argument_names]
+    for name in [] if story.takes_any_argument else arguments.keys() - set(known):
+        raise TypeError(unknown_option("find_units", name, known))
+
+
+def _plain(value: Any) -> Any:
+    return value if isinstance(value, int | float | str | None) else f"a {type(value).__name__}"
+
+
+@contextmanager
+def _shown_progress(progress: bool | None) -> Iterator[Callable[[int, int], None] | None]:
+    is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    if not (is_watched if progress is None else progress):
+        yield None
+        return
+    from tqdm import tqdm
+
+    layout = "Comparing |{bar:20}| {n:,} of {total:,} pairs of passages [{elapsed}, {remaining} left]"
+    delay, interval = SECONDS_BEFORE_BAR, 0.1 if is_watched else 5
+    with tqdm(total=1, bar_format=layout, delay=delay, mininterval=interval, leave=False) as bar:
+
+        def show(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show
 
 
 def _published_units(
@@ -131,16 +188,6 @@ def _published_units(
     settings = {"model": "lda", "topics": topics, "topics_used": len(sample.topic_words), **PAPER_PRIORS}
     settings |= {"sweeps": PAPER_SWEEPS, "threshold": TOPIC_THRESHOLD, "seed": seed}
     return units_from_topics(collection, sample.topic_shares, sample.topic_counts), settings
-
-
-def _score(summary: Text, units: list[Unit], collection: Collection, analyzer: Analyzer) -> SummaryScore:
-    from ..inference.units.links import link_documents
-
-    own = Collection([summary.sentences], analyzer).sentences
-    size, last = len(collection.sentences), len(collection.offsets) - 1
-    pieces, offsets = piece_matrix(collection.sentences + own), np.append(collection.offsets, size + len(own))
-    shared, _ = link_documents(pieces, offsets, [(document, last) for document in range(last)])
-    return score_summary(summary.name, own, shared[size:, :size].toarray(), units, collection)
 
 
 def _closest(texts: list[Text], analyzer: Analyzer, skipped: list[Skipped]) -> list[Text]:
@@ -165,25 +212,26 @@ def _check_request(preset: str | None, topics: int | None, seed: int) -> None:
     check_count("seed", seed, least=0)
 
 
-def _check_size(texts: list[Text], summaries: list[Text]) -> None:
-    *others, longest = sorted(texts, key=lambda text: len(text.sentences))
-    other = max([*others, *summaries], key=lambda text: len(text.sentences))
-    if len(longest.sentences) * len(other.sentences) > MOST_SENTENCE_PAIRS:
-        raise InputError(
-            f"{longest.name} has {len(longest.sentences):,} sentences and {other.name} has {len(other.sentences):,}, "
-            f"which makes more than {MOST_SENTENCE_PAIRS:,} pairs; compare them part by part"
-        )
+def _check_lengths(texts: list[Text]) -> None:
+    for text in texts:
+        for number, sentence in enumerate(text.sentences, 1):
+            if len(sentence) > MOST_CHARACTERS:
+                raise InputError(
+                    f"{text.name}: sentence {number} has {len(sentence):,} characters, and content units take at most "
+                    f"{MOST_CHARACTERS:,} in one; give the text with its stops, or as a list of sentences"
+                )
 
 
-def _notices(collection: Collection, units: list[Unit], analyzer: Analyzer) -> list[str]:
-    notices = []
-    if all(unit.type == "unique" for unit in units):
+def _notices(collection: Collection, found: Findings, analyzer: Analyzer) -> list[str]:
+    notices, size = [], len(collection.offsets) - 1
+    is_unedited = all(edit.kind == "same" and not edit.moved for edit in found.redline)
+    if size > 1 and all(unit.type == "unique" for unit in found.units):
         notices.append("These documents share no content unit.")
-    elif all(unit.type == "copy" and unit.weight == len(collection.offsets) - 1 for unit in units):
+    elif size > 1 and is_unedited and all(unit.type == "copy" and unit.weight == size for unit in found.units):
         notices.append("These documents have the same sentences, word for word.")
-    if collection.headings:
-        notices.append(f"Headings are in no unit; short lines with no stop were taken for them: {collection.headings}.")
-    commonest = Counter(text for sentence in collection.sentences for text in sentence.wording).most_common(300)
+    if collection.headings and not found.redline:  # a redline shows them
+        notices.append(f"Headings and scraps are in no unit; short lines taken for them: {collection.headings}.")
+    commonest = Counter(word.text for sentence in collection.sentences for word in sentence.words).most_common(300)
     if code := likelier_language(dict(commonest), analyzer.language):
         notices.append(f"The text looks {LANGUAGES[code].title()}; if it is, give --language {code}.")
     return notices

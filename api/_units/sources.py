@@ -1,5 +1,6 @@
 """From what the user gives `find_units` to named lists of sentences."""
 
+import math
 import os
 import re
 from collections import Counter
@@ -10,6 +11,7 @@ from typing import Any
 
 from ..corpus import Document, InputError, Skipped, stream_documents
 from ..corpus.text import quote, split_sentences
+from ..summarize.units.collection import join_scraps
 
 _FILE_NAME = re.compile(r"[!-~]+\.[a-z][a-z\d]{1,4}|[!-~]*[/\\][!-~]*|.{1,200}\.(?:txt|md|pdf|docx|html?|tex|xml)")
 
@@ -20,10 +22,28 @@ class Text:
     sentences: list[str]
 
 
-def read_texts(given: Any, kind: str, language: str, skipped: list[Skipped], options: dict[str, Any]) -> list[Text]:
+@dataclass
+class _Tally:
+    most: float
+    sentences: int = 0
+
+    def count(self, text: Text) -> Text:
+        self.sentences += len(text.sentences)
+        if self.sentences > self.most:
+            raise InputError(
+                f"content units take at most {self.most:,} sentences, and with {text.name} there are "
+                f"{self.sentences:,}; give fewer documents, or compare them part by part"
+            )
+        return text
+
+
+def read_texts(
+    given: Any, kind: str, language: str, skipped: list[Skipped], options: dict[str, Any], most: float = math.inf
+) -> list[Text]:
     """A text for each path, string or list of sentences, and for each file of a folder or record of a table.
 
-    Only a folder's or table's parts are ever skipped, so that indices otherwise follow what was given.
+    Only a folder's or table's parts are ever skipped, so that indices otherwise follow what was given. Reading stops
+    with an error as soon as there are more than `most` sentences.
     """
     if isinstance(given, str | os.PathLike | Document):
         given = [given]
@@ -31,14 +51,15 @@ def read_texts(given: Any, kind: str, language: str, skipped: list[Skipped], opt
         raise TypeError(f"expected a list with an entry for each {kind}, not {type(given).__name__}")
     if hasattr(given, "columns"):
         raise TypeError("expected a list of texts, not a table; give one of its columns")
-    texts = []
+    texts: list[Text] = []
+    tally = _Tally(most)
     for number, (key, item) in enumerate(given.items() if isinstance(given, Mapping) else _unnamed(given), 1):
         name = f"{kind} {number}" if key is None else str(key)
         if isinstance(item, os.PathLike) or (isinstance(item, str) and _is_path(item)):
-            found = _read_path(Path(item), language, skipped, options)
+            found = _read_path(Path(item), language, skipped, options, tally)
             texts += [Text(name, found[0].sentences)] if key is not None and len(found) == 1 else found
         else:
-            texts.append(_given_text(item, name, language))
+            texts.append(tally.count(_given_text(item, name, language)))
     return _distinct_names(texts)
 
 
@@ -51,16 +72,16 @@ def _is_path(text: str) -> bool:
     return bool(_FILE_NAME.fullmatch(text)) or (bool(text) and os.path.exists(text))  # noqa: PTH110
 
 
-def _read_path(path: Path, language: str, skipped: list[Skipped], options: dict[str, Any]) -> list[Text]:
+def _read_path(path: Path, language: str, skipped: list[Skipped], options: dict[str, Any], tally: _Tally) -> list[Text]:
     path = path.expanduser()
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     before = len(skipped)
-    documents = list(stream_documents(path, skipped, language=language, **options))
-    if not documents:
+    documents = stream_documents(path, skipped, language=language, **options)
+    texts = [tally.count(Text(document.id, _split(document.text, language))) for document in documents]
+    if not texts:
         raise InputError(f"{path}: {skipped[before].reason if len(skipped) > before else 'no text'}")
-    names = [str(path)] if len(documents) == 1 and path.is_file() else [document.id for document in documents]
-    return [Text(name, _split(document.text, language)) for name, document in zip(names, documents, strict=True)]
+    return [Text(str(path), texts[0].sentences)] if len(texts) == 1 and path.is_file() else texts
 
 
 def _given_text(item: Any, name: str, language: str) -> Text:
@@ -78,7 +99,7 @@ def _given_text(item: Any, name: str, language: str) -> Text:
 
 
 def _split(text: str, language: str) -> list[str]:
-    return [quote(text, start, end) for start, end in split_sentences(text, language)]
+    return join_scraps([quote(text, start, end) for start, end in split_sentences(text, language)])
 
 
 def _distinct_names(texts: list[Text]) -> list[Text]:

@@ -13,8 +13,9 @@ from ...corpus.text import Analyzer
 from ...inference.units.gibbs import sample_as_published
 from ...inference.units.links import link_documents
 from ...results.units import Place, Unit
-from ...summarize.units.assemble import Collection, topic_members, units_from_links
+from ...summarize.units.assemble import topic_members, units_from_links
 from ...summarize.units.closest_pair import cosines
+from ...summarize.units.collection import Collection
 from ...summarize.units.text import piece_matrix, term_matrix
 from .cases import GoldUnit, UnitCase
 from .metrics import Link, Matching, link_counts, link_f1, links_of, match_topics, word_distributions
@@ -68,7 +69,7 @@ def evaluate_units(cases: Sequence[UnitCase], *, language: str = "en", seed: int
         DEFAULT: _default(prepared),
         PAPER: _published(prepared, seed),
         COSINE: _best_cosine(prepared, lambda case: case.counts),
-        "word pieces, no model": _best_cosine(prepared, lambda case: case.pieces),
+        "word pieces, no model": _best_cosine(prepared, lambda case: case.pieces >= 1),
         "default without order": Outcome(_default(prepared, order_prior=0.0, opening=1.0).links),
     }
 

@@ -12,111 +12,87 @@ import numpy as np
 from ..jit import compiled
 
 MAX_SWEEPS = 50
-TOLERANCE = 1e-4  # on the change of any piece's rate, as a share of that rate
+TOLERANCE = 1e-3  # on the change of any piece's rate, as a share of that rate
 FLOOR = 1e-250  # keeps a state that is all but ruled out able to return
 
 
 @compiled
 def propagate(
-    beliefs: np.ndarray,
+    logs: np.ndarray,
     taken: np.ndarray,
     own: np.ndarray,
-    background: np.ndarray,
-    piece_offsets: np.ndarray,
-    pieces: np.ndarray,
-    holder_offsets: np.ndarray,
-    holders: np.ndarray,
-    share: np.ndarray,
-) -> float:
-    """Turn `beliefs` (retold x source x states) from priors into posteriors, and return the Bethe log evidence.
+    sentence_offsets: np.ndarray,
+    offer_offsets: np.ndarray,
+    links: np.ndarray,
+    shares: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """From the log priors and `taken`, both links x states, to the evidence, its gains and the beliefs.
 
-    The evidence is relative to taking nothing. `taken` has the shape of `beliefs`. `pieces` lists each retold
-    sentence's pieces, `holders` each piece's source sentences, and `share` a piece's part of each source sentence.
+    The evidence is spread over the links, and sums to the Bethe log evidence relative to taking nothing. Its
+    derivative by `taken` is the gains times the beliefs. `logs` is overwritten.
     """
-    evidence = 0.0
-    for i in range(len(beliefs)):
-        mine = pieces[piece_offsets[i] : piece_offsets[i + 1]]
-        evidence += _sentence(beliefs[i], taken[i], own[i], background, mine, holder_offsets, holders, share)
-    return evidence
-
-
-@compiled
-def _sentence(
-    beliefs: np.ndarray,
-    taken: np.ndarray,
-    size: float,
-    background: np.ndarray,
-    pieces: np.ndarray,
-    holder_offsets: np.ndarray,
-    holders: np.ndarray,
-    share: np.ndarray,
-) -> float:
-    sources, states = beliefs.shape
     # Plain loops throughout: array expressions would triple the time to compile.
-    evidence, logs = 0.0, np.empty((sources, states))
-    for j in range(sources):
+    size, states = logs.shape
+    beliefs, gains, evidence = np.empty((size, states)), np.empty((size, states)), np.zeros(size)
+    for j in range(size):
         for s in range(states):
-            beliefs[j, s] *= math.exp(-min(taken[j, s] * (1 - share[j]), 500.0))
-        evidence += math.log(_normalize(beliefs[j]))
-        for s in range(states):
-            logs[j, s] = math.log(beliefs[j, s]) if beliefs[j, s] > 0 else -math.inf
+            logs[j, s] -= taken[j, s]
+            gains[j, s] = -1.0
+        _exponentiate(logs[j], beliefs[j])
 
     # The message from a piece to a link in state s is 1 + slope * taken[s].
-    offsets, own, rates = np.empty(len(pieces) + 1, np.int64), np.empty(len(pieces)), np.empty(len(pieces))
-    offsets[0] = 0
-    for f in range(len(pieces)):
-        offsets[f + 1] = offsets[f] + holder_offsets[pieces[f] + 1] - holder_offsets[pieces[f]]
-        own[f] = rates[f] = size * background[pieces[f]]
-    slopes, means = np.empty(offsets[-1]), np.empty(offsets[-1])
-    for m in range(len(slopes)):
-        slopes[m] = 0.0
-    for _ in range(MAX_SWEEPS):
-        change = 0.0
-        for f in range(len(pieces)):
-            shift, rate = holder_offsets[pieces[f]] - offsets[f], own[f]
-            for m in range(offsets[f], offsets[f + 1]):
-                j = holders[m + shift]
-                total = mean = 0.0
-                for s in range(states):
-                    beliefs[j, s] /= 1 + slopes[m] * taken[j, s]
-                    total += beliefs[j, s]
-                    mean += beliefs[j, s] * taken[j, s]
-                means[m] = share[j] * mean / total
-                rate += means[m]
-            for m in range(offsets[f], offsets[f + 1]):
-                j = holders[m + shift]
-                slopes[m] = share[j] / max(rate - means[m], own[f])
-                for s in range(states):
-                    beliefs[j, s] *= 1 + slopes[m] * taken[j, s]
-                _normalize(beliefs[j])
-            change, rates[f] = max(change, abs(rate - rates[f]) / rate), rate
-        if change < TOLERANCE:
-            break
+    slopes, means, rates = np.zeros(len(links)), np.zeros(len(links)), own.copy()
+    for i in range(len(sentence_offsets) - 1):
+        for _ in range(MAX_SWEEPS):
+            change = 0.0
+            for f in range(sentence_offsets[i], sentence_offsets[i + 1]):
+                rate = own[f]
+                for m in range(offer_offsets[f], offer_offsets[f + 1]):
+                    j, total, mean = links[m], 0.0, 0.0
+                    for s in range(states):
+                        beliefs[j, s] /= 1 + slopes[m] * taken[j, s]
+                        total += beliefs[j, s]
+                        mean += beliefs[j, s] * taken[j, s]
+                    means[m] = shares[m] * mean / total
+                    rate += means[m]
+                for m in range(offer_offsets[f], offer_offsets[f + 1]):
+                    j, total = links[m], 0.0
+                    slopes[m] = shares[m] / max(rate - means[m], own[f])
+                    for s in range(states):
+                        beliefs[j, s] *= 1 + slopes[m] * taken[j, s]
+                        total += beliefs[j, s]
+                    for s in range(states):
+                        if logs[j, s] > -math.inf:
+                            beliefs[j, s] = max(beliefs[j, s] / total, FLOOR)
+                change, rates[f] = max(change, abs(rate - rates[f]) / rate), rate
+            if change < TOLERANCE:
+                break
 
     # The Bethe objective: factors and links, less the edges between them.
-    for f in range(len(pieces)):
-        evidence += math.log(rates[f] / own[f])
-        for m in range(offsets[f], offsets[f + 1]):
-            j = holders[m + holder_offsets[pieces[f]] - offsets[f]]
-            evidence -= math.log1p(slopes[m] * means[m] / share[j])
+    for f in range(len(own)):
+        evidence[links[offer_offsets[f]]] += math.log(rates[f] / own[f])
+        for m in range(offer_offsets[f], offer_offsets[f + 1]):
+            j = links[m]
+            evidence[j] -= math.log1p(slopes[m] * means[m] / shares[m])
             for s in range(states):
-                logs[j, s] += math.log1p(slopes[m] * taken[j, s])
-    for j in range(sources):
-        top = -math.inf
-        for s in range(states):
-            top = max(top, logs[j, s])
-        for s in range(states):
-            beliefs[j, s] = math.exp(logs[j, s] - top)
-        evidence += top + math.log(_normalize(beliefs[j]))
-    return evidence
+                if taken[j, s] > 0:
+                    logs[j, s] += math.log1p(slopes[m] * taken[j, s])
+                gains[j, s] += slopes[m] / (1 + slopes[m] * taken[j, s])
+    for j in range(size):
+        evidence[j] += _exponentiate(logs[j], beliefs[j])
+    return evidence, gains, beliefs
 
 
 @compiled
-def _normalize(weights: np.ndarray) -> float:
-    total = 0.0
-    for weight in weights:
-        total += weight
-    for s in range(len(weights)):
-        if weights[s] > 0:
-            weights[s] = max(weights[s] / total, FLOOR)
-    return total
+def _exponentiate(logs: np.ndarray, chances: np.ndarray) -> float:
+    """Fill `chances` with the softmax of `logs`, and return their log-sum-exp."""
+    top, total = -math.inf, 0.0
+    for log in logs:
+        top = max(top, log)
+    for s in range(len(logs)):
+        chances[s] = max(math.exp(logs[s] - top), FLOOR) if logs[s] > -math.inf else 0.0
+        total += chances[s]
+    if total > 0:
+        for s in range(len(logs)):
+            chances[s] /= total
+    return top + math.log(total)

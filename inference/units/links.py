@@ -1,106 +1,165 @@
-"""Fit the story of content units to every pair of documents."""
+"""Fit the story of content units: learn its rates from a sample of the documents, then link their sentences."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 import torch
-from pyro import poutine
-from scipy import sparse, special
+from scipy import optimize, sparse, special
+from torch.distributions import biject_to
 
-from ...models.units import story
-from ...models.units.data import Pair, Telling
+from ...models import Story, StoryError
+from ...models.core.story import arguments_of
+from ...models.units.data import Pairs
+from ...models.units.story import story as bundled
 from ..runtime import isolated
 from .belief_propagation import propagate
+from .candidates import Tellings
+from .terms import Reader, Terms, Values, check_guide
 
-SMALLEST = 0.01  # less likely links are not stored
+SMALLEST = 0.02  # less likely links are not stored
+LEARNING_STEPS = 12
+# The story takes a word's pieces for independent, and so is too sure. These weights were fitted to people's links.
+POSTERIOR_WEIGHT, PRIOR_WEIGHT, SHIFT = 0.55, 0.16, -0.55  # in log odds
+PAST_EVEN = 0.4  # what is left of log odds above 0: even the same words often state another fact
 
 
 @dataclass(frozen=True)
 class PairPosterior:
-    """The guide's parameters for one pair."""
+    """The guide's parameters."""
 
-    relation: np.ndarray  # "relation.probs"
-    links: np.ndarray  # "links.probs": relations x source sentences x retold sentences x states
-    evidence: float  # the Bethe approximation to the log evidence, relative to taking nothing
-
-    @property
-    def marginals(self) -> np.ndarray:
-        """Source sentences x retold sentences x states."""
-        return np.einsum("r,rjis->jis", self.relation, self.links)
+    relation: np.ndarray  # "relation.probs": pairs x relations
+    links: np.ndarray  # "links.probs": relations x candidate links x states
+    marginals: np.ndarray  # candidate links x states
+    evidence: float  # the Bethe approximation to the log of the density, with the links and relations summed out
+    surrogate: torch.Tensor  # has the evidence's gradient
 
 
-def fit_pair(pair: Pair, model: Callable[[Pair], None] = story.model) -> PairPosterior:
-    """Variational inference by belief propagation. It draws no random number, and takes every prior from `model`."""
-    relations, states = len(story.RELATIONS), len(story.LINKS)
-    # Each latent site gets all its values at once, along a dimension of its own.
-    every = {"relation": torch.arange(relations), "links": torch.arange(states).reshape(-1, 1, 1)}
-    with torch.no_grad():
-        sites: Any = poutine.trace(poutine.condition(model, every)).get_trace(pair).nodes
-    retold = sites["pieces"]["fn"]
-    shape = (pair.source.size, pair.retelling.size)
-    beliefs = _array(sites["links"]["fn"].probs.expand(relations, *shape, states).transpose(1, 2))
-    taken = _array(retold.taken.expand(states, *shape).permute(2, 1, 0))
-    graph = (*_rows(pair.retelling.pieces.numpy()), *_rows(retold.source.pieces.numpy().T))
-    own, background, share = _array(retold.own), _array(retold.background), _array(1 / retold.source.lengths)
-    joint = np.array([propagate(given, taken, own, background, *graph, share) for given in beliefs])
-    joint += sites["relation"]["fn"].logits.numpy()
-    return PairPosterior(special.softmax(joint), beliefs.transpose(0, 2, 1, 3), float(special.logsumexp(joint)))
+@dataclass(frozen=True)
+class Links:
+    """Symmetric tables over all sentences, and the rates that were learned."""
+
+    shared: sparse.csr_array  # the calibrated chance that two sentences share a fact
+    whole: sparse.csr_array  # that each retells the whole of the other
+    rates: dict[str, Any]
 
 
-def link_documents(
+def fit_pair(pairs: Pairs, terms: Terms) -> PairPosterior:
+    """Variational inference by belief propagation, once for each relation."""
+    matches, pair = pairs.matches, pairs.pair.numpy()
+    offsets = matches.offer_match.numpy().searchsorted(np.arange(len(matches.uses) + 1))
+    graph = matches.sentence_offsets.numpy(), offsets, matches.offer_link.numpy(), matches.offer_share.numpy()
+    own, given = _array(terms.own), zip(_array(terms.links), _array(terms.taken), strict=True)
+    evidence, gains, beliefs = map(np.array, zip(*(propagate(*each, own, *graph) for each in given), strict=True))
+    joint = _array(terms.pairs).T + np.column_stack([np.bincount(pair, each, pairs.size) for each in evidence])
+    joint[np.isnan(joint)] = -np.inf
+    if not np.isfinite(joint.max(1)).all():
+        raise StoryError("the story rules out every relation, or every state of a link")
+    relation = special.softmax(joint, 1)
+    weights = relation.T[:, pair, None] * beliefs
+    parts = (terms.links, weights), (terms.pairs, relation.T), (terms.taken, np.nan_to_num(weights * gains))
+    surrogate = terms.rest + sum((t.nan_to_num(neginf=0) * torch.from_numpy(w)).sum() for t, w in parts if t.grad_fn)
+    total = special.logsumexp(joint, 1).sum() + terms.rest.item()
+    return PairPosterior(relation, beliefs, weights.sum(0), float(total), surrogate)
+
+
+def learn_rates(reader: Reader, pairs: Pairs) -> Values:
+    """The most probable values of the continuous sites, in unconstrained coordinates, by L-BFGS on the evidence."""
+    maps = {name: biject_to(site["fn"].support) for name, site in reader.rates.items()}
+    starts = {name: maps[name].inv(site["value"]) for name, site in reader.rates.items()}
+    if not starts:
+        return {}
+
+    def unpack(point: torch.Tensor) -> tuple[Values, torch.Tensor]:
+        parts = zip(starts.items(), point.split([start.numel() for start in starts.values()]), strict=True)
+        free = {name: part.reshape(start.shape) for (name, start), part in parts}
+        rates = {name: maps[name](value) for name, value in free.items()}
+        return rates, torch.stack([maps[n].log_abs_det_jacobian(free[n], rates[n]).sum() for n in free]).sum()
+
+    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
+        point = torch.tensor(values, requires_grad=True)
+        rates, volume = unpack(point)
+        terms = reader.terms(pairs, rates)
+        posterior = fit_pair(pairs, terms)
+        # Each document takes a turn as the source, so the data count twice; the priors must too.
+        twice = 2 * volume + terms.rest
+        (slope,) = torch.autograd.grad(posterior.surrogate + twice, point)
+        return -posterior.evidence - twice.item(), -slope.numpy()
+
+    start = torch.cat([start.flatten() for start in starts.values()]).double().numpy()
+    options = {"maxiter": LEARNING_STEPS, "maxfun": 2 * LEARNING_STEPS, "gtol": 0.3}
+    found = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=options)
+    return unpack(torch.from_numpy(found.x))[0]
+
+
+def fit_links(
     pieces: sparse.csr_array,
     offsets: np.ndarray,
     pairs: Iterable[tuple[int, int]] | None = None,
-    **arguments: Any,
-) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """The chances that two sentences share a fact, and that each retells the whole of the other.
+    *,
+    story: Story = bundled,
+    arguments: dict[str, Any] | None = None,
+    texts: Sequence[str] = (),
+    progress: Callable[[int, int], None] | None = None,
+) -> Links:
+    """Link the sentences of these `pairs` of documents, or of all. The same input gives the same result.
 
     Document d owns rows offsets[d] to offsets[d + 1] of `pieces`. Each document of a pair takes a turn as the source
-    and the two posteriors are averaged, so the tables are symmetric and the documents' order does not matter.
-    A document paired with itself has its sentences linked to one another. `arguments` go to the story.
+    and the two posteriors are averaged in log odds, so the documents' order does not matter. A document paired with
+    itself has its sentences linked to one another. `progress` gets the passages compared so far, and their number.
     """
-    model = partial(story.model, **arguments)
-    documents = [pieces[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]
-    found = [np.empty((4, 0))]
+    settled, tellings = story.settle(arguments or {}), Tellings(pieces, offsets, texts)
+    blocks, sample = tellings.blocks(None if pairs is None else np.array(list(pairs), np.int64).reshape(-1, 2))
+    found, rates, done = [np.empty((4, 0))], {}, 0
     with isolated(0, threads=1):
-        for first, second in combinations(range(len(documents)), 2) if pairs is None else pairs:
-            chances = _both_ways(documents[first], documents[second], model)
-            kept = chances[0] >= SMALLEST
-            rows, columns = np.nonzero(np.triu(kept) if first == second else kept)
-            found.append(np.stack([rows + offsets[first], columns + offsets[second], *chances[:, rows, columns]]))
+        if len(sample) and (data := tellings.pairs(sample)).candidates:
+            reader = Reader(partial(story.model, **arguments_of(story.model, settled)), data)
+            if story.guide:
+                guide = partial(story.guide, **arguments_of(story.guide, settled))
+                check_guide(guide, data, reader.relations, reader.states)
+            rates = learn_rates(reader, data)
+            for batch in tellings.batches(blocks):
+                data = data if blocks is sample else tellings.pairs(batch)
+                with torch.no_grad():
+                    found.append(_both_ways(data, reader.terms(data, rates)))
+                done += len(batch)
+                if progress:
+                    progress(done, len(blocks))
     rows, columns, *tables = np.concatenate(found, axis=1)
     places, shape = (rows.astype(np.int64), columns.astype(np.int64)), (pieces.shape[0],) * 2
     shared, whole = (sparse.csr_array((table, places), shape) for table in tables)
-    return shared + shared.T, whole + whole.T
+    return Links(shared + shared.T, whole + whole.T, {name: _array(v).round(4).tolist() for name, v in rates.items()})
 
 
-def _both_ways(first: sparse.csr_array, second: sparse.csr_array, model: Callable[[Pair], None]) -> np.ndarray:
-    one, other = _tellings(first, second)
-    if first is second:
-        forth = back = fit_pair(Pair(one, one, 1 - torch.eye(one.size, device="cpu")), model).marginals
-    else:
-        forth, back = fit_pair(Pair(one, other), model).marginals, fit_pair(Pair(other, one), model).marginals
-    back = back.transpose(1, 0, 2)
-    return np.stack([1 - (forth[..., 0] + back[..., 0]) / 2, np.minimum(forth[..., -1], back[..., -1])])
+def link_documents(
+    pieces: sparse.csr_array, offsets: np.ndarray, pairs: Iterable[tuple[int, int]] | None = None, **arguments: Any
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """The two tables of `fit_links`, for the bundled story with these `arguments`."""
+    links = fit_links(pieces, offsets, pairs, arguments=arguments)
+    return links.shared, links.whole
 
 
-def _tellings(*documents: sparse.csr_array) -> list[Telling]:
-    """The documents over the pieces that they use."""
-    used = np.unique(np.concatenate([document.indices for document in documents]))
-    tables = [np.zeros((document.shape[0], len(used)), bool) for document in documents]
-    for table, document in zip(tables, documents, strict=True):
-        table[np.repeat(np.arange(len(table)), np.diff(document.indptr)), used.searchsorted(document.indices)] = True
-    return [Telling(torch.from_numpy(table)) for table in tables]
+def _both_ways(pairs: Pairs, terms: Terms) -> np.ndarray:
+    """The likely links, as columns of two sentences and two chances."""
+    posterior = fit_pair(pairs, terms)
+    priors = np.einsum(
+        "cr,rcs->cs", posterior.relation[pairs.pair.numpy()], terms.links.softmax(-1).nan_to_num().numpy()
+    )
+    odds = POSTERIOR_WEIGHT * _log_odds(posterior.marginals) + PRIOR_WEIGHT * _log_odds(priors) + SHIFT
+    ends = np.sort([pairs.source.index.numpy(), pairs.retold.index.numpy()], axis=0)
+    keys, first, place = np.unique(ends[0] * (ends.max() + 1) + ends[1], return_index=True, return_inverse=True)
+    odds = np.bincount(place, odds) / np.bincount(place)
+    shared, whole = special.expit(np.minimum(odds, PAST_EVEN * odds)), np.ones(len(keys))
+    np.minimum.at(whole, place, posterior.marginals[:, -1])
+    return np.stack([*ends[:, first], shared, whole])[:, shared >= SMALLEST]
 
 
-def _rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    rows, columns = np.nonzero(table)
-    return rows.searchsorted(np.arange(len(table) + 1)), np.ascontiguousarray(columns)
+def _log_odds(chances: np.ndarray) -> np.ndarray:
+    """Of any link against none, which is the first state."""
+    return np.log(chances[:, 1:].sum(1).clip(1e-12) / chances[:, 0].clip(1e-12))
 
 
 def _array(tensor: torch.Tensor) -> np.ndarray:
-    return np.array(tensor.numpy(), np.float64, order="C")
+    return np.array(tensor.detach().numpy(), np.float64, order="C")

@@ -28,9 +28,10 @@ def get_story(model: str | Story | Callable[..., Learned]) -> Story:
 
 def story_source(name: str) -> str:
     """A bundled story's file, which runs as it is from anywhere."""
-    if name not in STORY_NAMES:
-        raise StoryError(f"there is no story {name!r}; choose from {', '.join(STORY_NAMES)}")
-    return (Path(__file__).parents[1] / f"{_module(name)}.py").read_text(encoding="utf-8")
+    if name not in (*STORY_NAMES, "units"):
+        raise StoryError(f"there is no story {name!r}; choose from {', '.join(STORY_NAMES)}, units")
+    file = "units/story.py" if name == "units" else f"{_module(name)}.py"
+    return (Path(__file__).parents[1] / file).read_text(encoding="utf-8")
 
 
 @functools.cache

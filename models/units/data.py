@@ -1,87 +1,90 @@
-"""What the story of content units is given, and the distribution of a retold sentence."""
+"""What the story of content units is given, and the distribution of retold sentences."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import torch
-from pyro.distributions import Poisson, TorchDistribution, constraints
+from pyro.distributions import TorchDistribution, constraints
 from torch import Tensor
 
 
 @dataclass(frozen=True)
-class Telling:
-    """One document: which word pieces each sentence has."""
+class Sentences:
+    """One end of each candidate link."""
 
-    pieces: Tensor  # sentences x pieces, boolean
-
-    @property
-    def size(self) -> int:
-        return len(self.pieces)
-
-    @cached_property
-    def lengths(self) -> Tensor:
-        """Each sentence's number of pieces, plus one so that none is empty."""
-        return self.pieces.sum(1).double() + 1
-
-    @cached_property
-    def uses(self) -> Tensor:
-        """How many sentences have each piece."""
-        return self.pieces.sum(0).double()
-
-    @cached_property
-    def shares(self) -> Tensor:
-        """Each sentence's share of the document."""
-        return self.lengths / self.lengths.sum()
-
-    @cached_property
-    def middles(self) -> Tensor:
-        """Where each sentence stands, from 0 to 1."""
-        return self.shares.cumsum(0) - self.shares / 2
+    index: Tensor  # counted through all documents
+    position: Tensor  # in its document, from 0
+    length: Tensor  # its number of pieces, plus one so that none is empty
+    share: Tensor  # of its document's length
+    middle: Tensor  # where it stands in its document, from 0 to 1
+    among: Tensor  # its document's number of sentences
 
 
 @dataclass(frozen=True)
-class Pair:
-    """A document, and another that may retell it. Tables over both are source sentences x retold sentences."""
+class Matches:
+    """The pieces of retold sentences that their source has too. No other piece tells anything about a link."""
 
-    source: Telling
-    retelling: Telling
-    allowed: Tensor | float = 1.0  # 0 where two sentences may not be linked
+    length: Tensor  # of the retold sentence
+    uses: Tensor  # sentences of the two documents that have the piece
+    total: Tensor  # the two documents' length
+    uses_anywhere: Tensor  # sentences of all documents that have it
+    total_anywhere: float
+    # An offer is a candidate link whose source sentence could have given the piece.
+    offer_match: Tensor  # sorted
+    offer_link: Tensor
+    offer_share: Tensor  # the piece's part of the source sentence
+    sentence_offsets: Tensor  # where each retold sentence's matches begin, and where the last one's end
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Pairs of a source and a document that may retell it. Any two of their sentences are a candidate link."""
+
+    size: int
+    pair: Tensor  # of each candidate link
+    source: Sentences
+    retold: Sentences
+    context: Tensor  # how alike the sentences around each link are: the sum of six cosines, each at most 0.3
+    matches: Matches
+    texts: Sequence[str] = ()  # every sentence, by its `index`
 
     @property
-    def uses(self) -> Tensor:
-        return self.source.uses + self.retelling.uses
+    def candidates(self) -> int:
+        return len(self.pair)
 
-    @property
+    @cached_property
     def gaps(self) -> Tensor:
         """How far apart two sentences stand in their documents, from 0 to 1, allowing for their lengths."""
-        apart = (self.source.middles[:, None] - self.retelling.middles).abs()
-        return (apart - (self.source.shares[:, None] + self.retelling.shares) / 4).clamp_min(0)
+        apart = (self.source.middle - self.retold.middle).abs()
+        return (apart - (self.source.share + self.retold.share) / 4).clamp_min(0)
+
+    def mean(self, values: Tensor) -> Tensor:
+        """For each candidate link, the mean of `values` over its pair."""
+        sums = values.new_zeros(self.size).index_add(0, self.pair, values)
+        return sums[self.pair] / self.pair.bincount()[self.pair]
+
+    @property
+    def pieces(self) -> Tensor:
+        """What is observed: each match is there once."""
+        return torch.ones_like(self.matches.uses)
 
 
 class Retold(TorchDistribution):
     """The pieces of retold sentences: independent Poisson counts, whose rates add up what each sentence draws on.
 
-    Sentence i draws `own[i]` pieces from `background`, and `taken[j, i]` evenly from those of source sentence j.
-    The rates stay in these factors, since the whole table is large and inference needs little of it.
+    A sentence has a piece at the rate `own` from the background, and each link brings `taken` pieces, evenly from its
+    source sentence. Only matches are kept, so `log_prob` is relative to taking nothing, and there is no `sample`.
     """
 
     arg_constraints: dict[str, constraints.Constraint] = {}
     support = constraints.independent(constraints.nonnegative_integer, 1)
 
-    def __init__(self, own: Tensor, background: Tensor, taken: Tensor, source: Telling) -> None:
-        self.own, self.background, self.taken, self.source = own, background, taken, source
-        super().__init__(own.shape, background.shape, validate_args=False)
-
-    def expand(self, batch_shape: Sequence[int], _instance: None = None) -> "Retold":
-        return Retold(self.own.expand(*batch_shape), self.background, self.taken, self.source)
-
-    @property
-    def mean(self) -> Tensor:
-        return self.own[:, None] * self.background + self.taken.mT @ (self.source.pieces / self.source.lengths[:, None])
-
-    def sample(self, sample_shape: Sequence[int] = ()) -> Tensor:
-        return Poisson(self.mean).sample(torch.Size(sample_shape))
+    def __init__(self, own: Tensor, taken: Tensor, matches: Matches) -> None:
+        self.own, self.taken, self.matches = own, taken, matches
+        super().__init__(torch.Size(), own.shape, validate_args=False)
 
     def log_prob(self, value: Tensor) -> Tensor:
-        return Poisson(self.mean).log_prob(value.double()).sum(-1)
+        brought = self.taken[self.matches.offer_link] * self.matches.offer_share
+        rates = self.own.index_add(0, self.matches.offer_match, brought)
+        return (value * (rates / self.own).log()).sum() - self.taken.sum()

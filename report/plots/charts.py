@@ -11,6 +11,7 @@ from ...results.posterior import Posterior
 from ...results.units import Units
 from .. import wording
 from ..escaping import plot_label
+from ..outlines.units import numbered_facts
 from .style import BLUE, GREY, ORANGE, label_points, name_rows, plain_log_ticks, prepare
 
 if TYPE_CHECKING:
@@ -178,23 +179,23 @@ def predictive_check(observed: float, replicated: np.ndarray, label: str = "", a
 
 
 def units_across_documents(units: Units, top: int = 30, ax: "Axes | None" = None) -> "Axes":
-    """Which documents state each of the `top` heaviest shared facts, and in which sentence."""
-    shown = units.shared[:top]
+    """Which documents state each of the first `top` shared facts, and in which sentence. Disputed ones come first."""
+    shown = numbered_facts(units)[:top]
     ax = prepare(ax, 1.8 + 0.3 * len(shown), 4.2 + 0.5 * len(units.documents))
     for row, unit in enumerate(shown):
         first_sentences = dict(sorted(unit.sentences, reverse=True))
         columns = sorted(first_sentences)
-        colour, marker = (ORANGE, "s") if wording.unit_warnings(unit) else (BLUE, "o")
+        colour, marker = (ORANGE, "s") if unit.differs else (BLUE, "o")
         ax.plot(columns, [row] * len(columns), color=colour, marker=marker, markersize=14, linewidth=1)
         for column, sentence in first_sentences.items():
             ax.text(column, row, str(sentence + 1), color="white", size=7.5, ha="center", va="center_baseline")
-    name_rows(ax, [f"{number}. {wording.unit_label(units, unit, 3)}" for number, unit in enumerate(shown, 1)])
+    name_rows(ax, [f"{number}. {unit.text or ', '.join(unit.words)}" for number, unit in enumerate(shown, 1)])
     names = [plot_label(name, 28) for name in units.names]
     ax.set_xticks(range(len(names)), names, rotation=35, ha="right", rotation_mode="anchor")
     ax.set_xlim(-0.5, len(names) - 0.5)
     ax.grid(axis="x", color=GREY, alpha=0.25)
-    disputed = any(wording.unit_warnings(unit) for unit in shown)
-    ax.set_xlabel("numbers are sentences" + ("\nsquares: figures or negations differ" if disputed else ""))
+    disputed = any(unit.differs for unit in shown)
+    ax.set_xlabel("numbers are sentences" + ("\nsquares: the documents disagree" if disputed else ""))
     title = wording.count(len(units.shared), "shared fact")
     ax.set_title(title if len(shown) == len(units.shared) else f"{len(shown)} of {title}", loc="left")
     return ax

@@ -1,19 +1,20 @@
 """From links between sentences to content units.
 
-`text` and `numbers` analyse the sentences; once they are linked, `clusters` joins them, `assemble` describes each
-unit, and
-`disagreement` says where its sentences differ. `pyramid` scores a summary by the units that it covers.
+Before linking: `collection` holds the documents, whose words `text` reads with `numbers` and `lexicon`.
+After it, `assemble` leads: `redline` matches versions of one text, `clusters` joins linked sentences, `alignment` and
+`disagreement` say where they differ, and `clauses` finds each unit's heading and each document's own clauses.
+`pyramid` scores a summary, and `closest_pair` chooses documents as Hennig et al. do.
 """
 
 from .assemble import (
     TOPIC_THRESHOLD,
-    Collection,
     facts_of_sentences,
     in_pyramid_order,
     topic_members,
     units_from_links,
     units_from_topics,
 )
+from .collection import Collection
 
 __all__ = [
     "TOPIC_THRESHOLD",

@@ -1,101 +1,100 @@
 """Read content units from a fitted story's plain arrays: link chances by default, or the paper's topics."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
-from ...corpus.text import Analyzer
-from ...results.units import Span, Unit
-from .clusters import cluster, copies, pool_evidence
-from .disagreement import differing_figures, negation_differs
-from .text import AnalyzedSentence, Token, analyze
+from ...results.units import DIFFERENCE_KINDS, DifferenceKind, Edit, OwnClause, Span, Unit
+from .alignment import Alignment, spans_of
+from .clauses import MOST_MAYBE, find_own_clauses, plainest
+from .clusters import cluster, copies, have_words_in_common, pool_evidence
+from .collection import Collection
+from .disagreement import describe_disputes, find_disputes, written_figures
+from .redline import find_versions, follow_matches, match_sentences, redline
+from .text import AnalyzedSentence, Token
 
 TOPIC_THRESHOLD = 0.1  # the paper's: a sentence has a topic whose share of it is greater
 SIMILAR_SHARE = 0.5  # of a sentence's pieces, that a unit must cover to be about the whole of it
+MAYBE = 0.12  # the chance from which a match that is too unsure to link is still shown
+SURE = 0.55  # the chance from which two sentences can be said to disagree, and not to be about two things
 SHOWN_WORDS = 8
-HEADING_WORDS = 5
+COMPARED_WORDINGS = 4  # in a large unit, each wording is compared with this many before it
 
-_STOP = re.compile(r"[.!?;,…。！？؟।][\W_]*$")
-
-
-class Collection:
-    """Related documents, with their sentences numbered through all of them."""
-
-    def __init__(self, documents: Sequence[Sequence[str]], analyzer: Analyzer) -> None:
-        is_heading = [flag for document in documents for flag in _headings(document)]
-        texts = zip((text for document in documents for text in document), is_heading, strict=True)
-        self.sentences = [AnalyzedSentence(text, []) if flag else analyze(text, analyzer) for text, flag in texts]
-        self.headings = sum(is_heading)
-        self.offsets = np.cumsum([0, *map(len, documents)])
-        self.owners = np.repeat(np.arange(len(documents)), np.diff(self.offsets))
-
-    @cached_property
-    def _uses(self) -> Counter[str]:
-        return Counter(text for sentence in self.sentences for text in set(sentence.wording))
-
-    def describe(self, members: Sequence[int], confidence: float) -> Unit:
-        """Type a set of sentences, mark what they share, and note where they disagree."""
-        places = [(int(self.owners[m]), int(m - self.offsets[self.owners[m]])) for m in members]
-        sentences, confidence = [self.sentences[m] for m in members], round(float(confidence), 3)
-        if len({document for document, _ in places}) == 1:
-            words = [[word for word in sentence.words if word.is_telling] for sentence in sentences]
-            return Unit("unique", places, self._label(sentences, words), [[] for _ in members], confidence)
-        if len({sentence.wording for sentence in sentences}) == 1:
-            words = [[w for w in sentence.words if w.is_telling] or sentence.words for sentence in sentences]
-            spans = [[(sentence.words[0].start, sentence.words[-1].end)] for sentence in sentences]
-            return Unit("copy", places, self._label(sentences, words), spans, confidence)
-        words = _shared_words(sentences, self.owners[members])
-        return Unit(
-            type="similar" if 2 * sum(map(_is_whole, sentences, words)) > len(sentences) else "clause",
-            sentences=places,
-            words=self._label(sentences, words),
-            spans=[_spans(sentence, own, sentences) for sentence, own in zip(sentences, words, strict=True)],
-            confidence=confidence,
-            figures=differing_figures(sentences),
-            negation_differs=negation_differs(sentences),
-        )
-
-    def _label(self, sentences: list[AnalyzedSentence], words: list[list[Token]]) -> list[str]:
-        """The words that most members have and fewest other sentences do, without variants of one another."""
-        inside = Counter(text for own in words for text in dict.fromkeys(word.text for word in own))
-        first: dict[str, tuple[Token, str]] = {}
-        for sentence, own in zip(sentences, words, strict=True):
-            for word in own:
-                first.setdefault(word.text, (word, sentence.text[word.start : word.end].lower()))
-        shown: list[tuple[Token, str]] = []
-        for text in sorted(inside, key=lambda text: -(inside[text] ** 2) / self._uses[text]):
-            word = first[text][0]
-            if all(2 * len(word.pieces & other.pieces) < len(word.pieces) for other, _ in shown):
-                shown.append(first[text])
-        return [written if word.kind == "figure" else word.text for word, written in shown[:SHOWN_WORDS]]
+Versions = set[tuple[int, int]]  # pairs of documents, the earlier first
 
 
-def _headings(document: Sequence[str]) -> list[bool]:
-    """Short lines with no stop, in a document that mostly has stops. "Introduction" is no shared fact."""
-    has_stop = [_STOP.search(text[-12:]) is not None for text in document]
-    is_prose = 3 * sum(has_stop) > 2 * len(document)
-    return [
-        is_prose and not stop and 0 < len(text.split()) <= HEADING_WORDS and len(text) < 60 and n < len(document)
-        for n, (text, stop) in enumerate(zip(document, has_stop, strict=True), 1)
-    ]
+@dataclass(frozen=True)
+class Findings:
+    units: list[Unit]
+    own_clauses: list[OwnClause]
+    redline: list[Edit]
+
+
+def read_links(
+    collection: Collection, shared: sparse.csr_array, whole: sparse.csr_array, as_versions: bool | None = None
+) -> Findings:
+    """A unit for each cluster of linked sentences, and one for each other sentence that has words.
+
+    With `as_versions`, each document is a version of the one before it. By default, the links decide.
+    """
+    chances = pool_evidence(shared, whole, collection.owners)
+    chances = chances.maximum(copies(collection.sentences, collection.owners))  # a copy is a unit by definition
+    versions = set() if as_versions is False else find_versions(collection, chances)
+    successive = list(pairwise(range(len(collection.offsets) - 1)))
+    shown = successive if as_versions or versions.issuperset(successive) else []
+    versions.update(shown)
+    matches = {pair: match_sentences(collection, chances, *pair) for pair in sorted(versions)}
+    if matches:
+        shared = chances = follow_matches(collection, chances, matches)
+    clusters = cluster(chances, collection.sentences, collection.owners)
+    units = [describe(collection, found.members, found.confidence, versions, chances) for found in clusters]
+    units += _unique_units(collection, shared, {member for found in clusters for member in found.members})
+    edits = [edit for pair in shown for edit in redline(collection, matches[pair], *pair)]
+    return Findings(in_pyramid_order(units), find_own_clauses(collection, units, versions), edits)
 
 
 def units_from_links(collection: Collection, shared: sparse.csr_array, whole: sparse.csr_array) -> list[Unit]:
-    """A unit for each cluster of linked sentences, and one for each other sentence that has words."""
-    chances = pool_evidence(shared, whole, collection.owners)
-    chances = chances.maximum(copies(collection.sentences, collection.owners))  # a copy is a unit by definition
-    clusters = cluster(chances, collection.sentences, collection.owners)
-    units = [collection.describe(found.members, found.confidence) for found in clusters]
-    linked = {member for found in clusters for member in found.members}
-    nearest = chances.max(axis=1).toarray().ravel()
-    for index, sentence in enumerate(collection.sentences):
-        if sentence.words and index not in linked:
-            units.append(collection.describe([index], 1 - nearest[index]))
-    return in_pyramid_order(units)
+    """The units of `read_links`."""
+    return read_links(collection, shared, whole).units
+
+
+def describe(
+    collection: Collection,
+    members: Sequence[int],
+    confidence: float,
+    versions: Versions | None = None,
+    chances: sparse.csr_array | None = None,
+) -> Unit:
+    """Type a set of sentences, and mark what they share and where they depart from one another."""
+    places, sentences = list(map(collection.place, members)), [collection.sentences[m] for m in members]
+    is_unique, is_copy = len({document for document, _ in places}) == 1, len({one.wording for one in sentences}) == 1
+    nothing: list[list[Span]] = [[] for _ in members]
+    if is_unique or is_copy:
+        words = [sentence.telling or ([] if is_unique else sentence.words) for sentence in sentences]
+        spans = nothing if is_unique else [[(one.words[0].start, one.words[-1].end)] for one in sentences]
+        label, text = _label(collection, sentences, words), sentences[0].text
+        kind = "unique" if is_unique else "copy"
+        return Unit(kind, places, label, spans, round(float(confidence), 3), text=text, changes=nothing)  # type: ignore[arg-type]
+    words = _shared_words(sentences, collection.owners[members])
+    is_revised = (places[0][0], places[-1][0]) in (versions or ()) and places[-2][0] != places[-1][0]
+    is_sure = np.ones((len(members),) * 2, bool) if chances is None else chances[members][:, members].toarray() >= SURE
+    departing, disputed = _departures(sentences, [document for document, _ in places], versions or set(), is_sure)
+    return Unit(
+        type="similar" if 2 * sum(map(_is_whole, sentences, words)) > len(sentences) else "clause",
+        sentences=places,
+        words=_label(collection, sentences, words),
+        spans=[_spans(sentence, own, sentences) for sentence, own in zip(sentences, words, strict=True)],
+        confidence=round(float(confidence), 3),
+        figures=written_figures(sentences, disputed["figure"]) if "figure" in disputed else [],
+        negation_differs="negation" in disputed,
+        text=sentences[-1].text if is_revised else plainest(sentences, words),
+        changes=list(map(spans_of, sentences, departing)),
+        differences=describe_disputes(sentences, disputed),
+    )
 
 
 def facts_of_sentences(collection: Collection, shared: sparse.csr_array) -> list[list[int]]:
@@ -122,29 +121,90 @@ def units_from_topics(collection: Collection, topic_shares: np.ndarray, topic_co
     has_words = np.array([bool(sentence.words) for sentence in collection.sentences])
     members = map(np.flatnonzero, topic_members(topic_shares, topic_counts) & has_words)
     units = [
-        collection.describe(own.tolist(), topic_shares[own, k].mean()) for k, own in enumerate(members) if len(own)
+        describe(collection, own.tolist(), topic_shares[own, k].mean()) for k, own in enumerate(members) if len(own)
     ]
     return in_pyramid_order(units)
 
 
 def in_pyramid_order(units: list[Unit]) -> list[Unit]:
-    return sorted(units, key=lambda unit: (-unit.weight, unit.sentences))
+    """The heaviest first; among those the gravest disagreements; then in reading order."""
+
+    def gravity(unit: Unit) -> int:
+        return DIFFERENCE_KINDS.index(unit.differences[0].kind) if unit.differences else len(DIFFERENCE_KINDS)
+
+    return sorted(units, key=lambda unit: (-unit.weight, gravity(unit), unit.sentences))
+
+
+def _unique_units(collection: Collection, chances: sparse.csr_array, linked: set[int]) -> list[Unit]:
+    """A sentence that its document repeats is one unit."""
+    repeats, sentences = defaultdict(list), collection.sentences
+    for index, sentence in enumerate(sentences):
+        if sentence.words and index not in linked:
+            repeats[collection.owners[index], sentence.wording].append(index)
+    units = []
+    for members in repeats.values():
+        row = slice(*chances.indptr[members[0] : members[0] + 2])
+        near = sorted(zip((-chances.data[row]).tolist(), chances.indices[row].tolist(), strict=True))
+        likely = [j for less, j in near if -less >= MAYBE and have_words_in_common(sentences[members[0]], sentences[j])]
+        unit = describe(collection, members, 1 + near[0][0] if near else 1)
+        units.append(replace(unit, maybe=list(map(collection.place, likely[:MOST_MAYBE]))))
+    return units
+
+
+def _departures(
+    sentences: list[AnalyzedSentence], owners: list[int], versions: Versions, is_sure: np.ndarray
+) -> tuple[list[set[int]], dict[DifferenceKind, list[set[int]]]]:
+    """Each sentence's words that no other wording has or that one disputes, and the disputed ones by kind."""
+    alike: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for position, sentence in enumerate(sentences):
+        alike[sentence.wording].append(position)
+    wordings = list(alike.values())
+    lacking: list[list[set[int]]] = [[] for _ in sentences]
+    disputed: dict[DifferenceKind, list[set[int]]] = defaultdict(lambda: [set() for _ in sentences])
+    for n, later in enumerate(wordings):
+        for earlier in wordings[max(0, n - COMPARED_WORDINGS) : n]:
+            pairs = {(min(owners[a], owners[b]), max(owners[a], owners[b])) for a in earlier for b in later}
+            if all(first == second for first, second in pairs):
+                continue
+            alignment = Alignment(sentences[earlier[0]], sentences[later[0]])
+            are_versions = not pairs.isdisjoint(versions)
+            is_one_fact = are_versions or is_sure[np.ix_(earlier, later)].any()
+            disputes = find_disputes(alignment, are_versions) if is_one_fact else {}
+            for side, position in ((side, p) for side, own in enumerate((earlier, later)) for p in own):
+                lacking[position].append(alignment.departing[side])
+                for kind, words in disputes.items():
+                    disputed[kind][position] |= words[side]
+    departing = [set.intersection(*own) if own else set() for own in lacking]
+    return [own.union(*(words[p] for words in disputed.values())) for p, own in enumerate(departing)], dict(disputed)
+
+
+def _label(collection: Collection, sentences: list[AnalyzedSentence], words: list[list[Token]]) -> list[str]:
+    """The words that most members have and fewest other sentences do, without variants of one another."""
+    inside = Counter(text for own in words for text in dict.fromkeys(word.text for word in own))
+    first: dict[str, tuple[Token, str]] = {}
+    for sentence, own in zip(sentences, words, strict=True):
+        for word in own:
+            first.setdefault(word.text, (word, sentence.text[word.start : word.end].lower()))
+    shown: list[tuple[Token, str]] = []
+    for text in sorted(inside, key=lambda text: -(inside[text] ** 2) / collection.uses[text]):
+        word = first[text][0]
+        if all(2 * len(word.pieces & other.pieces) < len(word.pieces) for other, _ in shown):
+            shown.append(first[text])
+    return [written if word.kind == "figure" else word.text for word, written in shown[:SHOWN_WORDS]]
 
 
 def _shared_words(sentences: list[AnalyzedSentence], owners: np.ndarray) -> list[list[Token]]:
     """In each sentence, the words that at least a third of the unit's other documents have too."""
-    by_document: dict[int, set[str]] = {}
-    for sentence, owner in zip(sentences, owners, strict=True):
-        by_document.setdefault(owner, set()).update(sentence.telling_pieces)
-    documents = Counter(piece for pieces in by_document.values() for piece in pieces)
-    common = {piece for piece, count in documents.items() if 3 * (count - 1) >= len(by_document) - 1}
-    marked = {word.text for sentence in sentences for word in sentence.words_among(common)}
-
-    def is_shared(word: Token) -> bool:  # "foxes" has too few of the pieces of "fox"
-        is_inflected = word.kind == "content" and any(word.text[:-n] in marked for n in (1, 2, 3))
-        return word.text in marked or (is_inflected and bool(word.pieces & common))
-
-    return [[word for word in sentence.words if word.is_telling and is_shared(word)] for sentence in sentences]
+    counts = Counter[object]()
+    for owner in set(owners.tolist()):
+        own = [sentence for sentence, other in zip(sentences, owners, strict=True) if other == owner]
+        counts.update({key for sentence in own for key in (*sentence.telling_pieces, *sentence.senses)})
+    others = len(set(owners.tolist())) - 1
+    common = {key for key, count in counts.items() if 3 * (count - 1) >= others}
+    return [
+        [word for word in sentence.telling if 2 * len(word.pieces & common) > len(word.pieces) or word.senses & common]
+        for sentence in sentences
+    ]
 
 
 def _is_whole(sentence: AnalyzedSentence, shared: list[Token]) -> bool:
@@ -153,7 +213,7 @@ def _is_whole(sentence: AnalyzedSentence, shared: list[Token]) -> bool:
 
 def _spans(sentence: AnalyzedSentence, marked: list[Token], members: list[AnalyzedSentence]) -> list[Span]:
     """Marked words, joined into phrases across the function words that another member has too."""
-    elsewhere = {text for other in members if other is not sentence for text in other.wording}
+    elsewhere = {word.text for other in members if other is not sentence for word in other.words}
     shared = set(marked)
     spans: list[Span] = []
     is_open = False

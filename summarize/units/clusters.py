@@ -8,11 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from .text import AnalyzedSentence
+from .text import NEAR, AnalyzedSentence, likeness
 
-THRESHOLD = 0.35  # F1 is best when links are kept above half of the F1 that can be had
+THRESHOLD = 0.3  # F1 is best when links are kept above half of the F1 that can be had
 NEW_SHARE = 0.5  # of a link's common pieces, that earlier units must leave over
 SAME_WORDING = 0.7  # the cosine from which two overlapping clusters are one fact
+SAME_WORDS = 0.4  # the Jaccard index from which two parts of a sentence are one fact
 ROUNDS = 3  # of growing a cluster from its own wording
 JOINING_SHARE = 0.5  # of a fact's wording, that another document's sentence needs to state it too
 REPEATING_SHARE = 0.8  # and that a second sentence of the same document needs
@@ -35,9 +36,11 @@ def pool_evidence(shared: sparse.csr_array, whole: sparse.csr_array, owners: np.
     sums = sparse.coo_array(2 * shared + whole @ shared + shared @ whole)
     rows, columns = sums.coords
     membership = sparse.csr_array((np.ones(len(owners)), (np.arange(len(owners)), owners)))
-    versions = (whole @ membership).toarray()  # sentences x documents
-    elsewhere = versions.sum(1, keepdims=True) - versions
-    chances = sums.data / (2 + elsewhere[rows, owners[columns]] + elsewhere[columns, owners[rows]])
+    versions = (whole @ membership).sorted_indices()  # sentences x documents
+    if not len(rows):
+        return shared
+    anywhere, facing = versions.sum(1), versions[rows, owners[columns]] + versions[columns, owners[rows]]
+    chances = sums.data / (2 + anywhere[rows] + anywhere[columns] - facing)
     kept = owners[rows] != owners[columns]
     return shared.minimum(sparse.csr_array((chances[kept], (rows[kept], columns[kept])), shared.shape))
 
@@ -54,10 +57,10 @@ def copies(sentences: Sequence[AnalyzedSentence], owners: np.ndarray) -> sparse.
 
 
 def have_words_in_common(first: AnalyzedSentence, second: AnalyzedSentence) -> bool:
-    """Whether a link between them could be shown: position and function words alone make no fact."""
-    if first.words_among(second.telling_pieces) or second.words_among(first.telling_pieces):
+    """Whether a link between them could be shown: position and a few function words make no fact."""
+    if any(map(second.has, first.telling)) or any(map(first.has, second.telling)):
         return True
-    return bool(first.wording) and first.wording == second.wording
+    return likeness(first, second) >= NEAR
 
 
 def cluster(chances: sparse.csr_array, sentences: Sequence[AnalyzedSentence], owners: np.ndarray) -> list[Cluster]:
@@ -69,7 +72,7 @@ def cluster(chances: sparse.csr_array, sentences: Sequence[AnalyzedSentence], ow
     for _, first, second in sorted(links, key=lambda link: (-round(link[0], 6), link[1:])):
         if cover.is_new(first, second) and have_words_in_common(sentences[first], sentences[second]):
             cover.add(_Neighbours(cover, first, second).settle())
-    return [Cluster(sorted(members), cover.confidence(sorted(members))) for members in cover.clusters]
+    return [Cluster(members, cover.confidence(members)) for members in map(sorted, cover.without_repeats())]
 
 
 class _Cover:
@@ -83,11 +86,9 @@ class _Cover:
         self.accounted: dict[int, set[str]] = defaultdict(set)
 
     def is_new(self, first: int, second: int) -> bool:
-        """A link adds nothing if both sentences have units, and one of them already shares these words."""
-        if not (self.memberships[first] and self.memberships[second]):
-            return True
+        """A link adds nothing if a cluster has it, or if established ones already hold these words of both ends."""
         common = self.pieces[first] & self.pieces[second]
-        left = min(len(common - self.accounted[first]), len(common - self.accounted[second]))
+        left = max(len(common - self.accounted[first]), len(common - self.accounted[second]))
         return left >= NEW_SHARE * len(common) and not self.memberships[first] & self.memberships[second]
 
     def add(self, members: set[int]) -> None:
@@ -102,6 +103,28 @@ class _Cover:
         for member in self.clusters[number]:
             self.memberships[member].add(number)
             self.accounted[member] |= self.pieces[member] & wording.keys()
+
+    def without_repeats(self) -> list[set[int]]:
+        """Join the clusters that share the same words of one sentence, as when a headline and a lead both say them."""
+        kept: list[set[int]] = []
+        parts: dict[int, list[tuple[int, Set[str]]]] = defaultdict(list)
+        for members in self.clusters:
+            wording = self.wording(members).keys()
+            own = {member: self.pieces[member] & wording for member in sorted(members)}
+            same = (n for m, part in own.items() for n, other in parts[m] if _are_same_words(part, other))
+            number = next((n for n in same if self._are_linked(members, kept[n])), len(kept))
+            if number == len(kept):
+                kept.append(set())
+            kept[number] |= members
+            for member, part in own.items():
+                parts[member].append((number, part))
+        return kept
+
+    def _are_linked(self, these: set[int], those: set[int]) -> bool:
+        """Whether the links that joining them would claim are likely enough."""
+        new, old = sorted(these - those), sorted(those - these)
+        across = self.owners[new][:, None] != self.owners[old]
+        return not across.any() or self.chances[new][:, old].toarray()[across].mean() >= THRESHOLD / 2
 
     def wording(self, members: set[int]) -> dict[str, float]:
         """Each shared piece's weight in a fact. The cube leaves little to those that only some members have."""
@@ -176,3 +199,7 @@ class _Neighbours:
 
 def _overlap(one: Set[str], other: Set[str]) -> bool:
     return 4 * len(one & other) >= min(len(one), len(other))
+
+
+def _are_same_words(one: Set[str], other: Set[str]) -> bool:
+    return len(one & other) >= SAME_WORDS * len(one | other)

@@ -1,83 +1,348 @@
-"""Where the sentences of a unit disagree: in a figure, or in a negation."""
+"""Where the wordings of a fact disagree: in a figure, a negation, an opposite, a name, a qualifier or another word.
+
+Between close wordings, words that fill the same gap are compared. Between loose ones, they must also stand beside
+the same word, or else two different facts of the sentences would pass for a disagreement.
+"""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import product
 from typing import NamedTuple
 
+from ...results.units import DIFFERENCE_KINDS, Difference, DifferenceKind, Span
+from .alignment import CLOSE, LOOSE, MOSTLY, NEARLY_SAME, Alignment, Gap, Sides, are_alike, spans_of
+from .lexicon import LONGEST_PHRASE, Sense, are_contrary, english_stem, qualifiers, senses_of
+from .numbers import CALENDAR
 from .text import AnalyzedSentence, Token
 
+SHORT_GAP = 3  # words
 _NOT_NEGATING = frozenset(["only", "just", "more", "less", "fewer", "doubt"])  # "not only", "no fewer than"
-_BEFORE_PRONOUN = frozenset(["no", "the", "this", "that", "which", "any", "each", "every"])
+_NEGATIVE = frozenset(map(english_stem, ["fail", "unable", "refuse", "deny", "decline", "lack", "yet", "absence"]))
+_NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "de", "anti")
+_OPPOSED_PREFIXES = (("over", "under"), ("up", "down"), ("in", "ex"), ("in", "de"), ("pre", "post"), ("hyper", "hypo"))
+
+Disputes = dict[DifferenceKind, tuple[set[int], set[int]]]
 
 
-class _Figure(NamedTuple):
-    value: str
-    written: str
-    before: tuple[Token, ...]  # the nearest content words, which say what is counted
-    after: tuple[Token, ...]
+class _Term(NamedTuple):
+    """A word or a phrase of the lexicon."""
 
-    @property
-    def is_year(self) -> bool:
-        return len(self.written) == 4 and self.written.isdecimal() and 1500 <= int(self.written) < 2100
+    indices: list[int]
+    senses: frozenset[Sense]
 
 
-def differing_figures(sentences: Sequence[AnalyzedSentence]) -> list[list[str]]:
-    """For each sentence, the figures that another gives differently for the same thing; [] if there are none."""
-    figures = [_figures(sentence) for sentence in sentences]
-    values = [{figure.value for figure in own} for own in figures]
-    disputed: list[set[_Figure]] = [set() for _ in sentences]
-    for a, b in combinations(range(len(sentences)), 2):
-        for one in (figure for figure in figures[a] if figure.value not in values[b]):
-            for other in (figure for figure in figures[b] if figure.value not in values[a]):
-                if _count_the_same(one, other):
-                    disputed[a].add(one)
-                    disputed[b].add(other)
-    written = [[f.written for f in own if f in found] for own, found in zip(figures, disputed, strict=True)]
-    return written if any(written) else []
+def find_disputes(alignment: Alignment, are_versions: bool = False) -> Disputes:
+    """The words of each sentence that change the fact. Between versions of a text, any change of words was meant."""
+    judge, disputes = _Judge(alignment, are_versions), Disputes()
+    rules = judge.figures, judge.negations, judge.opposites, judge.names, judge.qualifiers, judge.words
+    for kind, rule in zip(DIFFERENCE_KINDS, rules, strict=True):
+        earlier = [set().union(*(words[side] for words in disputes.values())) for side in (0, 1)]
+        for sides in [each for each in rule() if not any(map(set.intersection, earlier, each))]:
+            for side, indices in enumerate(sides):
+                disputes.setdefault(kind, (set(), set()))[side].update(indices)
+                judge.open[side].difference_update(indices)
+    return disputes
 
 
-def negation_differs(sentences: Sequence[AnalyzedSentence]) -> bool:
-    """Whether one sentence negates a word that another, which negates nothing, has too."""
-    plain = [sentence for sentence in sentences if not any(word.kind == "negation" for word in sentence.words)]
-    affirmed = frozenset().union(*(sentence.telling_pieces for sentence in plain))
-    return any(set(_negated_words(sentence)) & set(sentence.words_among(affirmed)) for sentence in sentences)
+def describe_disputes(
+    sentences: Sequence[AnalyzedSentence], disputed: dict[DifferenceKind, list[set[int]]]
+) -> list[Difference]:
+    """From each sentence's disputed words of each kind, the gravest kind first."""
+    differences = []
+    for kind in (kind for kind in DIFFERENCE_KINDS if kind in disputed):
+        shown = _with_affirmed(sentences, disputed[kind]) if kind == "negation" else disputed[kind]
+        spans = list(map(spans_of, sentences, disputed[kind]))
+        differences.append(Difference(kind, list(map(_wording, sentences, shown)), spans))
+    return differences
 
 
-def _negated_words(sentence: AnalyzedSentence) -> Iterator[Token]:
-    """The first telling word after each negation, if it is near."""
-    words = sentence.words
-    for index, word in enumerate(words[:-1]):
-        if word.kind == "negation" and words[index + 1].text not in _NOT_NEGATING:
-            yield from [later for later in words[index + 1 : index + 5] if later.is_telling][:1]
+def written_figures(sentences: Sequence[AnalyzedSentence], disputed: list[set[int]]) -> list[list[str]]:
+    """Each sentence's disputed numbers as written; with their units, if it is only those that differ."""
+    words = [[sentence.words[i] for i in sorted(own)] for sentence, own in zip(sentences, disputed, strict=True)]
+    bare = [[one.text[word.start : word.end] for word in own] for one, own in zip(sentences, words, strict=True)]
+    if all(own == bare[0] for own in bare):
+        return [[_wording(sentence, own)] for sentence, own in zip(sentences, disputed, strict=True)]
+    return bare
 
 
-def _figures(sentence: AnalyzedSentence) -> list[_Figure]:
-    words, figures = sentence.words, []
-    for index, word in enumerate(words):
-        earlier, later = words[max(0, index - 3) : index], words[index + 1 : index + 3]
-        counts_one = word.text == "one" and later and later[0].kind == "content"
-        if word.kind == "figure" or (counts_one and not (earlier and earlier[-1].text in _BEFORE_PRONOUN)):
-            if later and sentence.text[word.end : later[0].start].strip() not in ("", "-", "%"):
-                later = []
-            value = word.text if word.kind == "figure" else "1"
-            before, after = _content(earlier)[-1:], _content(later)
-            figures.append(_Figure(value, sentence.text[word.start : word.end], before, after))
-    return figures
+class _Judge:
+    """Each rule yields words of both sentences, and sees only those that no earlier rule has accounted for."""
+
+    def __init__(self, alignment: Alignment, are_versions: bool) -> None:
+        self.alignment, self.tokens, self.gaps = alignment, alignment.words, alignment.gaps
+        self.open = tuple(set(side) for side in alignment.departing)
+        is_within = alignment.matched >= max(4, MOSTLY * min(map(len, self.tokens)))
+        self.is_close = is_within or alignment.likeness >= (LOOSE if are_versions else CLOSE)
+        self.is_revised = are_versions and (is_within or alignment.likeness >= NEARLY_SAME)
+        self.is_english = alignment.sentences[0].is_english
+        self.gap_of = [{index: gap for gap in self.gaps for index in gap.sides[side]} for side in (0, 1)]
+        self.terms = [list(self._terms(side)) for side in (0, 1)]
+        for side, words in enumerate(self.tokens):  # a unit goes with its figure, and a synonym changes nothing
+            for start, end in (word.figure.extent for word in words if word.figure):
+                self.open[side].difference_update(
+                    [i for i in self.open[side] if start <= words[i].start < end and not words[i].figure]
+                )
+            elsewhere = frozenset().union(*(term.senses for term in self.terms[1 - side]))
+            self.open[side].difference_update(i for t in self.terms[side] if t.senses & elsewhere for i in t.indices)
+
+    def figures(self) -> Iterator[Sides]:
+        left = [
+            [i for i in self.gap_of[side] if i in self.open[side] and self._is_new_figure(side, i)] for side in (0, 1)
+        ]
+        found = self.alignment.replaced + [(i, j) for i, j in product(*left) if self._count_the_same(i, j)]
+        yield from (([i], [j]) for i, j in found)
+        for gap in self.gaps if self.is_close else []:
+            one, other = ([i for i in gap.sides[side] if self.tokens[side][i].figure] for side in (0, 1))
+            if self._is_swap(gap) and one and other:
+                yield one, other
+            # "by 1/2 point" comes with a new rate, and "30 days" may give way to "a reasonable time".
+            elif (found or self.is_revised) and max(map(len, gap.sides)) <= 2 * SHORT_GAP:
+                one, other = [i for i in one if i in left[0]], [j for j in other if j in left[1]]
+                if (one or other) and (found or not (one and other)) and not self._is_article(one, other):
+                    yield one, other
+
+    def negations(self) -> Iterator[Sides]:
+        for side, (words, others) in enumerate([self.tokens, self.tokens[::-1]]):
+            if any(others[j].stem in _NEGATIVE for j in self.alignment.departing[1 - side]):  # "failed to", "denied"
+                continue
+            for index, gap in self.gap_of[side].items():
+                if words[index].kind != "negation" or not self._negates(side, index):
+                    continue
+                head = _negated(words, index)
+                if head is not None and (undone := self._opposites_of(side, head)):  # "not likely" is "unlikely"
+                    self.open[side].difference_update([index, head])
+                    self.open[1 - side].difference_update(undone)
+                elif self._is_affirmed(side, index, head, gap):
+                    yield ([index], []) if side == 0 else ([], [index])
+
+    def opposites(self) -> Iterator[Sides]:
+        terms = ([term for term in self.terms[side] if self.open[side] & set(term.indices)] for side in (0, 1))
+        pairs = [
+            (one.indices, other.indices) for one, other in product(*terms) if are_contrary(one.senses, other.senses)
+        ]
+        pairs = [pair for pair in pairs if self._correspond(*pair)]
+        yield from [pair for pair in pairs if self._gap(0, pair[0]) is self._gap(1, pair[1])] or pairs
+        for i, j in product(*(sorted(self.open[side] & self.gap_of[side].keys()) for side in (0, 1))):
+            if _are_opposed(self.tokens[0][i], self.tokens[1][j]) and self._correspond([i], [j]):
+                yield [i], [j]
+        for gap in filter(self._is_swap, self.gaps if self.is_close else []):
+            if are_contrary(*(self.tokens[side][gap.sides[side][0]].senses for side in (0, 1))):
+                yield gap.sides
+
+    def names(self) -> Iterator[Sides]:
+        for gap in self.gaps:
+            names = [[i for i in gap.sides[side] if self._is_name(side, i)] for side in (0, 1)]
+            one, other = ([i for i in names[side] if self._is_new(side, i)] for side in (0, 1))
+            telling = sum(self.tokens[side][i].is_telling for side in (0, 1) for i in gap.sides[side])
+            are_alone = telling <= len(names[0]) + len(names[1])
+            is_replaced = one and other and (self.is_revised or (are_alone and self.is_close))
+            if self.is_close and all(names) and self._is_swap(gap):
+                yield gap.sides
+            elif one and other and self._abbreviates(one, other):
+                self.open[0].difference_update(one)
+                self.open[1].difference_update(other)
+            elif is_replaced or ((one or other) and are_alone and self.is_revised):
+                yield one, other
+
+    def qualifiers(self) -> Iterator[Sides]:
+        for gap in self.gaps if self.is_english and (self.is_revised or self.alignment.likeness >= NEARLY_SAME) else []:
+            if max(map(len, gap.sides)) <= SHORT_GAP:
+                one, other = ([i for i in gap.sides[side] if self._qualifies(side, i)] for side in (0, 1))
+                if (one or other) and (self.is_revised or not (one and other)):
+                    new = [[i for i in gap.sides[side] if self._is_new(side, i)] for side in (0, 1)]
+                    yield one or new[0], other or new[1]
+
+    def words(self) -> Iterator[Sides]:
+        for gap in filter(self._replaces, self.gaps if self.is_revised else []):
+            one, other = ([i for i in gap.sides[side] if self._is_new(side, i)] for side in (0, 1))
+            if one and other:
+                yield one, other
+
+    def _terms(self, side: int) -> Iterator[_Term]:
+        """Those that have an unmatched word, with the longest phrase winning."""
+        words, start = self.tokens[side], 0
+        while self.is_english and start < len(words):
+            ends = range(min(start + LONGEST_PHRASE, len(words)), start + 1, -1)
+            phrases = ((end, senses_of([word.stem for word in words[start:end]])) for end in ends)
+            end, senses = next((phrase for phrase in phrases if phrase[1]), (start + 1, words[start].senses))
+            if senses and any(index in self.gap_of[side] for index in range(start, end)):
+                yield _Term(list(range(start, end)), senses)
+            start = end
+
+    def _is_new(self, side: int, index: int) -> bool:
+        word = self.tokens[side][index]
+        is_there = any(are_alike(word, self.tokens[1 - side][j]) for j in self.gap_of[1 - side])
+        return index in self.open[side] and word.kind == "content" and not is_there
+
+    def _is_new_figure(self, side: int, index: int) -> bool:
+        """In "65 km (40 miles)", neither is new to a sentence that has the other."""
+        figure = self.tokens[side][index].figure
+        others = (
+            self.tokens[1 - side] if not self.is_close else [self.tokens[1 - side][j] for j in self.gap_of[1 - side]]
+        )
+        twins = [word.figure for word in self.tokens[side][max(0, index - 2) : index + 3] if word.figure]
+        if figure is None or any(word.figure and word.figure.agrees_with(figure) for word in others):
+            return False
+        is_repeated = any(twin is not figure and twin.agrees_with(figure) for twin in twins)
+        return not (is_repeated and any(w.figure and w.figure.agrees_with(figure) for w in self.tokens[1 - side]))
+
+    def _count_the_same(self, i: int, j: int) -> bool:
+        one, other = self.tokens[0][i].figure, self.tokens[1][j].figure
+        assert one and other
+        gap, measures = self.gap_of[0][i], {one.measure, other.measure}
+        in_one_gap = gap is self.gap_of[1][j]
+        if len(measures) > 1 and measures & CALENDAR and not (measures <= CALENDAR and "day or month" in measures):
+            return False
+        if self.is_close and (in_one_gap or len(measures) == 1 and one.measure):
+            return True
+        if in_one_gap and gap.anchor > 1 and gap.is_tight(SHORT_GAP):
+            return True
+        if len(measures) > 1:
+            return False
+        before, after = zip(self._counted(0, i), self._counted(1, j), strict=True)
+        if one.measure:  # the word after is only the unit; it is enough if no other figure has that measure
+            rivals = [
+                w.figure.extent for own in self.tokens for w in own if w.figure and w.figure.measure == one.measure
+            ]
+            is_sole = len(set(rivals)) <= 2 and self.alignment.likeness >= LOOSE
+            return is_sole or any(are_alike(*pair) for pair in product(before, before[::-1]) if pair[0] is not pair[1])
+        nouns = [[w for w in self.tokens[s][k + 1 : k + 3] if w.kind == "content"] for s, k in enumerate((i, j))]
+        if all(after) and any(are_alike(*pair) for pair in product(*nouns)):
+            return True
+        return are_alike(*before) and not all(after)
+
+    def _counted(self, side: int, index: int) -> tuple[Token | None, Token | None]:
+        """The content words before and after a figure, which say what it counts."""
+        words, text = self.tokens[side], self.alignment.sentences[side].text
+        is_joined = index + 1 < len(words) and text[words[index].end : words[index + 1].start].strip() in ("", "-")
+        before = self.alignment.neighbours(side, index, index + 1)[0]
+        return before, self.alignment.neighbours(side, index, index + 1, 2)[1] if is_joined else None
+
+    def _is_article(self, one: list[int], other: list[int]) -> bool:
+        """Whether "one year" stands against "a year"."""
+        return [self.tokens[side][i].text for side, own in enumerate((one, other)) for i in own] == ["1"]
+
+    def _replaces(self, gap: Gap) -> bool:
+        return gap.is_tight(SHORT_GAP + 1)
+
+    def _is_swap(self, gap: Gap) -> bool:
+        """One word stands for another that is elsewhere in its sentence, and not as in "A and B" for "B and A"."""
+        if not gap.is_tight(1) or any(gap.sides[side][0] in self.alignment.departing[side] for side in (0, 1)):
+            return False
+        (i,), (j,) = gap.sides
+        partners = [k for k in self.gap_of[0] if self.alignment.keys[0][k] == self.alignment.keys[1][j]]
+        between = [word for k in partners[:1] for word in self.tokens[0][min(i, k) + 1 : max(i, k)]]
+        follows = [self.alignment.neighbours(0, k, k + 1, 1)[1] for k in partners[:1]]
+        is_list = all(
+            word.text in ("and", "or", "the") or word.kind != "function" and word.text[0].isupper() for word in between
+        )
+        return (
+            bool(partners) and not is_list and not are_alike(follows[0], self.alignment.neighbours(1, j, j + 1, 1)[1])
+        )
+
+    def _negates(self, side: int, index: int) -> bool:
+        words = self.tokens[side]
+        return not (words[index + 1 :] and words[index + 1].text in _NOT_NEGATING)
+
+    def _is_affirmed(self, side: int, index: int, head: int | None, gap: Gap) -> bool:
+        """Whether the other sentence says the same with no negation. `head` is the word that is negated."""
+        words, others = self.tokens[side], self.tokens[1 - side]
+        negations = [j for j, word in enumerate(others) if word.kind == "negation"]
+        twins = [j for j, word in enumerate(others) if head is not None and are_alike(words[head], word)]
+        if any(j in gap.sides[1 - side] or _negated(others, j) in twins for j in negations):
+            return False
+        if self.is_close and not any(words[i].is_telling and i in self.open[side] for i in gap.sides[side]):
+            return True
+        is_asked = any("?" in sentence.text for sentence in self.alignment.sentences)
+        if negations or head is None or is_asked or self.alignment.likeness < LOOSE:
+            return False
+        mine = self.alignment.neighbours(side, index, head + 1, 4)
+        theirs = (self.alignment.neighbours(1 - side, j, j + 1, 4) for j in twins)
+        return any(are_alike(one, other) for near in theirs for one, other in product(mine, near))
+
+    def _opposites_of(self, side: int, index: int) -> list[int]:
+        word, others = self.tokens[side][index], self.tokens[1 - side]
+        if index not in self.open[side]:
+            return []
+        facing = self.gap_of[side][index].sides[1 - side]
+        # Of three contraries, the denial of one is not another.
+        is_binary = {number for _, number in word.senses} <= {0, 1} and not word.senses & senses_of(["maintain"])
+        contraries = [j for j in facing if is_binary and others[j].is_telling and _are_converse(word, others[j])]
+        return contraries or [j for j in self.open[1 - side] if _are_opposed(word, others[j])]
+
+    def _gap(self, side: int, indices: list[int]) -> Gap:
+        return next(self.gap_of[side][i] for i in indices if i in self.gap_of[side])
+
+    def _correspond(self, one: list[int], other: list[int]) -> bool:
+        """Whether these words play the same part in their sentences."""
+        gaps = self._gap(0, one), self._gap(1, other)
+        is_telling = self.tokens[0][one[0]].is_telling or self.tokens[1][other[0]].is_telling or len(one + other) > 2
+        size = max(sum(not self.tokens[side][i].figure for i in gaps[0].sides[side]) for side in (0, 1))
+        if (
+            gaps[0] is gaps[1]
+            and (self.is_close or gaps[0].anchor > 1)
+            and size <= (2 * SHORT_GAP if is_telling else 2)
+        ):
+            return True
+        near = (self.alignment.neighbours(side, own[0], own[-1] + 1) for side, own in enumerate((one, other)))
+        before, after = (are_alike(*pair) for pair in zip(*near, strict=True))
+        return (before and after) or (is_telling and (before or after) and self.alignment.likeness >= LOOSE)
+
+    def _is_name(self, side: int, index: int) -> bool:
+        word, text = self.tokens[side][index], self.alignment.sentences[side].text
+        written = text[word.start : word.end]
+        # A sentence's first word has a capital anyway: it is a name if the next is one, or if it has been swapped.
+        is_marked = index > 0 or not written.istitle() or index not in self.alignment.departing[side]
+        is_marked = is_marked or any(text[later.start].isupper() for later in self.tokens[side][1:2])
+        return word.kind == "content" and (
+            (written != written.lower() and is_marked) or not written.isalpha() and any(map(str.isdigit, written))
+        )
+
+    def _abbreviates(self, one: list[int], other: list[int]) -> bool:
+        texts = [[self.tokens[side][i].text for i in own] for side, own in enumerate((one, other))]
+        short, long = sorted(texts, key=lambda words: len("".join(words)))
+        return len(short) == 1 and (short[0] == "".join(word[0] for word in long) or long[0].startswith(short[0]))
+
+    def _qualifies(self, side: int, index: int) -> bool:
+        word = self.tokens[side][index]
+        is_adverb = self.is_revised and word.kind == "content" and word.text.endswith("ly")
+        is_free = index in self.open[side] and (index > 0 or self.is_revised)  # "Still, ..." only joins two sentences
+        return is_free and (word.text in qualifiers() or is_adverb)
 
 
-def _content(words: list[Token]) -> tuple[Token, ...]:
-    return tuple(word for word in words if word.kind == "content")
+def _negated(words: list[Token], index: int) -> int | None:
+    """The first telling word after a negation, if it is near."""
+    return next((i for i in range(index + 1, min(index + 5, len(words))) if words[i].is_telling), None)
 
 
-def _count_the_same(one: _Figure, other: _Figure) -> bool:
-    if one.is_year != other.is_year:
-        return False
-    if _alike(one.after, other.after):
+def _with_affirmed(sentences: Sequence[AnalyzedSentence], negations: list[set[int]]) -> list[set[int]]:
+    """For a sentence with no negation, its word that another negates: "liable" against "not liable"."""
+    places = ((one.words, _negated(one.words, i)) for one, own in zip(sentences, negations, strict=True) for i in own)
+    heads = [words[head] for words, head in places if head is not None]
+    twins = ([i for i, word in enumerate(one.words) if any(are_alike(word, h) for h in heads)] for one in sentences)
+    return [own or set(same[:1]) for own, same in zip(negations, twins, strict=True)]
+
+
+def _are_converse(one: Token, other: Token) -> bool:
+    return are_contrary(one.senses, other.senses) and not {one.stem, other.stem} & _NEGATIVE
+
+
+def _are_opposed(one: Token, other: Token) -> bool:
+    """By their spelling: "refundable" and "nonrefundable", "overstate" and "understate"."""
+    short, long = sorted([one.text, other.text], key=len)
+    if len(short) > 3 and long.removesuffix(short).rstrip("-") in _NEGATIVE_PREFIXES:
         return True
-    # "rose to 12 metres" and "rose to 39 feet" do not disagree.
-    return _alike(one.before, other.before) and (one.is_year or not one.after or not other.after)
+    orders = (pair for prefixes in _OPPOSED_PREFIXES for pair in (prefixes, prefixes[::-1]))
+    return len(short) > 5 and any(short.startswith(a) and long == b + short[len(a) :] for a, b in orders)
 
 
-def _alike(these: tuple[Token, ...], those: tuple[Token, ...]) -> bool:
-    pairs = product((word.pieces for word in these), (word.pieces for word in those))
-    return any(2 * len(one & other) >= max(len(one), len(other)) for one, other in pairs)
+def _wording(sentence: AnalyzedSentence, indices: set[int]) -> str:
+    """The disputed words; a figure with its unit or its whole range, and a negation with what it negates."""
+    extents: list[Span] = []
+    for index in sorted(indices):
+        word = sentence.words[index]
+        start, end = word.figure.extent if word.figure else (word.start, word.end)
+        if word.kind == "negation" and (head := _negated(sentence.words, index)) is not None:
+            end = sentence.words[head].end
+        joins = extents and (start <= extents[-1][1] + 1 or sentence.text[extents[-1][1] : start][2:3] == ".")
+        extents.append((extents.pop()[0] if joins and start - extents[-1][1] < 5 else start, end))
+    return ", ".join(dict.fromkeys(sentence.text[start:end] for start, end in extents))

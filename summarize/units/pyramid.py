@@ -1,41 +1,115 @@
-"""Score a summary by the weight of the content units that it covers."""
+"""Score a summary by how much it states of each content unit, with heavier units counting more."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from ...results.units import SummaryScore, Unit
-from .assemble import Collection
-from .clusters import THRESHOLD, have_words_in_common
-from .text import AnalyzedSentence
+from .alignment import CLOSE, Alignment
+from .collection import Collection
+from .disagreement import find_disputes
+from .text import AnalyzedSentence, Token
 
-COVERING_SHARE = 0.4  # of a unit's marked pieces, that a summary's sentence must have
-
-
-def score_summary(
-    name: str, summary: Sequence[AnalyzedSentence], chances: np.ndarray, units: Sequence[Unit], collection: Collection
-) -> SummaryScore:
-    """`chances` links the summary's sentences (rows) to the collection's. A unit counts once, however often it is said.
-
-    The score is the modified pyramid score: the ideal summary has as many units as the average document.
-    """
-    covered = [index for index, unit in enumerate(units) if _is_covered(unit, summary, chances, collection)]
-    weights = np.sort([unit.weight for unit in units])[::-1]
-    weight, total = sum(units[index].weight for index in covered), max(int(weights.sum()), 1)
-    usual_size = total / (len(collection.offsets) - 1)
-    ideal = np.interp(usual_size, np.arange(len(weights) + 1), np.cumsum([0, *weights]))
-    return SummaryScore(name, covered, weight, round(weight / total, 4), round(min(1.0, weight / max(ideal, 1)), 4))
+LIKE_WORD = 0.7  # the credit for a synonym, or for a word that begins alike
+CONTEXT = 0.4  # the part of a word's credit that depends on finding its neighbours in the same sentence
+REACH = 3.0  # telling words, over which a neighbour's say falls by e
+PAIR_WORTH = 0.3  # of two adjacent words, beside a telling word's 1
+COVERED = 0.5  # of a unit's worth
 
 
-def _is_covered(unit: Unit, summary: Sequence[AnalyzedSentence], chances: np.ndarray, collection: Collection) -> bool:
-    members = [collection.offsets[document] + sentence for document, sentence in unit.sentences]
-    for row in np.flatnonzero(chances[:, members].mean(1) >= THRESHOLD).tolist():
-        for member, spans in zip(members, unit.spans, strict=True):
-            # A sentence may carry several units, so a link to it is not yet a link to this one.
-            sentence = collection.sentences[member]
-            words = [w for w in sentence.words if not spans or any(start <= w.start < end for start, end in spans)]
-            pieces = set().union(*(word.pieces for word in words if word.is_telling))
-            has_enough = len(pieces & summary[row].pieces) >= COVERING_SHARE * len(pieces)
-            if has_enough and have_words_in_common(sentence, summary[row]):
-                return True
-    return False
+class Pyramid:
+    """What each word of the documents is worth. A fact that three documents state is there three times."""
+
+    def __init__(self, collection: Collection, units: Sequence[Unit]) -> None:
+        self.collection, self.units = collection, units
+        uses = Counter(
+            (owner, word.stem)
+            for owner, sentence in zip(collection.owners, collection.sentences, strict=True)
+            for word in sentence.telling
+        )
+        # A word that a document repeats is its theme, and says less about any one fact.
+        self.worth = [
+            np.array([PAIR_WORTH * (n > 0) + w.is_telling / max(uses[owner, w.stem], 1) for n, w in enumerate(s.words)])
+            for owner, s in zip(collection.owners, collection.sentences, strict=True)
+        ]
+        self.parts = [
+            [
+                (index := collection.index(place), _marked(collection.sentences[index], spans, unit))
+                for place, spans in own
+            ]
+            for unit in units
+            for own in [zip(unit.sentences, unit.spans, strict=True)]
+        ]
+        tiers = [np.ones(len(worth)) for worth in self.worth]
+        for unit, parts in zip(units, self.parts, strict=True):
+            for index, marked in parts:
+                tiers[index][marked] = np.maximum(tiers[index][marked], unit.weight)
+        # The ideal summary is as long as the average document, and says the heaviest things once each.
+        worth, tier = np.concatenate(self.worth), np.concatenate(tiers)
+        order, self.total = np.argsort(-tier), max(float(worth.sum()), 1e-9)
+        usual = self.total / (len(collection.offsets) - 1)
+        self.ideal = (
+            max(float(np.interp(usual, np.cumsum((worth / tier)[order]), np.cumsum(worth[order]))), 1e-9)
+            if len(worth)
+            else 1
+        )
+
+    def score(self, name: str, summary: Sequence[AnalyzedSentence]) -> SummaryScore:
+        """Saying a thing twice gains nothing, and stating a unit in one document's words states it for all."""
+        gains = [_gains(*each, summary) for each in zip(self.collection.sentences, self.worth, strict=True)]
+        credits = [
+            max(gains[index][marked].sum() / max(self.worth[index][marked].sum(), 1e-9) for index, marked in parts)
+            for parts in self.parts
+        ]
+        for credit, parts in zip(credits, self.parts, strict=True):
+            for index, marked in parts:
+                if (missing := credit * self.worth[index][marked].sum() - gains[index][marked].sum()) > 1e-9:
+                    room = (self.worth[index] - gains[index]) * marked
+                    gains[index] += room * missing / room.sum()
+        stated = sum(float(gain.sum()) for gain in gains)
+        covered = [index for index, credit in enumerate(credits) if credit >= COVERED]
+        weight = sum(self.units[index].weight for index in covered)
+        return SummaryScore(
+            name, covered, weight, round(stated / self.total, 4), round(min(1.0, stated / self.ideal), 4)
+        )
+
+
+def _marked(sentence: AnalyzedSentence, spans: list[tuple[int, int]], unit: Unit) -> np.ndarray:
+    """The words that state the unit."""
+    is_whole = unit.type != "clause" or not spans
+    return np.array(
+        [is_whole or any(start <= word.start < end for start, end in spans) for word in sentence.words], bool
+    )
+
+
+def _gains(sentence: AnalyzedSentence, worth: np.ndarray, summary: Sequence[AnalyzedSentence]) -> np.ndarray:
+    """How much of each word's worth the summary has."""
+    words, gains = sentence.words, np.zeros(len(worth))
+    near = [
+        other for other in summary if not sentence.pieces.isdisjoint(other.pieces) or sentence.senses & other.senses
+    ]
+    near = [other for other in near if not _denies(other, sentence)]
+    if not near:
+        return gains
+    gains[1:] = [
+        PAIR_WORTH * any(pair in other.stem_pairs for other in near) for pair in pairwise(w.stem for w in words)
+    ]
+    if telling := [n for n, word in enumerate(words) if word.is_telling]:
+        found = np.array([[_credit(words[n], other) for n in telling] for other in near])
+        own, places = worth[telling] - PAIR_WORTH * (np.array(telling) > 0), np.arange(len(telling))
+        say = np.exp(-abs(places[:, None] - places) / REACH) * (places[:, None] != places) * own[:, None] + 1e-9
+        gains[telling] += own * (found * (1 - CONTEXT + CONTEXT * found @ say / say.sum(0))).max(0)
+    return gains
+
+
+def _credit(word: Token, sentence: AnalyzedSentence) -> float:
+    return 1.0 if word.stem in sentence.stems else LIKE_WORD * sentence.has(word)
+
+
+def _denies(one: AnalyzedSentence, other: AnalyzedSentence) -> bool:
+    """Whether it is much the same sentence, but negated or reversed."""
+    if 2 * len(one.stems & other.stems) < CLOSE * (len(one.stems) + len(other.stems)):
+        return False
+    return not {"negation", "opposite"}.isdisjoint(find_disputes(Alignment(one, other)))

@@ -1,13 +1,16 @@
 """Documents as content units see them: sentences, their words, and the pieces that words are compared by.
 
-A content word is cut into overlapping runs of four characters. "Mexican" then shares pieces with "Mexico", in any
-language, and a long word, which is usually a rare one, tells more than a short one.
+A content word's pieces are its stem and its first three and five letters. "Mexican" then shares pieces with "Mexico",
+in any language, and a long word, which is usually a rare one, tells more than a short one.
 """
 
 import functools
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -16,13 +19,24 @@ from scipy import sparse
 from ...corpus.text import Analyzer
 from ...corpus.text.characters import character_kinds
 from ...corpus.text.tokens import word_spans
-from .numbers import NUMERAL, digits, numeral_value, read_number
+from .lexicon import Sense, base_form, english_stem, senses_of
+from .numbers import Figure, find_figures
 
-PIECE_LENGTH = 4
-FIGURE_PIECES = 3  # a number matches whole or not at all, and weighs as much as a short word
+BEGINNINGS = (3, 5)
+FIGURE_PIECES = 3  # a number matches whole or not at all, and weighs as much as a long word
+NEAR = 0.6  # the likeness from which one sentence is a version of another
+SYNONYM_SHARE = 0.5  # how much a word counts for another that can replace it
 
+# The number of a clause or a list item, which changes whenever one is put before it.
+LABEL = re.compile(
+    r"\s*(?:\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|\d{1,3}(?:\.\d{1,3})*\.|\d{1,2}(?:\.\d\d?)+(?=\s+[A-Z][a-z]))(?:\s+|$)"
+)
+
+Kind = Literal["content", "figure", "negation", "function"]
+
+_SPACE = character_kinds(" ")[0]
 _NEGATIONS = {
-    "en": "no not never none nobody nothing neither nor without cannot",
+    "en": "no not never none nobody nothing neither nor without cannot non",
     "de": "nicht nie niemals niemand nichts ohne kein keine keinen keinem keiner keines",
     "es": "no nunca jamás nadie nada ni sin ningún ninguna ninguno",
     "fr": "pas jamais aucun aucune rien ni sans",
@@ -34,16 +48,16 @@ _NEGATIONS = {
 
 
 class Token(NamedTuple):
-    """One word of a sentence. A figure's `text` is its value in digits, however it was written."""
+    """One word of a sentence. A figure's `text` is its value, however it was written."""
 
     text: str
     start: int
     end: int
-    kind: Literal["content", "figure", "negation", "function"]
-
-    @property
-    def pieces(self) -> frozenset[str]:
-        return _pieces(self.text, self.kind)
+    kind: Kind
+    stem: str
+    pieces: frozenset[str]
+    senses: frozenset[Sense] = frozenset()
+    figure: Figure | None = None
 
     @property
     def is_telling(self) -> bool:
@@ -56,6 +70,12 @@ class AnalyzedSentence:
 
     text: str
     words: list[Token]
+    is_english: bool = False
+
+    @cached_property
+    def telling(self) -> list[Token]:
+        """The content words and figures."""
+        return [word for word in self.words if word.is_telling]
 
     @cached_property
     def pieces(self) -> frozenset[str]:
@@ -63,40 +83,94 @@ class AnalyzedSentence:
 
     @cached_property
     def telling_pieces(self) -> frozenset[str]:
-        """The pieces of content words and figures."""
-        return frozenset().union(*(word.pieces for word in self.words if word.is_telling))
+        return frozenset().union(*(word.pieces for word in self.telling))
+
+    @cached_property
+    def senses(self) -> frozenset[Sense]:
+        return frozenset().union(*(word.senses for word in self.telling))
 
     @cached_property
     def wording(self) -> tuple[str, ...]:
         """Equal for sentences that are copies of each other, whatever their case and punctuation."""
-        return tuple(word.text for word in self.words)
+        return tuple(f"{w.text} {w.figure.measure} {w.figure.role}" if w.figure else w.text for w in self.words)
 
-    def words_among(self, pieces: frozenset[str] | set[str]) -> list[Token]:
-        """The content words and figures that have at least half of their pieces among `pieces`."""
-        return [w for w in self.words if w.is_telling and 2 * len(w.pieces & pieces) >= len(w.pieces)]
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(word.stem for word in self.words)
+
+    @cached_property
+    def stem_pairs(self) -> frozenset[tuple[str, str]]:
+        return frozenset(pairwise(word.stem for word in self.words))
+
+    @cached_property
+    def bag(self) -> frozenset[tuple[str, int]]:
+        """Its stems, each use numbered, and a mark for each figure."""
+        counts = Counter([*(word.stem for word in self.words), *("#" for word in self.words if word.figure)])
+        return frozenset((stem, use) for stem, count in counts.items() for use in range(count))
+
+    @classmethod
+    def joined(cls, sentences: Sequence["AnalyzedSentence"]) -> "AnalyzedSentence":
+        """Several as one, with a space between them."""
+        words, shift = [], 0
+        for sentence in sentences:
+            for word in sentence.words:
+                figure = word.figure and replace(word.figure, extent=tuple(edge + shift for edge in word.figure.extent))  # type: ignore[arg-type]
+                words.append(word._replace(start=word.start + shift, end=word.end + shift, figure=figure))
+            shift += len(sentence.text) + 1
+        return cls(" ".join(one.text for one in sentences), words, any(one.is_english for one in sentences))
+
+    def words_among(self, pieces: Set[str]) -> list[Token]:
+        """The content words and figures that have most of their pieces among `pieces`."""
+        return [word for word in self.telling if 2 * len(word.pieces & pieces) > len(word.pieces)]
+
+    def has(self, word: Token) -> bool:
+        """Whether it has this word in some form, or one that can replace it."""
+        return 2 * len(word.pieces & self.pieces) > len(word.pieces) or not word.senses.isdisjoint(self.senses)
 
 
 def analyze(text: str, analyzer: Analyzer) -> AnalyzedSentence:
     """Find a sentence's words. Unlike a corpus's vocabulary, they include numbers and negations."""
-    negations = _NEGATIONS.get(analyzer.language, "").split()
-    words: list[Token] = []
-    for start, end, is_numeral in _spans(text):
-        word = analyzer.normalize(text[start:end])
-        if is_numeral:
-            words.append(Token(numeral_value(word, analyzer.language), start, end, "figure"))
-        elif word in negations or word.endswith("n't"):
-            words.append(Token(word, start, end, "negation"))
-        elif word:
-            words.append(Token(word, start, end, "content" if analyzer.is_content(word) else "function"))
-    return AnalyzedSentence(text, _join_number_words(words, text) if analyzer.language == "en" else words)
+    skipped = label.end() if (label := LABEL.match(text)) else 0
+    figures = [figure for figure in find_figures(text, analyzer.language) if figure.start >= skipped]
+    words = [Token(f.text, f.start, f.end, "figure", f.text, _figure_pieces(f.text), figure=f) for f in figures]
+    kinds = character_kinds(text).copy()
+    for start, end in [(0, skipped), *((figure.start, figure.end) for figure in figures)]:
+        kinds[start:end] = _SPACE
+    for start, end in np.column_stack(word_spans(kinds)).tolist():
+        if word := analyzer.normalize(text[start:end]):
+            words.append(Token(word, start, end, *_read(word, analyzer)))
+    return AnalyzedSentence(text, sorted(words, key=lambda word: word.start), analyzer.language == "en")
+
+
+def likeness(one: AnalyzedSentence, other: AnalyzedSentence) -> float:
+    """Dice's coefficient of their words. Any two figures match by half."""
+    return 2 * len(one.bag & other.bag) / max(len(one.bag) + len(other.bag), 1)
 
 
 def piece_matrix(sentences: Sequence[AnalyzedSentence]) -> sparse.csr_array:
-    """Sentences x pieces: which pieces each sentence has. Columns are sorted, so no hash order can reach a result."""
-    columns = {piece: c for c, piece in enumerate(sorted({p for sentence in sentences for p in sentence.pieces}))}
-    indices = [c for sentence in sentences for c in sorted(columns[piece] for piece in sentence.pieces)]
-    offsets = np.cumsum([0, *(len(sentence.pieces) for sentence in sentences)])
-    return sparse.csr_array((np.ones(len(indices), bool), indices, offsets), (len(sentences), len(columns)))
+    """Sentences x pieces: 1 where a sentence has the piece, and `SYNONYM_SHARE` where it has a word for that stem.
+
+    Columns are sorted, so no hash order can reach a result.
+    """
+    stems: dict[Sense, set[str]] = {}
+    for word in (word for sentence in sentences for word in sentence.telling):
+        for sense in word.senses:
+            stems.setdefault(sense, set()).add(word.stem)
+    rows = [
+        {stem: SYNONYM_SHARE for sense in sentence.senses for stem in stems[sense]}
+        | dict.fromkeys(sentence.pieces, 1.0)
+        for sentence in sentences
+    ]
+    return set_matrix(rows, [share for row in rows for share in row.values()])
+
+
+def set_matrix(rows: Sequence[Iterable[str]], values: Sequence[float] | None = None) -> sparse.csr_array:
+    """A row for each set, and a column for each of their members in sorted order."""
+    lists = list(map(list, rows))
+    columns = {name: column for column, name in enumerate(sorted({name for row in lists for name in row}))}
+    indices, offsets = [columns[name] for row in lists for name in row], np.cumsum([0, *map(len, lists)])
+    data = np.ones(len(indices)) if values is None else np.array(values)
+    return sparse.csr_array((data, indices, offsets), (len(lists), len(columns))).sorted_indices()
 
 
 def term_matrix(texts: Iterable[str], analyzer: Analyzer) -> tuple[sparse.csr_array, list[str]]:
@@ -115,35 +189,20 @@ def terms(text: str, analyzer: Analyzer) -> list[str]:
 
 
 @functools.lru_cache(maxsize=1 << 16)
-def _pieces(text: str, kind: str) -> frozenset[str]:
-    if kind == "figure":
-        return frozenset(f"#{copy}:{text}" for copy in range(FIGURE_PIECES))
-    if kind != "content":
-        return frozenset([f"={text}"])
-    marked = f"<{text}>"
-    return frozenset(marked[i : i + PIECE_LENGTH] for i in range(max(1, len(marked) - PIECE_LENGTH + 1)))
+def _read(word: str, analyzer: Analyzer) -> tuple[Kind, str, frozenset[str], frozenset[Sense]]:
+    """A word's kind, stem, pieces and senses."""
+    is_english = analyzer.language == "en"
+    stem = english_stem(word) if is_english else analyzer.stems([word])[0]
+    senses = senses_of([stem]) if is_english else frozenset()
+    if word in _NEGATIONS.get(analyzer.language, "").split() or word.endswith("n't"):
+        return "negation", stem, frozenset([f"={word}"]), senses
+    if not analyzer.is_content(word):
+        return "function", stem, frozenset([f"={word}"]), senses
+    base = base_form(word) if is_english else word
+    is_code = any(map(str.isdigit, word))  # "FY2024" is no form of "FY2025"
+    beginnings = (f"<{base[:length]}" for length in BEGINNINGS if len(base) >= length and not is_code)
+    return "content", stem, frozenset([stem, *beginnings]), senses
 
 
-def _spans(text: str) -> list[tuple[int, int, bool]]:
-    """Words and numerals in order. "1,250.5" is one numeral, "40km" a numeral and a word, "H5N1" a word."""
-    numerals = {m.start(): m.end() for m in NUMERAL.finditer(text)}
-    spans, numeral_end = [], 0
-    for start, end in np.column_stack(word_spans(character_kinds(text))).tolist():
-        if start in numerals:
-            numeral_end = numerals[start]
-            spans.append((start, numeral_end, True))
-        if end > numeral_end:
-            spans.append((max(start, numeral_end), end, False))
-    return spans
-
-
-def _join_number_words(words: list[Token], text: str) -> list[Token]:
-    """Make one figure of "seven", "twenty-five", "two hundred and ten" or "1.5 million"."""
-    joined, position = [], 0
-    while position < len(words):
-        value, length = read_number(words[position : position + 12], text)
-        first, last = words[position], words[position + max(length, 1) - 1]
-        is_pronoun = length == 1 and first.text == "one"  # "no one", "one of them"; `disagreement` looks closer
-        joined.append(Token(digits(value), first.start, last.end, "figure") if length and not is_pronoun else first)
-        position += max(length, 1)
-    return joined
+def _figure_pieces(value: str) -> frozenset[str]:
+    return frozenset(f"#{copy}:{value}" for copy in range(FIGURE_PIECES))

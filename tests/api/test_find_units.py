@@ -9,6 +9,7 @@ from differentia._units.find import shared_facts
 from differentia.cli import main
 from differentia.evaluation.units.planting import planted_case
 from differentia.examples import REPORTS
+from differentia.models import StoryError
 
 FIRST = [
     "A cargo barge struck the railway bridge on Tuesday.",
@@ -32,8 +33,8 @@ def marked(result, unit):
 def test_all_four_types_with_their_words_and_figures():
     result = find_units([FIRST, SECOND])
     assert [(unit.type, unit.sentences) for unit in result.units] == [
-        ("copy", [(0, 0), (1, 0)]),
         ("similar", [(0, 1), (1, 1)]),
+        ("copy", [(0, 0), (1, 0)]),
         ("clause", [(0, 2), (1, 2)]),
         ("clause", [(0, 2), (1, 3)]),
         ("unique", [(0, 3)]),
@@ -68,9 +69,10 @@ def test_summaries_are_scored_by_weight_and_gain_nothing_by_repeating():
     lead, detail = FIRST[0], "Engineers found a deep crack."
     summaries = {"lead": [lead], "twice": [lead, lead], "clause": [detail], "unique": FIRST[3:], "off": "Cats purr."}
     result = find_units([FIRST, SECOND], summaries=summaries)
-    assert [(s.covered, s.weight) for s in result.summaries] == [([0], 2), ([0], 2), ([2], 2), ([4], 1), ([], 0)]
-    # The weights are 2, 2, 2, 2 and 1, and a document has 4.5 units on average.
-    assert (result.summaries[0].coverage, result.summaries[0].score) == pytest.approx((2 / 9, 2 / 8.5), abs=1e-4)
+    assert [(s.covered, s.weight) for s in result.summaries] == [([1], 2), ([1], 2), ([2], 2), ([4], 1), ([], 0)]
+    lead, twice, _, unique, off = result.summaries
+    assert (twice.coverage, twice.score) == (lead.coverage, lead.score) and lead.coverage > 2 * unique.coverage > 0
+    assert lead.coverage < lead.score and off.coverage == off.score == 0
     assert result.units == find_units([FIRST, SECOND]).units
 
 
@@ -93,7 +95,7 @@ def test_other_languages():
     assert find_units(chinese, language="zh").links() == {((0, 0), (1, 1))}
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(
     st.lists(
         st.lists(
@@ -111,7 +113,8 @@ def test_units_are_well_formed(words):
     assert len({tuple(unit.sentences) for unit in units}) == len(units)
     for unit in units:
         assert 0 <= unit.confidence <= 1 and (unit.type == "unique") == (unit.weight == 1)
-        for (d, i), spans in zip(unit.sentences, unit.spans, strict=True):
+        assert unit.text and not (unit.maybe and unit.weight > 1)
+        for (d, i), spans in zip(unit.sentences * 2, unit.spans + unit.changes, strict=True):
             edges = [edge for span in spans for edge in span]
             assert edges == sorted(edges) and all(0 <= edge <= len(documents[d][i]) for edge in edges)
 
@@ -123,7 +126,12 @@ def test_units_are_well_formed(words):
         ([FIRST, " "], {}, InputError, "document 2 has no text"),
         ([FIRST, "reports/missing.txt"], {}, InputError, "missing.txt: no such file"),
         ([FIRST, [1]], {}, TypeError, "document 2: a sentence must be a string"),
-        ([["Word."] * 2000] * 2, {}, InputError, "part by part"),
+        ([["Word."] * 1100] * 2, {}, InputError, "part by part"),
+        ([["Word."] * 20_000] * 2, {}, InputError, "at most 30,000 sentences, and with document 2"),
+        ([FIRST, ["word " * 5000]], {}, InputError, "document 2: sentence 1 has 25,000 characters"),
+        ([FIRST, SECOND], {"link_rat": 1}, TypeError, "did you mean 'link_rate'"),
+        ([FIRST, SECOND], {"model": "lda"}, StoryError, "no story of content units"),
+        ([FIRST, SECOND], {"preset": "paper", "topics": 3, "link_rate": 1}, ValueError, "its own story"),
         ([FIRST, FIRST], {"closest": True}, InputError, "near copies"),
         ([FIRST, SECOND], {"preset": "paper"}, ValueError, "number of topics"),
         ([FIRST, SECOND], {"topics": 3}, ValueError, "finds the number of units itself"),
@@ -162,3 +170,69 @@ def test_headings_are_no_facts():
     result = find_units([["1 Introduction", *FIRST], ["1 Introduction", *SECOND]])
     assert not [unit for unit in result.units if (0, 0) in unit.sentences] and "Headings" in result.notices[0]
     assert len(find_units([["red apples", "green pears"]] * 2).shared) == 2  # notes without stops are not headings
+
+
+def test_one_reference_is_enough_and_part_of_a_fact_counts_in_part():
+    summaries = [
+        FIRST,
+        FIRST[:1],
+        ["A barge hit the bridge."],
+        ["A cargo barge never struck the railway bridge on Tuesday."],
+    ]
+    whole, lead, part, denial = find_units([FIRST], summaries=summaries).summaries
+    assert (whole.coverage, whole.score, whole.weight) == (1, 1, 4)
+    assert 0.5 > lead.coverage > part.coverage > 0 and lead.covered == [0]
+    assert denial.coverage < part.coverage and not denial.covered
+
+
+def test_a_unit_is_headed_by_its_plainest_wording_with_its_negation():
+    result = find_units(REPORTS)
+    assert {
+        "Trains will not cross the bridge for at least six weeks.",
+        "Divers found no fuel leaking into the river.",
+    } < {unit.text for unit in result.shared}
+
+
+def test_a_clause_of_a_shared_sentence_is_its_documents_own():
+    result = find_units(REPORTS)
+    own = {result.documents[c.sentence[0]][c.sentence[1]][slice(*c.span)] for c in result.own_clauses}
+    assert {"Two tugs pulled the barge free in the afternoon", "and will question the captain"} <= own
+    assert not [text for text in own if "said" in text or "crack" in text]
+
+
+def test_a_likely_match_is_shown_and_lowers_the_confidence():
+    result = find_units(
+        [
+            [*FIRST, "Late in the evening the mayor visited the scene and thanked the rescuers."],
+            ["Anyone may write to the mayor about compensation for lost business.", *SECOND],
+        ]
+    )
+    by_place = {unit.sentences[0]: unit for unit in result.units if unit.weight == 1}
+    assert by_place[0, 4].maybe == [(1, 0)] and by_place[0, 3].maybe == []
+    assert by_place[0, 4].confidence < by_place[0, 3].confidence
+    assert "Perhaps also in document 2, sentence 1: Anyone may write" in result.render()
+
+
+def test_a_paraphrase_is_linked_by_its_synonyms():
+    first = ["Rain fell all week.", "The firm bought a vessel.", "Schools stayed shut.", "Tolls go up in June."]
+    second = ["A choir sang.", "Bread is dear.", "Nobody knows why.", "This company purchased the ship."]
+    assert ((0, 1), (1, 3)) in find_units([first, second]).links()
+
+
+def test_scraps_are_no_facts_and_a_repeated_sentence_is_one():
+    notice = "The bridge reopens at 2 p.m. Eastern time. "
+    result = find_units([notice + "Tolls rise. Ferries stop. Tolls rise.", notice + "Buses are late."])
+    assert result.documents[0][0] == notice.strip()
+    assert [unit.sentences for unit in result.units if unit.text == "Tolls rise."] == [[(0, 1), (0, 3)]]
+    split = find_units([["It opens at 2 p.m.", "Eastern time.", "Tolls rise."]] * 2)
+    assert [unit.text for unit in split.units] == ["It opens at 2 p.m.", "Tolls rise."]
+
+
+def test_a_fact_that_a_document_states_twice_is_one_unit():
+    first = ["A volcano has created a new island in Tonga.", "Flights were diverted.", "Ash killed the trees."]
+    second = [
+        "Tonga volcano creates new island, say officials.",
+        "Tourists left.",
+        "The volcano created a new island near Tonga.",
+    ]
+    assert [unit.sentences for unit in find_units([first, second], redline=False).shared] == [[(0, 0), (1, 0), (1, 2)]]

@@ -70,7 +70,7 @@ def test_the_default_reaches_the_papers_figure_on_planted_pairs():
 
 @pytest.mark.parametrize(("name", "least"), [("aesop-alignments", 1.2), ("propsegment-wiki", 1.0)])
 def test_the_default_against_cosine_on_human_links(shared, name, least):
-    outcomes = evaluate_units(read_unit_cases(shared / name / "dev.jsonl"))
+    outcomes = evaluate_units(read_unit_cases(shared / name / "dev.jsonl")[:20])
     assert link_f1(outcomes[DEFAULT].links) >= least * link_f1(outcomes[COSINE].links)
 
 

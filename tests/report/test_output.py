@@ -93,7 +93,9 @@ def test_text_of_units_gives_shared_facts_then_the_rest(make_units):
 @pytest.mark.parametrize("format", ["text", "markdown"])
 def test_documents_with_nothing_in_common_are_said_to_be_so(make_units, format):
     units = make_units()
-    assert wording.NOTHING_SHARED in report.render(replace(units, units=units.units[2:]), format)
+    assert "No fact was found in more than one document." in report.render(
+        replace(units, units=units.units[2:]), format
+    )
 
 
 def test_terminal_shows_markup_as_text(make_comparison, awkward, monkeypatch):

@@ -5,17 +5,13 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from differentia.corpus.text import Analyzer
-from differentia.summarize.units.assemble import Collection, units_from_links, units_from_topics
+from differentia.summarize.units.assemble import units_from_links, units_from_topics
 from differentia.summarize.units.closest_pair import closest_pair, cosines
 from differentia.summarize.units.clusters import pool_evidence
-from differentia.summarize.units.disagreement import differing_figures, negation_differs
+from differentia.summarize.units.collection import Collection
 from differentia.summarize.units.text import analyze, term_matrix
 
 ENGLISH = Analyzer()
-
-
-def sentences(*texts):
-    return [analyze(text, ENGLISH) for text in texts]
 
 
 def links(size, *entries):
@@ -34,6 +30,11 @@ def links(size, *entries):
         ("five six", ["5", "6"]),
         ("no one came in 2019, one of them said", ["2019"]),
         ("a hundred and more", ["100"]),
+        ("5-1/4 to 5‑1/2, or 4 3/4, or 2½, or two and a half", ["5.25", "5.5", "4.75", "2.5", "2.5"]),
+        ("two thirds or a quarter of it, for a third time", ["0.666666666666667", "0.25", "3"]),
+        ("5 to 10 million, $1.2bn, £3m, 3 m and -0.4", ["5000000", "10000000", "1200000000", "3000000", "3", "-0.4"]),
+        ("On Sept. 18, 2024 at 2 p.m. it may march", ["september", "18", "2024", "2:00"]),
+        ("4.2 Fees under clause 4.2.1 are .5", ["4.2.1", "0.5"]),
     ],
 )
 def test_figures_are_read_by_value(text, values):
@@ -44,41 +45,11 @@ def test_decimal_commas_follow_the_language():
     assert [w.text for w in analyze("1.200 und 3,5", Analyzer("de")).words if w.kind == "figure"] == ["1200", "3.5"]
 
 
-@given(st.text(st.sampled_from("ab1 0.,-'é中²٣"), max_size=30) | st.text(max_size=30))
+@given(st.text(st.sampled_from("ab1 0.,-/:$%'é中²½٣"), max_size=30) | st.text(max_size=30))
 def test_words_lie_in_order_inside_any_text(text):
     words = analyze(text, ENGLISH).words
     assert all(0 <= word.start < word.end <= len(text) and word.pieces for word in words)
     assert [word.start for word in words] == sorted(word.start for word in words)
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "expected"),
-    [
-        ("Seven tanks burned on 3 May.", "Fire burned 9 tanks on 3 May.", [["Seven"], ["9"]]),
-        ("One person died.", "At least two persons died.", [["One"], ["two"]]),
-        ("The toll rose to 12.", "The toll rose to 15 on Monday.", [["12"], ["15"]]),
-        ("She was born in 1988.", "She was born in 1989 in Lima.", [["1988"], ["1989"]]),
-        ("Seven tanks held 1 million tons.", "7 tanks held 1,000,000 tons.", []),
-        ("The water rose to 12 metres.", "The water rose to 39 feet.", []),
-        ("The fire killed 3 people.", "The fire killed 3 people and hurt 20 people.", []),
-        ("The bridge opened in 1932.", "The bridge opened 4 lanes.", []),
-    ],
-)
-def test_figures_differ_only_where_they_count_the_same_thing(first, second, expected):
-    assert differing_figures(sentences(first, second)) == expected
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "expected"),
-    [
-        ("The minister didn't resign.", "The minister resigned.", True),
-        ("The minister did not resign.", "The minister never resigned.", False),
-        ("The minister not only resigned but left.", "The minister resigned.", False),
-        ("The minister resigned and did not comment.", "The minister resigned.", False),
-    ],
-)
-def test_negation(first, second, expected):
-    assert negation_differs(sentences(first, second)) is expected
 
 
 def test_two_halves_of_a_sentence_are_two_units():
@@ -91,7 +62,7 @@ def test_two_halves_of_a_sentence_are_two_units():
 
 
 def test_a_link_needs_words_to_show_and_its_chance_stays_in_the_confidence():
-    collection = Collection([["It was the fox.", "..."], ["It was the crow."]], ENGLISH)
+    collection = Collection([["It was the fox.", "..."], ["Then came the crow."]], ENGLISH)
     units = units_from_links(collection, links(3, (0, 2, 0.6)), links(3))
     assert [(unit.type, unit.confidence) for unit in units] == [("unique", 0.4)] * 2
 

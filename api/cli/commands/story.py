@@ -6,7 +6,7 @@ import sys
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "model", metavar="MODEL", help="contrast, dtm-sage, dtm-dirichlet, lda, sage, dualsum or aspects"
+        "model", metavar="MODEL", help="contrast, dtm-sage, dtm-dirichlet, lda, sage, dualsum, aspects or units"
     )
     parser.epilog = "Save the output as my_story.py, edit it, and fit it with --model my_story.py:story."
 

@@ -1,12 +1,12 @@
-"""`differentia units`: the facts that related documents share."""
+"""`differentia units`: what related documents share, and where they differ."""
 
 import argparse
 from pathlib import Path
 
-from ..arguments import positive_integer, seed_integer
+from ..arguments import _story_argument, positive_integer, seed_integer
 from ..output import add_output_arguments, emit
 
-_PASSED_ON = ("closest", "language", "preset", "topics", "seed")
+_PASSED_ON = ("redline", "closest", "language", "model", "preset", "topics", "seed")
 _READING = ("stop_words", "extra_stop_words", "encoding", "text_field", "sheet")
 
 
@@ -21,7 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         dest="summaries",
         metavar="FILE",
-        help="score this summary by the weight of the units that it covers; may be repeated",
+        help="score this summary by how much it states of the units; may be repeated, and needs only one document",
+    )
+    parser.add_argument(
+        "--redline",
+        action=argparse.BooleanOptionalAction,
+        help="show each document as a revision of the one before it (default: if they are that much alike)",
     )
     parser.add_argument(
         "--closest", action="store_true", help="keep only the two most similar documents that are not near copies"
@@ -35,6 +40,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--text-field", metavar="FIELD", help="a table's field with the text (default: text, else abstract)"
     )
     text.add_argument("--sheet", metavar="NAME", help="the worksheet of an xlsx file")
+    story = parser.add_argument_group("story")
+    story.add_argument("--model", metavar="FILE.py:NAME", help="your edit of what `differentia story units` prints")
+    story.add_argument(
+        "--set",
+        type=_story_argument,
+        action="append",
+        default=[],
+        dest="story_arguments",
+        metavar="NAME=VALUE",
+        help="an argument of the story, such as link_rate=0.1; may be repeated",
+    )
     paper = parser.add_argument_group("as published")
     paper.add_argument("--preset", choices=["paper"], help="LDA on sentences, as in Hennig et al.; needs --topics")
     paper.add_argument("--topics", type=positive_integer, metavar="T", help="the paper's number of topics")
@@ -49,7 +65,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..._units.find import find_units
+    from ..._units.find import find_units, units_story
 
     options = {name: value for name in (*_PASSED_ON, *_READING) if (value := getattr(args, name)) is not None}
-    emit(find_units(args.documents, summaries=args.summaries, **options), args)
+    story = units_story(args.model)
+    for name, value in args.story_arguments:
+        if name in vars(args) or name == "progress":
+            raise ValueError(f"--set is for the story's own arguments, and {name} is not one; see --help")
+        options[name] = value
+    story.settle(dict(args.story_arguments))
+    options |= {"model": story} if args.model else {}
+    emit(find_units(args.documents, summaries=args.summaries, progress=not args.quiet, **options), args)

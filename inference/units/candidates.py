@@ -1,0 +1,151 @@
+"""Which sentences are compared, and the data that the story is then called with."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from scipy import sparse
+
+from ...corpus.errors import InputError
+from ...models.units.data import Matches, Pairs, Sentences
+
+ALL_UP_TO = 150_000  # pairs of sentences; past this, only passages that could match are compared
+MOST_CANDIDATES, MOST_CLEAR = 6_000_000, 500_000  # pairs of sentences that are compared, and that are much alike
+PASSAGE = 16  # sentences
+NEAREST = 3  # sentences elsewhere, whose passages a sentence has compared with its own
+LEAST_COSINE, CLEAR_COSINE = 0.2, 0.5  # none below the first is among the nearest, and all above the second are
+BATCH = 60_000  # candidate links in one call of the story
+SAMPLE = 10_000  # pairs of sentences that the rates are learned from
+NEIGHBOURS = ((-1, -1), (-1, 0), (0, -1), (0, 1), (1, 0), (1, 1))  # steps in the retelling and in the source
+MOST_CONTEXT = 0.3  # of a cosine, that one neighbour gives
+
+Blocks = np.ndarray  # rows of two runs of sentences: start, end, start, end
+
+
+class Tellings:
+    """The documents' pieces. Document d owns rows offsets[d] to offsets[d + 1].
+
+    An entry of 1 says that the sentence has the piece, and a smaller one that it has a word that can stand for it.
+    """
+
+    def __init__(self, pieces: sparse.csr_array, offsets: np.ndarray, texts: Sequence[str] = ()) -> None:
+        self.offers, self.offsets, self.texts = sparse.csr_array(pieces, dtype=float), np.asarray(offsets), texts
+        self.has = sparse.csr_array(self.offers >= 1, dtype=float)
+        self.sizes = np.diff(offsets)
+        self.owners = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        self.lengths = self.has.sum(1) + 1
+        self.totals = np.bincount(self.owners, self.lengths, len(self.sizes))
+        self.shares = self.lengths / self.totals[self.owners]
+        passed = np.cumsum(self.lengths) - (np.cumsum(self.totals) - self.totals)[self.owners]
+        self.middles = passed / self.totals[self.owners] - self.shares / 2
+        membership = sparse.csr_array((np.ones(len(self.owners)), (self.owners, np.arange(len(self.owners)))))
+        self.uses, self.uses_anywhere = (membership @ self.has).sorted_indices(), self.has.sum(0)
+        self.rarity = np.log((1 + len(self.owners)) / (1 + self.uses_anywhere)) + 1e-3
+        self.norms = np.sqrt(self.has @ self.rarity**2).clip(1e-9)
+
+    def blocks(self, documents: np.ndarray | None) -> tuple[Blocks, Blocks]:
+        """What to compare of these pairs of documents or of all, and an unbiased sample to learn the rates from."""
+        if documents is None:
+            count = (self.sizes.sum() ** 2 - (self.sizes**2).sum()) // 2
+        else:
+            count = self.sizes[documents].prod(1).sum()
+        if count <= ALL_UP_TO:
+            documents = np.column_stack(np.triu_indices(len(self.sizes), 1)) if documents is None else documents
+            chosen = _blocks(self.offsets, documents)
+            if count <= SAMPLE:
+                return chosen, chosen
+        starts = np.concatenate([_cuts(*ends) for ends in zip(self.offsets, self.offsets[1:], strict=False)])
+        edges = np.append(starts, self.offsets[-1])
+        if count > ALL_UP_TO:
+            alone = documents is not None and (documents[:, 0] == documents[:, 1]).all()
+            runs = np.arange(self.offsets[-1] + 1) if alone else edges
+            chosen = _blocks(runs, self._near(runs, documents))
+        drawn = np.random.default_rng(0).integers(len(starts), size=(8 * SAMPLE, 2))
+        sample = _blocks(edges, drawn[self._are_paired(*starts[drawn].T, documents)])
+        return chosen, sample[np.cumsum(_sizes(sample)) <= SAMPLE]
+
+    def batches(self, blocks: Blocks) -> Iterator[Blocks]:
+        numbers = (np.cumsum(_sizes(blocks)) - 1) * 2 // BATCH
+        yield from np.split(blocks, np.flatnonzero(np.diff(numbers)) + 1) if len(blocks) else []
+
+    def pairs(self, blocks: Blocks) -> Pairs:
+        """Each block's first run as the source, and then each block's second."""
+        blocks = np.concatenate([blocks, blocks[:, [2, 3, 0, 1]]])
+        sizes = _sizes(blocks)
+        pair = np.repeat(np.arange(len(blocks)), sizes)
+        within = np.arange(len(pair)) - (np.cumsum(sizes) - sizes)[pair]
+        width, height = (blocks[:, 1] - blocks[:, 0])[pair], (blocks[:, 3] - blocks[:, 2])[pair]
+        down, across = np.divmod(within, width)
+        row, source, retold = np.cumsum(across == 0), blocks[pair, 0] + across, blocks[pair, 2] + down
+        kept, cosines = source != retold, np.zeros(len(pair))
+        offers = sparse.coo_array(self.offers[source[kept]].multiply(self.has[retold[kept]]))
+        cosines[kept] = (offers.tocsr() @ self.rarity**2) / (self.norms[source] * self.norms[retold])[kept]
+        context = np.zeros(len(pair))
+        for rows, columns in NEIGHBOURS:
+            exists = (down + rows >= 0) & (down + rows < height) & (across + columns >= 0) & (across + columns < width)
+            context[exists] += cosines[np.flatnonzero(exists) + rows * width[exists] + columns].clip(0, MOST_CONTEXT)
+        pair, row, source, retold, context = (values[kept] for values in (pair, row, source, retold, context))
+        ends, matches = (self._sentences(source), self._sentences(retold)), self._matches(offers, row, source, retold)
+        return Pairs(len(blocks), torch.from_numpy(pair), *ends, torch.from_numpy(context), matches, self.texts)
+
+    def _sentences(self, index: np.ndarray) -> Sentences:
+        owners = self.owners[index]
+        own = index, index - self.offsets[owners], self.lengths[index], self.shares[index], self.middles[index]
+        return Sentences(*map(torch.from_numpy, (*own, self.sizes[owners].astype(float))))
+
+    def _matches(self, offers: sparse.coo_array, row: np.ndarray, source: np.ndarray, retold: np.ndarray) -> Matches:
+        """`offers` is candidate links x pieces, and `row` numbers the retold sentences of all pairs."""
+        keys = row[offers.coords[0]] * self.has.shape[1] + offers.coords[1]
+        order = np.argsort(keys, kind="stable")
+        links, is_first = offers.coords[0][order].astype(np.int64), np.diff(keys[order], prepend=-1) > 0
+        link, piece = links[is_first], offers.coords[1][order][is_first]
+        one, other = self.owners[source[link]], self.owners[retold[link]]
+        uses = self.uses[one, piece] + self.uses[other, piece] if len(link) else np.empty(0)
+        of_matches = self.lengths[retold[link]], uses, self.totals[one] + self.totals[other], self.uses_anywhere[piece]
+        length, in_pair, total, anywhere = map(torch.from_numpy, of_matches)
+        of_offers = np.cumsum(is_first) - 1, links, offers.data[order] / self.lengths[source[links]]
+        starts = np.append(np.flatnonzero(np.diff(row[link], prepend=-1)), len(link))
+        rest = map(torch.from_numpy, (*of_offers, starts))
+        return Matches(length, in_pair, total, anywhere, float(self.totals.sum()), *rest)
+
+    def _are_paired(self, first: np.ndarray, second: np.ndarray, documents: np.ndarray | None) -> np.ndarray:
+        if documents is None:
+            return self.owners[first] != self.owners[second]
+        keys = np.concatenate([documents, documents[:, ::-1]]) @ [len(self.sizes), 1]
+        return np.isin(self.owners[first] * len(self.sizes) + self.owners[second], keys) & (first != second)
+
+    def _near(self, edges: np.ndarray, documents: np.ndarray | None) -> np.ndarray:
+        """The pairs of runs in which some sentence has one of its nearest, by the tf-idf cosine of their pieces."""
+        size, sizes = len(self.owners), np.diff(edges)
+        vectors = (sparse.diags_array(1 / self.norms) @ self.has @ sparse.diags_array(self.rarity)).astype(np.float32)
+        columns, runs = vectors.T.tocsr(), np.repeat(np.arange(len(sizes)), sizes)
+        found, clear, step = np.empty(0, np.int64), 0, max(1, 2_000_000 // size)
+        for start in range(0, size, step):
+            cosines = (vectors[start : start + step] @ columns).toarray()
+            rows, others = np.nonzero(cosines >= LEAST_COSINE)
+            values, rows = cosines[rows, others], rows + start
+            order = np.lexsort((-values, rows))
+            order = order[self._are_paired(rows, others, documents)[order]]
+            rows, others, values = rows[order], others[order], values[order]
+            kept = (np.arange(len(rows)) - rows.searchsorted(rows) < NEAREST) | (values >= CLEAR_COSINE)
+            found = np.union1d(found, np.sort(runs[np.column_stack([rows[kept], others[kept]])]) @ [len(sizes), 1])
+            clear += (values >= CLEAR_COSINE).sum() // 2
+            if clear > MOST_CLEAR or sizes[found // len(sizes)] @ sizes[found % len(sizes)] > MOST_CANDIDATES:
+                raise InputError(
+                    f"these documents have more than {MOST_CANDIDATES:,} pairs of sentences that could match, or more "
+                    f"than {MOST_CLEAR:,} that are much alike; compare fewer of them, or compare them part by part"
+                )
+        return np.column_stack(np.divmod(found, len(sizes)))
+
+
+def _cuts(start: int, end: int) -> np.ndarray:
+    """Where a document's passages begin."""
+    return np.linspace(start, end, -((start - end) // PASSAGE), endpoint=False).astype(np.int64)
+
+
+def _blocks(edges: np.ndarray, pairs: np.ndarray) -> Blocks:
+    return edges[pairs[:, [0, 0, 1, 1]] + [0, 1, 0, 1]]
+
+
+def _sizes(blocks: Blocks) -> np.ndarray:
+    return (blocks[:, 1] - blocks[:, 0]) * (blocks[:, 3] - blocks[:, 2])

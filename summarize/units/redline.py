@@ -1,0 +1,213 @@
+"""Versions of one text: which sentence became which, and the redline that shows it."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import groupby, product
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from ...results.units import Edit
+from .alignment import Alignment
+from .clusters import THRESHOLD
+from .collection import Collection
+from .disagreement import describe_disputes, find_disputes
+from .text import NEAR, AnalyzedSentence, likeness
+
+VERSION_SHARE = 0.5  # of two documents' pairs of adjacent words, that near sentences must have in common
+LEAST_LIKENESS = 0.5
+IN_PLACE = 0.2  # what standing alone between the same unchanged sentences adds to a likeness; less among several
+LINKED = 0.15  # and what a sure link adds
+CARRIED_OVER = 4  # pairs of adjacent words
+WIDEST_GAP = 2500  # pairs of sentences between two unchanged ones, of which all are tried
+
+_PIECE = re.compile(r"\s*(?:[$€£¥₹]?\d+(?:[.,:/‑-]\d+)*\w*%?|[\u3040-\u9fff]|\w+(?:['’]\w+)*|.)", re.DOTALL)
+_QUOTES = str.maketrans("‘’“”‐‑", "''\"\"--")
+
+Mark = Literal["same", "added", "dropped"]
+
+
+@dataclass
+class Match:
+    """Sentences that correspond, by their indices over all documents."""
+
+    old: list[int]
+    new: list[int]
+    likeness: float
+
+
+def find_versions(collection: Collection, chances: sparse.csr_array) -> set[tuple[int, int]]:
+    """The pairs of documents, the earlier first, that are versions of one text."""
+    sentences, owners = collection.sentences, collection.owners.tolist()
+    kept: dict[tuple[int, int], int] = Counter()  # by sentence and other document
+    for i, j in zip(*(side.tolist() for side in (chances >= THRESHOLD).nonzero()), strict=True):
+        if likeness(sentences[i], sentences[j]) >= NEAR:
+            kept[i, owners[j]] = max(kept[i, owners[j]], len(sentences[i].stem_pairs & sentences[j].stem_pairs))
+    totals = Counter[tuple[int, int]]()
+    for (i, other), count in kept.items():
+        totals[min(owners[i], other), max(owners[i], other)] += count
+    sizes = np.bincount(owners, [len(sentence.stem_pairs) for sentence in sentences])
+    return {pair for pair, count in totals.items() if count >= VERSION_SHARE * max(sizes[list(pair)].sum(), 1)}
+
+
+def match_sentences(collection: Collection, chances: sparse.csr_array, first: int, second: int) -> list[Match]:
+    """Unchanged runs first, then the likest pairs, then the parts of sentences that were split or joined."""
+    sentences = collection.written
+    old, new = (range(*collection.offsets[document : document + 2]) for document in (first, second))
+    keys = {i: sentences[i].wording or sentences[i].text for i in (*old, *new)}
+    matcher = SequenceMatcher(None, [keys[i] for i in old], [keys[j] for j in new], autojunk=False)
+    matches: list[Match] = []
+    bonuses: dict[tuple[int, int], float] = Counter()  # type: ignore[assignment]
+    for tag, a, b, c, d in matcher.get_opcodes():
+        if tag == "equal":
+            matches += [Match([i], [j], 1.0) for i, j in zip(old[a:b], new[c:d], strict=True)]
+        elif 0 < (b - a) * (d - c) <= WIDEST_GAP:
+            bonuses.update(dict.fromkeys(product(old[a:b], new[c:d]), IN_PLACE / max(b - a, d - c)))
+    taken = {index: match for match in matches for index in (*match.old, *match.new)}
+    links = sparse.coo_array(chances[old.start : old.stop, new.start : new.stop])
+    for i, j, chance in zip(*(values.tolist() for values in (*links.coords, links.data)), strict=True):
+        if old[i] not in taken and new[j] not in taken:
+            bonuses[old[i], new[j]] += LINKED * chance
+    left = [[index for index in side if index not in taken] for side in (old, new)]
+    if len(left[0]) * len(left[1]) <= WIDEST_GAP:
+        bonuses.update(dict.fromkeys(product(*left), 0))
+    free = defaultdict(list)
+    for j in left[1]:
+        free[keys[j]].append(j)
+    for pair in ((i, j) for i in left[0] for j in free[keys[i]]):
+        bonuses[pair] += 1
+
+    alike = {(i, j): likeness(sentences[i], sentences[j]) for i, j in bonuses}
+    for i, j in sorted(bonuses, key=lambda pair: (-round(alike[pair] + bonuses[pair], 2), pair)):
+        has_a_word = keys[i] == keys[j] or any(map(sentences[j].has, sentences[i].telling)) or alike[i, j] >= 0.5
+        if i not in taken and j not in taken and alike[i, j] + bonuses[i, j] >= LEAST_LIKENESS and has_a_word:
+            matches.append(Match([i], [j], alike[i, j]))
+            taken[i] = taken[j] = matches[-1]
+    for match in matches:
+        _take_in_neighbours(match.new, match.old, new, taken, sentences)
+        _take_in_neighbours(match.old, match.new, old, taken, sentences)
+    return sorted(matches, key=lambda match: match.new)
+
+
+def follow_matches(
+    collection: Collection, chances: sparse.csr_array, matches: dict[tuple[int, int], list[Match]]
+) -> sparse.csr_array:
+    """Between versions, link what corresponds, and besides only what was carried over from one sentence to another."""
+    sentences, owners = collection.sentences, collection.owners.tolist()
+    counterparts: dict[tuple[int, int], list[int]] = {}
+    table = sparse.coo_array(sparse.triu(chances))
+    links = dict(zip(zip(*(side.tolist() for side in table.coords), strict=True), table.data.tolist(), strict=True))
+    for (first, second), match in ((pair, match) for pair, own in matches.items() for match in own):
+        counterparts |= {(i, second): match.new for i in match.old} | {(j, first): match.old for j in match.new}
+        for i, j in product(match.old, match.new):
+            if sentences[i].words and sentences[j].words:
+                links[i, j] = max(links.get((i, j), 0), match.likeness, THRESHOLD)
+
+    def is_carried_over(i: int, j: int) -> bool:
+        """Whether they share a stretch of words that neither one's counterpart accounts for."""
+        there = [*counterparts.get((i, owners[j]), []), *counterparts.get((j, owners[i]), [])]
+        common = sentences[i].stem_pairs & sentences[j].stem_pairs
+        return len(common.difference(*(sentences[k].stem_pairs for k in there))) >= CARRIED_OVER
+
+    for (i, j), chance in links.items():
+        is_kept = j in counterparts.get((i, owners[j]), []) or sentences[i].wording == sentences[j].wording
+        if (owners[i], owners[j]) in matches and not is_kept and not is_carried_over(i, j):
+            # A sentence with no counterpart of its own keeps the link as a likely match.
+            has_both = (i, owners[j]) in counterparts and (j, owners[i]) in counterparts
+            links[i, j] = 0 if has_both else min(chance, 0.9 * THRESHOLD)
+    rows, columns = np.array(list(links), np.int64).reshape(-1, 2).T
+    upper = sparse.csr_array((list(links.values()), (rows, columns)), chances.shape)
+    return upper + upper.T
+
+
+def redline(collection: Collection, matches: list[Match], first: int, second: int) -> list[Edit]:
+    """Every sentence of both documents once, in the order of the second. What was dropped stays where it stood."""
+    old, new = (range(*collection.offsets[document : document + 2]) for document in (first, second))
+    starting, fixed = {match.new[0]: match for match in matches}, _in_order(matches)
+    matched = {index for match in matches for index in (*match.old, *match.new)}
+    # The sentences dropped after each one that stayed in place.
+    dropped, anchor = defaultdict(list), -1
+    for i in old:
+        anchor = i if i in fixed else anchor
+        if i not in matched:
+            dropped[anchor].append(_edit(collection, [i], []))
+    edits = dropped[-1]
+    for j in new:
+        if match := starting.get(j):
+            edits += [_edit(collection, match.old, match.new, match.old[0] not in fixed), *dropped[match.old[0]]]
+        elif j not in matched:
+            edits.append(_edit(collection, [], [j]))
+    return edits
+
+
+def _take_in_neighbours(
+    own: list[int], facing: list[int], document: range, taken: dict[int, Match], sentences: list[AnalyzedSentence]
+) -> None:
+    """Add to `own` each free neighbour that has mostly words which only the `facing` sentences had."""
+    match = taken[own[0]]
+    for step in 1, -1:
+        while (index := own[-1] + 1 if step > 0 else own[0] - 1) in document and index not in taken:
+            spare = Counter(word.stem for i in facing for word in sentences[i].telling)
+            spare -= Counter(word.stem for i in own for word in sentences[i].telling)
+            found = (Counter(word.stem for word in sentences[index].telling) & spare).total()
+            if found < max(2, len(sentences[index].telling) / 2):
+                break
+            own.insert(len(own) if step > 0 else 0, index)
+            taken[index] = match
+
+
+def _in_order(matches: list[Match]) -> set[int]:
+    """The first old sentence of each match in the longest run that kept its order. The others have moved."""
+    starts, lengths = np.array([match.old[0] for match in matches]), np.zeros(len(matches), int)
+    before = np.full(len(matches), -1)
+    for n in range(len(matches)):
+        earlier = np.where(starts[:n] < starts[n], lengths[:n], 0)
+        lengths[n] = earlier.max(initial=0) + 1
+        before[n] = earlier.argmax() if lengths[n] > 1 else -1
+    fixed, n = set(), int(lengths.argmax()) if matches else -1
+    while n >= 0:
+        fixed.add(int(starts[n]))
+        n = before[n]
+    return fixed
+
+
+def _edit(collection: Collection, old: list[int], new: list[int], moved: bool = False) -> Edit:
+    before, after = (AnalyzedSentence.joined([collection.written[i] for i in side]) for side in (old, new))
+    places = [[collection.place(index) for index in side] for side in (old, new)]
+    if not (old and new):
+        kind: Literal["added", "dropped"] = "added" if new else "dropped"
+        return Edit(kind, places[0], places[1], [(before.text + after.text, kind)])
+    if before.text.translate(_QUOTES).split() == after.text.translate(_QUOTES).split():
+        return Edit("same", places[0], places[1], [(after.text, "same")], moved)
+    disputes = find_disputes(Alignment(before, after), are_versions=True)
+    differences = describe_disputes([before, after], {kind: list(sides) for kind, sides in disputes.items()})
+    return Edit("altered", places[0], places[1], _pieces(before.text, after.text), moved, differences)
+
+
+def _pieces(old: str, new: str) -> list[tuple[str, Mark]]:
+    """A difference by words. A lone short word between two changes is part of them, as that is easier to read."""
+    before, after = ([match[0] for match in _PIECE.finditer(f" {text}")] for text in (old, new))
+    keys = ([re.sub(r"\s+", " ", piece).translate(_QUOTES) for piece in side] for side in (before, after))
+    codes = SequenceMatcher(None, *keys, autojunk=False).get_opcodes()
+
+    def is_kept(n: int) -> bool:
+        tag, a, b, _, _ = codes[n]
+        is_between = 0 < n < len(codes) - 1 and "replace" in (codes[n - 1][0], codes[n + 1][0])
+        return tag == "equal" and not (is_between and b - a == 1 and len(before[a].strip()) <= 3)
+
+    pieces: list[tuple[str, Mark]] = []
+    for kept, group in groupby(range(len(codes)), is_kept):
+        run = [codes[n] for n in group]
+        gone, come = "".join(before[run[0][1] : run[-1][2]]), "".join(after[run[0][3] : run[-1][4]])
+        space = " " if gone[:1] == come[:1] == " " and not kept else ""
+        if kept:
+            pieces.append((come, "same"))
+        else:
+            pieces += [(space, "same"), (gone[len(space) :], "dropped"), (come[len(space) :], "added")]
+    first = next(n for n, (text, _) in enumerate(pieces) if text)
+    pieces[first] = pieces[first][0].lstrip(), pieces[first][1]
+    merged = groupby((piece for piece in pieces if piece[0]), key=lambda piece: piece[1])
+    return [("".join(text for text, _ in run), mark) for mark, run in merged]

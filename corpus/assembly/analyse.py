@@ -15,6 +15,7 @@ from ..text import Analyzer
 from ..text.batch import BREAK, Batch, analyze
 from ..text.sections import Outline
 from .duplicates import DuplicateFinder, pair_hashes
+from .labels import Opening, openings
 from .parts import Part, Parts, offsets
 from .workers import Failure, can_send, map_in_processes, usable_cores
 
@@ -81,6 +82,7 @@ class Collector:
         self.headings: dict[str, int] = defaultdict(itertools.count().__next__)
         self.ids: list[str] = []
         self.group_ids: list[int] = []
+        self.openings: list[Opening] = []
         self.group_losses: dict[int, Skipped] = {}  # the first document that each group lost
         self.duplicates: list[tuple[str, str]] = []
         self.shared_duplicates: list[tuple[str, str]] = []  # kept, because their groups differ
@@ -118,7 +120,9 @@ class Collector:
             self.ids.append(document.id)
             self.group_ids.append(group)
         kept = list(itertools.compress(documents, keep))
-        self.parts.append(part.of_documents(keep), [document.text for document in kept], list(map(describe, kept)))
+        part, texts = part.of_documents(keep), [document.text for document in kept]
+        self.openings += openings(part, texts, self.parts.count, len(self.ids) - len(kept))
+        self.parts.append(part, texts, list(map(describe, kept)))
 
     def sizes(self) -> tuple[np.ndarray, np.ndarray]:
         """Each group's counted words and documents, as the parts now stand."""

@@ -21,7 +21,7 @@ from ..text.batch import analyze
 from ..text.languages import LANGUAGES, WITHOUT_SPACES, likelier_language
 from .analyse import Collector, analyzed
 from .parts import Parts, offsets
-from .repeats import drop_boilerplate, drop_near_copies
+from .repeats import drop_boilerplate, drop_labels, drop_near_copies
 from .vocabulary import UNKNOWN, WordIndex, choose_vocabulary
 
 _EXAMPLES = 3
@@ -48,7 +48,8 @@ def build(sources: Sources, options: ReadOptions, spool: Spool, strict: bool = T
             f"{options.group_field or 'the label'!r} names documents and not groups; choose a field that many share"
         )
     notices = [*sources.notices, *groups.notices()]
-    notices += [] if options.keep_boilerplate else map(encodable, drop_boilerplate(collector))
+    if not options.keep_boilerplate:
+        notices += [*map(encodable, drop_boilerplate(collector)), *drop_labels(collector)]
     notices += [] if options.keep_duplicates else drop_near_copies(collector)
     notices += _duplicate_notices(collector)
     if not groups.declared:

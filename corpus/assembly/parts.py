@@ -1,6 +1,6 @@
 """Analysed documents that wait, a batch at a time, until the whole corpus shows which words and documents count."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +47,18 @@ class Part(NamedTuple):
         tokens = np.where(gone, BREAK, self.tokens)
         return self._replace(tokens=tokens, is_prose=self.is_prose & whole, length=self.length * whole)
 
+    def unlabelled(self, labels: Sequence[tuple[int, int, int]]) -> "Part":
+        """With some sentences starting after their first punctuation, past so many characters and words."""
+        if not labels:
+            return self
+        (sentences, characters, words), start, length = np.transpose(labels), self.start.copy(), self.length.copy()
+        start[sentences] += characters
+        length[sentences] -= words
+        bounds, breaks = offsets(self.sizes), np.append(np.flatnonzero(self.tokens == BREAK), len(self.tokens))
+        ends = np.minimum(breaks[breaks.searchsorted(bounds[sentences])], bounds[sentences + 1])
+        tokens = np.where(within(bounds[sentences], ends, len(self.tokens)), BREAK, self.tokens)
+        return self._replace(tokens=tokens, start=start, length=length)
+
 
 class Parts:
     """Spooled parts, which can be gone through again and again, less what has been taken out of them."""
@@ -54,9 +66,12 @@ class Parts:
     def __init__(self, spool: Spool) -> None:
         self._spool = spool
         self.blanks: dict[int, np.ndarray] = {}  # spans of tokens, by part
+        self.labels: dict[int, list[tuple[int, int, int]]] = {}  # for `unlabelled`, by part
+        self.count = 0
         self.dropped = np.zeros(0, np.int64)  # documents, numbered across parts
 
     def append(self, part: Part, texts: list[str], records: list[str]) -> None:
+        self.count += 1
         for name, values in zip(Part._fields, part, strict=True):
             self._spool.append(f"raw_{name}", values)
         for name, strings in (("texts", texts), ("records", records)):
@@ -67,7 +82,8 @@ class Parts:
     def __iter__(self) -> Iterator[Part]:
         pieces = zip(*(self._spool.pieces(f"raw_{name}") for name in Part._fields), strict=True)
         for number, (arrays, keep) in enumerate(zip(pieces, self._kept(), strict=True)):
-            yield Part(*arrays).without(self.blanks.get(number, self.dropped[:0])).of_documents(keep)
+            part = Part(*arrays).unlabelled(self.labels.get(number, ()))
+            yield part.without(self.blanks.get(number, self.dropped[:0])).of_documents(keep)
 
     def strings(self, name: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Each part's "texts" or "records", as UTF-8 and each document's number of bytes."""

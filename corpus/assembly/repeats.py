@@ -1,7 +1,7 @@
-"""Take boilerplate and near-copies out of the collected documents, and say what went."""
+"""Take boilerplate, labels and near-copies out of the collected documents, and say what went."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..sources.groups import place
 from ..text import quote
 from . import boilerplate
 from .analyse import Collector
+from .labels import recurring
 from .near_copies import near_copies
 from .parts import offsets
 
@@ -55,6 +56,20 @@ def drop_boilerplate(collector: Collector) -> Iterator[str]:
         f"text that recurs in {len(set().union(*holders.values())):,} documents is taken for boilerplate, and is "
         f"neither counted nor quoted: {cases}{more}. --keep-boilerplate keeps it"
     )
+
+
+def drop_labels(collector: Collector) -> Iterator[str]:
+    """After `drop_boilerplate`, which takes a label with its line if the whole line recurs."""
+    parts, names = collector.parts, Counter[str]()
+    labels = recurring(collector.openings, collector.group_ids)
+    is_whole = [part.length > 0 for part in parts] if labels else []
+    for label in labels:
+        if is_whole[label.part][label.sentence]:
+            parts.labels.setdefault(label.part, []).append((label.sentence, label.characters, label.words))
+            names[label.name] += 1
+    if names:
+        cases = "; ".join(f"“{name}” ({count:,})" for name, count in names.most_common(2 * _EXAMPLES))
+        yield f"labels that open many sentences are neither counted nor quoted: {cases}. --keep-boilerplate keeps them"
 
 
 def drop_near_copies(collector: Collector) -> Iterator[str]:

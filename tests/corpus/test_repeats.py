@@ -123,3 +123,13 @@ def test_batches_and_the_disk_change_nothing(monkeypatch, tmp_path):
     )
     assert (parted.counts != whole.counts).nnz == 0
     assert parted.sentence_text(len(whole.sentences) - 1) == whole.sentence_text(len(whole.sentences) - 1)
+
+
+def test_a_label_that_no_list_knows_goes_and_its_sentence_can_be_quoted():
+    own, others = texts(30), texts(30, 1)
+    labelled = ["Take-home message: " + text.replace(". ", ". WHAT THIS ADDS: ", 1) for text in own]
+    corpus, clean = read({"a": labelled, "b": others}), read({"a": own, "b": others})
+    assert corpus.vocabulary == clean.vocabulary and (corpus.counts != clean.counts).nnz == 0
+    assert [corpus.sentence_text(row) for row in range(6)] == [clean.sentence_text(row) for row in range(6)]
+    assert corpus.sentences.length.tolist() == clean.sentences.length.tolist() and corpus.sentences.is_prose[:2].all()
+    assert "“take-home message” (30)" in corpus.notices[0]

@@ -1,10 +1,6 @@
-"""Coverage of the word intervals on simulated corpora, and false alarms on shuffled labels (see docs/uncertainty.md).
-
-uncertainty_calibration.py [papers.jsonl]
-"""
+"""Coverage of the word intervals on simulated corpora (see docs/uncertainty.md)."""
 
 import argparse
-from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -37,21 +33,8 @@ def covered(burst: str, sizes: tuple[int, ...], length: int, seed: int) -> np.nd
     return np.stack([(low < true) & (true < high), abs(score - true) < 1.645 * error])
 
 
-def report_shuffles(source: str, shuffles: int) -> None:
-    corpus, random = differentia.read(source), np.random.default_rng(0)
-    print(f"true groups: p = {differentia.compare(corpus).separation.p_value}")
-    p_values, discoveries = [], []
-    for seed in range(shuffles):
-        result = differentia.compare(replace(corpus, group_ids=random.permutation(corpus.group_ids)), seed=seed)
-        p_values.append(result.separation.p_value)
-        discoveries.append(sum(word.q_value < 0.05 for group in result.groups for word in group.words))
-    print(f"{shuffles} shuffles: p < 0.05 in {sum(p < 0.05 for p in p_values)}")
-    print(f"listed words with q < 0.05: median {np.median(discoveries)}, most {max(discoveries)}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("source", nargs="?", help="a grouped corpus whose labels are shuffled")
     parser.add_argument("--repeats", type=int, default=20)
     args = parser.parse_args()
     print("| Bursts | Documents | Length | " + " | ".join(BANDS) + " | by tokens, 1-50 |\n|" + " --- |" * 7)
@@ -61,8 +44,6 @@ def main() -> None:
             shares = [*(ours[band].mean() for band in BANDS.values()), by_tokens[:50].mean()]
             cells = [burst, " + ".join(map(str, sizes)), f"{length:,}", *(f"{share:.0%}" for share in shares)]
             print("| " + " | ".join(cells) + " |")
-    if args.source:
-        report_shuffles(args.source, args.repeats)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def field_notices(corpus: Corpus, cluster: str | None, adjust: Sequence[str]) ->
     nested, uneven = [], []
     for key, name in distinct.items():
         codes = np.frombuffer(key, np.int64)
-        if name in known or np.mean(codes >= 0) < 0.5 or _names_the_groups(codes, groups):
+        if name in known or not _is_filled(codes, groups) or _names_the_groups(codes, groups):
             continue
         numbers = as_numbers(columns[name])
         is_apart = numbers is not None and not shared_range(numbers, groups).any()
@@ -48,7 +48,7 @@ def field_notices(corpus: Corpus, cluster: str | None, adjust: Sequence[str]) ->
     if nested and cluster is None:
         (_, values, name), *rest = sorted(nested)
         also = f" (as with {listed([entry[2] for entry in rest])})" if rest else ""
-        notices.append(f"Documents with the same {name!r} are in the same group{also}{_remedy(name, values)}")
+        notices.append(f"Documents with the same {name!r} keep to one group{also}{_remedy(name, values)}")
     if uneven:
         (_, _, name, detail, overlap), *others = sorted(uneven)
         also = f" They also differ in {listed([entry[2] for entry in others])}." if others else ""
@@ -108,6 +108,11 @@ def _columns(corpus: Corpus, rows: np.ndarray) -> dict[str, list[str | None]]:
     return columns
 
 
+def _is_filled(codes: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether several groups mostly have the field. Exports of two databases each have fields of their own."""
+    return np.count_nonzero(2 * np.bincount(groups, codes >= 0) > np.bincount(groups)) > 1
+
+
 def _names_the_groups(codes: np.ndarray, groups: np.ndarray) -> bool:
     return len(np.unique(codes)) == len(np.unique(groups)) == renumbered(codes, groups).max() + 1
 
@@ -116,7 +121,7 @@ def _is_nested(codes: np.ndarray, groups: np.ndarray) -> bool:
     """Whether many documents share a value, and those that do are in one group far more often than by chance."""
     sizes = np.bincount(codes + 1)[codes + 1]
     repeated = (codes >= 0) & (sizes > 1)
-    if repeated.mean() < 0.2 or codes.max() < len(np.unique(groups)):
+    if repeated.mean() < 0.2 or codes.max() + 1 < 2 * len(np.unique(groups)):
         return False
     values, cells = renumbered(codes[repeated]), renumbered(codes[repeated], groups[repeated])
     largest = np.zeros(values.max() + 1)

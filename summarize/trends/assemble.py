@@ -21,6 +21,7 @@ NEW = 0.03  # a new term's earlier share is under this much of its later one
 MISSED = 8  # and at that later share, this many earlier documents would have used it
 ENDS = 0.15  # of the documents, at either end, say how far a term has moved
 SUBJECT_TERMS = 6
+FEW_CLUSTERS = 15
 LONGER = 1.3  # a change in the documents' length that a reader should know of
 
 
@@ -37,6 +38,10 @@ def find_trends(
     """Every document must have a period. `topic_shares` is documents x topics, from a model that saw no periods."""
     notices: list[str] = []
     clusters = None if cluster is None else clusters_of(corpus, cluster, notices)
+    if clusters is not None and (values := clusters.max() + 1) < FEW_CLUSTERS:
+        notices.append(
+            f"The evidence is only {values} value{'s' * int(values > 1)} of {cluster!r}, too few for most trends."
+        )
     shares = np.zeros((len(corpus.documents), 0)) if topic_shares is None else topic_shares
     search = _Search(corpus, periods, clusters, shares, sentences)
     is_term = np.arange(len(search.directions)) < len(search.terms)
@@ -156,9 +161,10 @@ def _first_periods(documents: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 
 def _length_notice(lengths: np.ndarray, periods: Periods) -> Iterator[str]:
-    first, last = (np.median(lengths[periods.of_document == period]) for period in (0, len(periods.labels) - 1))
+    early, late = np.quantile(periods.of_document, [ENDS, 1 - ENDS], method="nearest")
+    first, last = (np.median(lengths[end]) for end in (periods.of_document <= early, periods.of_document >= late))
     if max(first / last, last / first) >= LONGER:
         yield (
-            f"The median document has {first:,.0f} counted words in {periods.labels[0]} and {last:,.0f} in "
-            f"{periods.labels[-1]}. The shares are as counted; the tests and slopes allow for length."
+            f"The median document has {first:,.0f} counted words up to {periods.labels[early]} and {last:,.0f} from "
+            f"{periods.labels[late]}. The shares are as counted; the tests and slopes allow for length."
         )

@@ -199,3 +199,8 @@ def test_a_group_must_overlap_with_the_one_it_is_set_against():
 def test_a_notice_says_when_one_groups_documents_are_far_longer():
     corpus = Corpus.from_counts([[3, 2]] * 5 + [[30, 20]] * 5, "aaaaabbbbb")
     assert "5 counted words in 'a' and 50 in 'b'" in compare_groups(corpus).notices[0]
+
+
+def test_a_field_that_only_one_group_has_is_not_named():
+    corpus = with_fields(["a"] * 40 + ["b"] * 30, place=[f"town {n % 8}" for n in range(40)] + [None] * 30)
+    assert field_notices(corpus, None, []) == []

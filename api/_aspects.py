@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from ._fit.record import Fitted
 from .corpus import Corpus
 from .inference import FitOptions, fit_story
 from .inference.data import Batcher
@@ -22,6 +23,25 @@ MOST_WORDS = (600, 3000)  # at least and at most
 MOST_CELLS = 40_000  # groups x aspects x words
 STEPS = 6  # after which the sentences' aspects hardly change
 LEAST_SENTENCES = 30
+
+
+def aspects_for(
+    corpus: Corpus, fit: Fitted | None, aspects: Aspects, seed: int, training: dict[str, Any]
+) -> tuple[SentenceAspects | None, list[str]]:
+    """The fit's own aspects if its story has some and no others are asked for."""
+    notices = []
+    if fit is not None and aspects == "auto" and len(corpus.sentences) and not len(fit.topic_words):
+        try:
+            story = fit.story
+        except ValueError as error:
+            notices += [f"The table comes from the bundled story aspects: {error}."] * (
+                "aspects" in fit.posterior.arguments
+            )
+        else:
+            if found := sentence_aspects(story, fit.posterior, corpus, training=corpus):
+                return found, []
+    found, more = find_aspects(corpus, aspects, seed, **training)
+    return found, notices + more
 
 
 def find_aspects(

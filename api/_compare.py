@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._fit.model import Fit, load
 from ._fit.progress import Callback
+from ._fit.storage import describe
 from ._options import READING, Options
 from ._presets import get_preset
 from ._results import Comparison
@@ -16,18 +17,20 @@ from .corpus import Corpus
 from .corpus.errors import check_count
 from .corpus.options import Groups, Keywords, Ranges, Words
 from .corpus.text.tokens import Tokenizer
+from .results.distributions import DocumentTopics
 from .summarize import METHODS, Selector, compare_groups
 from .summarize.selection.baselines import BASELINES
 from .summarize.statistics.fields import make_design
 from .summarize.task import FactFinder
 
 if TYPE_CHECKING:
-    from .models import Story
+    from .models import Aspects, Story
 
 # The keywords that `compare` uses itself. Its other keywords are for reading or for `fit`.
 _SUMMARIZING = (
     "words",
     "sentences",
+    "aspects",
     "top_words",
     "against",
     "query",
@@ -46,6 +49,7 @@ def compare(
     *,
     words: int | None = None,
     sentences: int | None = None,
+    aspects: "Aspects | bool | None" = None,
     top_words: int = 10,
     against: str | None = None,
     query: str | None = None,
@@ -98,12 +102,16 @@ def compare(
         source: anything that `read` takes, a `Corpus`, a `Fit`, or the path of a saved fit.
         words: the most words in each group's summary.
         sentences: or its number of sentences.
+        aspects: the rows of the table. "research" gives problem, method, data, evaluation and results; a number
+            learns so many rows; `{"cost": ["price", "fee"]}` names rows by cue words; False leaves the table out.
+            "auto", the default for all but the baselines, chooses the first for English research writing, and
+            else up to 8 learned rows.
         top_words: how many distinctive words and phrases to list for each group.
         against: set each group against this one, not against all the rest.
         query: keep to the differences on this subject.
         cluster: a metadata field, such as "author", whose values are the independent evidence in place of documents.
         adjust: metadata fields, such as ["year"], to hold equal between the groups.
-        method: how sentences are chosen: "coverage" (the default), the paper's "dsw" or "dgp", or one of the
+        method: how sentences are chosen: "aspects" (the default), "coverage", the paper's "dsw" or "dgp", or one of the
             baselines "centroid", "lexrank", "mmr", "dss" and "cds", for which no model is fitted unless asked for.
         redundancy: "units" makes the default method also avoid sentences whose content units it has already stated.
         model: the story to fit; see `fit`.
@@ -123,6 +131,11 @@ def compare(
     given = Options.of(compare, locals(), story)
     reading, design = given.among(READING), given.among(("cluster", "adjust"))
     fitting = given.among(name for name in given.own if name not in (*_SUMMARIZING, *READING)) | given.story
+    rows = given.own.get("aspects", False if method in BASELINES else "auto")
+    if given.own.get("aspects") not in (None, False, True):
+        from .models.core.roles import check_aspects
+
+        check_aspects(rows)  # now, and not after a long fit
     if path := saved_fit(source):
         source = load(path)
 
@@ -147,6 +160,13 @@ def compare(
 
     defaults = get_preset(preset)
     method = method or defaults.method
+    found, notices = None, list[str]()
+    if rows is not False:
+        from ._aspects import aspects_for
+
+        found, notices = aspects_for(
+            corpus, fitted, "auto" if rows is True else rows, seed, given.among(("device", "threads"))
+        )
     record = compare_groups(
         corpus,
         fitted.posterior.distributions if fitted else None,
@@ -158,10 +178,14 @@ def compare(
         query=query,
         seed=seed,
         facts=_fact_finder(redundancy),
-        settings=_settings(corpus, fitted, seed, redundancy),
+        settings=_settings(corpus, fitted, seed, redundancy) | {"aspects": describe(rows)},
+        aspects=found,
+        topics=_document_topics(fitted),
         **design,
     )
-    return Comparison._from_record(replace(record, notices=[*corpus.notices, *record.notices]), fit=fitted)
+    return Comparison._from_record(
+        replace(record, notices=[*corpus.notices, *notices, *record.notices]), fit=fitted, corpus=corpus
+    )
 
 
 def _story(model: "str | Story | None", preset: str | None) -> "Story":
@@ -187,6 +211,15 @@ def _refuse_changing(fit: Fit, preset: str | None, options: dict[str, Any]) -> N
         raise ValueError(f"{given[0]} cannot change a fit that is already made; leave it out, or refit")
     if preset not in (None, fit.settings.get("preset")):
         raise ValueError(f"this fit was not made with the preset {preset!r}; leave the preset out, or refit")
+
+
+def _document_topics(fit: Fit | None) -> DocumentTopics | None:
+    if fit is None or not len(fit.topic_words):
+        return None
+    try:
+        return DocumentTopics(fit.document_topics, fit.posterior.dead_topics)
+    except ValueError:  # a minibatch fit keeps none, and its story's code is not at hand to find them
+        return None
 
 
 def _fact_finder(redundancy: str | None) -> FactFinder | None:

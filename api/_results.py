@@ -5,13 +5,18 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from . import report
 from ._displayed import Displayed
+from ._fit.labels import document_ids
 from ._fit.model import Fit
 from .corpus.storage.outputs import write_text
 from .results import comparison, trends, units
+from .corpus import Corpus
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
 
@@ -20,6 +25,23 @@ class Comparison(Displayed, comparison.Comparison):
     """How groups differ: `groups`, `common`, `separation`, and the `fit` behind them (None for a baseline method)."""
 
     fit: Fit | None = field(default=None, compare=False)
+    corpus: Corpus | None = field(default=None, compare=False)
+
+    def sentence_aspects(self) -> "pd.DataFrame":
+        """Every sentence in reading order: its group, document, text and aspect, or None outside all rows."""
+        import pandas as pd
+
+        corpus, rows = self.corpus, self.sentence_rows
+        if corpus is None or rows is None:
+            raise ValueError("this comparison has no table, so its sentences have no aspects; its notices say why")
+        owners, names = corpus.sentences.document, [*(row.name for row in self.aspects), None]
+        columns = {
+            "group": np.array(corpus.groups, object)[corpus.group_ids[owners]],
+            "document": np.array(document_ids(corpus), object)[owners],
+            "text": [corpus.sentence_text(index) for index in range(len(owners))],
+            "aspect": np.array(names, object)[rows],
+        }
+        return pd.DataFrame(columns).rename_axis("sentence")
 
     def save_report(self, path: str | PathLike[str]) -> None:
         """Write one self-contained HTML page."""

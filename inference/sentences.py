@@ -22,10 +22,11 @@ _HEADINGS = {  # the first that matches
     "results": r"result|finding|discussion|(?<!statistical )(?<!data )analysis$|ablation|case stud",
     "data": r"\bdata(?! analysis)|\bcorpus|\bcorpora|participants|patients|^subjects|population|^samples?\b",
     "experiments": r"experiment|evaluat|metric|measures|baseline|set-?up|settings?$|statistic|outcomes",
-    "method": r"method|approach|model|architecture|algorithm|framework|system|design|procedure",
+    "method": r"^(?:\w+s and |research |online )?method(?:s|ology)?(?: and \w+)?$",
+    "design": r"method|approach|model|architecture|algorithm|framework|system|design|procedure",
 }
 _SPECIFIC = ("data", "experiments", "results")
-_CARRIED_ON = ("method", "experiments", "results")  # an unknown heading after one of these is taken for its subsection
+_KINDS = (*SECTIONS, "design")
 
 _REPORTS_RESEARCH = re.compile(
     r"\b(?:(?:this|the (?:present|current)|our) (?:paper|study|article|work|research|review|thesis|essay|trial)"
@@ -106,7 +107,7 @@ def bags_of_words(counts: sparse.csr_array, lexicon: Lexicon, like: torch.Tensor
 def section_of(heading: str) -> str:
     """The kind of a heading such as "experiments / datasets"."""
     outer, *_, inner = (_kind(part) for part in [*heading.split(" / "), heading.rpartition(" / ")[2]])
-    refines = outer in ("abstract", "other") or (outer in ("method", *_SPECIFIC) and inner in _SPECIFIC)
+    refines = outer in ("abstract", "other") or (outer in ("method", "design", *_SPECIFIC) and inner in _SPECIFIC)
     return inner if refines and inner != "other" else outer
 
 
@@ -116,10 +117,15 @@ def _kind(heading: str) -> str:
 
 def _sections(headings: list[str], heading_ids: np.ndarray, documents: np.ndarray) -> np.ndarray:
     used, inverse = np.unique(heading_ids, return_inverse=True)
-    kinds = np.array([SECTIONS.index(section_of(headings[i])) if i >= 0 else 0 for i in used], np.int64)[inverse]
-    is_known = (kinds != SECTIONS.index("other")) | (np.diff(documents, prepend=-1) != 0)
-    latest = kinds[np.maximum.accumulate(np.arange(len(kinds)) * is_known)]
-    return np.where(np.isin(latest, [SECTIONS.index(kind) for kind in _CARRIED_ON]), latest, kinds)
+    kinds = np.array([_KINDS.index(section_of(headings[i])) if i >= 0 else 0 for i in used], np.int64)[inverse]
+    # An unknown heading is taken for a subsection, and so is "Compared models" once the experiments have begun.
+    for vague, within, else_ in ("design", _SPECIFIC[1:], "method"), ("other", ("method", *_SPECIFIC[1:]), "other"):
+        is_vague = kinds == _KINDS.index(vague)
+        is_clear = ~is_vague & (kinds != _KINDS.index("other")) | (np.diff(documents, prepend=-1) != 0)
+        latest = kinds[np.maximum.accumulate(np.arange(len(kinds)) * is_clear)]
+        carried = np.where(np.isin(latest, [_KINDS.index(kind) for kind in within]), latest, _KINDS.index(else_))
+        kinds = np.where(is_vague, carried, kinds)
+    return kinds
 
 
 def _term_table(corpus: Corpus, function_words: Sequence[str]) -> np.ndarray:

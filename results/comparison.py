@@ -25,6 +25,11 @@ class Word:
     other_documents: int | None = None  # the same among the others
     other_uses: int | None = None
     ratio: float | None = None  # of the counted rates, with any adjusted fields held equal; None if the others' is 0
+    written: str | None = None  # in its own case, as in "ROUGE", where `word` is not
+
+    @property
+    def shown(self) -> str:
+        return self.written or self.word
 
     @property
     def log_ratio(self) -> float:
@@ -76,10 +81,11 @@ class Sentence:
     marks: tuple[Mark, ...] = ()
     metadata: dict[str, str] = field(default_factory=dict)  # the document's authors, year, doi and pmid, where known
     printed_page: str | None = None  # the number on that page, where it is another
+    aspect: str | None = None  # its row of the table
 
     def to_dict(self) -> dict[str, Any]:
         names = ("text", "document", "title", "page", "start", "end", "score", "group", "index", "printed_page")
-        return {name: getattr(self, name) for name in names} | {"metadata": dict(self.metadata)}
+        return {name: getattr(self, name) for name in (*names, "aspect")} | {"metadata": dict(self.metadata)}
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,56 @@ class Group:
             "words": [word.to_dict() for word in self.words],
             "sentences": [sentence.to_dict() for sentence in self.sentences],
         }
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One group in one row of the table. Its words' figures count only the sentences of that row."""
+
+    group: str
+    share: float  # of the group's sentences
+    documents: int  # that have a sentence in this row
+    words: list[Word]  # none if the group has nothing of its own here
+    sentences: list[Sentence]
+
+    def to_dict(self) -> dict[str, Any]:
+        listed = {"words": [w.to_dict() for w in self.words], "sentences": [s.to_dict() for s in self.sentences]}
+        return vars(self) | listed
+
+
+@dataclass(frozen=True)
+class Aspect:
+    """A row of the table."""
+
+    name: str
+    words: list[str]  # what the row is about in every group
+    cells: list[Cell]  # one a group
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"name": self.name, "words": list(self.words), "cells": [cell.to_dict() for cell in self.cells]}
+
+
+@dataclass(frozen=True)
+class Uptake:
+    """How many of a group's documents take up a subject."""
+
+    group: str
+    documents: int
+    share: float  # with any adjusted fields held equal
+    low: float  # a 90% interval
+    high: float
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A sub-theme: one of the fit's topics."""
+
+    words: list[str]
+    cells: list[Uptake]  # one a group
+    topic: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"words": list(self.words), "cells": [dict(vars(cell)) for cell in self.cells], "topic": self.topic}
 
 
 @dataclass(frozen=True)
@@ -177,7 +233,7 @@ class WordRates:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A comparative summary. `rates` and `contexts` serve reports and are not in `to_dict`."""
+    """A comparative summary. `rates`, `contexts` and `sentence_rows` are not in `to_dict`."""
 
     groups: list[Group]
     common: Common
@@ -188,9 +244,15 @@ class Comparison:
     rates: WordRates | None = field(default=None, repr=False, compare=False)  # rows follow `groups`
     # For each word of `rates`, a few sentences that use it; each names its own group.
     contexts: Mapping[str, list[Sentence]] = field(default_factory=dict, repr=False, compare=False)
+    aspects: list[Aspect] = field(default_factory=list)  # the comparison table's rows
+    subjects: list[Subject] = field(default_factory=list)
+    # For each of the corpus's sentences, an index into `aspects`, or -1.
+    sentence_rows: np.ndarray | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {
+            "aspects": [aspect.to_dict() for aspect in self.aspects],
+            "subjects": [subject.to_dict() for subject in self.subjects],
             "groups": [group.to_dict() for group in self.groups],
             "common": self.common.to_dict(),
             "separation": self.separation.to_dict(),

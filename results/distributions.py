@@ -14,3 +14,11 @@ class Distributions:
     topic_words: np.ndarray  # topics x words
     shared_share: np.ndarray  # a document's chance of a shared-topic word (λ)
     group_topics: np.ndarray  # groups x topics: how each group's shared-topic words divide among the topics
+
+
+@dataclass(frozen=True)
+class DocumentTopics:
+    """How the documents use the shared topics."""
+
+    shares: np.ndarray  # documents x topics (γ)
+    unused: list[int]  # dead topics, and twins of others

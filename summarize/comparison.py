@@ -1,16 +1,20 @@
 """From a corpus and its fitted distributions to a comparison."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..corpus.corpus import Corpus
 from ..corpus.errors import check_count
-from ..results.comparison import Common, CommonWord, Comparison, Group
-from ..results.distributions import Distributions
+from ..results.aspects import SentenceAspects
+from ..results.comparison import Common, CommonWord, Comparison, Group, Sentence
+from ..results.distributions import Distributions, DocumentTopics
 from .quotes import Contexts, quote
-from .selection.coverage import coverage, select_all
+from .selection.by_aspect import by_aspect, select_by_aspect
+from .selection.claims import Claims
+from .selection.coverage import coverage
 from .selection.published import dgp, dsw
 from .selection.recipe import Recipe
 from .selection.shared import common_sentences, common_words
@@ -18,14 +22,17 @@ from .selection.term_values import Weights
 from .statistics.confounders import field_notices
 from .statistics.fields import adjusted_fields
 from .statistics.permutation_test import separation
+from .table.rows import Table, make_table
+from .table.subjects import find_subjects
 from .task import FactFinder, Pick, Selector, Task, make_task
 from .words.evidence import Evidence
 from .words.phrases import discover
-from .words.ranking import distinctive_terms, shortlist_phrases
+from .words.ranking import SPARE, distinctive_terms, shortlist_phrases
 
-DEFAULT_METHOD = "coverage"
-METHODS: dict[str, Selector] = {DEFAULT_METHOD: coverage, "dsw": dsw, "dgp": dgp}
+DEFAULT_METHOD = "aspects"
+METHODS: dict[str, Selector] = {DEFAULT_METHOD: by_aspect, "coverage": coverage, "dsw": dsw, "dgp": dgp}
 PLOTTED_WORDS = 600
+PHRASES = 120  # for each group, from which its list and its cells take theirs
 
 
 def select(
@@ -39,7 +46,7 @@ def select(
     """Each group's sentences and nothing else. The options are `make_task`'s."""
     selector = _selector(method, facts)
     task = make_task(corpus, distributions, **options)
-    return coverage(task, facts=facts) if selector is coverage else selector(task)
+    return selector(task) if facts is None else (coverage if selector is coverage else by_aspect)(task, facts=facts)
 
 
 def compare_groups(
@@ -57,11 +64,14 @@ def compare_groups(
     seed: int = 0,
     facts: FactFinder | None = None,
     settings: Mapping[str, Any] | None = None,
+    aspects: SentenceAspects | None = None,
+    topics: DocumentTopics | None = None,
 ) -> Comparison:
     """Say what sets each group apart, what the groups share, and whether they differ at all.
 
     Each group lists `top_words` single words, and up to half as many phrases beside them. Without
-    `distributions`, counts stand in for the model. `settings` are recorded beside this call's own.
+    `distributions`, counts stand in for the model. The table needs `aspects`, and the subjects need `topics`.
+    `settings` are recorded beside this call's own.
     """
     selector, top_words = _selector(method, facts), check_count("top_words", top_words)
     task = make_task(
@@ -74,28 +84,42 @@ def compare_groups(
         cluster=cluster,
         adjust=adjust,
         seed=seed,
+        aspects=aspects,
     )
     rows = np.concatenate(task.candidates)
     weights = Weights(task, Recipe())
-    picks = select_all(weights, facts) if selector is coverage else selector(task)
+    claims = None if aspects is None else Claims(task)
+    if selector in (by_aspect, coverage):
+        picks = select_by_aspect(weights, claims if selector is by_aspect else None, facts)
+    else:
+        picks = selector(task)
 
     top_phrases = (top_words + 1) // 2
     found = discover(corpus, rows)
-    phrases = shortlist_phrases(task, found, 3 * top_phrases)
-    evidence = Evidence(corpus, phrases, task.against, task.query, found.counts, task.design, seed)
+    phrases = shortlist_phrases(task, found, max(SPARE * top_phrases, PHRASES))
+    evidence = Evidence(corpus, phrases, task.against, task.subject, found.counts, task.design, seed)
     lists = distinctive_terms(task, evidence, top_words, top_phrases)
     shared_terms, shared_rates = common_words(weights, evidence, np.concatenate(lists), top_words)
     shared_picks = common_sentences(weights, evidence, [pick.sentence for chosen in picks for pick in chosen])
-    listed = np.unique(np.concatenate([*lists, shared_terms]))
+    separated = separation(evidence.word_counts, task.design, seed)
+    table = Table([], None, {}, []) if claims is None else make_table(task, evidence, claims, separated.differ)
+    subjects = find_subjects(task, evidence, distributions, topics) if distributions and topics and not query else []
+    listed = np.unique(np.concatenate([*lists, shared_terms, np.array(list(table.terms), np.int64)]))
 
     def named(terms: np.ndarray) -> dict[tuple[int, ...], str]:
         return {evidence.phrase(term): evidence.name(term) for term in terms}
 
+    def labelled(sentence: Sentence) -> Sentence:
+        row = -1 if table.sentence_rows is None else table.sentence_rows[sentence.index]
+        return replace(sentence, aspect=table.rows[row].name if row >= 0 else None)
+
     sizes = np.bincount(corpus.group_ids, minlength=len(corpus.groups)).tolist()
     groups = [
-        Group(name, size, evidence.describe(group, terms), [quote(corpus, *pick, named(terms)) for pick in chosen])
+        Group(name, size, evidence.listed(group, terms), [labelled(quote(corpus, *p, named(terms))) for p in chosen])
         for group, (name, size, terms, chosen) in enumerate(zip(corpus.groups, sizes, lists, picks, strict=True))
     ]
+    for cell in (cell for row in table.rows for cell in row.cells):
+        cell.sentences[:] = map(labelled, cell.sentences)
     users = evidence.rates.overall.documents
     common = Common(
         [
@@ -117,16 +141,20 @@ def compare_groups(
     return Comparison(
         groups=groups,
         common=common,
-        separation=separation(evidence.word_counts, task.design, seed),
+        separation=separated,
         skipped=[{"source": item.source, "reason": item.reason} for item in corpus.skipped],
         settings={**(settings or {}), **own_settings},
         notices=[
             *task.design.notices,
             *field_notices(corpus, cluster, adjusted_fields(adjust)),
             *_notices(task, groups, query),
+            *table.notices,
         ],
         rates=evidence.table(plotted),
         contexts=Contexts(corpus, rows, named(plotted), set(named(listed).values())),
+        aspects=table.rows,
+        subjects=subjects,
+        sentence_rows=table.sentence_rows,
     )
 
 
@@ -134,8 +162,8 @@ def _selector(method: str | Selector | None, facts: FactFinder | None) -> Select
     selector = method if callable(method) else METHODS.get(method or DEFAULT_METHOD)
     if selector is None:
         raise ValueError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")
-    if facts is not None and selector is not coverage:
-        raise ValueError(f"only the {DEFAULT_METHOD} method takes content units as a redundancy control")
+    if facts is not None and selector not in (by_aspect, coverage):
+        raise ValueError("only the methods aspects and coverage take content units as a redundancy control")
     return selector
 
 

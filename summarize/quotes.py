@@ -1,6 +1,5 @@
 """Sentences as people see them: their sources, the listed words marked in them, and each word in context."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
@@ -10,14 +9,13 @@ from ..corpus.corpus import Corpus
 from ..results.comparison import Mark, Sentence
 from .selection.standalone import standalone
 from .statistics.rates import split_by_group
-from .tokens import Phrase
-from .words.phrases import LONGEST, occurrences
+from .tokens import Phrase, occurrences
+from .words.phrases import LONGEST
 
 CITATION_FIELDS = ("authors", "year", "doi", "pmid")
 LISTED_GROUPS = 12  # the most groups that show a listed word in context
 OTHER_GROUPS = 3  # and a word that is only plotted
 ALL_CONTEXTS = 10_000
-SPELLINGS = 7  # the most sentences read to learn how a phrase is written
 CONTEXT_WORDS = 22  # the sentence length that shows a word best
 
 
@@ -53,17 +51,6 @@ def marks(corpus: Corpus, text: str, listed: Mapping[Phrase, str]) -> tuple[Mark
                 found.append(Mark(start, ends[stop - 1], word))
                 break
     return tuple(found)
-
-
-def spelling(corpus: Corpus, phrase: Phrase, sentences: np.ndarray) -> str:
-    """How a phrase is mostly written, judged from a few of the sentences that hold it."""
-    seen: Counter[str] = Counter()
-    for index in sentences[:: max(len(sentences) // SPELLINGS, 1)][:SPELLINGS]:
-        if max(seen.values(), default=0) >= min(seen.total() / 2 + 1, 3):
-            break
-        text = corpus.sentence_text(index)
-        seen.update(text[mark.start : mark.end].lower() for mark in marks(corpus, text, {phrase: "phrase"}))
-    return seen.most_common(1)[0][0] if seen else " ".join(corpus.vocabulary[word] for word in phrase)
 
 
 class Contexts(Mapping[str, list[Sentence]]):

@@ -10,8 +10,9 @@ from scipy import sparse
 
 from ..corpus.corpus import Corpus
 from ..corpus.errors import InputError, check_count
+from ..results.aspects import SentenceAspects
 from ..results.distributions import Distributions
-from .query import on_subject, query_words
+from .query import on_subject
 from .statistics.design import Design
 from .statistics.fields import make_design
 from .statistics.rates import split_by_group
@@ -51,6 +52,8 @@ class Task:
     query: np.ndarray | None = None  # vocabulary indices; the candidates are already on this subject
     seed: int = 0
     given_design: Design | None = None
+    subject: np.ndarray | None = None  # with a query: all the sentences on it, well formed or not
+    aspects: SentenceAspects | None = None
 
     @cached_property
     def design(self) -> Design:
@@ -95,13 +98,14 @@ def make_task(
     cluster: str | None = None,
     adjust: str | Sequence[str] | None = None,
     seed: int = 0,
+    aspects: SentenceAspects | None = None,
 ) -> Task:
     """Check the options and gather each group's well-formed sentences; a huge group gives a sample of documents."""
     limit = _limit(words, sentences)
     _check_fit(corpus, distributions)
     reference = None if against is None else corpus.group_index(against)
-    asked = None if query is None else query_words(corpus, query)
-    rows = np.arange(len(corpus.sentences)) if asked is None else np.flatnonzero(on_subject(corpus, asked))
+    asked, subject = (None, None) if query is None else on_subject(corpus, query)
+    rows = np.arange(len(corpus.sentences)) if subject is None else subject
     design = make_design(corpus, cluster, adjust, reference)
     rows = rows[design.weights[corpus.sentences.document[rows]] > 0]
     owners = corpus.group_ids[corpus.sentences.document[rows]]
@@ -111,7 +115,19 @@ def make_task(
         _sample(corpus, _well_formed(corpus, rows[own]), most, random)
         for own in split_by_group(owners, len(corpus.groups))
     ]
-    return Task(corpus, distributions, candidates, corpus.sentences.length, limit, reference, asked, seed, design)
+    return Task(
+        corpus,
+        distributions,
+        candidates,
+        corpus.sentences.length,
+        limit,
+        reference,
+        asked,
+        seed,
+        design,
+        subject,
+        aspects,
+    )
 
 
 def _limit(words: int | None, sentences: int | None) -> Limit:

@@ -8,7 +8,9 @@ from scipy import sparse
 
 from ..corpus.corpus import BREAK, Corpus
 
-Phrase = tuple[int, ...]  # vocabulary indices; a single word is a phrase of one
+Phrase = tuple[int, ...]  # tokens, mostly vocabulary indices; a single word is a phrase of one
+
+CHUNK_SENTENCES = 100_000
 
 
 @dataclass(frozen=True)
@@ -66,3 +68,19 @@ def compact(counts: sparse.csr_array) -> tuple[np.ndarray, sparse.csr_array]:
     renumbered[terms] = np.arange(len(terms))
     columns = renumbered[counts.indices]
     return terms, sparse.csr_array((counts.data, columns, counts.indptr), (counts.shape[0], len(terms)))
+
+
+def occurrences(corpus: Corpus, rows: np.ndarray, phrases: list[Phrase]) -> tuple[np.ndarray, np.ndarray]:
+    """The sentence and the phrase of every occurrence in the given sentences."""
+    sentences, which = [np.zeros(0, dtype=np.int64)], [np.zeros(0, dtype=np.int64)]
+    for start in range(0, len(rows) if phrases else 0, CHUNK_SENTENCES):
+        chunk = rows[start : start + CHUNK_SENTENCES]
+        stream = gather(corpus, chunk)
+        places, found = find(stream.tokens, phrases, num_tokens(corpus))
+        sentences.append(chunk[stream.sentence[places]])
+        which.append(found)
+    return np.concatenate(sentences), np.concatenate(which)
+
+
+def num_tokens(corpus: Corpus) -> int:
+    return len(corpus.vocabulary) + len(corpus.other_words)

@@ -50,6 +50,16 @@ class Fitted:
         """Each document's chance that a word comes from a shared topic (λ)."""
         return self.posterior.distributions.shared_share
 
+    @cached_property
+    def document_topics(self) -> np.ndarray:
+        """Each document's mixture of the shared topics (γ): documents x topics."""
+        mixtures = self.posterior.document_topics
+        if mixtures is None:  # minibatch and sharded fits keep nothing of size documents x topics
+            from ..inference.posterior.predict import infer_documents
+
+            mixtures = infer_documents(self.story, self.posterior, self.corpus, training=self.corpus).document_topics
+        return mixtures
+
     @property
     def sites(self) -> dict[str, dict[str, str]]:
         """For each latent site, the family of its posterior and how inference moved it."""

@@ -56,18 +56,15 @@ class Tables:
     def documents(self) -> pd.DataFrame:
         """Each document's group, title, counted words, λ and topic mixture (γ)."""
         fit, corpus = self._fit, self._fit.corpus
-        mixtures = fit.posterior.document_topics
-        if mixtures is None:  # minibatch and sharded fits keep nothing of size documents x topics
-            from ..inference.posterior.predict import infer_documents
-
-            mixtures = infer_documents(fit.story, fit.posterior, corpus, training=corpus).document_topics
         columns = {
             "group": pd.Categorical.from_codes(corpus.group_ids, categories=fit.groups),
             "title": [corpus.documents.description(row)[1] for row in range(len(corpus.documents))],
             "words": corpus.counts.sum(axis=1).astype(np.int64),
             "shared_share": fit.shared_share,
         }
-        return pd.DataFrame(columns | mixture_columns(mixtures), pd.Index(document_ids(corpus), name="document"))
+        return pd.DataFrame(
+            columns | mixture_columns(fit.document_topics), pd.Index(document_ids(corpus), name="document")
+        )
 
     def variances(self) -> pd.DataFrame:
         """The posterior mean of each deviation's variance (σ): words x groups."""

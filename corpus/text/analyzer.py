@@ -21,6 +21,7 @@ _MAX_WORD_CHARACTERS = 45
 _FOLD = str.maketrans({**dict.fromkeys(INVISIBLES + "\u200e\u200f"), **dict.fromkeys("’ʼ´", "'")})
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|un|(?:d[ae]|ne|a|su|que)ll|quest)'(?=.)")
 _NUMBER = re.compile(r"\d+(?:st|nd|rd|th|am|pm|[abcefskmx])?")
+_PLURAL_ACRONYM = re.compile("[b-df-hj-np-tv-xz]{2,}[b-df-hj-np-rtv-xz]s")  # "llms": Snowball wants a vowel first
 _HIRAGANA = re.compile("[\u3041-\u309f]+")  # particles and endings, once Japanese is cut where the script changes
 
 
@@ -102,7 +103,10 @@ class Analyzer:
         name = LANGUAGES[self.language]
         if self.stemmer == "none" or name not in _snowball_names():
             return list(words)
-        return Stemmer.Stemmer(name, 0).stemWords(words)
+        stems = Stemmer.Stemmer(name, 0).stemWords(words)
+        if name != "english":
+            return stems
+        return [stem[:-1] if stem[-1:] == "s" and _PLURAL_ACRONYM.fullmatch(stem) else stem for stem in stems]
 
     def to_dict(self) -> dict[str, Any]:
         """What is saved. Stop words are spelled out, so that a later list cannot change a saved corpus."""

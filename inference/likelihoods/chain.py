@@ -31,7 +31,6 @@ class Expected(NamedTuple):
     steps: Tensor  # shaped like the chances
     copies: Tensor  # tokens that are copies, and those that could have been but are not
     chances: Tensor  # sentences x aspects: the posterior
-    emissions: Tensor  # sentences x aspects: the same from each sentence's own words alone
     log_likelihood: Tensor  # documents
 
 
@@ -52,7 +51,7 @@ def expect_with_torch(chain: AspectChain, table: Tensor) -> Expected:
         log_likelihood = chain.forward(emissions, leaves[1])
         *slopes, chances = torch.autograd.grad(log_likelihood.sum(), [*leaves, emissions], materialize_grads=True)
     terms, steps, copies = (leaf.detach() * slope for leaf, slope in zip(leaves, slopes, strict=True))
-    return Expected(terms, steps, copies, chances, emissions.detach().softmax(1), log_likelihood.detach())
+    return Expected(terms, steps, copies, chances, log_likelihood.detach())
 
 
 def expect_compiled(chain: AspectChain, table: Tensor) -> Expected:
@@ -60,8 +59,8 @@ def expect_compiled(chain: AspectChain, table: Tensor) -> Expected:
 
     text, size, lexicon = chain.sentences, table.shape[-1], chain.sentences.lexicon
     cells, steps = (each.detach().reshape(-1, size).double().contiguous().numpy() for each in (table, chain.chances))
-    by_sentence = [np.zeros((len(text.sections), size)) for _ in range(2)]
-    out = (np.zeros(cells.shape), np.zeros(steps.shape), np.zeros(2), *by_sentence, np.zeros(text.num_documents))
+    chances = np.zeros((len(text.sections), size))
+    out = (np.zeros(cells.shape), np.zeros(steps.shape), np.zeros(2), chances, np.zeros(text.num_documents))
     arrays = text.document_offsets, text.token_offsets, text.terms, chain.places().numpy(), text.opens
     kinds = lexicon.num_words, lexicon.num_words if chain.function_words is None else lexicon.num_terms
     rows, repeats = chain.rows().numpy(), float(chain.repeats.detach())

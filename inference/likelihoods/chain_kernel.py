@@ -28,11 +28,11 @@ def sweep_sentences(
     `table` is (row, term) x aspects, `steps` is (place, previous aspect) x aspects, and `out` starts at zero.
     """
     document_offsets, token_offsets, terms, places, opens, num_terms = text
-    term_counts, step_counts, copy_counts, chances, emissions, log_likelihood = out
+    term_counts, step_counts, copy_counts, chances, log_likelihood = out
     size, odds, log_fresh = len(width), repeats / (1 - repeats), math.log(1 - repeats)
     seen, earlier = np.zeros(num_terms, np.int32), np.zeros(2, np.int32)
     copies = np.empty(np.diff(token_offsets[document_offsets]).max())  # a token's chance as a copy, over a fresh draw's
-    carried = np.empty((1, size))
+    emissions, carried = np.empty((np.diff(document_offsets).max(), size)), np.empty((1, size))
     nothing = load(steps, 0, width) * 0
     for d in range(len(rows)):
         first, last, first_cell = document_offsets[d], document_offsets[d + 1], rows[d] * num_terms
@@ -53,11 +53,11 @@ def sweep_sentences(
                     log_scale += math.log(total(emission))
                     emission = emission / total(emission)
             scale, step = total(emission), places[s] * (size + 1)
-            store(emissions, s, emission / scale)
+            store(emissions, s - first, emission / scale)
             expected = load(steps, step + size, width) if opens[s] else nothing
             for previous in range(0 if opens[s] else size):
                 expected = expected + load(steps, step + previous, width) * chances[s - 1, previous]
-            joint = at_least(expected * load(emissions, s, width), _TINY)
+            joint = at_least(expected * load(emissions, s - first, width), _TINY)
             store(chances, s, joint / total(joint))
             log_likelihood[d] += log_scale + math.log(scale * total(joint))
         could_copy = max(earlier[0] - 1, 0) + max(earlier[1] - 1, 0)
@@ -73,7 +73,7 @@ def sweep_sentences(
                 store(step_counts, step + size, load(step_counts, step + size, width) + posterior)
                 later = nothing + 1
             else:
-                ahead, norm = load(emissions, s, width) * later, _TINY
+                ahead, norm = load(emissions, s - first, width) * later, _TINY
                 for previous in range(size):
                     carried[0, previous] = total(load(steps, step + previous, width) * ahead)
                     norm += carried[0, previous] * chances[s - 1, previous]

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ...corpus.corpus import Corpus
 from ...models import AspectChain, Story
-from ...models.core.chain import TINY
+from ...models.core.sentences import SECTIONS, Sentences
 from ...models.core.story import arguments_of
 from ...results.aspects import SentenceAspects
 from ...results.posterior import Posterior
@@ -18,6 +18,7 @@ from ..likelihoods.chain import expect
 from ..runtime import isolated
 
 _DOCUMENTS_AT_ONCE = 8192
+_LEAST_BODY = 40  # sentences under other headings; an abstract with labels has fewer
 
 
 def sentence_aspects(story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus) -> SentenceAspects | None:
@@ -27,7 +28,7 @@ def sentence_aspects(story: Story, posterior: Posterior, corpus: Corpus, *, trai
         site = posterior.sites[name]
         return None if site.local else torch.tensor(site.mean, dtype=torch.get_default_dtype())
 
-    chances, lifts = [], []
+    chances, restates = [], []
     with isolated(0) as runtime, torch.no_grad():
         batcher, parameters = Batcher(training, runtime.device), Parameters()
         for name, value in posterior.parameters.items():
@@ -38,10 +39,16 @@ def sentence_aspects(story: Story, posterior: Posterior, corpus: Corpus, *, trai
             chain = next((site.fn for site in sites.values() if isinstance(site.fn, AspectChain)), None)
             if chain is None:
                 return None
-            found = expect(chain)
-            chances.append(found.chances.float().numpy())
-            logs = found.emissions.clamp_min(TINY).log()
-            lifts.append((logs - logs.mean(1, keepdim=True)).float().numpy())
+            chances.append(expect(chain).chances.float().numpy())
+            restates.append(_restates(chain.sentences))
     assert chain is not None
+    cues = (corpus.sentence_counts() > 0) @ (chain.roles.word_cues.T > 0).astype(np.int16)
     names, rows = [role.name for role in chain.roles.roles], [role.row for role in chain.roles.roles]
-    return SentenceAspects(names, rows, np.concatenate(chances), np.concatenate(lifts), chain.roles.are_rhetorical)
+    return SentenceAspects(
+        names, rows, np.concatenate(chances), cues, np.concatenate(restates), chain.roles.are_rhetorical
+    )
+
+
+def _restates(text: Sentences) -> np.ndarray:
+    is_frame = np.isin(text.sections, [SECTIONS.index(kind) for kind in ("none", "abstract", "conclusion")])
+    return is_frame & (np.bincount(text.documents, ~is_frame)[text.documents] >= _LEAST_BODY)

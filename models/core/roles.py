@@ -7,7 +7,6 @@ and what is lacking. With only the five rows as aspects, sentences of other kind
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from numbers import Integral
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -50,7 +49,7 @@ RESEARCH = (
         estimate define construct obtain given based by""", 0.45, {"introduction": 1.5, "method": 4.5, "other": 1}),
     Role("data", "data", """data dataset corpus corpora collected sample participants patients respondents subjects
         cohort recruited enrolled survey database records interviews annotated contains consists drawn aged available
-        #number""", 0.5, {"method": 1.5, "data": 4.5, "experiments": 1.5}),
+        include total""", 0.5, {"method": 1.5, "data": 4.5, "experiments": 1.5}),
     Role("evaluation", "evaluation", """evaluate evaluation metric measure measured assess criteria experiment baseline
         test validation setting setup outcome endpoint score conduct analyzed""",
         0.6, {"method": 1.5, "experiments": 3}),
@@ -111,23 +110,31 @@ def choose_roles(aspects: Aspects | Sequence[Role], lexicon: Lexicon) -> Roles:
     return known[key]
 
 
+def check_aspects(aspects: Aspects | Sequence[Role]) -> None:
+    if isinstance(aspects, Mapping):
+        cues = [word for words in aspects.values() for word in (words if isinstance(words, list | tuple) else [words])]
+        is_valid = 0 < len(aspects) <= MOST_ASPECTS and all(isinstance(x, str) and x.strip() for x in [*aspects, *cues])
+    elif isinstance(aspects, list | tuple):
+        is_valid = len(aspects) > 1 and all(isinstance(role, Role) for role in aspects)
+    else:
+        is_valid = aspects in ("auto", "research", *range(2, MOST_ASPECTS + 1))
+    if not is_valid:
+        raise StoryError(
+            f"aspects must be 'auto', 'research', a number from 2 to {MOST_ASPECTS}, or rows with their cue words as "
+            f"in {{'cost': ['price', 'fee']}}, not {aspects!r:.60}"
+        )
+
+
 def roles_of(aspects: Aspects | Sequence[Role], lexicon: Lexicon) -> tuple[Role, ...]:
-    if aspects == "auto":
-        aspects = "research" if lexicon.is_research else max(supported_aspects(lexicon, _LEARNED_ASPECTS), 2)
-    if aspects == "research":
-        return RESEARCH
-    if isinstance(aspects, Integral) and 2 <= int(aspects) <= MOST_ASPECTS:
-        return _learned(int(aspects), "")
-    if isinstance(aspects, Mapping) and 0 < len(aspects) <= MOST_ASPECTS and all(map(str.strip, map(str, aspects))):
-        cues = {str(name): words if isinstance(words, str) else " ".join(words) for name, words in aspects.items()}
+    check_aspects(aspects)
+    if isinstance(aspects, str):
+        is_research = aspects == "research" or lexicon.is_research
+        return RESEARCH if is_research else _learned(max(supported_aspects(lexicon, _LEARNED_ASPECTS), 2), "")
+    if isinstance(aspects, Mapping):
+        cues = {name: words if isinstance(words, str) else " ".join(words) for name, words in aspects.items()}
         named = tuple(Role(name, name, words or name) for name, words in cues.items())
         return named + _learned(max(supported_aspects(lexicon, _BESIDE_NAMED), 1), None)
-    if isinstance(aspects, list | tuple) and aspects and all(isinstance(role, Role) for role in aspects):
-        return tuple(aspects)
-    raise StoryError(
-        f"aspects must be 'auto', 'research', a number from 2 to {MOST_ASPECTS}, or rows with their cue words as in "
-        f"{{'cost': ['price', 'fee']}}, not {aspects!r:.60}"
-    )
+    return tuple(aspects) if isinstance(aspects, Sequence) else _learned(int(aspects), "")
 
 
 def supported_aspects(lexicon: Lexicon, most: int) -> int:

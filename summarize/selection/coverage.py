@@ -1,4 +1,4 @@
-"""The default method: cover the words and word pairs that are typical of a group and not of the others."""
+"""The method `coverage`: cover the words and word pairs that are typical of a group and not of the others."""
 
 from collections.abc import Callable
 from functools import partial
@@ -39,6 +39,8 @@ class Goal(NamedTuple):
     sources: np.ndarray  # for each candidate
     same_source: float
     middle: float = MIDDLE
+    fitness: np.ndarray | float = 1.0  # a further factor for each candidate
+    alone: Callable[[int], float] | None = None  # in place of `standalone_in`
 
 
 def coverage(task: Task, recipe: Recipe = DEFAULT_RECIPE, facts: FactFinder | None = None) -> list[list[Pick]]:
@@ -47,12 +49,13 @@ def coverage(task: Task, recipe: Recipe = DEFAULT_RECIPE, facts: FactFinder | No
 
 
 def select_all(weights: Weights, facts: FactFinder | None = None) -> list[list[Pick]]:
-    task, result = weights.task, []
-    for group, rows in enumerate(task.candidates):
-        worth, documents = partial(weights.distinctive, group), task.corpus.sentences.document[rows]
-        goal = Goal(weights.terms.places(group), worth, task.limit, documents, weights.recipe.same_document)
-        result.append(select_one(weights, goal, facts))
-    return result
+    return [select_one(weights, goal_of(weights, group), facts) for group in range(len(weights.task.candidates))]
+
+
+def goal_of(weights: Weights, group: int) -> Goal:
+    task = weights.task
+    worth, documents = partial(weights.distinctive, group), task.corpus.sentences.document[task.candidates[group]]
+    return Goal(weights.terms.places(group), worth, task.limit, documents, weights.recipe.same_document)
 
 
 def select_one(weights: Weights, goal: Goal, facts: FactFinder | None = None) -> list[Pick]:
@@ -60,7 +63,7 @@ def select_one(weights: Weights, goal: Goal, facts: FactFinder | None = None) ->
     task, recipe, in_words = weights.task, weights.recipe, goal.limit.unit == "words"
     rows, sizes = weights.terms.rows[goal.places], weights.terms.sizes[goal.places]
     counts = weights.terms.counts[goal.places]
-    fitness = np.prod(list(sentence_factors(weights, counts, rows, goal.middle).values()), axis=0)
+    fitness = np.prod(list(sentence_factors(weights, counts, rows, goal.middle).values()), axis=0) * goal.fitness
     burdens = (sizes + (LENGTH_OFFSET if in_words else SENTENCE_OFFSET)) / np.maximum(fitness, 1e-9)
 
     kept = np.flatnonzero((fitness > 0) & (task.costs[rows] <= goal.limit.size))
@@ -74,7 +77,8 @@ def select_one(weights: Weights, goal: Goal, facts: FactFinder | None = None) ->
     (terms, counts), rows = compact(counts[kept]), rows[kept]
 
     def quality(sentence: int) -> float:
-        return standalone_in(task.corpus, int(rows[sentence])) if recipe.standalone else 1.0
+        alone = goal.alone or partial(standalone_in, task.corpus)
+        return alone(int(rows[sentence])) if recipe.standalone else 1.0
 
     shortlist = Shortlist(
         counts=counts,
@@ -90,8 +94,17 @@ def select_one(weights: Weights, goal: Goal, facts: FactFinder | None = None) ->
     )
     exchanges = min(recipe.exchanges, len(kept) // SENTENCES_PER_EXCHANGE, ALL_EXCHANGES // len(task.candidates))
     chosen = search(shortlist, goal.limit.size, ENOUGH if in_words else 1.0, exchanges)
-    scores = first_gains(counts, shortlist.worth) * fitness[kept] / (sizes[kept] + LENGTH_OFFSET)
-    return reading_order(task, [Pick(int(rows[i]), float(scores[i] * quality(i))) for i in chosen])
+    return reading_order(task, scored(weights, goal, goal.places[kept[chosen]])) if chosen else []
+
+
+def scored(weights: Weights, goal: Goal, places: np.ndarray) -> list[Pick]:
+    """These candidates, each with what it is worth alone for its length: the score that `explain` takes apart."""
+    rows, counts = weights.terms.rows[places], weights.terms.counts[places]
+    fitness = np.prod(list(sentence_factors(weights, counts, rows, goal.middle).values()), axis=0)
+    terms, counts = compact(counts)
+    scores = first_gains(counts, goal.worth(terms, MOST_USES)) * fitness / (weights.terms.sizes[places] + LENGTH_OFFSET)
+    alone = [standalone_in(weights.task.corpus, row) if weights.recipe.standalone else 1.0 for row in rows.tolist()]
+    return list(map(Pick, rows.tolist(), (scores * alone).tolist()))
 
 
 def sentence_factors(

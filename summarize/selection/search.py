@@ -55,6 +55,16 @@ def first_gains(counts: sparse.csr_array, worth: np.ndarray) -> np.ndarray:
     return sparse.csr_array((totals, counts.indices, counts.indptr), counts.shape).sum(1)
 
 
+def repeats_of(words: sparse.csr_array, sentence: int) -> np.ndarray:
+    """Which sentences say the same as this one, itself included. `words` has a 1 for each of their counted words."""
+    sizes, own = np.diff(words.indptr), np.zeros(words.shape[1])
+    own[words.indices[words.indptr[sentence] : words.indptr[sentence + 1]]] = 1
+    # A long sentence may hold a very short one's few words and still say much else.
+    repeats = words @ own >= REPEAT * np.clip(sizes, 1, max(sizes[sentence], 5))
+    repeats[sentence] = True
+    return repeats
+
+
 class _Draft:
     """A summary in the making, with what each other sentence would add to it."""
 
@@ -72,7 +82,6 @@ class _Draft:
         self._cell_uses, self._cell_terms = np.divmod(cells, max(num_terms, 1))
         self._cell_gains = self._totals[self._cell_terms, self._cell_uses]
         self._words = (counts[:, : shortlist.num_words] > 0).astype(np.float64)
-        self._sizes = self._words.sum(1)
         self._repeats: dict[int, np.ndarray] = {}
         self._repeated = np.zeros(counts.shape[0], dtype=np.int64)
         self._siblings = np.zeros(counts.shape[0], dtype=np.int64)
@@ -119,7 +128,7 @@ class _Draft:
             factor = self._quality[sentence] * shortlist.same_source ** sources[shortlist.sources[sentence]]
             sources[shortlist.sources[sentence]] += 1
             if shortlist.facts is not None:
-                factor *= _unstated(shortlist.facts[sentence], stated)
+                factor *= unstated(shortlist.facts[sentence], stated)
                 stated.update(shortlist.facts[sentence])
             length += shortlist.burdens[sentence]
             marked_down += shortlist.burdens[sentence] * factor
@@ -140,24 +149,19 @@ class _Draft:
         if (facts := self.shortlist.facts) is None:
             return 1.0
         stated = {fact for sentence in self.chosen for fact in facts[sentence]}
-        return np.array([_unstated(own, stated) for own in facts])
+        return np.array([unstated(own, stated) for own in facts])
 
     def _count(self, sentence: int, sign: int) -> None:
         counts = self.shortlist.counts
         own = slice(counts.indptr[sentence], counts.indptr[sentence + 1])
         terms = counts.indices[own]
         if sentence not in self._repeats:
-            words = np.zeros(self.shortlist.num_words)
-            words[terms[terms < len(words)]] = 1
-            # A long sentence may hold a very short one's few words and still say much else.
-            shorter = np.clip(self._sizes, 1, max(self._sizes[sentence], 5))
-            self._repeats[sentence] = self._words @ words >= REPEAT * shorter
-            self._repeats[sentence][sentence] = True
+            self._repeats[sentence] = repeats_of(self._words, sentence)
         self._uses[terms] += sign * counts.data[own]
         self._repeated += sign * self._repeats[sentence]
         self._siblings += sign * (self.shortlist.sources == self.shortlist.sources[sentence])
         self.used_room += sign * int(self.shortlist.costs[sentence])
 
 
-def _unstated(facts: Sequence[int], stated: set[int]) -> float:
+def unstated(facts: Sequence[int], stated: set[int]) -> float:
     return 1 - (1 - FACT_REPEAT) * sum(fact in stated for fact in facts) / max(len(facts), 1)

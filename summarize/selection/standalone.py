@@ -1,6 +1,7 @@
 """Can a sentence be read away from its document? The word cues are English; the rest hold in any language."""
 
 import re
+from collections.abc import Callable
 
 from ...corpus.corpus import Corpus
 
@@ -44,6 +45,21 @@ _CITES = re.compile(r"\b(?:19|20)\d\d[a-z]?[);\]]|\[\d+[\],]|\bet al\b")
 _YEAR_ALONE = re.compile(r"\(?(?:19|20)\d\d[a-z]?\)?\.")
 _VENUE = re.compile(r"(?:In:? )?Proc(?:eedings\b|\.)")
 
+_OPENS_A_CLAIM = re.compile(
+    r"(?:(?:however|unfortunately|here|taken together|together|collectively|overall),? )?"
+    r"(?:(?:these|this|our) (?:\w+ )?(?:results|findings|data|observations|studies|study) (?:\w+ ){1,3}that "
+    r"|this (?:paper|work|article|study) )|(?:however|unfortunately|here),? (?!(?:it|its|they|their|both)\b)",
+    re.IGNORECASE,
+)
+_IN_THE_MIDDLE = re.compile(  # of an argument or a table
+    r"\b(?:the (?:two|three|four|other|first|second|last|best|full|resulting)|both (?:models|cases|tasks|methods)"
+    r"|as (?:expected|shown|can be seen)|(?:we|one) can (?:see|observe|find)|it can be (?:seen|observed)|again|still"
+    r"|further|another|earlier|above|below|bold\w*|similar|sections?"
+    r"|(?:is|are) (?:also )?(?:shown|given|listed|presented))\b|^(?:shows|presents|summarizes|lists|reports)\b",
+    re.IGNORECASE,
+)
+_OPENING, _UNEXPLAINED = 0.9, 0.5
+
 _CUES = ((_POINTS_AT_THE_PAGE, DANGLING), (_DAMAGED, 0.5), (_POINTS_BACK, 0.7), (_CITES, 0.8))
 
 
@@ -60,10 +76,17 @@ def standalone(text: str) -> float:
     return value
 
 
-def standalone_in(corpus: Corpus, row: int) -> float:
+def quotable(text: str) -> float:
+    """`standalone` for a quote whose aspect and source are shown, so that it may open as a claim in a paper does."""
+    claim = _OPENS_A_CLAIM.sub("A ", text, count=1)
+    flaws = bool(_IN_THE_MIDDLE.search(claim)) + (len(_CITES.findall(claim)) > 3)
+    return standalone(claim) * (_OPENING if claim != text else 1) * _UNEXPLAINED**flaws
+
+
+def standalone_in(corpus: Corpus, row: int, judge: Callable[[str], float] = standalone) -> float:
     """`standalone` for a sentence of the corpus. A title in a stray reference is known only by its neighbours."""
     owners = corpus.sentences.document
     for other, cue in ((row - 1, _YEAR_ALONE.fullmatch), (row + 1, _VENUE.match)):
         if 0 <= other < len(owners) and owners[other] == owners[row] and cue(corpus.sentence_text(other)):
             return DANGLING
-    return standalone(corpus.sentence_text(row))
+    return judge(corpus.sentence_text(row))

@@ -7,9 +7,11 @@ from scipy import sparse
 
 from ...corpus.corpus import Corpus
 from ...results.comparison import Sentence
-from ..quotes import CONTEXT_WORDS, quote, spelling
+from ..quotes import CONTEXT_WORDS, quote
 from ..selection.standalone import standalone
-from ..words.phrases import discover, occurrences
+from ..words.phrases import discover
+from ..words.spelling import Spelling, spell
+from ..tokens import occurrences
 
 LEAST_DOCUMENTS = 4  # that use a term
 MOST_SENTENCES = 200_000  # in which phrases are sought
@@ -35,7 +37,7 @@ class Terms:
             counts, self._phrases = sparse.hstack([counts, extra], format="csr"), self._phrases + phrases
         kept = np.flatnonzero(_users(counts) >= LEAST_DOCUMENTS)
         self.counts, self._phrases = counts[:, kept], [self._phrases[term] for term in kept]
-        self._by_term, self._names, self._quoted = self.counts.tocsc(), dict[int, str](), list[int]()
+        self._by_term, self._spellings, self._quoted = self.counts.tocsc(), dict[int, Spelling](), list[int]()
 
     def __len__(self) -> int:
         return len(self._phrases)
@@ -44,11 +46,14 @@ class Terms:
         return self._by_term.indices[self._by_term.indptr[term] : self._by_term.indptr[term + 1]]
 
     def name(self, term: int) -> str:
-        if term not in self._names:
-            self._names[term] = spelling(
-                self._corpus, self._phrases[term], self._occurrences([term], self.users(term))[0]
-            )
-        return self._names[term]
+        phrase = self._phrases[term]
+        return self._corpus.vocabulary[phrase[0]] if len(phrase) == 1 else self._spelling(term).written.lower()
+
+    def _spelling(self, term: int) -> Spelling:
+        if term not in self._spellings:
+            sentences = np.unique(self._occurrences([term], self.users(term))[0])
+            (self._spellings[term],) = spell(self._corpus, [self._phrases[term]], [sentences])
+        return self._spellings[term]
 
     def distinct(self, ranked: Sequence[int]) -> Iterator[int]:
         """The terms in order, with one standing for all that share its words and much of its use."""
@@ -62,7 +67,8 @@ class Terms:
                 term = longer[0]
             cores = (other for other in ranked[: place + NEAR] if len(words[other]) > 1 and words[other] < words[term])
             term = next((core for core in cores if share(core, term) < SAME), term)  # "low-resource", not its languages
-            if not any(words[term] & words[other] and share(term, other) >= SAME / 2 for other in given):
+            is_new = not any(words[term] & words[other] and share(term, other) >= SAME / 2 for other in given)
+            if is_new and self._spelling(term).is_whole:
                 given.append(term)
                 yield term
 

@@ -1,26 +1,25 @@
 """The counts behind a comparison, and each word's and phrase's statistics."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from ...corpus.corpus import Corpus
 from ...results.comparison import Word, WordRates
-from ..query import on_subject, subject_counts
-from ..quotes import spelling
-from ..statistics.design import Design
+from ..statistics.design import Design, summing
 from ..statistics.fields import make_design
 from ..statistics.figures import TermStatistics
-from ..statistics.rates import split_by_group
-from ..tokens import Phrase
-from .phrases import occurrences
+from ..tokens import Phrase, occurrences
+from .spelling import Spelling, spell
 
 
 class Evidence:
     """How often every document uses each term: the vocabulary's words, then the given phrases.
 
-    With a query, only sentences on its subject are counted. `passed_over` counts all the phrases looked at.
+    With a `subject`, only those sentences are counted. `passed_over` counts all the phrases looked at.
     """
 
     def __init__(
@@ -28,41 +27,66 @@ class Evidence:
         corpus: Corpus,
         phrases: Sequence[Phrase] = (),
         against: int | None = None,
-        query: np.ndarray | None = None,
+        subject: np.ndarray | None = None,
         passed_over: sparse.csr_array | None = None,
         design: Design | None = None,
         seed: int = 0,
     ) -> None:
-        self.corpus, self.phrases = corpus, list(phrases)
-        rows = np.arange(len(corpus.sentences)) if query is None else np.flatnonzero(on_subject(corpus, query))
-        self.word_counts = corpus.counts if query is None else subject_counts(corpus, rows)
+        self.corpus, self.phrases, self.subject = corpus, list(phrases), subject
+        self._spellings: dict[int, Spelling] = {}
+        self.counts = self.counts_in(subject) if self.phrases or subject is not None else corpus.counts
+        self.word_counts = corpus.counts if subject is None else self.counts[:, : len(corpus.vocabulary)]
         self.lengths = np.asarray(self.word_counts.sum(1), dtype=np.float64)
-        self.counts = self.word_counts
-        sentences, which = occurrences(corpus, rows, self.phrases)
-        self._sentences = [sentences[found] for found in split_by_group(which, len(phrases))]
-        self._names: dict[int, str] = {}
-        if phrases:
-            cells = (corpus.sentences.document[sentences].astype(np.int32), which.astype(np.int32))
-            extra = sparse.csr_array((np.ones(len(which), np.int32), cells), (len(self.lengths), len(phrases)))
-            self.counts = sparse.hstack([self.word_counts, extra], format="csr")
         design = make_design(corpus) if design is None else design
         self.statistics = TermStatistics(design, self.counts, self.lengths, against, passed_over, seed)
         self.rates = self.statistics.observed
+
+    @cached_property
+    def by_sentence(self) -> sparse.csr_array:
+        """Sentences x terms, over the whole corpus."""
+        size = len(self.corpus.sentences)
+        sentences, which = (ids.astype(np.int32) for ids in occurrences(self.corpus, np.arange(size), self.phrases))
+        extra = sparse.csr_array((np.ones(len(which), np.int32), (sentences, which)), (size, len(self.phrases)))
+        return sparse.hstack([self.corpus.sentence_counts(), extra], format="csr")
+
+    def counts_in(self, sentences: np.ndarray | None) -> sparse.csr_array:
+        """Documents x terms, counting only these sentences, or all."""
+        owners = self.corpus.sentences.document
+        chosen = None if sentences is None else np.bincount(sentences, minlength=len(owners))
+        return (
+            summing(owners, self.corpus.counts.shape[0], chosen).astype(np.int32) @ self.by_sentence
+        ).sorted_indices()
 
     def phrase(self, term: int) -> Phrase:
         size = len(self.corpus.vocabulary)
         return (int(term),) if term < size else self.phrases[term - size]
 
+    def counted_words(self, term: int) -> list[int]:
+        return [token for token in self.phrase(term) if token < len(self.corpus.vocabulary)]
+
+    def spellings(self, terms: Iterable[int]) -> list[Spelling]:
+        """Ask for many at once: each call passes over the corpus."""
+        terms = list(map(int, terms))
+        if not len(self.corpus.sentences):
+            return [Spelling(self.corpus.vocabulary[term], True) for term in terms]
+        if new := sorted(set(terms) - self._spellings.keys()):
+            users = self.by_sentence[:, new].tocsc()
+            found = spell(self.corpus, [self.phrase(term) for term in new], np.split(users.indices, users.indptr[1:-1]))
+            self._spellings |= zip(new, found, strict=True)
+        return [self._spellings[term] for term in terms]
+
     def name(self, term: int) -> str:
-        size = len(self.corpus.vocabulary)
-        if term < size:
-            return self.corpus.vocabulary[term]
-        if term not in self._names:
-            self._names[term] = spelling(self.corpus, self.phrase(term), self._sentences[term - size])
-        return self._names[term]
+        """In lower case, and for a single word as the vocabulary has it."""
+        is_word = term < len(self.corpus.vocabulary)
+        return self.corpus.vocabulary[term] if is_word else self.spellings([term])[0].written.lower()
 
     def describe(self, group: int, terms: np.ndarray) -> list[Word]:
         return self.statistics.figures(group, terms).words(map(self.name, terms))
+
+    def listed(self, group: int, terms: np.ndarray) -> list[Word]:
+        """As `describe`, with the names among them also as they are written."""
+        pairs = zip(self.describe(group, terms), self.spellings(terms), strict=True)
+        return [replace(word, written=its.written if its.is_name else None) for word, its in pairs]
 
     def table(self, terms: np.ndarray) -> WordRates:
         counted, errors = self.statistics.rates(terms)

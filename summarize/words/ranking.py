@@ -1,8 +1,11 @@
 """Which words and phrases to list for each group."""
 
+import re
+
 import numpy as np
 from scipy import sparse
 
+from ...results.comparison import SIGNIFICANCE
 from ..statistics.design import summing
 from ..task import Task
 from ..tokens import Phrase
@@ -10,6 +13,8 @@ from .evidence import Evidence
 from .phrases import Phrases
 
 SMALL_GROUP = 3  # up to this many documents, a word that only one of them uses may fill the list
+SPARE = 3  # times as many terms are looked at as are wanted, since some turn out to be fragments
+GATHERS = 1.5  # times as dense as in its documents at large, a term belongs to a subject or a row
 RARITY = 0.5  # the power of a term's rate in how much it tells
 
 
@@ -38,21 +43,60 @@ def distinctive_terms(task: Task, evidence: Evidence, words: int, phrases: int) 
     """Each group's listed terms, the most telling first. Phrases have places of their own, so displace no word."""
     size = len(task.corpus.vocabulary)
     overall = None if task.distributions is None else task.distributions.group_words.sum(0, dtype=np.float64)
+    ranked = [_ranked(task, evidence, group, overall) for group in range(len(task.corpus.groups))]
+    if task.subject is not None:
+        ranked = _beyond_the_usual(task, evidence, ranked)
+    ranked = [terms[_first(terms < size, SPARE * words) | _first(terms >= size, SPARE * phrases)] for terms in ranked]
+    evidence.spellings(np.concatenate(ranked))
     lists = []
-    for group in range(len(task.corpus.groups)):
-        terms = _ranked(task, evidence, group, overall)
-        listed = np.zeros(len(terms), dtype=bool)
-        listed[np.flatnonzero(terms < size)[:words]] = True
+    for terms in (whole_terms(evidence, terms) for terms in ranked):
+        listed = _first(terms < size, words)
         taken: list[set[int]] = []
         for place in np.flatnonzero(terms >= size):
-            if len(taken) == phrases:
-                break
-            parts = set(evidence.phrase(terms[place]))
-            if all(len(parts & other) < 2 for other in taken):
+            parts = set(evidence.counted_words(terms[place]))
+            if len(taken) < phrases and all(len(parts & other) < 2 for other in taken):
                 taken.append(parts)
                 listed[place] = True
         lists.append(terms[listed])
     return lists
+
+
+def whole_terms(evidence: Evidence, terms: np.ndarray) -> np.ndarray:
+    """Without fragments, cited authors, and the plural of an earlier term that the stemmer has kept apart."""
+    kept: dict[str, int] = {}
+    for term, spelling in zip(terms.tolist(), evidence.spellings(terms), strict=True):
+        if spelling.is_whole:
+            kept.setdefault(re.sub(r"s\b|\W", "", spelling.written.lower()), term)
+    return np.array(list(kept.values()), np.int64)
+
+
+def concentration(within: sparse.csr_array, whole: sparse.csr_array, share: float) -> np.ndarray:
+    """How many times as dense each term is in a part of some documents as in all of them, which it makes up `share` of.
+
+    Each document that uses a term has one vote, and one more vote is for no difference.
+    """
+    votes = within.multiply(whole.astype(np.float64).power(-1)).sum(0)
+    return (votes + share) / (np.bincount(whole.indices, minlength=len(votes)) + 1) / max(share, 1e-12)
+
+
+def _first(marked: np.ndarray, count: int) -> np.ndarray:
+    return marked & (np.cumsum(marked) <= count)
+
+
+def _beyond_the_usual(task: Task, evidence: Evidence, ranked: list[np.ndarray]) -> list[np.ndarray]:
+    """Of each group's terms, those that firmly differ on the query's subject and gather there."""
+    assert task.query is not None
+    whole, size, asked, found = evidence.counts_in(None), len(task.corpus.vocabulary), set(task.query.tolist()), []
+    for group, terms in enumerate(ranked):
+        own = np.flatnonzero((task.corpus.group_ids == group) & (evidence.lengths > 0))
+        share = evidence.lengths[own].sum() / max(whole[own][:, :size].sum(), 1)
+        lifts = concentration(evidence.counts[own], whole[own], share)[terms]
+        figures = evidence.statistics.figures(group, terms)
+        is_asked = np.array([set(evidence.counted_words(term)) <= asked for term in terms], bool)
+        kept = (figures.q_value < SIGNIFICANCE) & (lifts >= min(GATHERS, share**-0.5 if share else 1)) & ~is_asked
+        order = np.argsort(-(np.sqrt(figures.documents) * figures.low * np.log(lifts))[kept], kind="stable")
+        found.append(terms[kept][order])
+    return found
 
 
 def _ranked(task: Task, evidence: Evidence, group: int, overall: np.ndarray | None) -> np.ndarray:
@@ -73,7 +117,7 @@ def _ranked(task: Task, evidence: Evidence, group: int, overall: np.ndarray | No
         lift = np.ones(size)
         lift[terms[is_word]] = own / rate[is_word]
         rate[is_word], log_ratio[is_word] = own, np.log(own / np.maximum(rival, 1e-30))
-        rate[~is_word] *= [lift[list(evidence.phrase(term))].min() for term in terms[~is_word]]
+        rate[~is_word] *= [lift[evidence.counted_words(term)].min() for term in terms[~is_word]]
     certainty = ratio.score**2 / (ratio.score**2 + 4 * ratio.error**2)
     tells = rate**RARITY * np.minimum(log_ratio, ratio.score) * certainty
     # A phrase comes after the most telling of its words, and is not listed if none of them tells.
@@ -81,7 +125,7 @@ def _ranked(task: Task, evidence: Evidence, group: int, overall: np.ndarray | No
     by_word[terms[terms < size]] = tells[terms < size]
     capped = tells.copy()
     for place in np.flatnonzero(terms >= size):
-        capped[place] = min(tells[place], by_word[list(evidence.phrase(terms[place]))].max())
+        capped[place] = min(tells[place], by_word[evidence.counted_words(terms[place])].max())
     witnessed = tally.documents >= np.where((terms < size) | small, 2, 3)
     eligible = (capped > 0) & (witnessed | (small & (terms < size)))
     order = np.lexsort((-tells, terms >= size, -capped, ~witnessed))

@@ -1,0 +1,68 @@
+"""How well a sentence speaks for its group in one aspect. The table's quotes and the default summary both ask this."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+
+import numpy as np
+from scipy import sparse
+
+from ..statistics.design import summing
+from ..task import Task
+from .standalone import DANGLING, quotable, standalone_in
+
+ACCOUNT_WORDS = 60  # a document's use of a word counts as the chance that so many of its counted words hold it
+ON_SUBJECT = 0.85  # a sentence that has more of its group's words than this share of the others needs no more
+RESTATED = 0.2  # for a full paper's abstract and conclusion: its body makes the same claims with their particulars
+UNCUED = 0.4  # for a sentence with no cue word; one with two or more is not marked down
+_JUDGED = 400  # the most sentences read for one choice
+
+
+class Claims:
+    """Three factors: that a sentence has the aspect, that it is on its group's subject, and that it stands alone."""
+
+    def __init__(self, task: Task) -> None:
+        assert task.aspects is not None
+        self.task, self.aspects = task, task.aspects
+        self.alone = cache(partial(standalone_in, task.corpus, judge=quotable))
+        self.group_words = [
+            (task.counts[rows] > 0) @ own for rows, own in zip(task.candidates, _word_weights(task), strict=True)
+        ]
+
+    def strengths(self, group: int, aspects: list[int]) -> np.ndarray:
+        """The first two factors, for each of the group's candidates."""
+        rows, held = self.task.candidates[group], self.group_words[group] + 1e-3
+        if not len(rows):
+            return held
+        on_subject = np.minimum(held / np.quantile(held, ON_SUBJECT), 1)
+        sure = np.maximum(self.aspects.log_odds(rows, aspects) + 1, 0)
+        return sure * self.cued(rows, aspects) * on_subject**4 * np.where(self.aspects.restates[rows], RESTATED, 1)
+
+    def cued(self, rows: np.ndarray, aspects: list[int]) -> np.ndarray:
+        """A sentence may have an aspect from its neighbours alone. Read by itself, it needs words that say so."""
+        return UNCUED ** (1 - np.minimum(self.aspects.cues[rows][:, aspects].max(1), 2) / 2)
+
+    def best(self, rows: np.ndarray, scores: np.ndarray) -> int | None:
+        """The place of the highest score once the third factor is in. Only sentences that could win are read."""
+        winner, highest = None, 0.0
+        for place in np.argsort(-scores, kind="stable")[:_JUDGED].tolist():
+            if scores[place] <= highest:
+                break
+            if (alone := self.alone(int(rows[place]))) > DANGLING and scores[place] * alone > highest:
+                winner, highest = place, scores[place] * alone
+        return winner
+
+
+def _word_weights(task: Task) -> Iterator[np.ndarray]:
+    """For each group, every word's part in the divergence of its documents from the others' (p log p/q)."""
+    counts, design = task.corpus.counts, task.design
+    scale = np.minimum(ACCOUNT_WORDS / np.maximum(counts.sum(1), 1), 2)
+    chances = -np.expm1(-counts.data * np.repeat(scale, np.diff(counts.indptr)))
+    add = summing(design.group_ids, design.num_groups, design.weights)
+    used, squares = (
+        add @ sparse.csr_array((x, counts.indices, counts.indptr), counts.shape) for x in (chances, chances**2)
+    )
+    sizes = np.maximum(add.sum(1), 1)
+    for group, size in enumerate(sizes):
+        own, others = used[[group]].sum(0), task.others(group)
+        own = (own - squares[[group]].sum(0) / np.maximum(own, 1e-12)).clip(0) / size  # one document is no witness
+        yield own * np.log((own + 1 / size) / (used[others].sum(0) / sizes[others].sum() + 1 / size)).clip(0)

@@ -1,0 +1,109 @@
+"""The words and phrases that mark a group in one row of the table."""
+
+import itertools
+
+import numpy as np
+from scipy import sparse
+
+from ...results.comparison import SIGNIFICANCE, Word
+from ..statistics.figures import TermStatistics
+from ..statistics.rates import split_by_group
+from ..task import Task
+from ..words.evidence import Evidence
+from ..words.ranking import GATHERS, SPARE, concentration, whole_terms
+
+CELL_WORDS = 6
+LEAST_RATIO = 2  # a smaller difference is not worth a place in a cell, however sure
+NAMES_COUNT = 2  # times as much as other words: a name is what a reader can look up
+ABSORBED = 0.5  # the share of a word's uses from which a phrase stands for it
+
+
+def cell_words(
+    task: Task, evidence: Evidence, by_row: list[sparse.csr_array], groups_differ: bool
+) -> list[list[dict[int, Word]]]:
+    """Rows x groups: each cell's terms with their figures. `by_row` has each row's documents x terms counts.
+
+    A term must be used there more than by the other groups, and more than by the same documents elsewhere: what a
+    group says everywhere is in no cell. Unless the groups are shown to differ, only firm words are listed.
+    """
+    size, groups = len(task.corpus.vocabulary), split_by_group(task.corpus.group_ids, len(task.corpus.groups))
+    lengths = [counts[:, :size].sum(1) for counts in by_row]
+    statistics = [
+        TermStatistics(task.design, *each, task.against, seed=task.seed) for each in zip(by_row, lengths, strict=True)
+    ]
+    shortlists = []
+    for group, documents in enumerate(groups):
+        whole, total = evidence.counts[documents], max(evidence.lengths[documents].sum(), 1)
+        lifts = (
+            concentration(counts[documents], whole, own[documents].sum() / total)
+            for counts, own in zip(by_row, lengths, strict=True)
+        )
+        scores = np.stack(
+            [_scores(row, evidence.statistics, group, lift) for row, lift in zip(statistics, lifts, strict=True)]
+        )
+        scores[:, _restating(task, evidence, group)] = 0
+        scores *= scores == scores.max(0)
+        best = np.argsort(-scores, axis=1, kind="stable")[:, : SPARE * CELL_WORDS]
+        shortlists.append([(terms[own[terms] > 0], own) for terms, own in zip(best, scores, strict=True)])
+    evidence.spellings(term for column in shortlists for terms, _ in column for term in terms)
+    cells: list[list[dict[int, Word]]] = [[] for _ in by_row]
+    for group, column in enumerate(shortlists):
+        for row, its, (terms, scores) in zip(cells, statistics, column, strict=True):
+            is_name = np.array([spelling.is_name for spelling in evidence.spellings(terms)], bool)
+            terms = whole_terms(
+                evidence, terms[np.argsort(-scores[terms] * np.where(is_name, NAMES_COUNT, 1), kind="stable")]
+            )
+            sound = _sound(evidence, its, group, terms, groups_differ)
+            row.append(_without_overlaps(evidence, sound))
+    return cells
+
+
+def _scores(row: TermStatistics, overall: TermStatistics, group: int, lifts: np.ndarray) -> np.ndarray:
+    """√documents x the log ratio to the other groups x how much the term gathers in this row.
+
+    The ratio is the mean of that in the row and that in all sentences, which has more documents behind it.
+    """
+    terms, scores = row.observed.used(group), np.zeros(len(lifts))
+    documents = row.observed.tally(group, terms).documents
+    terms, documents = (each[(documents >= 2) & (lifts[terms] >= GATHERS)] for each in (terms, documents))
+    if len(terms):
+        ratios = [each.ratio(group, terms) for each in (row, overall)]
+        here, everywhere = (each.score.clip(0) ** 3 / (each.score**2 + 4 * each.error**2) for each in ratios)
+        is_marked = ratios[0].score >= np.log(LEAST_RATIO)
+        scores[terms] = is_marked * np.sqrt((documents - 1) * np.log(lifts[terms])) * (here + everywhere)
+    return scores
+
+
+def _sound(
+    evidence: Evidence, row: TermStatistics, group: int, terms: np.ndarray, groups_differ: bool
+) -> dict[int, Word]:
+    """The terms that are firm, in this row or in all sentences, and those that are at least rare in other groups."""
+    here, everywhere = row.figures(group, terms), evidence.statistics.figures(group, terms)
+    q_values = np.minimum(2 * np.minimum(here.q_value, everywhere.q_value), 1)  # two tests
+    is_firm, is_likely = q_values < SIGNIFICANCE, groups_differ & (everywhere.low >= np.log(LEAST_RATIO))
+    words = here._replace(q_value=q_values).words(spelling.written for spelling in evidence.spellings(terms))
+    return dict(itertools.compress(zip(terms.tolist(), words, strict=True), (here.low > 0) & (is_firm | is_likely)))
+
+
+def _restating(task: Task, evidence: Evidence, group: int) -> list[int]:
+    """The terms that only repeat the group's name or the query."""
+    known = {
+        *task.corpus.word_ids(task.corpus.groups[group]).tolist(),
+        *(() if task.query is None else task.query.tolist()),
+    }
+    size = len(task.corpus.vocabulary)
+    return [*known, *(term for term, phrase in enumerate(evidence.phrases, size) if known.issuperset(phrase))]
+
+
+def _without_overlaps(evidence: Evidence, words: dict[int, Word]) -> dict[int, Word]:
+    """The first few, of which none is part of another. A phrase replaces a word that is mostly used in it."""
+    parts = {term: set(evidence.phrase(term)) for term in words}
+    kept: dict[int, Word] = {}
+    for term, word in words.items():
+        longer = [other for other in words if parts[other] > parts[term]]
+        term = next((other for other in longer if (words[other].uses or 0) >= ABSORBED * (word.uses or 0)), term)
+        if len(kept) < CELL_WORDS and all(
+            len(parts[term] & parts[o]) < min(2, len(parts[term]), len(parts[o])) for o in kept
+        ):
+            kept[term] = words[term]
+    return kept

@@ -1,0 +1,93 @@
+"""How a term is written, and whether it is a whole one. Tokens keep neither case nor hyphens, so sentences are read."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...corpus.corpus import BREAK, Corpus
+from ...corpus.text.characters import character_kinds
+from ...corpus.text.tokens import word_spans
+from ..tokens import Phrase, find, gather, num_tokens
+
+EXAMPLES = 7  # sentences read for each term
+_HYPHENS = "-‐‑–"
+_GLUED_BEFORE, _GLUED_AFTER = re.compile(rf"\w[{_HYPHENS}]$"), re.compile(rf"[{_HYPHENS}]\w")
+_CITED = re.compile(r"(?:['’]s)?(?: et\.? ?al\b|(?:,? (?:and|&) [A-Z]\w+)?(?:, ?| ?\()(?:19|20)\d\d)")
+_PARTS_OF_A_PAGE = re.compile(r"(?:fig(?:ure)?|tab(?:le)?|sec(?:tion)?|eqn?|equation|appendix|chapter|pp?)s?\W*\d*")
+
+
+class Spelling(NamedTuple):
+    written: str  # in its own case
+    is_whole: bool  # not mostly part of a hyphenated word, a cited author, a scrap, or a pointer into the page
+
+    @property
+    def is_name(self) -> bool:
+        return self.written != self.written.lower()
+
+
+class _Use(NamedTuple):
+    before: str
+    written: str
+    after: str
+
+
+def spell(corpus: Corpus, phrases: Sequence[Phrase], sentences: Sequence[np.ndarray]) -> list[Spelling]:
+    """`sentences` has for each of the distinct phrases the sentences that hold it, ascending."""
+    examples = [own[np.unique(np.linspace(0, len(own) - 1, min(len(own), EXAMPLES)).astype(int))] for own in sentences]
+    uses: list[list[_Use]] = [[] for _ in phrases]
+    for which, use in _uses(corpus, phrases, examples):
+        uses[which].append(use)
+    names = corpus.vocabulary + corpus.other_words
+    return [_judge(own, " ".join(names[token] for token in phrase)) for phrase, own in zip(phrases, uses, strict=True)]
+
+
+def _uses(corpus: Corpus, phrases: Sequence[Phrase], examples: list[np.ndarray]) -> Iterator[tuple[int, _Use]]:
+    wanted = {(row, which) for which, rows in enumerate(examples) for row in rows.tolist()}
+    if not wanted:
+        return
+    rows = np.unique(np.concatenate(examples))
+    stream, texts = gather(corpus, rows), [corpus.sentence_text(row) for row in rows]
+    whole, edges = "\n".join(texts), np.cumsum([0, *(len(text) + 1 for text in texts)])
+    starts, ends = word_spans(character_kinds(whole))
+    firsts, is_word = starts.searchsorted(edges), stream.tokens != BREAK
+    sizes = np.bincount(stream.sentence[is_word], minlength=len(rows))
+    ranks = np.cumsum(is_word) - 1 - (np.cumsum(sizes) - sizes)[stream.sentence]
+    places, found = find(stream.tokens, phrases, num_tokens(corpus))
+    owners = stream.sentence[places]
+    aligned = (np.diff(firsts) == sizes)[owners]  # else the sentence was cut into words in another way
+    columns = rows[owners], found, firsts[owners] + ranks[places], edges[owners]
+    for row, which, word, edge in zip(*(column[aligned].tolist() for column in columns), strict=True):
+        if (row, which) in wanted:
+            wanted.remove((row, which))
+            start, end = starts[word], ends[word + len(phrases[which]) - 1]
+            yield which, _Use(whole[max(edge, start - 2) : start], whole[start:end], whole[end : end + 30])
+
+
+def _judge(uses: list[_Use], plain: str) -> Spelling:
+    if not uses:
+        return Spelling(plain, True)
+    forms = [re.sub(r"['’]s$", "", use.written) for use in uses]
+    inside = [form for form, use in zip(forms, uses, strict=True) if use.before]  # a sentence's start has a capital
+    capitals = [form for form in inside if form != form.lower()]
+    if 2 * len(capitals) > len(inside):
+        written = Counter(capitals).most_common(1)[0][0]
+    else:
+        written = Counter(form.lower() for form in forms).most_common(1)[0][0]
+        if " " not in plain or not any(map(str.isalpha, written)):
+            written = plain
+    is_name = written != written.lower()
+    glued = sum(bool(_GLUED_BEFORE.search(use.before) or _GLUED_AFTER.match(use.after)) for use in uses)
+    cited = sum(bool(_CITED.match(use.after)) for use in uses)
+    parts = re.findall(r"[^\W_]+", written)
+    flaws = (
+        glued > 0.6 * len(uses) and not (is_name and len(written) > 2),  # "ROUGE" is whole, even if mostly "ROUGE-2"
+        is_name and 3 * cited >= len(uses) and written.istitle(),
+        written.isascii() and max(map(len, parts), default=0) <= 2 and not written.isupper(),
+        parts[-1:] and parts[-1].isdecimal() and not is_name and " " in written,  # "size 300"
+        len(parts) == 2 and len(parts[0]) == 1 and parts[0].islower() and " " in written,  # "k words"
+        _PARTS_OF_A_PAGE.fullmatch(written.lower()) and written not in ("table", "tables", "section", "sections"),
+    )
+    return Spelling(written, not any(flaws))

@@ -14,7 +14,7 @@ class Displayed:
         return cls(**{item.name: getattr(record, item.name) for item in fields(record)}, **more)
 
     def render(self: Any, format: str = "text") -> str:
-        """The result as "text", "json", "markdown" or "csv": what the command line prints."""
+        """The result as "text", "json", "markdown" or "csv", or its table as "latex": what the command line prints."""
         return report.render(self, format)
 
     def __repr__(self) -> str:

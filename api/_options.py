@@ -11,7 +11,7 @@ from .corpus.options import ReadOptions
 READING = tuple(item.name for item in fields(ReadOptions) if item.name != "preset")
 
 # A user's story may have had any other name as an argument before it became an option, and then it keeps that name.
-_NEVER_A_STORYS = frozenset(
+NEVER_A_STORYS = frozenset(
     [
         "source",
         "corpus",
@@ -70,7 +70,7 @@ class Options:
         keywords = {n: p.default for n, p in signature(function).parameters.items() if p.kind is Parameter.KEYWORD_ONLY}
         own = {name: values[name] for name, default in keywords.items() if values[name] is not default}
         taken = () if story is None else story.argument_names
-        arguments = {name: own.pop(name) for name in list(own) if name in taken and name not in _NEVER_A_STORYS}
+        arguments = {name: own.pop(name) for name in list(own) if name in taken and name not in NEVER_A_STORYS}
         if "topics" in own:
             arguments["topics"] = own.pop("topics")
         if story is not None and not story.takes_any_argument:

@@ -11,9 +11,9 @@ from . import report
 from ._displayed import Displayed
 from ._fit.labels import document_ids
 from ._fit.model import Fit
+from .corpus import Corpus
 from .corpus.storage.outputs import write_text
 from .results import comparison, trends, units
-from .corpus import Corpus
 
 if TYPE_CHECKING:
     import pandas as pd

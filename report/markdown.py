@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from . import wording
 from .escaping import markdown
-from .sections import Block, Lines, Outline, Paragraph, Quote, Quotes, Section, Table, Wording, Wordings, Words, walk
+from .sections import Block, Grid, GridCell, Lines, Outline, Paragraph, Quote, Quotes, Section, Table, Wording, Wordings, Words, walk
 
 _TAGS = {"disputed": "strong", "added": "ins", "dropped": "del"}  # unlike asterisks, these close after punctuation
+_MOST_COLUMNS = 4
 
 
 def as_markdown(outline: Outline) -> str:
@@ -22,6 +23,12 @@ def _texts(block: Block) -> Iterator[str]:
             yield f"## {markdown(block.title)}" + (f" ({markdown(block.note)})" if block.note else "")
         case Paragraph():
             yield f"> **{markdown(block.text)}**" if block.tone == "warning" else markdown(block.text)
+        case Grid():
+            for part in block.parts(_MOST_COLUMNS):
+                head = ["", *(markdown("{} ({})".format(*block.columns[at])) for at in part)]
+                body = [[f"**{markdown(row.name)}**", *(_cell(row.cells[at]) for at in part)] for row in block.rows]
+                yield "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *body])
+            yield markdown(block.key)
         case Table():
             yield _table(block.columns, block.rows)
         case Words():
@@ -33,6 +40,11 @@ def _texts(block: Block) -> Iterator[str]:
         case Quotes():
             bullets = (f"{number}. " if block.numbered else "- " for number in range(1, len(block.quotes) + 1))
             yield "\n".join(bullet + _quote(quote) for bullet, quote in zip(bullets, block.quotes, strict=True))
+
+
+def _cell(cell: GridCell) -> str:
+    terms = markdown(", ".join(wording.term(term.word, term.documents, term.may_be_chance) for term in cell.terms))
+    return "<br><br>".join([f"**{terms}**" if terms else f"*{wording.NOTHING_OWN}*", *map(_quote, cell.quotes)])
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -47,7 +59,8 @@ def _quote(quote: Quote) -> str:
         f"**{markdown(piece)}**" if marked and piece[0].isalnum() and piece[-1].isalnum() else markdown(piece)
         for piece, marked in wording.joined(quote.pieces)
     )
-    return text.strip() + (f" *({markdown(quote.source)})*" if quote.source else "")
+    label = f"*{markdown(quote.label)}:* " if quote.label else ""
+    return label + text.strip() + (f" *({markdown(quote.source)})*" if quote.source else "")
 
 
 def _wording(one: Wording) -> str:

@@ -1,6 +1,7 @@
 """One entry to every text format."""
 
 import json
+import shutil
 import sys
 
 from .escaping import json_text
@@ -12,7 +13,7 @@ FORMATS = ("text", "json", "markdown", "csv")
 
 
 def render(result: Result, format: str = "text") -> str:
-    """A result in one of `FORMATS`, without colour."""
+    """A result in one of `FORMATS`, without colour; or a comparison's table as "latex"."""
     if format == "text":
         from .terminal import as_text, outline_lines
 
@@ -23,7 +24,11 @@ def render(result: Result, format: str = "text") -> str:
         return as_markdown(outline(result))
     if format == "csv":
         return as_csv(outline(result))
-    raise ValueError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}")
+    if format == "latex":
+        from .latex import as_latex
+
+        return as_latex(outline(result))
+    raise ValueError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}, or latex for a comparison's table")
 
 
 def print_result(result: Result, format: str = "text") -> None:
@@ -31,9 +36,9 @@ def print_result(result: Result, format: str = "text") -> None:
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     unicode = encoding.lower().startswith("utf")
     if format == "text" and unicode and sys.stdout.isatty():
-        from .terminal import outline_lines, show
+        from .terminal import MAX_WIDTH, outline_lines, show
 
-        show(outline_lines(outline(result)), sys.stdout)
+        show(outline_lines(outline(result), min(shutil.get_terminal_size().columns, MAX_WIDTH)), sys.stdout)
     else:
         text = _json(result, ascii_only=not unicode) if format == "json" else render(result, format)
         sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))

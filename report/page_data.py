@@ -20,9 +20,10 @@ from .escaping import plain
 
 def word_links(comparison: Comparison) -> dict[str, int]:
     """Each word's index in the data: the listed words by rank, then the rest of the plot's."""
-    lists = [group.words for group in comparison.groups]
+    lists = [cell.words for row in comparison.aspects for cell in row.cells]
+    lists += [group.words for group in comparison.groups]
     ranked = sorted(((rank, entry.word) for words in lists for rank, entry in enumerate(words)), key=lambda x: x[0])
-    words = [word for _, word in ranked] + [entry.word for entry in comparison.common.words]
+    words = [word.lower() for _, word in ranked] + [entry.word for entry in comparison.common.words]
     words += comparison.rates.words if comparison.rates else []
     known = {*comparison.contexts, *(comparison.rates.words if comparison.rates else [])}
     return {word: index for index, word in enumerate(dict.fromkeys(word for word in words if word in known))}

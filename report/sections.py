@@ -69,6 +69,7 @@ class Words(Block):
 class Quote:
     pieces: Sequence[Piece]
     source: str
+    label: str = ""  # shown before it
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,45 @@ class Curves(Table):
 @dataclass(frozen=True)
 class Lines(Block):
     lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Term:
+    """A word in a cell, with how many documents use it there."""
+
+    word: str
+    documents: int
+    may_be_chance: bool
+    figures: str
+
+
+@dataclass(frozen=True)
+class GridCell:
+    terms: Sequence[Term]
+    quotes: Sequence[Quote]
+    note: str  # how much text is behind it
+
+
+@dataclass(frozen=True)
+class GridRow:
+    name: str
+    about: Sequence[str]
+    cells: Sequence[GridCell]
+
+
+@dataclass(frozen=True)
+class Grid(Block):
+    """The comparison table."""
+
+    columns: Sequence[tuple[str, str]]  # a name, and a note under it
+    rows: Sequence[GridRow]
+    key: str  # how to read a cell
+
+    def parts(self, most: int) -> list[range]:
+        """The columns in as few runs as fit, of nearly equal size."""
+        size = len(self.columns)
+        runs = -(-size // most)
+        return [range(size * run // runs, size * (run + 1) // runs) for run in range(runs)]
 
 
 @dataclass(frozen=True)

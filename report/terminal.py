@@ -1,6 +1,8 @@
 """An outline as styled lines of text. Users' text enters only as `rich.text.Text`, never as markup."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
 from typing import NamedTuple, TextIO
 
 from rich.cells import cell_len
@@ -9,9 +11,10 @@ from rich.text import Text
 
 from . import wording
 from .escaping import plain
-from .sections import Block, Columns, Lines, Outline, Paragraph, Quotes, Section, Table, Wording, Wordings, Words
+from .sections import Block, Columns, Grid, GridCell, Lines, Outline, Paragraph, Quotes, Section, Table, Wording, Wordings, Words
 
 MAX_WIDTH = 100
+_NAME_WIDTH, _CELL_WIDTH = 14, 26  # at most, and at least
 _TONES = {"plain": "", "verdict": "", "note": "dim", "warning": "bold yellow"}
 _MARKS = {"same": "", "shared": "bold", "disputed": "bold reverse yellow", "added": "green", "dropped": "red"}
 _BRACKETS = {"added": ("{+", "+}"), "dropped": ("[-", "-]")}  # as in `git diff --word-diff`, for output with no colour
@@ -41,11 +44,11 @@ def show(lines: Iterable[Line], terminal: TextIO) -> None:
     console.print(Text("\n").join(rows), soft_wrap=True)
 
 
-def outline_lines(outline: Outline) -> Iterator[Line]:
+def outline_lines(outline: Outline, width: int = MAX_WIDTH) -> Iterator[Line]:
     """Notices are left out: the command prints them on standard error."""
     yield _line(outline.title, "bold")
     yield from (_line(paragraph.text, _TONES[paragraph.tone]) for paragraph in outline.headline)
-    yield from _blocks(outline.blocks)
+    yield from _blocks(outline.blocks, width)
     if skipped := outline.skipped:
         yield from _block(Section("Skipped", [Lines(wording.skipped_lines(skipped))], f"{len(skipped):,}"))
     for paragraph in outline.footnotes:
@@ -53,9 +56,11 @@ def outline_lines(outline: Outline) -> Iterator[Line]:
         yield _line(paragraph.text, _TONES[paragraph.tone])
 
 
-def _blocks(blocks: Iterable[Block]) -> Iterator[Line]:
+def _blocks(blocks: Iterable[Block], width: int = MAX_WIDTH) -> Iterator[Line]:
     """With an empty line between any two."""
-    for number, lines in enumerate(filter(None, (list(_block(block)) for block in blocks))):
+    for number, lines in enumerate(
+        filter(None, (list(_grid(block, width) if isinstance(block, Grid) else _block(block)) for block in blocks))
+    ):
         if number and lines[0].text.plain:
             yield _line("")
         yield from lines
@@ -84,6 +89,43 @@ def _block(block: Block) -> Iterator[Line]:
             yield from (line for one in block.wordings for line in _wording(one))
 
 
+def _grid(grid: Grid, width: int) -> Iterator[Line]:
+    """The words side by side, as many groups at a time as fit; then each row's quotes."""
+    names = min(max(cell_len(row.name) for row in grid.rows), _NAME_WIDTH)
+    console, room = Console(), width - names - 2
+    for part in grid.parts(max(room // (_CELL_WIDTH + 2), 1)):
+        widths = [names, *[max(room // len(part) - 2, 10)] * len(part)]
+        head = [[], *([Text(plain(grid.columns[at][0]), "bold cyan"), Text(grid.columns[at][1], "dim")] for at in part)]
+        body = [
+            [[Text(plain(row.name), "bold")], *(_terms(row.cells[at], widths[1]) for at in part)] for row in grid.rows
+        ]
+        for cells in [head, *body]:
+            yield _line("")
+            wrapped = [
+                [line for text in cell for line in text.wrap(console, size, overflow="fold")]
+                for cell, size in zip(cells, widths, strict=True)
+            ]
+            for lines in zip_longest(*wrapped, fillvalue=Text()):
+                padded = (line + " " * (size - line.cell_len) for line, size in zip(lines, widths, strict=True))
+                yield Line(Text("  ").join(padded), "  ")
+    yield _line("")
+    yield _line(grid.key, "dim", "  ")
+    for row in grid.rows:
+        pairs = zip(grid.columns, row.cells, strict=True)
+        if quotes := [replace(quote, label=name) for (name, _), cell in pairs for quote in cell.quotes]:
+            yield from _block(Section(row.name, [Quotes(quotes, numbered=False)], ", ".join(row.about)))
+
+
+def _terms(cell: GridCell, width: int) -> list[Text]:
+    """Lines that break between terms."""
+    lines: list[str] = []
+    for term in (plain(wording.term(term.word, term.documents, term.may_be_chance)) for term in cell.terms):
+        if lines and cell_len(f"{lines[-1]}, {term}") <= width:
+            term = f"{lines.pop()}, {term}"
+        lines.append(term)
+    return list(map(Text, lines)) or [Text(wording.NOTHING_OWN, "dim")]
+
+
 def _line(text: str, style: str = "", lead: str = "") -> Line:
     return Line(Text(plain(text), style), lead)
 
@@ -102,7 +144,10 @@ def _quotes(block: Quotes) -> Iterator[Line]:
     width = len(str(len(block.quotes)))
     for number, quote in enumerate(block.quotes, 1):
         lead = f"  {number:>{width}}. " if block.numbered else "  - "
-        yield Line(Text.assemble(*((plain(piece), "bold" if marked else "") for piece, marked in quote.pieces)), lead)
+        label = (f"{plain(quote.label)}: " if quote.label else "", "cyan")
+        yield Line(
+            Text.assemble(label, *((plain(piece), "bold" if marked else "") for piece, marked in quote.pieces)), lead
+        )
         if quote.source:
             yield _line(f"[{quote.source}]", "dim", " " * len(lead))
 

@@ -19,6 +19,7 @@ WORD_COLUMNS = ("Word", "Times as frequent", "90% interval", "Documents")
 EXPLANATION_COLUMNS = ("Word", "Weight", "Times as likely", "Background", "Shared topic", "Group")
 NO_SENTENCES = "No sentence was chosen."
 NOT_USED = "not used elsewhere"
+NOTHING_OWN = "nothing of its own"
 NO_WORDS = "No word stands out."
 
 
@@ -41,13 +42,22 @@ def may_be_chance(word: Word) -> bool:
     return not word.q_value < SIGNIFICANCE
 
 
+def interval(word: Word) -> str:
+    unbounded = word.high - word.score > math.log(50)  # as when no other group uses the word: the bound says nothing
+    return f"{ratio(word.low)} or more" if unbounded else f"{ratio(word.low)} to {ratio(word.high)}"
+
+
+def term(word: str, documents: int, is_doubtful: bool) -> str:
+    """A cell's word with its number of documents."""
+    return f"{word}{CHANCE_MARK if is_doubtful else ''} ({documents:,})"
+
+
 def word_row(word: Word, group: Group) -> tuple[str, str, str, str]:
     """The cells under `WORD_COLUMNS`."""
-    unbounded = word.high - word.score > math.log(50)  # as when no other group uses the word: the bound says nothing
     return (
-        f"{word.word} {CHANCE_MARK}" if may_be_chance(word) else word.word,
+        f"{word.shown} {CHANCE_MARK}" if may_be_chance(word) else word.shown,
         NOT_USED if word.other_uses == 0 else ratio(word.log_ratio),
-        f"{ratio(word.low)} or more" if unbounded else f"{ratio(word.low)} to {ratio(word.high)}",
+        interval(word),
         f"{word.documents:,} of {group.documents:,}",
     )
 

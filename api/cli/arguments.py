@@ -8,13 +8,11 @@ from .output import writable_path
 
 # Spelt out because the modules that define them load torch or numpy, which --help must not. A test keeps them equal.
 MODELS = ("contrast", "dtm-sage", "dtm-dirichlet", "lda", "sage", "dualsum", "aspects")
-METHODS = ("coverage", "dsw", "dgp", "centroid", "lexrank", "mmr", "dss", "cds")
+METHODS = ("aspects", "coverage", "dsw", "dgp", "centroid", "lexrank", "mmr", "dss", "cds")
 INFERENCES = ("collapsed", "mean-field", "adam")
 
 _TRAINING = ("model", "inference", "seed", "device", "steps", "tolerance", "batch_size", "threads", "log")
-_STARTING = ("restarts", "init")  # a story that has an argument of such a name keeps it
 _SUMMARIES = ("words", "sentences", "top_words", "method", "redundancy", "against", "query", "cluster", "adjust")
-_PYTHON_ONLY = ("source", "corpus", "progress", "callback", "checkpoint", "checkpoint_seconds", "resume")
 
 
 def positive_integer(text: str) -> int:
@@ -82,20 +80,27 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentG
 
 def fitting_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of `fit` that the user gave."""
-    given = {
-        name: getattr(args, name) for name in (*_TRAINING, *_STARTING, "topics") if getattr(args, name) is not None
-    }
+    from .._options import NEVER_A_STORYS
+
+    given = {name: getattr(args, name) for name in (*_TRAINING, "restarts", "init", "topics") if getattr(args, name) is not None}
     for name, value in args.story_arguments:
         if name in given:
             raise ValueError(f"{name} is given twice; give it once, by its own flag or by --set")
-        if name not in ("topics", *_STARTING) and (name in vars(args) or name in _PYTHON_ONLY):
+        if name in NEVER_A_STORYS:
             raise ValueError(f"--set is for the model's own arguments, and {name} is not one; see --help")
         given[name] = value
     return given
 
 
 def add_summary_arguments(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("summaries")
+    group = parser.add_argument_group("table and summaries")
+    group.add_argument(
+        "--aspects",
+        action="append",
+        metavar="ROWS",
+        help="the table's rows: auto (the default), research, a number to learn, none, or once for each row NAME=WORDS "
+        "with its cue words, as in cost=price,fee",
+    )
     limit = group.add_mutually_exclusive_group()
     limit.add_argument("--words", type=positive_integer, metavar="N", help="the most words in each group's summary")
     limit.add_argument("--sentences", type=positive_integer, metavar="N", help="or its number of sentences")
@@ -121,4 +126,16 @@ def add_cluster_argument(group: "argparse._ActionsContainer") -> None:
 
 
 def summary_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in _SUMMARIES}
+    given = {name: value for name in _SUMMARIES if (value := getattr(args, name)) is not None}
+    return given | ({"aspects": _aspects(args.aspects)} if args.aspects else {})
+
+
+def _aspects(given: list[str]) -> Any:
+    if all("=" in text for text in given):
+        rows: dict[str, list[str]] = {}
+        for name, _, words in (text.partition("=") for text in given):
+            rows.setdefault(name.strip(), []).extend(word for word in words.split(",") if word.strip())
+        return rows
+    if given[1:] or not (given[0].isdecimal() or given[0].lower() in ("auto", "research", "none", "false")):
+        raise ValueError("--aspects takes auto, research, none or a number; or NAME=WORDS, once for each row")
+    return int(given[0]) if given[0].isdecimal() else given[0].lower() not in ("none", "false") and given[0].lower()

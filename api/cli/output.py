@@ -36,9 +36,9 @@ def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def add_output_arguments(parser: argparse.ArgumentParser) -> None:
+def add_output_arguments(parser: argparse.ArgumentParser, formats: tuple[str, ...] = FORMATS) -> None:
     group = parser.add_argument_group("output")
-    group.add_argument("--format", choices=FORMATS, default="text", help="what to print (default: text)")
+    group.add_argument("--format", choices=formats, default="text", help="what to print (default: text)")
     group.add_argument(
         "--report", type=writable_path, metavar="FILE.html", help="also write a self-contained page to share"
     )

@@ -5,7 +5,7 @@ and what is lacking. With only the five rows as aspects, sentences of other kind
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -60,6 +60,14 @@ RESEARCH = (
         support overall together these our that""", 0.92, {"results": 1.5, "conclusion": 3}),
     Role("outlook", None, "future will plan further would hope explore direction like", 0.97, {"conclusion": 3}),
 )  # fmt: skip
+_RESEARCH_ROWS = 5
+# In little text, data and evaluation have too few sentences to hold their own, and would fill up with findings.
+_BRIEF_RESEARCH = (
+    *RESEARCH[:3],
+    replace(RESEARCH[3], cues=" ".join(role.cues for role in RESEARCH[3:6]), place=0.35),
+    replace(RESEARCH[6], place=0.65),
+    *RESEARCH[7:],
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +137,9 @@ def roles_of(aspects: Aspects | Sequence[Role], lexicon: Lexicon) -> tuple[Role,
     check_aspects(aspects)
     if isinstance(aspects, str):
         is_research = aspects == "research" or lexicon.is_research
-        return RESEARCH if is_research else _learned(max(supported_aspects(lexicon, _LEARNED_ASPECTS), 2), "")
+        if is_research:
+            return RESEARCH if supported_aspects(lexicon, _RESEARCH_ROWS) == _RESEARCH_ROWS else _BRIEF_RESEARCH
+        return _learned(max(supported_aspects(lexicon, _LEARNED_ASPECTS), 2), "")
     if isinstance(aspects, Mapping):
         cues = {name: words if isinstance(words, str) else " ".join(words) for name, words in aspects.items()}
         named = tuple(Role(name, name, words or name) for name, words in cues.items())

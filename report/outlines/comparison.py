@@ -1,8 +1,9 @@
-"""A comparison: the verdict, each group's words and sentences, then what the groups share."""
+"""A comparison: the verdict, the table, the subjects, each group's words and sentences, then what the groups share."""
 
 from ...results.comparison import Common, Comparison, Group
 from .. import wording
 from ..sections import Block, Columns, Outline, Paragraph, Part, Section, Words
+from .table import subject_parts, table_parts
 from .words import Scale, quotes, word_table
 
 _FEW_WORDS = f"Only the words without {wording.CHANCE_MARK} pass a test of their own; read the rest as chance."
@@ -25,8 +26,19 @@ def comparison_outline(comparison: Comparison) -> Outline:
     return Outline(
         title=wording.comparison_scope(comparison),
         headline=[verdict],
-        parts=[*_groups(comparison), *_common(comparison.common)],
-        columns=("kind", "group", "rank", "text", *_WORD_COLUMNS, *_SOURCE_COLUMNS, "p_value", *_COUNT_COLUMNS),
+        parts=[*table_parts(comparison), *subject_parts(comparison), *_groups(comparison), *_common(comparison.common)],
+        columns=(
+            "kind",
+            "group",
+            "rank",
+            "text",
+            *_WORD_COLUMNS,
+            *_SOURCE_COLUMNS,
+            "p_value",
+            *_COUNT_COLUMNS,
+            "aspect",
+            "share",
+        ),
         skipped=comparison.skipped,
         notices=comparison.notices,
         footnotes=footnotes,

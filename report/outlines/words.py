@@ -39,7 +39,7 @@ def word_table(group: Group, scale: Scale) -> Block:
         return Paragraph(wording.NO_WORDS)
     intervals = [
         Interval(
-            word.word,
+            word.shown,
             scale.at(word.log_ratio),
             scale.at(word.low),
             scale.at(word.high),
@@ -57,12 +57,15 @@ def word_table(group: Group, scale: Scale) -> Block:
     return Intervals(wording.WORD_COLUMNS, rows, intervals, scale.ticks(), records=records)
 
 
-def quotes(sentences: Sequence[Sentence], kind: str, with_group: bool = False, **fields: str) -> Quotes:
+def quotes(
+    sentences: Sequence[Sentence], kind: str, with_group: bool = False, labelled: bool = True, **fields: str
+) -> Quotes:
     """`kind` and `fields` go into each sentence's record."""
     shown = [
         Quote(
             list(wording.labelled_pieces(each.text, [(m.start, m.end, m.word) for m in each.marks])),
             wording.citation(each, with_group),
+            each.aspect or "" if labelled else "",
         )
         for each in sentences
     ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from ...results.aspects import SentenceAspects
 from ...results.comparison import Aspect, Cell, Word
 from ..quotes import quote
 from ..selection.claims import Claims
@@ -16,6 +17,7 @@ from .words import cell_words
 CELL_QUOTES = 2
 ROW_WORDS, NAMING_WORDS = 8, 3
 LEAST_SENTENCES = 2  # a group, on average; a row with fewer is left out
+CUED_SHARE = 0.1
 BEST_LENGTH = 25  # words; a cell is small, and a short sentence says little
 ILLUSTRATES = 1.0  # what a quote gains by holding the cell's first word; later words add less
 
@@ -38,11 +40,11 @@ def make_table(task: Task, evidence: Evidence, claims: Claims, groups_differ: bo
         aspects.rows[own[0]] or ", ".join(words[:NAMING_WORDS])
         for own, words in zip(aspects.members, about, strict=True)
     ]
-    kept = [row for row, own in enumerate(members) if len(own) >= LEAST_SENTENCES * len(corpus.groups) and names[row]]
+    kept = [row for row, own in enumerate(members) if names[row] and _is_there(task, aspects, row, own)]
     if not any(aspects.rows):
         kept.sort(key=lambda row: -len(members[row]))
     thin = [name or "a learned one" for row, name in enumerate(names) if row not in kept]
-    notices = [f"The table leaves out rows that have too few sentences: {'; '.join(thin)}."] if thin else []
+    notices = [f"The table leaves out rows of which these documents say too little: {'; '.join(thin)}."] if thin else []
     places = np.full(len(members) + 1, -1)
     places[kept] = np.arange(len(kept))
     if not kept:
@@ -66,6 +68,14 @@ def make_table(task: Task, evidence: Evidence, claims: Claims, groups_differ: bo
         rows.append(Aspect(names[row], about[row], cells))
     terms = {term: word.word for row_words in listed for words in row_words for term, word in words.items()}
     return Table(rows, places[aspects.sentence_rows], terms, notices)
+
+
+def _is_there(task: Task, aspects: SentenceAspects, row: int, sentences: np.ndarray) -> bool:
+    """Every aspect takes some sentences, so a named row must also show its cue words."""
+    own = aspects.members[row]
+    is_cued = aspects.cues[sentences][:, own].any(1)
+    has_cues = not aspects.cues[:, own].any() or is_cued.sum() >= CUED_SHARE * len(sentences)
+    return bool(has_cues) and len(sentences) >= LEAST_SENTENCES * len(task.corpus.groups)
 
 
 def _row_words(evidence: Evidence, by_row: list[sparse.csr_array]) -> list[list[str]]:

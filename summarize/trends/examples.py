@@ -9,9 +9,9 @@ from ...corpus.corpus import Corpus
 from ...results.comparison import Sentence
 from ..quotes import CONTEXT_WORDS, quote
 from ..selection.standalone import standalone
+from ..tokens import occurrences
 from ..words.phrases import discover
 from ..words.spelling import Spelling, spell
-from ..tokens import occurrences
 
 LEAST_DOCUMENTS = 4  # that use a term
 MOST_SENTENCES = 200_000  # in which phrases are sought

@@ -3,7 +3,7 @@
 import argparse
 
 from ..arguments import add_model_arguments, add_summary_arguments, fitting_options, summary_options
-from ..output import add_output_arguments, emit
+from ..output import FORMATS, add_output_arguments, emit
 from ..sources import add_source_arguments, reading_options
 
 
@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "SOURCE may also be a file saved by `differentia fit`, which is compared without fitting again."
     add_source_arguments(parser)
     add_summary_arguments(parser)
-    add_output_arguments(parser)
+    add_output_arguments(parser, (*FORMATS, "latex"))
     add_model_arguments(parser)
 
 

@@ -5,13 +5,13 @@ import logging
 import shlex
 
 from ...examples import PAPERS
-from ..output import add_output_arguments, emit
+from ..output import FORMATS, add_output_arguments, emit
 
 SENTENCES = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_output_arguments(parser)
+    add_output_arguments(parser, (*FORMATS, "latex"))
 
 
 def run(args: argparse.Namespace) -> None:

@@ -49,13 +49,14 @@ RESEARCH = (
         estimate define construct obtain given based by""", 0.45, {"introduction": 1.5, "method": 4.5, "other": 1}),
     Role("data", "data", """data dataset corpus corpora collected sample participants patients respondents subjects
         cohort recruited enrolled survey database records interviews annotated contains consists drawn aged available
-        include total""", 0.5, {"method": 1.5, "data": 4.5, "experiments": 1.5}),
+        total""", 0.5, {"method": 1.5, "data": 4.5, "experiments": 1.5}),
     Role("evaluation", "evaluation", """evaluate evaluation metric measure measured assess criteria experiment baseline
-        test validation setting setup outcome endpoint score conduct analyzed""",
+        test validation setting setup outcome endpoint score conduct analyzed
+        assay quantified determined questionnaire statistical regression were""",
         0.6, {"method": 1.5, "experiments": 3}),
     Role("finding", "results", """results show showed found observed reveal significant significantly outperform achieve
         improve better best higher lower increased decreased reduced than compared substantially consistently whereas
-        our that #number""", 0.8, {"experiments": 1.5, "results": 4.5, "conclusion": 1.5}),
+        associated correlated enhanced inhibited resulted led our that #number""", 0.8, {"experiments": 1.5, "results": 4.5, "conclusion": 1.5}),
     Role("conclusion", "results", """results findings suggest indicate demonstrate conclude conclusion confirm evidence
         support overall together these our that""", 0.92, {"results": 1.5, "conclusion": 3}),
     Role("outlook", None, "future will plan further would hope explore direction like", 0.97, {"conclusion": 3}),

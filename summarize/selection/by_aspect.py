@@ -18,8 +18,10 @@ from .term_values import Weights
 OPENING = {"words": (120, 0.5), "sentences": (2, 0.34)}  # at most so much, and at most this share of the limit
 FILL = {"words": 0.96, "sentences": 1}  # of the limit: the last few words would only be padding
 FINDINGS_COUNT = 2.5  # times as much as methods, in dividing the rest by where the group's own words are
+FOCUS = 4  # a summary has no words beside it, as a cell has, so each claim must itself name the group's subject
 NEWS = 1.5  # the power of what a claim adds to the summary's words, beside its strength
 OLD_NEWS = 0.2  # of a typical claim's worth is left to one whose words have all been said
+EXCHANGES = 30  # attempts to improve an opening
 SHORTLIST = 200  # sentences of each kind, or more for a long summary
 _OFFSET = {"words": LENGTH_OFFSET, "sentences": SENTENCE_OFFSET}
 
@@ -62,6 +64,7 @@ def _summary(weights: Weights, claims: Claims, group: int, facts: FactFinder | N
             goal.same_source,
             fitness=fitness[free],
             alone=claims.alone,
+            exchanges=EXCHANGES,
         )
         found = [pick.sentence for pick in select_one(weights, rest, facts)]
         is_last_resort = not chosen and allowed is not is_about
@@ -79,7 +82,7 @@ def _claims(weights: Weights, claims: Claims, group: int, room: int, facts: Fact
     )
     dues = (dues + 1e-9) * (1, FINDINGS_COUNT)
     burdens = task.lengths[rows] + _OFFSET[task.limit.unit]
-    kinds = np.stack([claims.strengths(group, each) for each in (methods[:1], results)]) / burdens
+    kinds = np.stack([claims.strengths(group, each, FOCUS) for each in (methods[:1], results)]) / burdens
     most = max(SHORTLIST, room // 4 if task.limit.unit == "words" else 4 * room)
     kept = np.unique(np.argsort(-kinds, axis=1, kind="stable")[:, :most])
     rows, kinds = rows[kept], kinds[:, kept] * (kinds[:, kept] == kinds[:, kept].max(0))

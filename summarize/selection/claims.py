@@ -28,14 +28,14 @@ class Claims:
             (task.counts[rows] > 0) @ own for rows, own in zip(task.candidates, _word_weights(task), strict=True)
         ]
 
-    def strengths(self, group: int, aspects: list[int]) -> np.ndarray:
-        """The first two factors, for each of the group's candidates."""
+    def strengths(self, group: int, aspects: list[int], focus: float) -> np.ndarray:
+        """The first two factors, for each of the group's candidates. `focus` is the power of the second."""
         rows, held = self.task.candidates[group], self.group_words[group] + 1e-3
         if not len(rows):
             return held
         on_subject = np.minimum(held / np.quantile(held, ON_SUBJECT), 1)
         sure = np.maximum(self.aspects.log_odds(rows, aspects) + 1, 0)
-        return sure * self.cued(rows, aspects) * on_subject**4 * np.where(self.aspects.restates[rows], RESTATED, 1)
+        return sure * self.cued(rows, aspects) * on_subject**focus * np.where(self.aspects.restates[rows], RESTATED, 1)
 
     def cued(self, rows: np.ndarray, aspects: list[int]) -> np.ndarray:
         """A sentence may have an aspect from its neighbours alone. Read by itself, it needs words that say so."""

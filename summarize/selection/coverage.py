@@ -40,6 +40,7 @@ class Goal(NamedTuple):
     same_source: float
     middle: float = MIDDLE
     fitness: np.ndarray | float = 1.0  # a further factor for each candidate
+    exchanges: int = ALL_EXCHANGES
     alone: Callable[[int], float] | None = None  # in place of `standalone_in`
 
 
@@ -92,7 +93,9 @@ def select_one(weights: Weights, goal: Goal, facts: FactFinder | None = None) ->
         same_source=goal.same_source,
         facts=None if facts is None else _facts(facts, task, rows),
     )
-    exchanges = min(recipe.exchanges, len(kept) // SENTENCES_PER_EXCHANGE, ALL_EXCHANGES // len(task.candidates))
+    exchanges = min(
+        recipe.exchanges, goal.exchanges, len(kept) // SENTENCES_PER_EXCHANGE, ALL_EXCHANGES // len(task.candidates)
+    )
     chosen = search(shortlist, goal.limit.size, ENOUGH if in_words else 1.0, exchanges)
     return reading_order(task, scored(weights, goal, goal.places[kept[chosen]])) if chosen else []
 

@@ -23,8 +23,8 @@ LEAST_STATISTIC = 1.5
 MARGIN, FEW = 1.5, 18
 
 
-def is_small(design: Design) -> bool:
-    return 3 < len(design.units.groups) <= MOST_UNITS
+def is_small(design: Design, most: int = MOST_UNITS) -> bool:
+    return 3 < len(design.units.groups) <= most
 
 
 def shuffled_q_values(

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from ...results.comparison import Word
 from .design import Design, summing
+from .few_units import MOST_UNITS
 from .q_values import q_values
 from .rates import AdjustedRates, GroupRates, RateRatio
 
@@ -47,12 +48,13 @@ class TermStatistics:
         against: int | None = None,
         passed_over: sparse.csr_array | None = None,
         seed: int = 0,
+        few: int = MOST_UNITS,
     ) -> None:
         if not (present := sizes > 0).all():
             design, counts, sizes = design.subset(present), counts[present], sizes[present]
             passed_over = None if passed_over is None else passed_over[present]
         self.design, self.counts, self.sizes = design, counts, sizes.astype(np.float64)
-        self.against, self._passed_over, self._seed = against, passed_over, seed
+        self.against, self._passed_over, self._seed, self._few = against, passed_over, seed, few
         self.observed = GroupRates(counts, self.sizes, design.group_ids, design.num_groups)
         self.by_unit = self.observed
         if design.clusters is not None:
@@ -88,5 +90,5 @@ class TermStatistics:
         used = [self.observed.used(group) for group in range(self.design.num_groups)]
         by_rates = [self.ratio(group, terms).p_values() for group, terms in enumerate(used)]
         return q_values(
-            self.design, self.counts, self.sizes, used, by_rates, self.against, self._passed_over, self._seed
+            self.design, self.counts, self.sizes, used, by_rates, self.against, self._passed_over, self._seed, self._few
         )

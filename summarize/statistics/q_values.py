@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse, special
 
 from .design import Design, centred, summing
-from .few_units import is_small, shuffled_q_values
+from .few_units import MOST_UNITS, is_small, shuffled_q_values
 
 
 def q_values(
@@ -18,18 +18,19 @@ def q_values(
     against: int | None = None,
     passed_over: sparse.csr_array | None = None,
     seed: int = 0,
+    few: int = MOST_UNITS,
 ) -> list[np.ndarray]:
     """Benjamini-Hochberg over every word in every group; one array a group, along the words that it has `used`.
 
     A word's p-value is the larger of two. Shuffling needs no model of bursts, but also reacts to groups whose
-    documents only differ in length; the test of rates (`by_rates`) does not. Small groups also have `few_units`.
+    documents only differ in length; the test of rates (`by_rates`) does not. Up to `few` units also have `few_units`.
     """
     by_shuffles = _shuffle_p_values(design, root_rates(counts, sizes), used, against)
     p_values = [np.maximum(*pair) for pair in zip(by_shuffles, by_rates, strict=True)]
     terms = counts.shape[1] + (0 if passed_over is None else passed_over.shape[1])
     flat = benjamini_hochberg(np.concatenate(p_values), design.num_groups * terms)
     found = np.split(flat, np.cumsum([len(p) for p in p_values])[:-1])
-    if is_small(design):
+    if is_small(design, few):
         every = counts if passed_over is None else sparse.hstack([counts, passed_over], format="csr")
         tested, by_group = shuffled_q_values(design, every, sizes, against, seed)
         for q, words, p, own in zip(found, used, by_rates, by_group, strict=True):

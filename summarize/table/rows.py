@@ -17,7 +17,8 @@ from .words import cell_words
 CELL_QUOTES = 2
 ROW_WORDS, NAMING_WORDS = 8, 3
 LEAST_SENTENCES = 2  # a group, on average; a row with fewer is left out
-CUED_SHARE = 0.1
+CUED_SHARE = 0.1  # of a named row's sentences
+LEARNED_SHARE = 0.25  # of an even share
 BEST_LENGTH = 25  # words; a cell is small, and a short sentence says little
 ILLUSTRATES = 1.0  # what a quote gains by holding the cell's first word; later words add less
 
@@ -71,11 +72,14 @@ def make_table(task: Task, evidence: Evidence, claims: Claims, groups_differ: bo
 
 
 def _is_there(task: Task, aspects: SentenceAspects, row: int, sentences: np.ndarray) -> bool:
-    """Every aspect takes some sentences, so a named row must also show its cue words."""
+    """Every aspect takes some sentences, so a named row must also show its cue words, and a learned one be no scrap."""
     own = aspects.members[row]
     is_cued = aspects.cues[sentences][:, own].any(1)
-    has_cues = not aspects.cues[:, own].any() or is_cued.sum() >= CUED_SHARE * len(sentences)
-    return bool(has_cues) and len(sentences) >= LEAST_SENTENCES * len(task.corpus.groups)
+    if aspects.rows[own[0]]:
+        is_shown = not aspects.cues[:, own].any() or is_cued.sum() >= CUED_SHARE * len(sentences)
+    else:
+        is_shown = (aspects.sentence_rows == row).mean() >= LEARNED_SHARE / len(aspects.members)
+    return bool(is_shown) and len(sentences) >= LEAST_SENTENCES * len(task.corpus.groups)
 
 
 def _row_words(evidence: Evidence, by_row: list[sparse.csr_array]) -> list[list[str]]:
@@ -100,8 +104,10 @@ def _quotes(
     stating = members[:1] if aspects.rows[members[0]] == "method" else members  # not the details of a procedure
     inside = aspects.sentence_rows[task.candidates[group]] == row
     rows = task.candidates[group][inside]
-    scores = (claims.strengths(group, stating) + 1e-3 * claims.strengths(group, members))[inside] + 1e-9
-    scores *= np.minimum(task.lengths[rows] / BEST_LENGTH, BEST_LENGTH / task.lengths[rows].clip(1))
+    scores = (claims.strengths(group, stating, 1) + 1e-3 * claims.strengths(group, members, 1))[inside] + 1e-9
+    scores *= claims.cued(rows, members) * np.minimum(
+        task.lengths[rows] / BEST_LENGTH, (BEST_LENGTH / task.lengths[rows].clip(1)) ** 2
+    )
     holds, gains = evidence.by_sentence[rows][:, list(words)] > 0, ILLUSTRATES / np.sqrt(np.arange(1, len(words) + 1))
     documents, content, picks = task.corpus.sentences.document[rows], (task.counts[rows] > 0).astype(np.float64), []
     while len(picks) < CELL_QUOTES and (best := claims.best(rows, scores * (1 + np.sqrt(holds @ gains)))) is not None:

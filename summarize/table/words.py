@@ -10,9 +10,10 @@ from ..statistics.figures import TermStatistics
 from ..statistics.rates import split_by_group
 from ..task import Task
 from ..words.evidence import Evidence
-from ..words.ranking import GATHERS, SPARE, concentration, whole_terms
+from ..words.ranking import GATHERS, concentration, whole_terms
 
 CELL_WORDS = 6
+FEW_UNITS = 40  # beyond it, shuffling for each row costs much and finds little more
 LEAST_RATIO = 2  # a smaller difference is not worth a place in a cell, however sure
 NAMES_COUNT = 2  # times as much as other words: a name is what a reader can look up
 ABSORBED = 0.5  # the share of a word's uses from which a phrase stands for it
@@ -29,7 +30,8 @@ def cell_words(
     size, groups = len(task.corpus.vocabulary), split_by_group(task.corpus.group_ids, len(task.corpus.groups))
     lengths = [counts[:, :size].sum(1) for counts in by_row]
     statistics = [
-        TermStatistics(task.design, *each, task.against, seed=task.seed) for each in zip(by_row, lengths, strict=True)
+        TermStatistics(task.design, *each, task.against, seed=task.seed, few=FEW_UNITS)
+        for each in zip(by_row, lengths, strict=True)
     ]
     shortlists = []
     for group, documents in enumerate(groups):
@@ -43,7 +45,7 @@ def cell_words(
         )
         scores[:, _restating(task, evidence, group)] = 0
         scores *= scores == scores.max(0)
-        best = np.argsort(-scores, axis=1, kind="stable")[:, : SPARE * CELL_WORDS]
+        best = np.argsort(-scores, axis=1, kind="stable")[:, : 2 * CELL_WORDS]
         shortlists.append([(terms[own[terms] > 0], own) for terms, own in zip(best, scores, strict=True)])
     evidence.spellings(term for column in shortlists for terms, _ in column for term in terms)
     cells: list[list[dict[int, Word]]] = [[] for _ in by_row]

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ...corpus.corpus import BREAK, Corpus
 from ...corpus.text.characters import character_kinds
+from ...corpus.text.mending import tidy
 from ...corpus.text.tokens import word_spans
 from ..tokens import Phrase, find, gather, num_tokens
 
@@ -49,7 +51,11 @@ def _uses(corpus: Corpus, phrases: Sequence[Phrase], examples: list[np.ndarray])
     if not wanted:
         return
     rows = np.unique(np.concatenate(examples))
-    stream, texts = gather(corpus, rows), [corpus.sentence_text(row) for row in rows]
+    stream, sentences, text_of = gather(corpus, rows), corpus.sentences, lru_cache(1)(corpus.documents.text)
+    spans = zip(
+        *(column[rows].tolist() for column in (sentences.document, sentences.start, sentences.end)), strict=True
+    )
+    texts = [text_of(document)[start:end] for document, start, end in spans]
     whole, edges = "\n".join(texts), np.cumsum([0, *(len(text) + 1 for text in texts)])
     starts, ends = word_spans(character_kinds(whole))
     firsts, is_word = starts.searchsorted(edges), stream.tokens != BREAK
@@ -57,19 +63,21 @@ def _uses(corpus: Corpus, phrases: Sequence[Phrase], examples: list[np.ndarray])
     ranks = np.cumsum(is_word) - 1 - (np.cumsum(sizes) - sizes)[stream.sentence]
     places, found = find(stream.tokens, phrases, num_tokens(corpus))
     owners = stream.sentence[places]
-    aligned = (np.diff(firsts) == sizes)[owners]  # else the sentence was cut into words in another way
+    aligned = (np.diff(firsts) == sizes)[
+        owners
+    ]  # else a word is broken at a line's end, or the tokenizer is the user's
     columns = rows[owners], found, firsts[owners] + ranks[places], edges[owners]
     for row, which, word, edge in zip(*(column[aligned].tolist() for column in columns), strict=True):
         if (row, which) in wanted:
             wanted.remove((row, which))
             start, end = starts[word], ends[word + len(phrases[which]) - 1]
-            yield which, _Use(whole[max(edge, start - 2) : start], whole[start:end], whole[end : end + 30])
+            yield which, _Use(whole[max(edge, start - 2) : start], tidy(whole[start:end]), whole[end : end + 30])
 
 
 def _judge(uses: list[_Use], plain: str) -> Spelling:
     if not uses:
         return Spelling(plain, True)
-    forms = [re.sub(r"['’]s$", "", use.written) for use in uses]
+    forms = [re.sub(r"['’]s$|(?<=[-‐–]) ", "", use.written) for use in uses]
     inside = [form for form, use in zip(forms, uses, strict=True) if use.before]  # a sentence's start has a capital
     capitals = [form for form in inside if form != form.lower()]
     if 2 * len(capitals) > len(inside):

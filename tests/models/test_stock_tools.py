@@ -36,7 +36,9 @@ def test_the_graph_has_every_site(fit):
     relations = get_model_relations(fit.story.model, (fit.data,), fit.arguments)
     assert relations["observed"] == ["words"]
     assert relations["sample_sample"].keys() == {"words", *fit.sites}
-    assert set(relations["sample_sample"]["words"]) == {name for name in fit.sites if "variances" not in name}
+    assert set(relations["sample_sample"]["words"]) == {
+        name for name in fit.sites if "variances" not in name and name != "function_deviations"
+    }  # learned aspects pass over function words
 
 
 def test_predictive_gives_the_counts_and_new_ones_when_unconditioned(fit):

@@ -1,119 +1,40 @@
-"""Every sentence's aspect for `compare`, from a quick fit of the story `aspects`."""
+"""Where a comparison's aspects come from: the fit at hand if its story has some, and else the story `aspects`."""
 
-import zlib
-from dataclasses import replace
 from typing import Any
-
-import numpy as np
-import torch
+from weakref import WeakKeyDictionary
 
 from ._fit.record import Fitted
 from .corpus import Corpus
-from .inference import FitOptions, fit_story
-from .inference.data import Batcher
+from .inference import FitOptions
+from .inference.aspects import find_aspects
 from .inference.posterior.aspects import sentence_aspects
 from .models import Aspects, get_story
-from .models.core.roles import Role, roles_of, supported_aspects
-from .models.core.sentences import Lexicon
 from .results.aspects import SentenceAspects
 
-# Aspects are defined by common words and need no more text than this. The table's cells count all words of all text.
-MOST_TOKENS = 400_000
-MOST_WORDS = (600, 3000)  # at least and at most
-MOST_CELLS = 40_000  # groups x aspects x words
-STEPS = 6  # after which the sentences' aspects hardly change
-LEAST_SENTENCES = 30
+Found = tuple[SentenceAspects | None, list[str]]  # and notices
+
+_LATEST: WeakKeyDictionary[Fitted, tuple[str, Found]] = WeakKeyDictionary()  # one fit is often compared many times
 
 
-def aspects_for(
-    corpus: Corpus, fit: Fitted | None, aspects: Aspects, seed: int, training: dict[str, Any]
-) -> tuple[SentenceAspects | None, list[str]]:
-    """The fit's own aspects if its story has some and no others are asked for."""
-    notices = []
-    if fit is not None and aspects == "auto" and len(corpus.sentences) and not len(fit.topic_words):
-        try:
-            story = fit.story
-        except ValueError as error:
-            notices += [f"The table comes from the bundled story aspects: {error}."] * (
-                "aspects" in fit.posterior.arguments
-            )
-        else:
-            if found := sentence_aspects(story, fit.posterior, corpus, training=corpus):
-                return found, []
-    found, more = find_aspects(corpus, aspects, seed, **training)
-    return found, notices + more
+def aspects_for(corpus: Corpus, fit: Fitted | None, aspects: Aspects, seed: int, training: dict[str, Any]) -> Found:
+    request = repr((aspects, seed))
+    if fit is not None and fit in _LATEST and _LATEST[fit][0] == request:
+        return _LATEST[fit][1]
+    found, notices = _of_the_fit(fit) if fit is not None and aspects == "auto" else (None, [])
+    if found is None:
+        found, more = find_aspects(get_story("aspects"), corpus, aspects, FitOptions(seed=seed, **training))
+        notices += more
+    if fit is not None:
+        _LATEST[fit] = request, (found, notices)
+    return found, notices
 
 
-def find_aspects(
-    corpus: Corpus, aspects: Aspects, seed: int, **training: Any
-) -> tuple[SentenceAspects | None, list[str]]:
-    """The aspects, or None, and notices."""
-    if not len(corpus.sentences):
-        return None, ["These documents are only counts. The comparison table needs sentences."]
-    roles, notices = _roles(corpus, Batcher(corpus, torch.device("cpu")).lexicon, aspects)
-    if not roles:
-        return None, notices
-    narrow = _common_words(corpus, roles)
-    sample, story = _sample(narrow), get_story("aspects")
-    posterior = fit_story(story, sample, {"aspects": roles}, FitOptions(seed=seed, steps=STEPS, **training))
-    return sentence_aspects(story, posterior, narrow, training=sample), notices
-
-
-def _roles(corpus: Corpus, lexicon: Lexicon, aspects: Aspects) -> tuple[tuple[Role, ...], list[str]]:
-    roles, notices = roles_of(aspects, lexicon), []
-    too_little = f"{lexicon.sentences:,} sentences are too few"
-    if not any(role.cues for role in roles):
-        supported = supported_aspects(lexicon, len(roles))
-        if supported < 2:
-            return (), [
-                f"There is no comparison table: {too_little} to learn its rows. --aspects can name rows by cue words."
-            ]
-        if supported < len(roles):
-            return roles[:supported], [f"The table has {supported} rows: {too_little} to learn {len(roles)}."]
-        return roles, []
-    if lexicon.sentences < LEAST_SENTENCES:
-        return (), [f"There is no comparison table: {too_little}."]
-    if roles[0].place is not None:
-        if not lexicon.is_research:
-            notices.append(
-                "These documents do not read like English research writing, so the table's rows may not suit them."
-            )
-        if not any(role.row == "data" for role in roles):
-            notices.append(f"The table counts data and evaluation as method: {too_little} to tell them apart.")
-        return roles, notices
-    for role in roles:
-        if absent := [word for word in role.cues.split() if not len(corpus.word_ids(word))]:
-            notices.append(
-                f"Cue words of the row {role.name!r} that are absent, rare or stop words: {', '.join(absent)}."
-            )
-    kept = tuple(role for role in roles if not role.cues or len(corpus.word_ids(role.cues)))
-    return (kept if any(role.cues for role in kept) else ()), notices
-
-
-def _common_words(corpus: Corpus, roles: tuple[Role, ...]) -> Corpus:
-    """The corpus with only its cue words and the words that most documents use left in the vocabulary."""
-    size, most = len(corpus.vocabulary), int(np.clip(MOST_CELLS // (len(corpus.groups) * len(roles)), *MOST_WORDS))
-    if size <= most:
-        return corpus
-    users = np.bincount(corpus.counts.indices, minlength=size)
-    users[corpus.word_ids(" ".join(role.cues for role in roles))] = users.max()
-    kept = np.sort(np.argsort(-users, kind="stable")[:most])
-    table = np.full(size + len(corpus.other_words) + 1, -1, np.int32)  # the last entry serves punctuation
-    table[kept], table[size:-1] = np.arange(most), np.arange(most, most + len(corpus.other_words))
-    return replace(
-        corpus,
-        counts=corpus.counts[:, kept],
-        vocabulary=[corpus.vocabulary[word] for word in kept],
-        sentences=replace(corpus.sentences, tokens=table[corpus.sentences.tokens]),
-    )
-
-
-def _sample(corpus: Corpus) -> Corpus:
-    """Whole documents, chosen by their words, so that their order does not matter."""
-    text, counts = corpus.sentences, corpus.counts
-    if len(text.tokens) <= MOST_TOKENS:
-        return corpus
-    sizes = np.diff(text.token_offsets[text.document.searchsorted(np.arange(counts.shape[0] + 1))])
-    marks = np.array([zlib.crc32(word.encode()) for word in corpus.vocabulary], np.int64)
-    order = np.argsort((counts @ marks) % 1_000_003, kind="stable")
-    return corpus.subset(np.sort(order[: np.searchsorted(np.cumsum(sizes[order]), MOST_TOKENS) + 1]))
+def _of_the_fit(fit: Fitted) -> Found:
+    if len(fit.topic_words) or not len(fit.corpus.sentences):  # a story with aspects has no topics
+        return None, []
+    try:
+        story = fit.story
+    except ValueError as error:
+        has_aspects = "aspects" in fit.posterior.arguments
+        return None, [f"The table comes from the bundled story aspects, since {error}."] if has_aspects else []
+    return sentence_aspects(story, fit.posterior, fit.corpus, training=fit.corpus), []

@@ -217,7 +217,7 @@ def _document_topics(fit: Fit | None) -> DocumentTopics | None:
     if fit is None or not len(fit.topic_words):
         return None
     try:
-        return DocumentTopics(fit.document_topics, fit.posterior.dead_topics)
+        return DocumentTopics(fit.document_topics, [*fit.posterior.dead_topics, *fit.posterior.twin_topics])
     except ValueError:  # a minibatch fit keeps none, and its story's code is not at hand to find them
         return None
 

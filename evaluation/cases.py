@@ -1,5 +1,6 @@
 """What is evaluated: one grouped corpus or a collection of comparisons, with references and marked sentences."""
 
+import gzip
 import json
 import logging
 from collections import defaultdict
@@ -48,7 +49,9 @@ def read_cases(
     texts = {} if reference_field is None else _field_references(corpus, reference_field)
     if references is not None:
         texts = _by_group(_read_texts(references), references)
-    marks = {} if marked is None else _by_group(_read_texts(marked), marked)
+    marks = _marks_in_records(marked or sources[0]) if marked or len(sources) == 1 else {}
+    if marked and not marks:
+        marks = _by_group(_read_texts(marked), marked)
     return [_checked(Case(" ".join(sources), corpus, texts, marks))]
 
 
@@ -104,6 +107,20 @@ def _read_collection(path: Path, reading: Mapping[str, Any]) -> Iterator[Case]:
             yield _checked(Case(name, read(_as_records(groups), **reading), references, marked))
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
+
+
+def _marks_in_records(source: str) -> ByGroup:
+    """From JSON Lines whose documents each have a "group" and list their "marked" sentences; else none."""
+    path, marks = Path(source), defaultdict(list)
+    if not (path.is_file() and path.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))):
+        return {}
+    with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+        data = file.read()
+    for number, line in enumerate(decode(data, path).split("\n") if b'"marked"' in data else [], 1):
+        record = _parse(line, f"{path}, line {number}") if line.strip() else None
+        if isinstance(record, dict) and isinstance(record.get("marked"), list) and "group" in record:
+            marks[str(record["group"])] += [m.get("text") if isinstance(m, dict) else m for m in record["marked"]]
+    return _by_group({group: texts for group, texts in marks.items() if texts}, source)
 
 
 def _as_records(groups: ByGroup) -> list[dict[str, str]]:

@@ -12,12 +12,15 @@ from scipy import sparse
 
 from ..corpus.corpus import Corpus
 from ..inference import FitOptions, fit_story
+from ..inference.aspects import find_aspects
 from ..models import get_story
+from ..results.aspects import SentenceAspects
 from ..results.distributions import Distributions
 from ..results.experiments import Score
 from ..results.posterior import Posterior
 from ..summarize import make_task, select
 from ..summarize.selection.baselines import BASELINES
+from ..summarize.selection.by_aspect import by_aspect
 from .cases import Case
 from .methods import DEFAULT_MODEL, Method
 from .perplexity import completion_perplexity, split_corpus
@@ -120,8 +123,23 @@ class _Experiment:
     def summarize(self, corpus: Corpus, method: Method, fitted: dict[str, Distributions], seed: int) -> list[list[int]]:
         distributions = fitted[method.model] if method.model else None
         words, sentences = self.plan.words, self.plan.sentences
-        picks = select(corpus, distributions, method=method.selector, words=words, sentences=sentences, seed=seed)
+        picks = select(
+            corpus,
+            distributions,
+            method=method.selector,
+            words=words,
+            sentences=sentences,
+            seed=seed,
+            aspects=self._aspects(corpus, method, seed),
+        )
         return [[pick.sentence for pick in own] for own in picks]
+
+    def _aspects(self, corpus: Corpus, method: Method, seed: int) -> SentenceAspects | None:
+        if method.selector is not by_aspect:
+            return None
+        return find_aspects(
+            get_story("aspects"), corpus, "auto", FitOptions(seed=seed, device=self.plan.options.device)
+        )[0]
 
     def keep_top_words(self, case: Case, fitted: dict[str, Distributions], seed: int) -> None:
         for model, distributions in fitted.items():
@@ -146,7 +164,12 @@ class _Experiment:
         for method in self.plan.methods:
             if method.model:
                 picks = select(
-                    corpus, fitted[method.model], method=method.selector, sentences=SHOWN_SENTENCES, seed=seed
+                    corpus,
+                    fitted[method.model],
+                    method=method.selector,
+                    sentences=SHOWN_SENTENCES,
+                    seed=seed,
+                    aspects=self._aspects(corpus, method, seed),
                 )
                 self.results.shown_sentences[method.name] = [corpus.sentence_text(i) for i, _ in picks[group]]
 

@@ -55,9 +55,11 @@ def choose(models: Sequence[str] | None, methods: Sequence[str] | None) -> tuple
     """The models to fit and the methods to run. Where only one list is given, it narrows the other."""
     if methods is None:
         models = MODELS if models is None else models
-        usual = [Method.parse(name) for name in ("random", *_TABLE_5, DEFAULT_METHOD)]
+        usual = [Method.parse(name) for name in ("random", *_TABLE_5, f"{DEFAULT_MODEL}:coverage", DEFAULT_METHOD)]
         methods = [method.name for method in usual if method.model in (None, *models)]
-        methods += [f"{model}:{DEFAULT_SELECTOR}" for model in models if model not in MODELS]
+        methods += [
+            f"{model}:{each}" for model in models if model not in MODELS for each in ("coverage", DEFAULT_SELECTOR)
+        ]
     chosen = [Method.parse(name) for name in dict.fromkeys(methods)]
     needed = [method.model for method in chosen if method.model]
     return list(dict.fromkeys([*(models or ()), *needed])), chosen

@@ -82,7 +82,11 @@ def fitting_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of `fit` that the user gave."""
     from .._options import NEVER_A_STORYS
 
-    given = {name: getattr(args, name) for name in (*_TRAINING, "restarts", "init", "topics") if getattr(args, name) is not None}
+    given = {
+        name: getattr(args, name)
+        for name in (*_TRAINING, "restarts", "init", "topics")
+        if getattr(args, name) is not None
+    }
     for name, value in args.story_arguments:
         if name in given:
             raise ValueError(f"{name} is given twice; give it once, by its own flag or by --set")

@@ -56,7 +56,8 @@ RESEARCH = (
         0.6, {"method": 1.5, "experiments": 3}),
     Role("finding", "results", """results show showed found observed reveal significant significantly outperform achieve
         improve better best higher lower increased decreased reduced than compared substantially consistently whereas
-        associated correlated enhanced inhibited resulted led our that #number""", 0.8, {"experiments": 1.5, "results": 4.5, "conclusion": 1.5}),
+        associated correlated enhanced inhibited resulted led our that #number""",
+        0.8, {"experiments": 1.5, "results": 4.5, "conclusion": 1.5}),
     Role("conclusion", "results", """results findings suggest indicate demonstrate conclude conclusion confirm evidence
         support overall together these our that""", 0.92, {"results": 1.5, "conclusion": 3}),
     Role("outlook", None, "future will plan further would hope explore direction like", 0.97, {"conclusion": 3}),

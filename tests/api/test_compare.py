@@ -114,7 +114,7 @@ def test_two_groups_of_two_short_documents_give_a_result_and_claim_no_difference
         ({"preset": "paper"}, "not made with the preset"),
         ({"method": "textrank"}, "no method 'textrank'.*lexrank"),
         ({"words": 10, "sentences": 1}, "not by both"),
-        ({"redundancy": "units", "method": "mmr"}, "only the coverage method"),
+        ({"redundancy": "units", "method": "mmr"}, "only the methods aspects and coverage"),
         ({"words": 0}, "at least 1"),
     ],
 )

@@ -94,3 +94,13 @@ def test_extracted_wikipedia_is_read_an_article_at_a_time(tmp_path, caplog):
     write_lines(tmp_path / "AA" / "wiki_00", [{"id": str(i), "title": "T", "text": t} for i, t in enumerate(pages)])
     assert list(outside_texts(str(tmp_path))) == list(filter(None, pages))
     assert "skipped 4," in caplog.text
+
+
+def test_records_may_carry_their_own_marked_sentences(tmp_path):
+    records = [
+        {"group": "a", "text": "Cats purr. Cats hunt mice.", "marked": [{"text": "Cats hunt mice."}]},
+        {"group": "b", "text": "Dogs bark. Dogs dig holes.", "marked": ["Dogs bark."]},
+    ]
+    (path := tmp_path / "marked.jsonl").write_text("\n".join(map(json.dumps, records)), encoding="utf-8")
+    for given in None, str(path):
+        assert read_cases([str(path)], marked=given)[0].marked == {"a": ["Cats hunt mice."], "b": ["Dogs bark."]}

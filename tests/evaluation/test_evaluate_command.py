@@ -80,7 +80,7 @@ def test_scores_follow_the_planted_truth(whole):
     assert model["Absent words (outside)"] == pytest.approx(8 / 20)
 
 
-@pytest.mark.parametrize(("name", "options"), [("mmr", {"method": "mmr"}), ("contrast:coverage", {"steps": 15})])
+@pytest.mark.parametrize(("name", "options"), [("mmr", {"method": "mmr"}), ("contrast:aspects", {"steps": 15})])
 def test_the_summaries_scored_are_those_that_compare_gives(whole, folder, name, options):
     groups = differentia.compare(folder / "corpus.jsonl", words=40, **options).groups
     scores = [Rouge(REFERENCES[g.name]).score([s.text for s in g.sentences], "ROUGE-L").f for g in groups]

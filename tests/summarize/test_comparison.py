@@ -93,7 +93,8 @@ def test_against_a_named_group_gives_what_is_new(trades, counted):
 def test_a_query_keeps_to_its_subject(trades, counted):
     result = compare_groups(trades, counted(trades), query="Winters quux", sentences=3)
     assert all("winter" in sentence.text for group in result.groups for sentence in group.sentences)
-    assert all(len(group.sentences) == 3 and group.words[0].documents < 12 for group in result.groups)
+    assert all(len(group.sentences) == 3 for group in result.groups)
+    assert not any(group.words for group in result.groups)  # they say in winter what they say all year
     assert "'quux'" in result.notices[0]
     assert not compare_groups(trades, counted(trades), query="budget").separation.differ
 
@@ -185,10 +186,10 @@ def test_counts_alone_give_words_and_no_sentences(trades, counted):
         ({"words": 10, "sentences": 1}, "not both"),
         ({"words": 0}, "at least 1"),
         ({"sentences": 2.5}, "whole number"),
-        ({"method": "best"}, "choose from coverage"),
+        ({"method": "best"}, "choose from aspects, coverage"),
         ({"against": "mills"}, "no group is named 'mills'"),
         ({"query": "the quux"}, "no word of the query"),
-        ({"method": "dsw", "facts": print}, "only the coverage method"),
+        ({"method": "dsw", "facts": print}, "only the methods aspects and coverage"),
     ],
 )
 def test_bad_options_are_named(trades, options, message):

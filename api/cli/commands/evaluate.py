@@ -20,7 +20,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     gold = parser.add_argument_group("what to score against")
     gold.add_argument("--references", metavar="FILE", help="reference summaries: JSON, a table or a folder, by group")
     gold.add_argument("--reference-field", metavar="FIELD", help="or the documents' field that holds them")
-    gold.add_argument("--marked", metavar="FILE", help="sentences marked as discriminative, by group")
+    gold.add_argument(
+        "--marked",
+        metavar="FILE",
+        help='sentences marked as discriminative, by group (default: the records\' own "marked")',
+    )
     gold.add_argument("--coherence-corpus", metavar="SOURCE", help="outside text in which to measure coherence too")
 
     run = parser.add_argument_group("experiment")

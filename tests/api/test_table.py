@@ -1,0 +1,183 @@
+"""The comparison table, from documents to every output. The papers are generated from templates."""
+
+import csv
+import io
+import json
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import differentia
+from differentia.examples import PAPERS
+from differentia.report.latex import escaped
+
+FIELDS = {
+    "rivers": {"subject": "floods", "method": "low-resource gauges", "data": "HydroSet-2003", "measure": "NSE"},
+    "forests": {"subject": "fires", "method": "bag of leaves", "data": "TreeBase", "measure": None},
+}
+TEMPLATES = {
+    "problem": ["Understanding {subject} is an important and difficult problem for {a} and {b}.",
+                "However, existing work on {subject} remains limited by {a} and {b}."],
+    "method": ["In this paper we propose a novel approach to {subject} with {method} and {a}.",
+               "We first combine {method} with {a} and then estimate {b} at each step."],
+    "data": ["The {data} dataset contains records of {a} and {b} collected from {subject}.",
+             "Samples of {a} were drawn from the annotated {data} corpus of {b}."],
+    "evaluation": ["We evaluate {a} with the {measure} metric against a baseline for {subject}.",
+                   "The {measure} score is measured for {a} and {b} on the test setting."],
+    "results": ["Results show that {a} significantly outperforms {b} for {subject}.",
+                "We found higher {a} and substantially lower {b} than before."],
+}  # fmt: skip
+FILLERS = [f"{first}{second}on" for first in ("bal", "cor", "dun", "fel", "gam", "hul") for second in "bdgkmpt"]
+
+
+@pytest.fixture(scope="module")
+def papers():
+    random = np.random.default_rng(0)
+
+    def paper(field):
+        words = field | {"measure": field["measure"] or "usual"}
+        words |= {"measure": "usual"} if random.random() < 0.5 else {}
+        templates = [text for own in TEMPLATES.values() for text in own]
+        return " ".join(text.format(**words, a=random.choice(FILLERS), b=random.choice(FILLERS)) for text in templates)
+
+    groups = {name: [paper(field) for _ in range(40)] for name, field in FIELDS.items()}
+    return differentia.read(groups, keep_duplicates=True, keep_boilerplate=True)
+
+
+@pytest.fixture(scope="module")
+def result(papers):
+    return differentia.compare(papers, words=100)
+
+
+def listed(result, row, group):
+    (cell,) = (cell for each in result.aspects if each.name == row for cell in each.cells if cell.group == group)
+    return [word.word for word in cell.words]
+
+
+def test_research_writing_gets_the_five_rows_and_each_sentence_its_own(result):
+    assert [row.name for row in result.aspects] == list(TEMPLATES)
+    table = result.sentence_aspects()
+    assert list(table.columns) == ["group", "document", "text", "aspect"]
+    assert (table["aspect"] == np.tile(np.repeat(list(TEMPLATES), 2), 80)).mean() > 0.95
+
+
+def test_a_cell_has_whole_terms_in_their_own_case_and_not_what_the_group_says_everywhere(result):
+    assert listed(result, "data", "rivers") == ["HydroSet-2003"]
+    assert listed(result, "method", "forests") == ["bag of leaves"]
+    assert listed(result, "method", "rivers") == ["low-resource gauges"]
+    assert "NSE" in listed(result, "evaluation", "rivers")[0]
+    assert listed(result, "results", "forests") == []
+    assert "nothing of its own" in result.render()
+
+
+def test_a_cells_figures_can_be_counted_again(result):
+    table = result.sentence_aspects()
+    for row in result.aspects:
+        for cell in row.cells:
+            own = table[(table["group"] == cell.group) & (table["aspect"] == row.name)]
+            assert cell.documents == own["document"].nunique()
+            assert cell.share == pytest.approx(len(own) / (table["group"] == cell.group).sum())
+            assert 1 <= len(cell.sentences) <= 2 and {s.text for s in cell.sentences} <= set(own["text"])
+            for word in cell.words:
+                assert word.documents == own[own["text"].str.contains(word.word)]["document"].nunique()
+
+
+def test_the_summary_is_labelled_and_runs_from_problem_to_results(result):
+    for group in result.groups:
+        labels = [sentence.aspect for sentence in group.sentences]
+        assert labels == sorted(labels, key=list(TEMPLATES).index) and "results" in labels
+    assert result.settings["method"] == "aspects" and result.fit.settings["model"] == "contrast"
+
+
+def test_shuffled_groups_have_nothing_of_their_own(papers):
+    shuffled = replace(papers, group_ids=np.random.default_rng(0).permutation(papers.group_ids))
+    assert not any(cell.words for row in differentia.compare(shuffled).aspects for cell in row.cells)
+
+
+def test_rows_can_be_named_learned_or_left_out(result):
+    named = differentia.compare(result.fit, aspects={"sources": ["dataset", "corpus", "quux"], "none": ["quux"]})
+    assert [row.name for row in named.aspects] == ["sources"]
+    assert listed(named, "sources", "forests") == ["TreeBase"]
+    assert sum("quux" in notice for notice in named.notices) == 2
+    learned = differentia.compare(result.fit, aspects=8)
+    assert 2 <= len(learned.aspects) <= 5 and any("too few to learn 8" in notice for notice in learned.notices)
+    assert all(row.name == ", ".join(row.words[:3]) for row in learned.aspects)
+    assert differentia.compare(result.fit, aspects=False).aspects == []
+
+
+@pytest.mark.parametrize("aspects", [1, 31, "methods", {}, {"cost": [3]}, ["cost"], 2.5], ids=repr)
+def test_impossible_rows_are_refused_before_reading(aspects):
+    with pytest.raises(ValueError, match="aspects must be"):
+        differentia.compare("no such file", aspects=aspects)
+
+
+def test_little_text_gets_fewer_rows_or_none_and_is_told_so():
+    brief = differentia.compare(PAPERS)
+    assert [row.name for row in brief.aspects] == ["problem", "method", "results"]
+    assert any("too few" in notice for notice in brief.notices)
+    tiny = differentia.compare({"a": ["Cats purr at night.", "Cats hunt mice."], "b": ["Dogs bark.", "Dogs dig."]})
+    assert tiny.aspects == [] and any("no comparison table" in notice for notice in tiny.notices)
+    with pytest.raises(ValueError, match="has none"):
+        tiny.render("latex")
+
+
+def test_a_query_lists_what_differs_on_its_subject_beyond_the_usual(result):
+    words = {
+        group.name: [w.word for w in group.words] for group in differentia.compare(result.fit, query="dataset").groups
+    }
+    assert "treebase" in words["forests"] and "fires" not in words["forests"]
+    quoted = differentia.compare(result.fit, query='"novel approach"')
+    assert all("novel approach" in s.text for group in quoted.groups for s in group.sentences)
+    with pytest.raises(differentia.InputError, match="no sentence has the phrase 'approach novel'"):
+        differentia.compare(result.fit, query='"approach novel"')
+
+
+def test_subjects_count_the_documents_that_take_up_a_topic():
+    result = differentia.compare(PAPERS, aspects=False)
+    assert result.subjects
+    for subject in result.subjects:
+        assert subject.topic not in result.fit.posterior.dead_topics
+        takes_up = result.fit.document_topics[:, subject.topic] >= 1.5 / len(result.fit.topic_words)
+        assert [cell.documents for cell in subject.cells] == np.bincount(result.fit.corpus.group_ids, takes_up).tolist()
+        assert all(cell.low <= cell.share == pytest.approx(cell.documents / 12) for cell in subject.cells)
+
+
+def test_the_table_comes_first_in_every_output(result):
+    assert next(iter(json.loads(result.render("json")))) == "aspects"
+    for text in result.render(), result.render("markdown"), result._repr_html_():
+        assert text.index("HydroSet-2003") < text.index("90% interval")
+    rows = list(csv.DictReader(io.StringIO(result.render("csv"))))
+    assert [row["kind"] for row in rows[:2]] == ["verdict", "cell"]
+    assert {("data", "forests", "TreeBase", "40")} <= {
+        (r["aspect"], r["group"], r["text"], r["documents"]) for r in rows
+    }
+
+
+def test_the_flag_gives_the_same_rows(cli):
+    def rows(*flags):
+        return [row["name"] for row in json.loads(cli("compare", PAPERS, "--format", "json", *flags).out)["aspects"]]
+
+    assert rows("--aspects", "money=cost,savings", "--aspects", "heat=temperature") == ["money", "heat"]
+    assert "NAME=WORDS" in cli("compare", PAPERS, "--aspects", "cost,heat").err
+
+
+AWKWARD = r"[5%] \input{x} $a_1^2$ & #1 ~ <b> | --- α"
+
+
+def test_latex_has_no_command_of_the_users():
+    assert not re.search(r"(?<!\\)[%$&#_~^|<]|--", escaped(AWKWARD))
+    assert r"\input" not in escaped(AWKWARD)
+
+
+@pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex and pdftotext")
+def test_the_latex_compiles_and_keeps_text_as_text(result, tmp_path):
+    groups = [replace(result.groups[0], name=AWKWARD), result.groups[1]]
+    body = replace(result, groups=groups).render("latex")
+    (tmp_path / "paper.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}", "utf-8")
+    subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, check=True, capture_output=True)
+    text = subprocess.run(["pdftotext", "paper.pdf", "-"], cwd=tmp_path, capture_output=True, text=True).stdout
+    assert "[5%]" in text and "input" in text and "HydroSet-2003 (40)" in text

@@ -132,7 +132,7 @@ def compare(
     reading, design = given.among(READING), given.among(("cluster", "adjust"))
     fitting = given.among(name for name in given.own if name not in (*_SUMMARIZING, *READING)) | given.story
     rows = given.own.get("aspects", False if method in BASELINES else "auto")
-    if given.own.get("aspects") not in (None, False, True):
+    if not isinstance(given.own.get("aspects"), bool | None):
         from .models.core.roles import check_aspects
 
         check_aspects(rows)  # now, and not after a long fit

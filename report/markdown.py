@@ -4,7 +4,22 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from . import wording
 from .escaping import markdown
-from .sections import Block, Grid, GridCell, Lines, Outline, Paragraph, Quote, Quotes, Section, Table, Wording, Wordings, Words, walk
+from .sections import (
+    Block,
+    Grid,
+    GridCell,
+    Lines,
+    Outline,
+    Paragraph,
+    Quote,
+    Quotes,
+    Section,
+    Table,
+    Wording,
+    Wordings,
+    Words,
+    walk,
+)
 
 _TAGS = {"disputed": "strong", "added": "ins", "dropped": "del"}  # unlike asterisks, these close after punctuation
 _MOST_COLUMNS = 4

@@ -11,7 +11,21 @@ from rich.text import Text
 
 from . import wording
 from .escaping import plain
-from .sections import Block, Columns, Grid, GridCell, Lines, Outline, Paragraph, Quotes, Section, Table, Wording, Wordings, Words
+from .sections import (
+    Block,
+    Columns,
+    Grid,
+    GridCell,
+    Lines,
+    Outline,
+    Paragraph,
+    Quotes,
+    Section,
+    Table,
+    Wording,
+    Wordings,
+    Words,
+)
 
 MAX_WIDTH = 100
 _NAME_WIDTH, _CELL_WIDTH = 14, 26  # at most, and at least

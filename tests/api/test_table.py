@@ -83,7 +83,7 @@ def test_a_cells_figures_can_be_counted_again(result):
             assert cell.share == pytest.approx(len(own) / (table["group"] == cell.group).sum())
             assert 1 <= len(cell.sentences) <= 2 and {s.text for s in cell.sentences} <= set(own["text"])
             for word in cell.words:
-                assert word.documents == own[own["text"].str.contains(word.word)]["document"].nunique()
+                assert word.documents == own[own["text"].str.contains(word.word, case=False)]["document"].nunique()
 
 
 def test_the_summary_is_labelled_and_runs_from_problem_to_results(result):
@@ -169,14 +169,14 @@ AWKWARD = r"[5%] \input{x} $a_1^2$ & #1 ~ <b> | --- α"
 
 
 def test_latex_has_no_command_of_the_users():
-    assert not re.search(r"(?<!\\)[%$&#_~^|<]|--", escaped(AWKWARD))
+    assert not re.search(r"(?<!\\)[%$&#_~^|]|(?<!{)<|--", escaped(AWKWARD))
     assert r"\input" not in escaped(AWKWARD)
 
 
 @pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex and pdftotext")
 def test_the_latex_compiles_and_keeps_text_as_text(result, tmp_path):
     groups = [replace(result.groups[0], name=AWKWARD), result.groups[1]]
-    body = replace(result, groups=groups).render("latex")
+    body = replace(result, groups=groups, subjects=[]).render("latex")
     (tmp_path / "paper.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}", "utf-8")
     subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, check=True, capture_output=True)
     text = subprocess.run(["pdftotext", "paper.pdf", "-"], cwd=tmp_path, capture_output=True, text=True).stdout

@@ -121,7 +121,7 @@ def word(kind, number):
 
 @pytest.fixture(scope="module")
 def planted():
-    """Three aspects with words of their own. Each group says one word everywhere, and another in the last aspect only."""
+    """Three aspects with words of their own. Each group says one word everywhere, and another in the last only."""
     random, groups, truth = np.random.default_rng(0), {"x": [], "y": []}, []
     for group, texts in groups.items():
         for _ in range(40):

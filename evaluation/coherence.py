@@ -32,7 +32,7 @@ def coherence(
     """Score every list in one pass over `documents`, which are token lists and are never all held.
 
     A pair with an absent word has PMI 0, a zero vector has cosine 0, and both stay in the mean, so no score is NaN.
-    `gamma` is the power of NPMI in the word vectors; by default 2 for C_A and 1 for C_V, as their authors have it.
+    `gamma` is the power of NPMI in C_A and C_V: 1 by default, as in today's Palmetto, and 2 in its older releases.
     Counts below `min_count` are taken as 0; Palmetto's cutoffs suit Wikipedia, and would empty a small corpus.
     """
     keys = [tuple(dict.fromkeys(words)) for words in word_lists]
@@ -95,7 +95,7 @@ def _score(
 ) -> Coherence:
     context, wide, narrow = counts * (counts >= min_count) / np.maximum(totals, 1)[:, None, None]
     scores = (
-        cosine_of_pairs(npmi(context) ** (gamma or 2)),
+        cosine_of_pairs(npmi(context) ** (gamma or 1)),
         cosine_with_sum(npmi(wide) ** (gamma or 1)),
         mean_of_pairs(pmi(narrow)),
         mean_of_pairs(npmi(narrow)),

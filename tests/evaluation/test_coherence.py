@@ -57,6 +57,11 @@ def test_known_values(presence, uci, normalised, c_v, c_a, gamma):
     assert scores["C_A"] == pytest.approx(c_a[gamma - 1], abs=1e-6)
 
 
+def test_both_vector_measures_default_to_a_power_of_one():
+    scores = coherence([["a", "b", "c"]], [["b", "c"], ["a", "c"], ["a", "b"]])[0].scores
+    assert [scores["C_V"], scores["C_A"]] == pytest.approx([0.257867, -0.400257], abs=1e-6)
+
+
 def test_agrees_with_gensim_where_no_word_repeats_in_a_document():
     from gensim.corpora import Dictionary
     from gensim.models import CoherenceModel

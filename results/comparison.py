@@ -233,7 +233,7 @@ class WordRates:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A comparative summary. `rates`, `contexts` and `sentence_rows` are not in `to_dict`."""
+    """A comparative summary. `rates`, `contexts`, `forms` and `sentence_rows` are not in `to_dict`."""
 
     groups: list[Group]
     common: Common
@@ -248,6 +248,8 @@ class Comparison:
     subjects: list[Subject] = field(default_factory=list)
     # For each of the corpus's sentences, an index into `aspects`, or -1.
     sentence_rows: np.ndarray | None = field(default=None, repr=False, compare=False)
+    # For each word of `rates`, the written forms that are counted as it, with each group's uses in a sample.
+    forms: Mapping[str, Mapping[str, list[int]]] = field(default_factory=dict, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -130,6 +130,7 @@ def compare_groups(
     )
     commonest = np.argsort(-evidence.rates.overall.counts[: len(corpus.vocabulary)], kind="stable")[:PLOTTED_WORDS]
     plotted = np.union1d(listed, commonest[users[commonest] > 0])
+    contexts = Contexts(corpus, rows, named(plotted), set(named(listed).values()))
     own_settings = {
         "method": _method_name(method),
         task.limit.unit: task.limit.size,
@@ -151,10 +152,11 @@ def compare_groups(
             *table.notices,
         ],
         rates=evidence.table(plotted),
-        contexts=Contexts(corpus, rows, named(plotted), set(named(listed).values())),
+        contexts=contexts,
         aspects=table.rows,
         subjects=subjects,
         sentence_rows=table.sentence_rows,
+        forms=contexts.forms,
     )
 
 

@@ -50,7 +50,15 @@ def _uses(corpus: Corpus, phrases: Sequence[Phrase], examples: list[np.ndarray])
     wanted = {(row, which) for which, rows in enumerate(examples) for row in rows.tolist()}
     if not wanted:
         return
-    rows = np.unique(np.concatenate(examples))
+    whole, places = locate(corpus, np.unique(np.concatenate(examples)), phrases)
+    for row, which, start, end, edge in places:
+        if (row, which) in wanted:
+            wanted.remove((row, which))
+            yield which, _Use(whole[max(edge, start - 2) : start], tidy(whole[start:end]), whole[end : end + 30])
+
+
+def locate(corpus: Corpus, rows: np.ndarray, phrases: Sequence[Phrase]) -> tuple[str, Iterator[tuple[int, ...]]]:
+    """These sentences as one text, and each use: its sentence, phrase, start and end, and its sentence's start."""
     stream, sentences, text_of = gather(corpus, rows), corpus.sentences, lru_cache(1)(corpus.documents.text)
     spans = zip(
         *(column[rows].tolist() for column in (sentences.document, sentences.start, sentences.end)), strict=True
@@ -63,15 +71,12 @@ def _uses(corpus: Corpus, phrases: Sequence[Phrase], examples: list[np.ndarray])
     ranks = np.cumsum(is_word) - 1 - (np.cumsum(sizes) - sizes)[stream.sentence]
     places, found = find(stream.tokens, phrases, num_tokens(corpus))
     owners = stream.sentence[places]
-    aligned = (np.diff(firsts) == sizes)[
-        owners
-    ]  # else a word is broken at a line's end, or the tokenizer is the user's
-    columns = rows[owners], found, firsts[owners] + ranks[places], edges[owners]
-    for row, which, word, edge in zip(*(column[aligned].tolist() for column in columns), strict=True):
-        if (row, which) in wanted:
-            wanted.remove((row, which))
-            start, end = starts[word], ends[word + len(phrases[which]) - 1]
-            yield which, _Use(whole[max(edge, start - 2) : start], tidy(whole[start:end]), whole[end : end + 30])
+    # They are not if a word is broken at a line's end, or the tokenizer is the user's.
+    aligned = (np.diff(firsts) == sizes)[owners]
+    owners, found, first = owners[aligned], found[aligned], (firsts[owners] + ranks[places])[aligned]
+    last = first + np.array([len(phrase) for phrase in phrases], int)[found] - 1
+    columns = rows[owners], found, starts[first], ends[last], edges[owners]
+    return whole, zip(*(column.tolist() for column in columns), strict=True)
 
 
 def _judge(uses: list[_Use], plain: str) -> Spelling:

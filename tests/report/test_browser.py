@@ -51,7 +51,7 @@ def test_clicking_a_word_shows_it_in_each_group(open_page, make_comparison):
     page = open_page(make_comparison())
     page.locator("#group-1").get_by_role("button", name="pollen").click()
     rows = page.locator("dialog .context")
-    expect(rows).to_contain_text(["in 9 of 10 documentsabout 80 per 10,000 words", "Some pollen drifts out to sea."])
+    expect(rows).to_contain_text(["in 9 of 10 documents80 per 10,000 words", "Some pollen drifts out to sea."])
     expect(rows.locator("mark")).to_have_text(["pollen", "pollen"])
     expect(rows.last.locator("cite")).to_contain_text("drift.pdf, p. 3")
     page.get_by_role("button", name="Close").click()
@@ -69,10 +69,13 @@ def test_comparison_works_by_keyboard_alone(open_page, make_comparison):
     page.locator("#find").focus()
     for key in ("Tab", "ArrowLeft"):
         page.keyboard.press(key)
-    # 20 x exp(±1.645 x √2 x 0.3)
-    expect(page.locator("#readout")).to_contain_text("krill is 20 times as frequent in whales (90% interval 10 to 40)")
+    expect(page.locator("#readout")).to_contain_text("krill is used in whales, and not used in bees.")
     page.keyboard.press("Enter")
     expect(page.locator("#word-title")).to_contain_text("krill")
+    page.keyboard.press("Escape")
+    page.locator("#find").fill("pollen")
+    # 8 x exp(±1.645 x √2 x 0.3)
+    expect(page.locator("#readout")).to_contain_text("pollen is 8 times as frequent in bees (90% interval 4 to 16)")
 
 
 def test_contrast_plot_shows_any_pair(open_page, make_comparison):
@@ -146,7 +149,7 @@ def test_groups_stand_side_by_side_and_nothing_overflows_a_phone(open_page, make
 
 def test_print_keeps_the_verdict_and_plot_and_drops_the_controls(open_page, make_comparison):
     page = open_page(make_comparison(p_value=0.4), media="print")
-    expect(page.locator(".verdict")).to_contain_text("not shown to differ", use_inner_text=True)
+    expect(page.locator(".verdict").first).to_contain_text("not shown to differ", use_inner_text=True)
     expect(page.locator("#plot")).to_be_visible()
     expect(page.locator("nav")).to_be_hidden()
     expect(page.locator("#first")).to_be_hidden()

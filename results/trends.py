@@ -24,6 +24,11 @@ class Trend:
     since: str | None = None  # the period before which it was all but unused
     peak: str | None = None
     words: list[str] = field(default_factory=list)  # a subject's
+    written: str | None = None  # `word` in its own case, if that has capitals
+
+    @property
+    def shown(self) -> str:
+        return self.written or self.word
 
     def to_dict(self) -> dict[str, Any]:
         entries = vars(self) | {"sentences": [sentence.to_dict() for sentence in self.sentences]}

@@ -52,7 +52,7 @@ def _headline(trends: Trends, shown: dict[str, list[Trend]]) -> list[Paragraph]:
     sizes = zip(trends.periods, trends.documents, strict=True)
     records = [{"kind": "period", "period": label, "documents": size} for label, size in sizes]
     named = [
-        f"{title}: {', '.join(trend.word for trend in listed[:_NAMED])}"
+        f"{title}: {', '.join(trend.shown for trend in listed[:_NAMED])}"
         for title, listed in shown.items()
         if listed and title != "Subjects"
     ]
@@ -80,12 +80,12 @@ def _section(trends: Trends, title: str, listed: Sequence[Trend]) -> Section:
         when = f"peak in {trend.peak}" if trend.peak else f"from {trend.since}" if trend.since else ""
         odds = _odds(trend)
         q = f"{trend.q_value:.3f}" if trend.q_value >= 0.001 else "<0.001"
-        rows.append((trend.word, _bars(trend.shares), course, odds, q, trend.peak or trend.since or ""))
+        rows.append((trend.shown, _bars(trend.shares), course, odds, q, trend.peak or trend.since or ""))
         cells = zip(trends.periods, trend.shares, trend.documents, trends.documents, strict=True)
         points = [(label, _percent(share), f"{used:,} of {size:,}") for label, share, used, size in cells]
         figures = f"Odds × {odds} a {trends.unit}{' since the peak' * bool(trend.peak)}; q-value {q}."
         cited = quotes(trend.sentences, "sentence").quotes
-        curves.append(Curve(trend.word, trend.direction, trend.shares, course, when, figures, points, cited))
+        curves.append(Curve(trend.shown, trend.direction, trend.shares, course, when, figures, points, cited))
     columns = ["Subject" if title == "Subjects" else "Word", "Curve", "Documents", "Odds × (90% interval)", "q"]
     columns += {"New": ["From"], "Peaked": ["Peak"]}.get(title, [])
     records = list(_records(trends, title.lower().removesuffix("s"), listed))

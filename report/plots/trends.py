@@ -34,7 +34,7 @@ def trend_curves(
     ax.set_xticks(places[::step], labels, rotation=30 * slanted, ha="right" if slanted else "center")
     ax.set(xlabel=plot_label(str(trends.settings.get("by", ""))), ylabel="% of documents", ylim=(0, None))
     if chosen:
-        names = [plot_label(trend.word, 36) for trend in chosen]
+        names = [plot_label(trend.shown, 36) for trend in chosen]
         ax.legend(ax.lines[-len(chosen) :], names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     else:
         ax.set_title("Nothing is shown to change", loc="left")

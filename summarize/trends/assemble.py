@@ -133,7 +133,7 @@ class _Search:
         if low <= 0 if direction == "rising" else high >= 0:
             return None
         terms = [column] if subject < 0 else list(islice(self.terms.typical(users), SUBJECT_TERMS))
-        names = list(map(self.terms.name, terms))
+        names, written = list(map(self.terms.name, terms)), ", ".join(map(self.terms.written, terms[:3]))
         return Trend(
             word=", ".join(names[:3]),
             direction=direction,
@@ -147,6 +147,7 @@ class _Search:
             since=periods.labels[self.since[column]] if self.since[column] and direction == "rising" else None,
             peak=periods.labels[peak] if direction == "peaked" else None,
             words=names if subject >= 0 else [],
+            written=None if written == written.lower() else written,
         )
 
 

@@ -49,6 +49,9 @@ class Terms:
         phrase = self._phrases[term]
         return self._corpus.vocabulary[phrase[0]] if len(phrase) == 1 else self._spelling(term).written.lower()
 
+    def written(self, term: int) -> str:
+        return spelling.written if (spelling := self._spelling(term)).is_name else self.name(term)
+
     def _spelling(self, term: int) -> Spelling:
         if term not in self._spellings:
             sentences = np.unique(self._occurrences([term], self.users(term))[0])

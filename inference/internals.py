@@ -10,9 +10,9 @@ import pyro
 from pyro.infer.autoguide import AutoGuide
 from pyro.nn.module import _Context
 from pyro.poutine.util import site_is_subsample
-from torch import Tensor
-from torch.distributions import Distribution, Transform
+from torch import Size, Tensor
 
+from ..models import Data
 from ..models.core.lazy import LazyTensor
 
 
@@ -31,8 +31,9 @@ def link_to_leaf(value: Tensor, leaf: Tensor) -> Tensor:
     return value
 
 
-def unlink(value: Tensor) -> None:
-    vars(value).pop("unconstrained", None)
+def unlink(values: Iterable[Tensor]) -> None:
+    for value in values:
+        vars(value).pop("unconstrained", None)
 
 
 @contextmanager
@@ -40,7 +41,7 @@ def module_local_parameters() -> Iterator[None]:
     """Keep `PyroModule`s away from Pyro's global store, though they were made without that setting."""
     with pyro.settings.context(module_local_params=True):
         outermost = not hasattr(_Context, "param_state")
-        _Context.param_state = None  # type: ignore[assignment]
+        _Context.param_state = None  # type: ignore[assignment, misc]
         try:
             yield
         finally:
@@ -55,7 +56,7 @@ def is_from_module(message: Any) -> bool:
 
 def start_in_module(message: Any) -> list[Tensor]:
     """The value of a `PyroParam`, which comes as a statement with no start and a function of its own."""
-    return [message["fn"]()] if is_from_module(message) else []
+    return [message["fn"]()] if is_from_module(message) and not message["args"][1:] else []
 
 
 def asks_for_identity(func: Any) -> bool:
@@ -82,17 +83,16 @@ def stored_arguments(fn: Any) -> dict[str, Any]:
     return vars(getattr(fn, "_dirichlet", getattr(fn, "base_dist", fn)))
 
 
-def tensors_in(thing: Any) -> Iterator[Tensor]:
-    """Every tensor that a distribution is built from."""
-    if isinstance(thing, LazyTensor):
-        yield from thing.parts
-    elif isinstance(thing, Tensor):
-        yield thing
-    elif isinstance(thing, Distribution | Transform):
-        yield from tensors_in(list(vars(thing).values()))
+def tensors_in(thing: Any, depth: int = 8) -> Iterator[Tensor]:
+    """Every tensor that a distribution is built from, in whatever it keeps them: a `GaussianHMM` has Gaussians."""
+    if isinstance(thing, Tensor):
+        yield from thing.parts if isinstance(thing, LazyTensor) else [thing]
     elif isinstance(thing, list | tuple):
         for item in thing:
-            yield from tensors_in(item)
+            yield from tensors_in(item, depth)
+    elif depth and not isinstance(thing, Data | type):
+        held = thing if isinstance(thing, dict) else getattr(thing, "__dict__", {})
+        yield from tensors_in([item for item in held.values() if type(item) not in (bool, int, Size)], depth - 1)
 
 
 def leaves_of(tensors: Iterable[Tensor], *, under_kinks: bool = False) -> list[Tensor]:

@@ -54,7 +54,8 @@ def rank_stories(
         raise ValueError("fewer than two held-out documents have words to score; a larger corpus or held_out is needed")
     scores, sizes = {}, {}
     for name, (story, own) in candidates.items():
-        fitted = fit(training, story, **{"seed": seed} | options | own)
+        keywords: dict[str, Any] = {"seed": seed, **options, **own}
+        fitted = fit(training, story, **keywords)
         scores[name] = completion_log_likelihood(story, fitted.posterior, held, seen, unseen, training=training)
         sizes[name] = len(fitted.topic_words)
     best = max(scores.values(), key=np.sum)

@@ -15,7 +15,8 @@ from ...models import Data, SparseDirichlet, normal, point, positive
 from ...models.core.data import DOCUMENTS
 from .handlers import Site
 from .hierarchy import Hierarchy
-from .probe import Probe, unconstrained_shape, uniform
+from .probe import Probe
+from .values import unconstrained_shape, uniform
 
 
 def choose_families(
@@ -26,7 +27,7 @@ def choose_families(
     A MAP estimate that cannot take Newton steps has no Laplace approximation either. So a site gets a Normal if it has
     a learned scale that would collapse without one, or belongs to a document under plain SVI.
     """
-    probe, families = hierarchy.probe, {}
+    probe, families = hierarchy.probe, dict[str, type]()
     governed = {name for names in hierarchy.governed.values() for name in names}
     rough = probe.kinked() | {name for name, update in forced.items() if update == "gradient"}
     for name in probe.values:

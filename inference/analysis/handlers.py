@@ -48,7 +48,10 @@ class Site:
 
     @property
     def unbounded(self) -> bool:
-        return self.base.support in (constraints.real, constraints.real_vector)
+        support = self.base.support
+        while isinstance(support, constraints.independent):
+            support = support.base_constraint
+        return support is constraints.real
 
     def weigh(self, log_density: Tensor) -> Tensor:
         """Apply the site's mask and scale to a log density."""

@@ -34,7 +34,8 @@ class Hierarchy:
         sites, dependencies = self.probe.sites, self.dependencies
         if dependencies.in_likelihood(name) or name in self.multipliers or self.probe.is_location(name):
             return False
-        return any(sites[n].unbounded and name in dependencies.ancestors(n) for n in self.probe.values)
+        below = any(sites[n].unbounded and name in dependencies.ancestors(n) for n in self.probe.values)
+        return below or bool(self._penalised_by(name))
 
     def couples(self, names: set[str]) -> bool:
         """Whether the log joint ties entries of these sites together, other than through the words."""
@@ -48,10 +49,17 @@ class Hierarchy:
         if name in self.multipliers or dependencies.in_likelihood(name):
             return self.multipliers.get(name, set())
         found = {n for n in self.probe.values if name in dependencies.ancestors(n)}
-        found = {n for n in found if sites[n].unbounded or sites[n].local}
+        found = {n for n in found if sites[n].unbounded or sites[n].local} | self._penalised_by(name)
         # The noise of a response would vanish likewise, as each document's own sites came to fit it.
         responses = [dependencies.parents[child] for child in dependencies.children(name) if sites[child].observed]
         return found | {n for parents in responses for n in parents & sites.keys() if sites[n].local}
+
+    def _penalised_by(self, name: str) -> set[str]:
+        """The larger sites that it shares a `pyro.factor` or the like with: a prior by another name."""
+        sites, dependencies = self.probe.sites, self.dependencies
+        penalties = [child for child in dependencies.children(name) if sites[child].observed and not sites[child].local]
+        beside = {other for child in penalties for other in dependencies.parents[child] & sites.keys()}
+        return {other for other in beside if sites[other].unbounded and self.size(other) > self.size(name)}
 
     def _is_location(self, name: str) -> bool:
         """A mean of other deviations, as a field's is of its venues'."""

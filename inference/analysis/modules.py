@@ -66,7 +66,7 @@ class Modules:
             undo.enter_context(module_local_parameters())
             undo.callback(register_module_forward_pre_hook(before_forward).remove)
             undo.enter_context(_Replacing(stand_in))
-            undo.callback(lambda: [unlink(original) for original in self.originals.values()])
+            undo.callback(unlink, self.originals.values())
             yield
 
     def _meet(self, module: nn.Module) -> None:

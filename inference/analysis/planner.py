@@ -17,6 +17,7 @@ from .autoguide import AutoSite, choose_families
 from .conjugacy import Linear, concentration_names, find_variances
 from .handlers import Site
 from .hierarchy import Hierarchy
+from .metadata import find_responses, reads_groups, response_fields
 from .plan import Block, Plan, Pooling
 from .probe import GuideProbe, Probe
 
@@ -87,9 +88,9 @@ def plan_inference(story: Story, arguments: dict[str, Any], batcher: Batcher, li
         networks=networks,
         uses_modules=probe.uses_modules,
         joint_site=guide.joint_site(),
-        responses=probe.responses(),
-        response_fields=probe.response_fields(batcher.fields_in_use()),
-        ignores_groups=probe.learned.group_words is BY_USE and not probe.reads_groups(),
+        responses=find_responses(probe),
+        response_fields=response_fields(probe, batcher.fields_in_use()),
+        ignores_groups=probe.learned.group_words is BY_USE and not reads_groups(probe),
         defers=probe.likelihood.takes_additive(probe.words.fn),
         largest_table=max((t.numel() for t, sources in tables if not sources & closed_form.keys()), default=0),
     )
@@ -165,7 +166,7 @@ def _blocks(
     priors = {above for name in shaped for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)}
     # A response that could pull on shapeless mixtures would have them fit nothing but itself.
     priors |= {
-        above for name in probe.responses() for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)
+        above for name in find_responses(probe) for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)
     }
     priors -= {name for name, site in probe.sites.items() if site.local}
     served = {name: [name] for name in probe.model_parameters}
@@ -200,7 +201,7 @@ def _pooling(hierarchy: Hierarchy, guide: GuideProbe, blocks: dict[Block, set[st
     newton = {name: block for block, names in blocks.items() if block.newton for name in names}
     setters: dict[Block | str, set[str]] = {name: {name} for name in variances}
     setters.update(blocks.items())
-    scales, shifted = {}, {}
+    scales, shifted = dict[str, set[str]](), {}
     for setter, names in setters.items():
         below = {name: hierarchy.governed[name] & newton.keys() - names for name in names & hierarchy.governed.keys()}
         scales |= {name: sites for name, sites in below.items() if sites}

@@ -1,9 +1,9 @@
 """A story run on a few documents at random values, to learn how it is wired."""
 
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,59 +15,26 @@ from torch.distributions import (
     Beta,
     Dirichlet,
     Exponential,
-    IndependentTransform,
     Normal,
-    Transform,
-    biject_to,
-    constraints,
 )
 from torch.distributions.constraints import Constraint
 
 from ...corpus.errors import InputError
-from ...models import Data, Facet, SparseDirichlet, Story, StoryError
+from ...models import Data, SparseDirichlet, Story, StoryError
 from ...models.core.data import DOCUMENTS
 from ...models.core.story import arguments_of
 from ..internals import tensors_in
 from .additive import Deferring
 from .contract import Unsupported, check_guide, check_site, check_support, find_words, listed
 from .dependencies import Dependencies, sources_of, sources_under_kinks
-from .handlers import Choose, Parameters, Site, base_of, run
+from .handlers import Choose, Parameters, Site, run
 from .modules import runnable
+from .values import random_value, uniform
 
 _SMOOTH = Beta, Dirichlet, Exponential, Normal, SparseDirichlet  # large, and not worth a look
 _UPDATES = "collapsed", "mean-field", "fixed-point", "newton", "gradient"
 _PLATE_HINT = "put it in `with data.documents() as batch:`"
 _BATCH_HINT = "; that plate holds the `batch.size` documents at hand, which may be fewer than the corpus has"
-
-
-def random_value(name: str, fn: Any, like: Tensor, reach: float = 1) -> Tensor:
-    """A random value well inside a site's support. Draws from a sparse or improper prior would not be."""
-    base = base_of(fn)
-    if isinstance(base, SparseDirichlet):
-        return base.normalize(uniform(base.concentration.shape, like) + 0.5)
-    noise = uniform(fn.shape(), like)
-    if isinstance(base, Dirichlet):
-        return noise.add_(0.5).div_(noise.sum(-1, keepdim=True))
-    try:
-        transform = biject_to(fn.support)
-    except NotImplementedError:
-        raise StoryError(
-            f"the site '{name}' is discrete or has no smooth support; sum it out, as WordMixture does for topics"
-        ) from None
-    reach = reach if base.support is constraints.real else 1
-    return transform((uniform(unconstrained_shape(transform, noise.shape), like) - 0.5) * reach).detach()
-
-
-def uniform(shape: torch.Size, like: Tensor) -> Tensor:
-    """Drawn on the CPU, whose generator then gives every device the same start."""
-    return torch.rand(shape, dtype=like.dtype, device="cpu").to(like.device)
-
-
-def unconstrained_shape(transform: Transform, shape: torch.Size) -> torch.Size:
-    while isinstance(transform, IndependentTransform):
-        transform = transform.base_transform
-    # For an elementwise transform, asking would import sympy, which takes as long as a small fit.
-    return transform.inverse_shape(shape) if transform.codomain.event_dim else shape
 
 
 class Probe:
@@ -193,30 +160,6 @@ class Probe:
         shape = self.values[name].shape
         return len(shape) > 1 and self.data.num_words not in shape and any(name in t for t in self.dependencies.tables)
 
-    def responses(self) -> dict[str, bool]:
-        """Each document's observed sites besides its words, and whether each observes its group."""
-        observed = [site for site in self.sites.values() if site.local and site.observed and not site.auxiliary]
-        observed = [site for site in observed if site is not self.words]
-        moved = self.rerun({}, self._regrouped()) if observed else {}
-        return {site.name: not torch.equal(site.value, moved[site.name].value) for site in observed}
-
-    def response_fields(self, fields: Iterable[tuple[str, str]]) -> frozenset[str]:
-        """Those of the fields in use that change nothing but the responses' values."""
-        responses, found = self.responses(), set()
-        for name in {name for name, _ in fields} if responses else ():
-            moved = self.rerun({}, _with_other(self.data, name))
-            for site in (site for site in self.sites.values() if site.local):
-                after = (
-                    replace(moved[site.name], value=site.value, mask=site.mask)
-                    if site.name in responses
-                    else moved[site.name]
-                )
-                if not torch.allclose(site.log_prob(), after.log_prob(), equal_nan=True):
-                    break
-            else:
-                found.add(name)
-        return frozenset(found)
-
     def kinked(self) -> set[str]:
         """The sites in which the log joint is not smooth, as under a Laplace prior. Newton's steps would stall."""
         unusual = [
@@ -225,15 +168,6 @@ class Probe:
         # A bounded site meets absolute values in Jacobians, but never crosses their zero.
         signed = {name: value for name, value in self.values.items() if self.sites[name].unbounded}
         return {name for site in unusual for name in sources_under_kinks(site.log_prob(), signed)}
-
-    def reads_groups(self) -> bool:
-        """Whether a document's probability depends on its group."""
-        moved = self.rerun({}, self._regrouped())
-        local = [site for site in self.sites.values() if site.local]
-        return not all(torch.allclose(site.log_prob(), moved[site.name].log_prob()) for site in local)
-
-    def _regrouped(self) -> Data:
-        return replace(self.data, groups=(self.data.groups + 1) % self.data.num_groups)
 
     def another_value(self, name: str) -> Tensor:
         return random_value(name, self.sites[name].fn, self.data.frequencies, self._reach)
@@ -354,16 +288,3 @@ def _forced_updates(sites: dict[str, Site]) -> dict[str, str]:
         if update not in _UPDATES:
             raise StoryError(f"the site '{name}' asks for the update {update!r}; choose from {', '.join(_UPDATES)}")
     return {name: "collapsed" if update == "mean-field" else update for name, update in forced.items()}
-
-
-def _with_other(data: Data, field: str) -> Data:
-    """The same documents, with other values of a metadata field."""
-
-    def read_facet(name: str) -> Facet:
-        facet = data.facet(name)
-        return replace(facet, ids=(facet.ids + (name == field)) % (facet.size - (name == field)))
-
-    def read_covariate(name: str, standardize: bool, missing: float | None) -> Tensor:
-        return data.covariate(name, standardize=standardize, missing=missing) + (name == field)
-
-    return replace(data, read_facet=read_facet, read_covariate=read_covariate)

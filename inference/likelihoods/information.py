@@ -82,7 +82,8 @@ def joint_information(trace: Trace, data: Data, leaves: list[Tensor]) -> Operato
     draws, information = _entry_weights(chances, data, concentration)
     lengths, logs, columns, unseen = counts.sum_by_document(draws)[:, None], [], [], []
     for part, own in zip(components, joint, strict=True):
-        shares, inputs = own / chances[:, None], [(part.weights(data.size), counts.documents, None)]
+        shares = own / chances[:, None]
+        inputs: list[tuple[Tensor, Tensor, int | None]] = [(part.weights(data.size), counts.documents, None)]
         if not isinstance(part, Own):
             inputs.append((part.by_cell(part.table), part.cells(counts), part.num_rows))
         for values, places, rows in (each for each in inputs if each[0].requires_grad):

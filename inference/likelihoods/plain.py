@@ -52,7 +52,7 @@ class PlainLikelihood(Likelihood):
     def read(self, trace: Trace) -> None:
         self._trace = trace
 
-    def sweep(self, *, learn: bool, score: bool = False, **_: Any) -> Tensor:  # type: ignore[override]
+    def sweep(self, *, learn: bool, score: bool = False, **_: Any) -> Tensor:
         if not score:
             return self.data.full(self.data.size, 0)
         return self._trace.words.log_prob().detach() * (self.data.size / self.data.plate_size)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...models import Data, Facet
 from ..analysis.handlers import Deterministic, Parameters, Site, run
-from ..analysis.probe import random_value
+from ..analysis.values import random_value
 from ..data import Batcher
 from ..program import Program
 

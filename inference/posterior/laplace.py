@@ -196,4 +196,7 @@ def _beyond_the_mode(prior: Tensor, counts: Tensor) -> Tensor:
     def rest(total: Tensor) -> Tensor:
         return (total.lgamma() - total * total.log() + total).sum()
 
-    return rest(prior + counts) - rest((prior + counts).sum(-1)) if prior.requires_grad else prior.new_zeros(())
+    if not prior.requires_grad:
+        return prior.new_zeros(())
+    as_fitted = log_evidence(prior, counts, None, collapsed=True) - log_evidence(prior, counts, None, collapsed=False)
+    return rest(prior + counts) - rest((prior + counts).sum(-1)) + as_fitted.sum()

@@ -34,7 +34,7 @@ def pullback(output: Tensor, leaves: Sequence[Tensor]) -> Operator:
         found: Sequence[Tensor | None] = [None] * len(leaves)
         if output.requires_grad:
             options = {"retain_graph": True, "allow_unused": True, "is_grads_batched": True}
-            found = torch.autograd.grad(output, leaves, vectors, **options)  # type: ignore[arg-type]
+            found = torch.autograd.grad(output, leaves, vectors, **options)
         size = len(vectors)
         pairs = zip(found, leaves, strict=True)
         return torch.cat([x.new_zeros(size, x.numel()) if g is None else g.reshape(size, -1) for g, x in pairs], 1)

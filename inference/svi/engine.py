@@ -201,9 +201,9 @@ class Engine:
         def pull(shift: Shift, _: Words | None) -> Tensor:
             return variance.pull(self.trace(differentiate=name, shifts=shift).model, name)
 
-        below = self.plan.pooling.shifted.get(name)
+        below = name in self.plan.pooling.shifted
         best = variance.best_gamma(
-            spread().expectation(pull, below) if below else pull({}, None), self.parameters[shape]
+            spread().expectation(pull, False) if below else pull({}, None), self.parameters[shape]
         )
         self.parameters.assign(shape, best[0])
         self.parameters.assign(inverse_scale, best[1])
@@ -235,10 +235,8 @@ class Engine:
 
     def _step(self, block: Block, rate: float, spread: Callable[[], Spread]) -> Tensor:
         objective = partial(self._objective, block, {}, None)
-        if below := self.plan.pooling.shifted.get(block):
-            objective = partial(
-                spread().expectation, partial(self._objective, block), None if block.in_likelihood else below
-            )
+        if block in self.plan.pooling.shifted:
+            objective = partial(spread().expectation, partial(self._objective, block), block.in_likelihood)
         state, reduce = partial(self._state, block.local), self._reducer(block)
         with self._moving(block) as free:
             if not block.newton:

@@ -32,6 +32,7 @@ def newton_direction(
             return [torch.zeros_like(parameter) for parameter in parameters]
         return reduce(torch.autograd.grad(slopes, parameters, retain_graph=True, materialize_grads=True))
 
+    precondition: Callable[[Vector], Vector]
     if factorize:
         hessian = pullback(flat(own_gradient), parameters)
         precondition = partial(_solve, factorize(lambda vectors: reduce([-hessian(vectors)])[0], parameters))

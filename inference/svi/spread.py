@@ -1,6 +1,6 @@
 """Expectations under a Laplace approximation of the MAP sites that lie below learned scales, from a few fixed draws."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -65,11 +65,10 @@ class Spread:
             for shift, move in zip(self.shifts, moves, strict=True):
                 shift[name] = move
 
-    def expectation(self, function: Callable[[Shift, Words | None], Tensor], names: Iterable[str] | None) -> Tensor:
-        """Of a function of the parameters `names`; or of all of them and the words, for None."""
-        words = self.words if names is None else None
-        shifts = self.shifts if names is None else [{name: shift[name] for name in names} for shift in self.shifts]
-        mean = torch.stack([function(shift, words) for shift in shifts]).mean(0)
+    def expectation(self, function: Callable[[Shift, Words | None], Tensor], of_words: bool) -> Tensor:
+        """`of_words` if the function has the likelihood's terms, whose spread the expected counts would overstate."""
+        words = self.words if of_words else None
+        mean = torch.stack([function(shift, words) for shift in self.shifts]).mean(0)
         if self.reach == 1 and not words:
             return mean
         centre = function({}, None)

@@ -66,9 +66,9 @@ def scale_warnings(engine: Engine, pooled: bool) -> list[str]:
     unpooled = plan.unpooled | (
         {} if pooled else {n: plan.pooling.scales[n] for n in plan.scales & plan.pooling.scales.keys()}
     )
-    for name, below in unpooled.items():
+    for name, points in unpooled.items():
         warnings.append(
-            f"'{name}' was fitted to point estimates of {listed(sorted(below)[:3])}, which draws a scale towards zero; "
+            f"'{name}' was fitted to point estimates of {listed(sorted(points)[:3])}, which draws it towards zero; "
             "give them a `normal` posterior in the guide"
         )
     learned = [name for name in plan.pooling.scales if name not in unpooled]

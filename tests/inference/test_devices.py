@@ -13,7 +13,7 @@ from torch.utils._pytree import tree_leaves
 
 import differentia
 from differentia.inference import FitError, FitOptions
-from differentia.inference.analysis.probe import random_value
+from differentia.inference.analysis.values import random_value
 from differentia.inference.data import Batcher
 from differentia.inference.program import Program
 from differentia.inference.runtime import Runtime, isolated

@@ -41,6 +41,41 @@ def test_stock_svi_finds_the_leaf_of_a_parameter():
     assert leaf.item() == 1
 
 
+def test_a_tensor_is_found_inside_pyros_own_records():
+    scale = torch.ones(1, requires_grad=True)
+    unit, one = dist.Normal(torch.zeros(1), 1).to_event(1), torch.eye(1)
+    walk = dist.GaussianHMM(unit, one, dist.Normal(0, scale).to_event(1), one, unit, duration=3)
+    assert [leaf is scale for leaf in internals.leaves_of(internals.tensors_in(walk))] == [True]
+
+
+def test_a_modules_statements_are_told_from_plain_ones():
+    class Module(pyro.nn.PyroModule):
+        def forward(self):
+            pyro.module("plain", torch.nn.Linear(1, 1, bias=False))
+            return self.rate + pyro.param("free", torch.ones(()))
+
+    class Note(pyro.poutine.messenger.Messenger):
+        def _pyro_param(self, msg):
+            seen[msg["name"]] = internals.is_from_module(msg), [x.item() for x in internals.start_in_module(msg)]
+
+    module, seen, before = Module(), {}, set(pyro.get_param_store())
+    module.rate = pyro.nn.PyroParam(torch.tensor(2.0), dist.constraints.positive)
+    with pyro.validation_enabled(False), internals.module_local_parameters(), Note():
+        module()
+    assert seen == {"plain$$$weight": (True, []), "rate": (True, [2]), "free": (False, [])}
+    assert set(pyro.get_param_store()) == before
+    assert internals.asks_for_identity(torch.Tensor.requires_grad.__get__)
+    assert not internals.asks_for_identity(torch.Tensor.T.__get__)
+
+
+def test_an_autoguide_and_its_copy_both_keep_the_model():
+    guide = pyro.infer.autoguide.AutoGuideList(print)
+    guide.append(pyro.infer.autoguide.AutoNormal(print))
+    models, copy = [guide.model, guide[0].model], internals.copy_autoguide(guide)
+    assert [each.model for each in (guide, guide[0], copy, copy[0])] == models * 2
+    assert (guide[0].master(), copy[0].master()) == (guide, copy)
+
+
 def test_a_distributions_arguments_and_tensors_are_found():
     loc = torch.zeros(2, requires_grad=True)
     assert internals.stored_arguments(dist.Beta(1.0, 2.0))["concentration"].tolist() == [1, 2]

@@ -50,12 +50,35 @@ def by_a_log_scale(data, zeros):
     return pyro.sample("increments", dist.Normal(zeros, step).to_event(2)).cumsum(0)
 
 
+def by_a_factor(data, zeros):
+    walk = pyro.sample("walk", dist.Normal(zeros, 3).to_event(2))
+    pyro.factor("smoothness", dist.Normal(0, scale()).log_prob(walk.diff(dim=0)).sum())
+    return walk
+
+
+def from_a_free_start(data, zeros):
+    step, rows = scale(), [pyro.sample("start", dist.Normal(zeros[0], 3).to_event(1))]
+    for year in range(1, YEARS):
+        rows.append(pyro.sample(f"year_{year}", dist.Normal(rows[-1], step).to_event(1)))
+    return torch.stack(rows)
+
+
 def found(fit, name="scale"):
     return fit.posterior.sites[name].mean
 
 
 @pytest.mark.parametrize(
-    "walk", [as_a_loop, as_a_multivariate_normal, as_increments, non_centred, by_a_variance, by_a_log_scale]
+    "walk",
+    [
+        as_a_loop,
+        as_a_multivariate_normal,
+        as_increments,
+        non_centred,
+        by_a_variance,
+        by_a_log_scale,
+        by_a_factor,
+        from_a_free_start,
+    ],
 )
 def test_a_random_walks_step_is_recovered(world, walk, caplog):
     truth = world.random.normal(0, 0.2, (YEARS, world.V)).cumsum(0)
@@ -83,6 +106,19 @@ def test_venues_within_fields_recover_both_scales(world):
     truth = world.random.normal(world.random.normal(0, 0.6, (3, world.V)).repeat(4, 0), 0.25)
     fit = differentia.fit(world.deviating(truth), world.with_deviations(hierarchy))
     assert [found(fit), found(fit, "between")] == pytest.approx([0.25, 0.6], rel=0.2)
+
+
+def test_correlated_topics_have_their_correlation(world):
+    def mix(batch, factor):
+        return pyro.sample("logits", dist.MultivariateNormal(batch.full(world.K, 0), scale_tril=factor)).softmax(-1)
+
+    correlations = np.eye(world.K)
+    correlations[0, 1] = correlations[1, 0] = 0.8
+    logits = world.random.multivariate_normal(np.zeros(world.K), correlations, 400)
+    model = world.lda(lambda data: pyro.sample("factor", dist.LKJCholesky(world.K, 1.0)), mix)
+    fit = differentia.fit(world.corpus(softmax(logits, -1) @ world.topics, 100), model, steps=25)
+    factor = found(fit, "factor")[world.order(fit)]
+    assert factor[0] @ factor[1] == pytest.approx(0.8, abs=0.15)
 
 
 def test_each_group_has_its_own_scale(world):

@@ -176,3 +176,15 @@ def test_a_sum_of_deviations_fits_the_same_without_being_built(world, monkeypatc
     np.testing.assert_allclose(unbuilt.group_words, built.group_words, rtol=1e-5)
     np.testing.assert_allclose(unbuilt.group_probabilities(corpus), built.group_probabilities(corpus), atol=1e-5)
     assert unbuilt.perplexity(corpus) == pytest.approx(built.perplexity(corpus))
+
+
+def test_files_of_format_1_keep_their_levels_sorted_as_text(world, monkeypatch, tmp_path):
+    corpus, model = monthly(world), by_month(world)
+    options = {"steps": 3, "checkpoint": tmp_path / "run", "checkpoint_seconds": 0}
+    with monkeypatch.context() as patch:  # write as the first release did
+        patch.setattr("differentia.inference.fit.resumed_header", lambda *_: {"format": 1, "identity": {}})
+        differentia.fit(corpus, model, **options).save(tmp_path / "fit")
+    natural = differentia.fit(corpus, model, steps=3)
+    for old in differentia.load(tmp_path / "fit", story=model), differentia.fit(corpus, model, resume=True, **options):
+        assert old.data.facet("month").levels[:3] == ("1", "10", "11")
+        assert old.perplexity(corpus) == pytest.approx(natural.perplexity(corpus), rel=0.01)

@@ -12,6 +12,11 @@ from pyro.nn import PyroModule, PyroParam
 from torch import nn
 
 import differentia
+from differentia.inference import FitOptions
+from differentia.inference.data import Batcher
+from differentia.inference.program import Program
+from differentia.inference.runtime import Runtime, isolated
+from differentia.inference.training.minibatch import Minibatch
 from differentia.models import BY_USE, Learned, Rows, Story, StoryError, Topics, WordMixture
 
 
@@ -194,3 +199,14 @@ def test_an_update_that_cannot_be_had_is_refused(world, corpus, update, message)
 
     with pytest.raises(StoryError, match=f"'logits'.*{message}"):
         differentia.fit(corpus, world.lda(mix=mix))
+
+
+def test_a_network_on_the_host_trains_on_the_fits_device(world, corpus):
+    """Meta tensors stand in for a GPU, and cannot be mixed with the host's."""
+    (story, encoder), meta = amortized(world), torch.device("meta")
+    with isolated(0):
+        program = Program(story, {}, Batcher(corpus, torch.device("cpu")))
+        fitter = Minibatch(program, Batcher(corpus, meta), FitOptions(batch_size=100), Runtime(meta))
+        assert fitter.step([]).device == meta
+    assert {value.device for value in program.parameters.values().values()} == {meta}
+    assert {value.device.type for value in encoder.state_dict().values()} == {"cpu"}

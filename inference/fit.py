@@ -1,6 +1,8 @@
 """Fitting a story to a corpus, from its arguments to its posterior."""
 
 import logging
+from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -9,10 +11,12 @@ from ..corpus.corpus import Corpus
 from ..models import Story
 from ..results.posterior import Posterior
 from .data import Batcher
+from .devices import Demand, choose_device
 from .options import FitOptions, settle_arguments
 from .posterior.extract import extract_posterior
 from .program import Program
 from .runtime import isolated
+from .sweep.memory import state_bytes
 from .training.checkpoints import Checkpoints, resumed_header
 from .training.diagnose import scale_warnings, topic_warnings
 from .training.distributed import Processes, join
@@ -38,6 +42,8 @@ def fit_story(
     """
     options = options or FitOptions()
     processes = join()
+    device = choose_device(options.device, _demand(story, corpus, arguments or {}, options, processes), options.method)
+    options = replace(options, device=device)
     best: tuple[float, Posterior, list[str]] | None = None
     for restart in range(options.restarts):
         found = _fit_once(story, corpus, arguments or {}, options.for_restart(restart), preset, processes)
@@ -48,6 +54,16 @@ def fit_story(
     for warning in best[2] if processes.rank == 0 else ():
         _log.warning(warning)
     return best[1]
+
+
+def _demand(story: Story, corpus: Corpus, given: dict[str, Any], options: FitOptions, processes: Processes) -> Demand:
+    topics = (story.defaults | given).get("topics")
+    topics = int(topics) if isinstance(topics, Integral) and int(topics) > 0 else 1
+    (documents, words), groups = corpus.counts.shape, len(corpus.groups)
+    demand = Demand(documents, corpus.counts.nnz, words, groups, topics, 0, processes.size, options.batch_size)
+    if options.method == "adam":  # whose gradient is kept for every topic of every entry
+        return replace(demand, state=16 * topics)
+    return replace(demand, state=state_bytes(demand.entries * demand.share, topics))
 
 
 def _fit_once(

@@ -1,6 +1,5 @@
 """The device, threads and random state of one fit, kept apart from the user's."""
 
-import os
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +10,7 @@ import pyro
 import torch
 from torch import Tensor
 
+from .devices import find_device, is_out_of_memory
 from .options import FitError
 from .training.distributed import Processes
 
@@ -24,6 +24,7 @@ class Runtime:
     threads: int = 1
     pool: ThreadPoolExecutor | None = None
     processes: Processes = field(default_factory=Processes)
+    draws_topics: bool | None = None  # among many, as sweep/memory.py tells; by default where that saves much
 
     def random_state(self) -> Tensor:
         if self.device.type == "cpu":
@@ -35,28 +36,6 @@ class Runtime:
             torch.set_rng_state(state)
         else:
             torch.get_device_module(self.device).set_rng_state(state.cpu(), self.device)
-
-
-def find_device(name: str) -> torch.device:
-    """The device that `name` asks for. "auto" is a CUDA device if there is one, else the CPU."""
-    kind, _, number = str(name).partition(":")
-    if kind == "auto" and not number:
-        kind = "cuda" if torch.cuda.is_available() else "cpu"
-    if kind == "cpu" and not number:
-        return torch.device("cpu")
-    if kind == "mps" and not number:
-        if not torch.backends.mps.is_available():
-            raise ValueError("device mps needs a Mac with Metal and a torch built for it; use --device cpu")
-        return torch.device("mps", 0)
-    if kind != "cuda" or (number and not number.isdecimal()):
-        raise ValueError(f"there is no device {name!r}; choose from auto, cpu, cuda, cuda:N, mps")
-    if not torch.cuda.is_available():
-        cause = "no CUDA device is visible" if torch.version.cuda else "this torch was built without CUDA"
-        raise ValueError(f"device {name}: {cause}; use --device cpu, or a CUDA build of torch on a machine with a GPU")
-    index = int(number or os.environ.get("LOCAL_RANK") or torch.cuda.current_device())
-    if index >= torch.cuda.device_count():
-        raise ValueError(f"device cuda:{index} is absent; choose from cuda:0 to cuda:{torch.cuda.device_count() - 1}")
-    return torch.device("cuda", index)
 
 
 @contextmanager
@@ -71,7 +50,8 @@ def isolated(
         torch.set_num_threads(1)  # idle OpenMP threads spin, and would starve the kernel's threads
         undo.enter_context(pyro.validation_enabled(False))
         undo.enter_context(torch.enable_grad())
-        runtime = Runtime(device, threads, undo.enter_context(ThreadPoolExecutor(threads)), processes or Processes())
+        pool = undo.enter_context(ThreadPoolExecutor(threads))
+        runtime = Runtime(device, threads, pool, (processes or Processes()).on(device))
         undo.callback(torch.set_rng_state, torch.get_rng_state())
         torch.default_generator.manual_seed(int(seed))
         if device.type != "cpu":
@@ -81,8 +61,9 @@ def isolated(
             torch.get_device_module(device).manual_seed(int(seed))
         try:
             yield runtime
-        except (MemoryError, RuntimeError) as error:
-            if not _is_out_of_memory(error):
+        except Exception as error:
+            # A story's first run may be where memory ends, and whatever fails there is laid at the story's door.
+            if isinstance(error, FitError) or not any(map(is_out_of_memory, (error, error.__cause__ or error))):
                 raise
             raise FitError(
                 f"the fit ran out of memory on {device}; set or lower --batch-size, use fewer --topics or a higher "
@@ -99,9 +80,3 @@ def torch_threads(count: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
-
-
-def _is_out_of_memory(error: Exception) -> bool:
-    return isinstance(error, MemoryError | torch.OutOfMemoryError) or any(
-        phrase in str(error) for phrase in ("out of memory", "can't allocate memory")
-    )

@@ -70,8 +70,9 @@ def fit(
         model: the name of a built-in story (default "contrast"), "file.py:name", or a `Story`.
         preset: "paper" gives dTM-SAGE with the topics, priors and starting values of He, Li and Zhuge (2016).
         inference: "collapsed" (the default), "mean-field" or "adam".
-        seed: the same seed gives the same fit on the same device and number of threads.
-        device: "auto", "cpu", "cuda", "cuda:N" or "mps".
+        seed: the same seed gives the same fit on the same CPU and number of threads. A GPU adds in no fixed order.
+        device: "auto", "cpu", "cuda", "cuda:N" or "mps". "auto" takes a CUDA device that works and has room,
+            unless the corpus is small.
         steps: the most steps to take.
         tolerance: stop when the objective improves by less than this.
         batch_size: documents in each step; all of them by default.

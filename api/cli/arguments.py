@@ -74,7 +74,13 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentG
     training.add_argument("--restarts", type=positive_integer, metavar="N", help="fit from N starts, and keep the best")
     training.add_argument("--init", metavar="FIT", help="start from this saved fit's topics and parameters")
     training.add_argument("--threads", type=positive_integer, metavar="N", help="CPU threads (default: all cores)")
-    training.add_argument("--log", type=writable_path, metavar="FILE.jsonl", help="write each step's objective here")
+    training.add_argument(
+        "--log",
+        "--step-log",
+        type=writable_path,
+        metavar="FILE.jsonl",
+        help="write each step's objective here; torchrun lets only --step-log through",
+    )
     return training
 
 

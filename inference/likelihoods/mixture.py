@@ -1,6 +1,7 @@
 """The E-step of a `WordMixture`: sweeps over the counts, and the expected counts that they leave."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, Self
 
 import torch
@@ -14,12 +15,13 @@ from ..runtime import Runtime
 from ..svi.curvature import Operator
 from ..svi.dirichlet import Shares, WordTable, mean_log
 from ..sweep import make_sweeper
+from ..sweep.memory import MANY_TOPICS
 from ..sweep.protocol import TINY, Factors
 from .additive_table import AdditiveTable, is_additive
 from .base import Likelihood
 from .information import joint_information, separate_information
 from .mixture_analysis import check_mixture, find_linear
-from .starts import hinted, pilot, scattered
+from .starts import clustered, hinted, pilot, scattered
 
 
 class MixtureLikelihood(Likelihood):
@@ -116,7 +118,13 @@ class MixtureLikelihood(Likelihood):
             if (hint != hint[:, :1]).any():
                 words, more = hinted(words, hint, self.data, self.runtime)
                 followed |= more
-        if table.site and not (self.plan.networks and self.plan.moves(self.plan.dependencies.weights[index])):
+        is_slow = not table.site or self.plan.moves(self.plan.dependencies.weights[index])
+        if layout.width > MANY_TOPICS and len(self.topical) == 1:
+            if (clusters := clustered(words, self.data, self.runtime)) is not None:
+                words = words.where(followed, clusters)
+            elif len(self.components) > 1 and self.concentration is None:
+                is_slow = True  # the other sources would take every word before so many topics had formed
+        if not is_slow:
             return words
         self.has_head_start = True
         return pilot(self.data, self.runtime, layout.width, words, followed)
@@ -141,12 +149,18 @@ class MixtureLikelihood(Likelihood):
         relaxation: float = 1,
         smoothing: float = 0,
     ) -> Tensor:
-        geometric = not self.collapsed
+        geometric, wide = not self.collapsed, self.sweeper.memory.wide
+        has_many = self.components[wide].width > MANY_TOPICS  # whose smoothing, all told, would drown a document
         factors = []
-        for (weights, slopes), table in zip(self.weights(geometric, smoothing), self.tables, strict=True):
+        for (weights, slopes), table in zip(
+            self.weights(geometric, 0 if has_many else smoothing), self.tables, strict=True
+        ):
             learning = learn or table.local
             as_geometric = geometric if learning else geometric_tables
             factors.append(Factors(weights, slopes, *table.factors(as_geometric, learning and self.collapsed)))
+        if has_many and learn and self.concentration is None:
+            # Among many topics, a rare word's repeats in one document would hold each other wherever they began.
+            factors[wide] = replace(factors[wide], whole_entries=True)
         expected = self.sweeper.sweep(factors, self.concentration, relaxation, score)
         if score and self.concentration is not None:
             expected.log_likelihood.sub_(log_rising(self.concentration, self.data.lengths))
@@ -229,7 +243,7 @@ class MixtureLikelihood(Likelihood):
         if documents:
             state |= {f"shares/{name}": shares.counts for name, shares in self.shares.items()}
             state |= {f"documents/{index}": counts for index, counts in enumerate(self.document_counts)}
-            state |= {f"memory/{index}": part for index, part in enumerate(self.sweeper.responsibilities)}
+            state |= {f"memory/{name}": part for name, part in self.sweeper.memory.state().items()}
         return state
 
     def restore(self, state: dict[str, Tensor]) -> None:
@@ -239,8 +253,7 @@ class MixtureLikelihood(Likelihood):
             self.shares[name].counts = counts
         for index, counts in part_of(state, "documents").items():
             self.document_counts[int(index)] = counts
-        for index, part in part_of(state, "memory").items():
-            self.sweeper.responsibilities[int(index)].copy_(part)
+        self.sweeper.memory.restore(part_of(state, "memory"))
 
     def _absorb_documents(self, document_counts: list[Tensor]) -> None:
         self.document_counts = document_counts

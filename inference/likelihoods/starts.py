@@ -1,7 +1,8 @@
-"""Where topics start: at random, on a story's seed words, where its guide puts them, or after a pilot fit."""
+"""Where topics start: at random, on clusters of documents, on seed words, where a guide says, or after a pilot."""
 
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding_bag
 
 from ...models import Data, Topics
 from ..runtime import Runtime
@@ -11,12 +12,45 @@ from ..sweep.protocol import Factors
 _PILOT_SWEEPS, _PILOT_RELAXATION = 40, 1.8
 _PILOT_WORK, _MOST_PILOTS = 2e7, 5  # entries x topics, over all pilots
 _PILOT_PRIORS = 0.1, 0.05  # of mixtures and of topics
+_CLUSTER_SIZE, _CLUSTER_TURNS = 20, 8  # the fewest documents a topic
+_SCATTERED_WORDS = 100  # in each cluster, so that an empty one is still a topic
 
 
 def scattered(data: Data, topics: int) -> Tensor:
     """Words x topics, at random around the corpus's frequencies. Drawn on the CPU, to start all devices alike."""
     noise = torch.rand((data.num_words, topics), dtype=data.frequencies.dtype, device="cpu").to(data.device)
     return data.frequencies[:, None] * noise.mul_(0.999).neg_().log1p_().neg_()
+
+
+def clustered(start: Tensor, data: Data, runtime: Runtime) -> Tensor | None:
+    """The words of clusters of documents, words x topics, if there are enough documents.
+
+    From a random start, many topics freeze with each a few unrelated subjects. This is spherical k-means, which costs
+    about as much as a few sweeps.
+    """
+    counts, total, topics = data.counts, runtime.processes.sum, start.shape[1]
+    documents = int(total([torch.tensor([data.size], device="cpu")])[0])
+    if documents < _CLUSTER_SIZE * topics:
+        return None
+
+    def by_cluster(values: Tensor) -> Tensor:
+        places = counts.words.long() * topics + clusters[counts.documents]
+        return total([start.new_zeros(start.numel()).index_add_(0, places, values)])[0].view(start.shape)
+
+    (spread,) = total([start.new_zeros(len(start)).index_add_(0, counts.words, counts.values.sign())])
+    weights = (counts.values * (documents / spread.clamp_min(1)).log1p()[counts.words]).sqrt()
+    weights /= counts.sum_by_document(weights.square()).sqrt().clamp_min(1e-9)[counts.documents]
+    centres, clusters = start / data.frequencies[:, None], data.groups[:0]
+    for turn in range(_CLUSTER_TURNS):
+        lengths = centres.norm(dim=0).clamp_min(1e-9)
+        likeness = embedding_bag(
+            counts.words, centres / lengths, counts.offsets[:-1], mode="sum", per_sample_weights=weights
+        )
+        if turn:  # or every document would be most like the cluster that it is in
+            likeness.scatter_add_(1, clusters[:, None], -1 / lengths[clusters, None])
+        clusters = likeness.argmax(1)
+        centres = by_cluster(weights)
+    return by_cluster(counts.values) + start / start.sum(0) * _SCATTERED_WORDS
 
 
 def hinted(start: Tensor, hint: Tensor, data: Data, runtime: Runtime) -> tuple[Tensor, Tensor]:

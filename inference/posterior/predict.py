@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -68,7 +68,7 @@ def predicting(
         if new_documents:
             program.check_batches("new documents")
             program.hidden, batcher.unread = frozenset(program.plan.responses), program.plan.response_fields
-        yield Predictor(program, batcher, runtime)
+        yield Predictor(program, batcher, replace(runtime, draws_topics=False))
 
 
 def infer_documents(story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus) -> DocumentFit:

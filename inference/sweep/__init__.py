@@ -16,5 +16,5 @@ BACK_ENDS: tuple[type[Sweeper], ...] = (NumbaSweeper, TorchSweeper)  # the first
 
 
 def make_sweeper(counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> Sweeper:
-    back_end = next(back_end for back_end in BACK_ENDS if back_end.suits(counts, components, runtime))
+    back_end = next(each for each in BACK_ENDS if each.suits(counts, components, collapsed, runtime))
     return back_end(counts, components, collapsed, runtime)

@@ -11,7 +11,8 @@ from torch import Tensor
 from ...models import Counts, Own
 from ...models.core.mixture import Component
 from ..runtime import Runtime
-from .protocol import Expected, Factors
+from .memory import SLOTS, Memory, is_sparse
+from .protocol import MOST_ADDITIONS, Expected, Factors, checked_rows
 
 _LEAST_WORK = 100_000  # entries x width; below it torch is done before numba has been imported
 _WIDEST = 512  # lanes; beyond it compiling takes too long
@@ -19,11 +20,13 @@ _ENTRIES_A_THREAD = 20_000  # below it, waking a thread costs more than it saves
 
 
 class NumbaSweeper:
+    """The widest component runs in SIMD lanes. Each column of the others, a second `Topics` too, is a narrow row."""
+
     @staticmethod
-    def suits(counts: Counts, components: Sequence[Component], runtime: Runtime) -> bool:
-        """On a CPU, for at most one set of topics beside any number of rows."""
-        widths = sorted(component.width for component in components)
-        fits = widths[-1] <= _WIDEST and all(width == 1 for width in widths[:-1])
+    def suits(counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> bool:
+        widths = [component.width for component in components]
+        is_drawn = collapsed and is_sparse(counts.num_entries, max(widths), runtime.draws_topics)
+        fits = is_drawn or max(widths) <= _WIDEST
         fits &= not all(isinstance(component, Own) for component in components)
         return runtime.device.type == "cpu" and fits and counts.num_entries * sum(widths) >= _LEAST_WORK
 
@@ -31,77 +34,90 @@ class NumbaSweeper:
         from .numba_kernel import sweep_documents
 
         self.kernel, self.collapsed, self.pool = sweep_documents, collapsed, runtime.pool
-        self.size, entries = counts.shape[0], counts.num_entries if collapsed else 0
+        self.size, self.memory = counts.shape[0], Memory(counts, components, collapsed, runtime)
         self.counts = counts.offsets.numpy(), counts.words.numpy(), counts.values.numpy(), counts.num_words
-        self.wide = max(range(len(components)), key=lambda i: (components[i].width, not isinstance(components[i], Own)))
+        self.rows, self.wide = checked_rows(components, self.size), self.memory.wide
         self.narrow = [index for index in range(len(components)) if index != self.wide]
-        self.rows = [component.rows(self.size) for component in components]
-        wide = components[self.wide]
-        for component, rows in zip(components, self.rows, strict=True):  # the kernel does not check bounds
-            if not isinstance(component, Own) and (rows.min() < 0 or rows.max() >= component.num_rows):
-                raise ValueError("the word mixture has an index that lies outside its table")
-
-        # numpy asks the system for zeroed pages, and large ones, so this costs nothing until it is used.
-        dtype = self.counts[2].dtype
-        self.memory = np.zeros((entries, wide.width), dtype)
-        self.narrow_memory = np.zeros((len(self.narrow), entries), dtype)
-        self.responsibilities = [torch.from_numpy(row)[:, None] for row in self.narrow_memory]
-        self.responsibilities.insert(self.wide, torch.from_numpy(self.memory))
 
         # The narrow tables lie end to end.
+        self.widths = [components[index].width for index in self.narrow]
         self.narrow_sizes = [components[index].table.numel() for index in self.narrow]
-        self.is_own = np.array([isinstance(components[index], Own) for index in self.narrow])
-        self.starts = np.zeros((len(self.narrow), self.size), np.int64)
-        for m, (index, start) in enumerate(zip(self.narrow, accumulate([0, *self.narrow_sizes]), strict=False)):
-            self.starts[m] = start + (0 if self.is_own[m] else self.rows[index].numpy() * counts.num_words)
+        self.is_own = np.repeat([isinstance(components[index], Own) for index in self.narrow], self.widths)
+        self.strides, starts = np.repeat(self.widths, self.widths), []
+        for index, width, start in zip(self.narrow, self.widths, accumulate([0, *self.narrow_sizes]), strict=False):
+            row_size = 0 if isinstance(components[index], Own) else counts.num_words * width
+            starts += [start + column + self.rows[index].numpy() * row_size for column in range(width)]
+        self.starts = np.array(starts, np.int64).reshape(len(starts), self.size)
+        self.narrow_memory = np.zeros((len(starts), counts.num_entries * collapsed), self.counts[2].dtype)
+        for index, part in zip(self.narrow, self._by_component(self.narrow_memory), strict=True):
+            self.memory.shares[index] = part
 
         # Each thread fills a table of its own, so more threads than entries a cell would not pay.
+        wide = components[self.wide]
         worthwhile = min(counts.num_entries // _ENTRIES_A_THREAD, counts.num_entries * wide.width // wide.table.numel())
         threads = max(1, min(runtime.threads if runtime.pool else 1, worthwhile))
         bounds = np.searchsorted(self.counts[0], np.arange(threads) * counts.num_entries // threads).tolist()
         self.spans = list(zip(bounds, [*bounds[1:], self.size], strict=True))
 
     def sweep(self, factors: list[Factors], concentration: Tensor | None, relaxation: float, score: bool) -> Expected:
-        main, dtype = factors[self.wide], self.memory.dtype
+        main, memory, dtype = factors[self.wide], self.memory, self.counts[2].dtype
         document_counts = np.empty(main.weights.shape, dtype)
         narrow_counts = np.zeros(self.starts.shape, dtype)
         log_likelihood = np.empty(self.size, dtype)
         tensors = self.rows[self.wide], main.weights, main.weight_slopes, main.table, main.table_slopes
-        wide = (*map(_array, tensors), self.memory, document_counts)
+        wide = (*map(_array, tensors), memory.shares[self.wide].numpy(), document_counts, main.whole_entries)
+        drawing = memory.topics.numpy(), memory.next_salts().numpy(), np.arange(SLOTS, dtype=dtype)
         narrow = self._narrow(factors, narrow_counts) if self.narrow else None
-        bursts = None if concentration is None else _array(concentration)
-        width = (0,) * main.table.shape[1]
+        settings = None if concentration is None else _array(concentration), float(relaxation), self.collapsed, score
+        width = (0,) * (SLOTS if memory.is_sparse else memory.width)
 
-        def work(span: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-            tables = np.empty(main.table.shape, dtype), np.empty(sum(self.narrow_sizes), dtype)
-            settings = float(relaxation), self.collapsed, score
-            self.kernel(width, *span, self.counts, wide, narrow, bursts, *settings, *tables, log_likelihood)
+        def sweep_part(first: int, last: int) -> list[np.ndarray]:
+            tables = [np.empty(main.table.shape, dtype), np.empty(sum(self.narrow_sizes), dtype)]
+            sparse = None
+            if memory.is_sparse:
+                running = np.empty(((memory.width - 1) // SLOTS, SLOTS), dtype)
+                sparse = (*drawing, running, *(array.reshape(-1) for array in wide[1:5]))
+            self.kernel(width, first, last, self.counts, wide, sparse, narrow, *settings, *tables, log_likelihood)
             return tables
 
-        others = [self.pool.submit(work, span) for span in self.spans[1:]] if self.pool else []
-        table_counts, narrow_table_counts = work(self.spans[0])
+        def work(first: int, last: int) -> list[np.ndarray]:
+            tables = sweep_part(first, min(first + MOST_ADDITIONS, last))
+            for start in range(first + MOST_ADDITIONS, last, MOST_ADDITIONS):
+                _add(tables, sweep_part(start, min(start + MOST_ADDITIONS, last)))
+            return tables
+
+        others = [self.pool.submit(work, *span) for span in self.spans[1:]] if self.pool else []
+        tables = work(*self.spans[0])
         for other in others:  # in a fixed order, so that a seed gives the same sums
-            more, narrow_more = other.result()
-            table_counts += more
-            narrow_table_counts += narrow_more
-        by_document = [torch.from_numpy(row)[:, None] for row in narrow_counts]
-        by_cell = list(torch.from_numpy(narrow_table_counts)[:, None].split(self.narrow_sizes)) if narrow else []
+            _add(tables, other.result())
+        by_document = self._by_component(narrow_counts)
+        pieces = zip(torch.from_numpy(tables[1]).split(self.narrow_sizes), self.widths, strict=False) if narrow else []
+        by_cell = [piece.view(-1, columns) for piece, columns in pieces]
         by_document.insert(self.wide, torch.from_numpy(document_counts))
-        by_cell.insert(self.wide, torch.from_numpy(table_counts))
+        by_cell.insert(self.wide, torch.from_numpy(tables[0]))
         return Expected(by_document, by_cell, torch.from_numpy(log_likelihood))
+
+    def _by_component(self, rows: np.ndarray) -> list[Tensor]:
+        return [part.T for part in torch.from_numpy(rows).split(self.widths)] if self.narrow else []
 
     def _narrow(self, factors: list[Factors], document_counts: np.ndarray) -> tuple[Any, ...]:
         parts = [factors[index] for index in self.narrow]
         return (
             self.starts,
+            self.strides,
             self.is_own,
-            _array(torch.stack([part.weights[:, 0] for part in parts])),
-            _array(torch.stack([part.weight_slopes[:, 0] for part in parts])),
-            _array(torch.cat([part.table[:, 0] for part in parts]) if parts[1:] else parts[0].table[:, 0]),
-            _array(torch.stack([factors[index].table_slopes[:, 0][self.rows[index]] for index in self.narrow])),
+            _array(torch.cat([part.weights.T for part in parts])),
+            _array(torch.cat([part.weight_slopes.T for part in parts])),
+            _array(torch.cat([part.table.reshape(-1) for part in parts]) if parts[1:] else parts[0].table.reshape(-1)),
+            _array(torch.cat([factors[index].table_slopes[self.rows[index]].T for index in self.narrow])),
             self.narrow_memory,
             document_counts,
         )
+
+
+def _add(tables: list[np.ndarray], more: list[np.ndarray]) -> None:
+    for table, other in zip(tables, more, strict=True):
+        table += other
 
 
 def _array(tensor: Tensor) -> np.ndarray:

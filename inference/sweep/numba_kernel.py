@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from ..jit import compiled
+from .memory import DRAWS, MANY_TOPICS, WORD_STEP
 from .protocol import LEAST_SHARE, TINY
-from .simd import at_least, load, prefetch, store, total
+from .simd import at_least, cast, if_equal, if_less, load, prefetch, store, total
 
 # Short loops over a block of entries overlap in the processor, where one long body would not.
 _BLOCK, _BLOCK_NUMBERS = 128, 3072  # at most; a block's shares must stay in the fastest cache
 _LONGEST_SUM = 16  # repeats up to which a plain sum beats two digammas
+_LINE = 16  # numbers in a cache line
 
 
 @compiled
@@ -56,12 +58,55 @@ def _discount_repeats(
 
 
 @compiled
+def _draw_topics(
+    width: tuple[int, ...], d: int, at: int, size: int, counts: Any, wide: Any, sparse: Any, shares: np.ndarray
+) -> None:
+    """Put each stratum's joint probability in `shares`, and draw the topic that is to get its responsibility."""
+    _, all_words, all_values, num_words = counts
+    rows, _, _, table, _, memory, _, whole_entries = wide
+    topics, salts, slots, running, weights, weight_slopes, cells, table_slopes = sparse
+    real, slot_count, topic_count = table.dtype.type, len(width), table.shape[1]
+    final, least, turns = topic_count - slot_count, real(TINY * TINY), len(running)
+    mine, row = d * topic_count, rows[d] * topic_count
+    first_turn = load(slots, 0, width)
+    nothing, last_turn = first_turn * 0, first_turn + final
+    stride, repeated = nothing + slot_count, nothing + (turns * slot_count - 1)
+
+    def joint(start, k, left_out):  # type: ignore[no-untyped-def]  # numba inlines only a plain closure
+        weight = load(weights, mine + k, width) - left_out * load(weight_slopes, mine + k, width)
+        word_factor = load(cells, start + k, width) - left_out * load(table_slopes, row + k, width)
+        return at_least(weight * word_factor, least)
+
+    for j in range(size):
+        entry = np.uint64(at + j)
+        start = row * num_words + all_words[entry] * topic_count
+        ahead = row * num_words + all_words[min(entry + np.uint64(2), np.uint64(len(all_words) - 1))] * topic_count
+        for k in range(0, topic_count + _LINE - 1, _LINE):
+            prefetch(cells, ahead + k, (0,))
+        own = load(memory, entry, width) * (all_values[entry] if whole_entries else real(1))
+        held, summed, these = cast(load(topics, entry, width), table), nothing, first_turn
+        for turn in range(turns):
+            summed = summed + joint(start, turn * slot_count, if_equal(these, held, own))
+            store(running, turn, summed)
+            these = these + stride
+        summed = summed + if_less(repeated, last_turn, joint(start, final, if_equal(last_turn, held, own)))
+        store(shares, j, summed)
+        drawn = (all_words[entry] * WORD_STEP + salts[d]) & (DRAWS - 1)
+        threshold, these = summed * ((real(drawn) + real(0.5)) * real(1 / DRAWS)), first_turn
+        for turn in range(turns - 1):
+            these = these + if_less(load(running, turn, width), threshold, stride)
+        these = these + if_less(load(running, turns - 1, width), threshold, last_turn - these)
+        store(topics, entry, cast(these, topics))
+
+
+@compiled
 def sweep_documents(
     width: tuple[int, ...],
     first: int,
     last: int,
     counts: Any,
     wide: Any,
+    sparse: Any,
     narrow: Any,
     concentration: np.ndarray | None,
     relaxation: float,
@@ -71,9 +116,12 @@ def sweep_documents(
     narrow_table_counts: np.ndarray,
     log_likelihood: np.ndarray,
 ) -> None:
-    """Documents `first` to `last`. An absent `narrow` or `concentration` (None) is compiled away."""
+    """Documents `first` to `last`. An absent `sparse`, `narrow` or `concentration` (None) is compiled away.
+
+    With `sparse`, a lane is a stratum of topics, so one compiled kernel serves any number of them.
+    """
     offsets, all_words, all_values, num_words = counts
-    rows, weights, weight_slopes, table, table_slopes, memory, document_counts = wide
+    rows, weights, weight_slopes, table, table_slopes, memory, document_counts, whole_entries = wide
     real = table.dtype.type
     tiny, least, overshoot, one = real(TINY), real(LEAST_SHARE), real(relaxation), real(1)
     block_size = max(8, min(_BLOCK, _BLOCK_NUMBERS // len(width)))
@@ -81,8 +129,11 @@ def sweep_documents(
     totals, draws = np.empty(_BLOCK, table.dtype), np.empty(_BLOCK, table.dtype)
     last_entry = np.uint64(len(all_words) - 1)
     table_counts[:] = 0
+    if sparse is not None:
+        topics = sparse[0]
     if narrow is not None:
-        starts, is_own, n_weights, n_weight_slopes, n_table, n_table_slopes, n_memory, n_document_counts = narrow
+        starts, strides, is_own, n_weights, n_weight_slopes, n_table, n_table_slopes = narrow[:7]
+        n_memory, n_document_counts = narrow[7:]
         n_shares = np.empty((len(is_own), _BLOCK), table.dtype)
         n_cells = np.empty((len(is_own), _BLOCK), np.uint64)
         narrow_table_counts[:] = 0
@@ -90,25 +141,34 @@ def sweep_documents(
         weight, weight_slope = load(weights, d, width), load(weight_slopes, d, width)
         table_slope, first_cell = load(table_slopes, rows[d], width), rows[d] * num_words
         used = nothing = weight * 0
+        if sparse is not None:
+            document_counts[d] = 0
         log_likelihood[d] = 0
         for block in range(offsets[d], offsets[d + 1], block_size):
             # Unsigned indexes spare numba its test for negative ones.
             at, size = np.uint64(block), np.uint64(min(block_size, offsets[d + 1] - block))
 
             # The joint probability of each word and source.
-            for j in range(size):
-                prefetch(table_counts, first_cell + all_words[at + j], width)
-                own = load(memory, at + j, width) if collapsed else nothing
-                word_factor = load(table, first_cell + all_words[at + j], width) - own * table_slope
-                share = at_least(weight - own * weight_slope, tiny) * at_least(word_factor, tiny)
-                store(shares, j, share)
-                totals[j] = total(share)
+            if sparse is not None:
+                _draw_topics(width, d, at, size, counts, wide, sparse, shares)
+                for j in range(size):
+                    totals[j] = total(load(shares, j, width))
+            else:
+                for j in range(size):
+                    prefetch(table_counts, first_cell + all_words[at + j], width)
+                    own = load(memory, at + j, width) if collapsed else nothing
+                    if len(width) > MANY_TOPICS and whole_entries:
+                        own = own * all_values[at + j]
+                    word_factor = load(table, first_cell + all_words[at + j], width) - own * table_slope
+                    share = at_least(weight - own * weight_slope, tiny) * at_least(word_factor, tiny)
+                    store(shares, j, share)
+                    totals[j] = total(share)
             if narrow is not None:
                 for m in range(len(is_own)):
                     n_weight, n_slope, n_table_slope = n_weights[m, d], n_weight_slopes[m, d], n_table_slopes[m, d]
-                    start, by_entry = starts[m, d], is_own[m]
+                    start, stride, by_entry = starts[m, d], strides[m], is_own[m]
                     for j in range(size):
-                        n_cells[m, j] = start + (np.int64(at + j) if by_entry else all_words[at + j])
+                        n_cells[m, j] = start + (np.int64(at + j) if by_entry else all_words[at + j] * stride)
                         n_shares[m, j] = n_table[n_cells[m, j]]
                     for j in range(size):
                         n_own = n_memory[m, at + j] if collapsed else real(0)
@@ -144,16 +204,28 @@ def sweep_documents(
                     totals[j] = one / totals[j]
 
             # Responsibilities, and their sums.
-            for j in range(size):
-                ahead = min(at + size + j, last_entry)  # the next block's, while this one is being written
-                prefetch(table, first_cell + all_words[ahead], width)
-                prefetch(memory, ahead, width)
-                share, cell = load(shares, j, width) * totals[j], first_cell + all_words[at + j]
-                if collapsed:
+            if sparse is not None:
+                for j in range(size):
+                    share = load(shares, j, width) * totals[j]
                     store(memory, at + j, share)
-                share = share * draws[j]
-                used = used + share
-                store(table_counts, cell, load(table_counts, cell, width) + share)
+                    store(shares, j, share * draws[j])
+                for j in range(size):
+                    word_cell = np.uint64(first_cell + all_words[at + j])
+                    for slot in range(len(width)):
+                        topic, part = np.uint16(topics[at + j, slot]), shares[j, slot]
+                        document_counts[np.uint64(d), topic] += part
+                        table_counts[word_cell, topic] += part
+            else:
+                for j in range(size):
+                    ahead = min(at + size + j, last_entry)  # the next block's, while this one is being written
+                    prefetch(table, first_cell + all_words[ahead], width)
+                    prefetch(memory, ahead, width)
+                    share, cell = load(shares, j, width) * totals[j], first_cell + all_words[at + j]
+                    if collapsed:
+                        store(memory, at + j, share)
+                    share = share * draws[j]
+                    used = used + share
+                    store(table_counts, cell, load(table_counts, cell, width) + share)
             if narrow is not None:
                 for m in range(len(is_own)):
                     n_used = real(0)
@@ -164,4 +236,5 @@ def sweep_documents(
                         n_used += n_share * draws[j]
                         narrow_table_counts[n_cells[m, j]] += n_share * draws[j]
                     n_document_counts[m, d] += n_used
-        store(document_counts, d, used)
+        if sparse is None:
+            store(document_counts, d, used)

@@ -9,9 +9,11 @@ from torch import Tensor
 from ...models import Counts
 from ...models.core.mixture import Component
 from ..runtime import Runtime
+from .memory import Memory
 
 TINY = 1e-15  # the least factor: the product of two is still a normal single-precision number
 LEAST_SHARE = 0.25  # of its proposed value, that an over-relaxed responsibility keeps
+MOST_ADDITIONS = 1 << 15  # to one cell before its sum is set aside; single precision would lose 1% of ten million
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Factors:
     weight_slopes: Tensor
     table: Tensor  # cells x width
     table_slopes: Tensor  # rows x width
+    whole_entries: bool = False  # for the widest component, past MANY_TOPICS: leave out all of the entry's tokens
 
 
 @dataclass(frozen=True)
@@ -36,13 +39,22 @@ class Expected:
 class Sweeper(Protocol):
     """A back end, made for one batch of documents."""
 
-    responsibilities: list[Tensor]  # entries x width for each component, changed in place; no rows unless collapsed
+    memory: Memory  # changed in place; it has no rows unless collapsed
 
     def __init__(self, counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> None: ...
 
     @staticmethod
-    def suits(counts: Counts, components: Sequence[Component], runtime: Runtime) -> bool:
+    def suits(counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> bool:
         """Whether it can do this work, and is worth starting for it."""
 
     def sweep(self, factors: list[Factors], concentration: Tensor | None, relaxation: float, score: bool) -> Expected:
         """Divide every count among the sources, in proportion to their factors, and sum by document and by cell."""
+
+
+def checked_rows(components: Sequence[Component], size: int) -> list[Tensor]:
+    """Each document's row in each table, for a kernel that does not check bounds."""
+    found = [component.rows(size) for component in components]
+    for component, rows in zip(components, found, strict=True):
+        if component.index and ((rows < 0) | (rows >= component.num_rows)).any():
+            raise ValueError("the word mixture has an index that lies outside its table")
+    return found

@@ -21,7 +21,7 @@ _intrinsic: Callable[[Callable[..., Any]], Any] = intrinsic  # callers pass no t
 
 
 class Lanes(types.Type):
-    def __init__(self, dtype: types.Float, width: int) -> None:
+    def __init__(self, dtype: types.Number, width: int) -> None:
         self.dtype, self.width = dtype, width
         # Held as vectors of 16, 8, 4, 2 and 1 lanes: LLVM takes a vector of any other length apart at every branch.
         self.pieces = [16] * (width // 16) + [size for size in (8, 4, 2, 1) if width % 16 & size]
@@ -36,11 +36,14 @@ class _LanesModel(models.PrimitiveModel):
 
 
 def _pointers(context: Any, builder: Any, array_type: Any, array: Any, row: Any, lanes: Lanes) -> list[Any]:
-    """To each piece of a row."""
+    """To each piece of a matrix's row, or of a stretch of a vector that starts at `row`."""
     data = context.make_array(array_type)(context, builder, array).data
-    first = builder.gep(data, [builder.mul(row, row.type(lanes.width))])
-    pieces = zip(accumulate([0, *lanes.pieces]), context.get_value_type(lanes).elements, strict=False)
-    return [builder.bitcast(builder.gep(first, [row.type(start)]), vector.as_pointer()) for start, vector in pieces]
+    first = builder.gep(data, [builder.mul(row, row.type(lanes.width if array_type.ndim > 1 else 1))])
+    pieces = zip(accumulate([0, *lanes.pieces]), lanes.pieces, strict=False)
+    return [
+        builder.bitcast(builder.gep(first, [row.type(start)]), ir.VectorType(data.type.pointee, size).as_pointer())
+        for start, size in pieces
+    ]
 
 
 def _split(builder: Any, value: Any) -> list[Any]:
@@ -53,7 +56,10 @@ def _select(builder: Any, vector: Any, lanes: Sequence[int]) -> Any:
 
 @_intrinsic
 def load(typing: Any, array: Any, row: Any, width: Any) -> Any:
-    """A row of a C-contiguous matrix. `width` is a tuple as long as the row, since a tuple's length is a type."""
+    """A row of a C-contiguous matrix. `width` is a tuple as long as the row, since a tuple's length is a type.
+
+    Of a vector, it is the stretch that starts at `row`.
+    """
     lanes = Lanes(array.dtype, len(width))
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -84,7 +90,7 @@ def prefetch(typing: Any, array: Any, row: Any, width: Any) -> Any:
         first = _pointers(context, builder, array, args[0], args[1], Lanes(array.dtype, len(width)))[0]
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for offset in (*range(0, size - 1, _CACHE_LINE), size - 1):
+        for offset in (*range(0, size - 1, _CACHE_LINE), size - 1) if array.ndim > 1 else (0,):
             address = builder.gep(builder.bitcast(first, cgutils.voidptr_t), [_INDEX(offset)])
             builder.call(fetch, [address, _INDEX(0), _INDEX(3), _INDEX(1)])  # to read, into all levels, as data
         return context.get_dummy_value()
@@ -131,6 +137,37 @@ def _elementwise(build: Callable[[Any, Any, Any], Any]) -> Any:
 
 # A NaN on the left survives, so that the fit notices it.
 at_least = _elementwise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), b, a))
+
+
+@_intrinsic
+def cast(typing: Any, lanes: Any, like: Any) -> Any:
+    """From whole numbers to the floats of the array `like`, or back."""
+    result = Lanes(like.dtype, lanes.width)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        convert = builder.sitofp if isinstance(like.dtype, types.Float) else builder.fptosi
+        pairs = zip(_split(builder, args[0]), context.get_value_type(result).elements, strict=True)
+        return cgutils.make_anonymous_struct(builder, [convert(piece, kind) for piece, kind in pairs])
+
+    return result(lanes, like), emit
+
+
+def _masking(comparison: str) -> Any:
+    """An intrinsic that gives `values` in the lanes where `left` and `right` compare so, and 0 in the others."""
+
+    @_intrinsic
+    def apply(typing: Any, left: Any, right: Any, values: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            pieces = zip(*(_split(builder, each) for each in args), strict=True)
+            kept = [builder.select(builder.fcmp_ordered(comparison, a, b), c, c.type(None)) for a, b, c in pieces]
+            return cgutils.make_anonymous_struct(builder, kept)
+
+        return values(left, right, values), emit
+
+    return apply
+
+
+if_equal, if_less = _masking("=="), _masking("<")
 
 
 def _define(symbol: Callable[[Any, Any], Any], instruction: str) -> None:

@@ -5,6 +5,7 @@ import inspect
 import itertools
 import json
 import logging
+import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -62,6 +63,11 @@ class Checkpoints:
     ) -> None:
         self.program, self.batcher, self.options, self.runtime = program, batcher, options, runtime
         self.path, self.next = checkpoint_files(path, runtime.processes)
+        # A file is written through hidden temporary ones, which a kill leaves. In this folder the next run finds them.
+        self.scratch = self.path.with_name(f"{self.path.name}.saving")
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        if self.path.exists() and not self.path.is_file():
+            raise InputError(f"{self.path}: cannot save there: it is not a regular file")
         if self.path.exists() and not options.resume:
             _log.warning(f"starting afresh, although {self.path} holds an unfinished run; --resume would continue it")
 
@@ -108,7 +114,9 @@ class Checkpoints:
         }
         processes = self.runtime.processes
         try:
-            write_arrays(self.next if processes.size > 1 else self.path, arrays, header)
+            self.scratch.mkdir(exist_ok=True)
+            write_arrays(self.scratch / self.path.name, arrays, header)
+            (self.scratch / self.path.name).replace(self.next if processes.size > 1 else self.path)
             if processes.size > 1:
                 processes.barrier()
                 self.next.replace(self.path)
@@ -117,6 +125,8 @@ class Checkpoints:
             raise FitError(
                 f"{self.path}: cannot write the checkpoint: {error.strerror}; make room, and {kept}"
             ) from error
+        finally:
+            shutil.rmtree(self.scratch, ignore_errors=True)
 
     def load(self) -> Snapshot | None:
         """The latest checkpoint that every process has. It also restores the random state."""
@@ -133,11 +143,12 @@ class Checkpoints:
         arrays, header = read_arrays(self.path)
         if header["device"] == self.runtime.device.type:
             self.runtime.set_random_state(torch.from_numpy(arrays["random"]))
-        state = {
-            key.removeprefix("state/"): torch.from_numpy(value).clone().to(self.runtime.device)
-            for key, value in arrays.items()
-            if key.startswith("state/")
-        }
+        state = {}
+        for key in [key for key in arrays if key.startswith("state/")]:
+            value = torch.from_numpy(arrays.pop(key))
+            # A sweep's memory is most of a run's, so it is not copied: the sweep takes it from the host as it is.
+            is_large = key.startswith("state/memory/")
+            state[key.removeprefix("state/")] = value if is_large else value.to(self.runtime.device, copy=True)
         _log.info(f"resuming from {self.path} after step {header['step']}")
         return Snapshot(state, arrays["history"].tolist(), arrays["seconds"].tolist())
 

@@ -19,6 +19,8 @@ from ..svi.engine import Engine
 from .checkpoints import Checkpoints, Snapshot
 from .diagnose import diagnose
 
+_WORK_A_SAVE = 20  # times as long as a checkpoint took, the run goes on before the next
+
 
 class Fitter(Protocol):
     """What the training loop needs of a way of fitting."""
@@ -52,9 +54,10 @@ def train(fitter: Fitter, options: FitOptions, checkpoints: Checkpoints | None) 
                 _write(log, Progress(index + 1, fitter.max_steps, objective, elapsed))
         if snapshot:
             fitter.restore(snapshot.state)
+            snapshot.state.clear()  # or what was copied from it would be held twice
         else:
             fitter.start()
-        saved_at = time.perf_counter()
+        saved_at, pause = time.perf_counter(), options.checkpoint_seconds
         while not (converged := fitter.has_converged(history)) and len(history) < fitter.max_steps:
             objective = fitter.step(history).item()  # the one wait for the device, between steps
             if not math.isfinite(objective):
@@ -67,12 +70,14 @@ def train(fitter: Fitter, options: FitOptions, checkpoints: Checkpoints | None) 
             if options.callback:
                 options.callback(progress)
             if checkpoints:
-                due = time.perf_counter() - saved_at >= options.checkpoint_seconds
+                due = time.perf_counter() - saved_at >= pause
                 # Processes must agree, whichever of them got the signal.
                 stop, save = processes.sum([torch.tensor([float(bool(signals)), float(due)], device="cpu")])[0]
                 if stop or save:
+                    saving_at = time.perf_counter()
                     checkpoints.save(Snapshot(fitter.state(), history, seconds))
                     saved_at = time.perf_counter()
+                    pause = pause and max(options.checkpoint_seconds, (saved_at - saving_at) * _WORK_A_SAVE)
                 if stop:
                     raise KeyboardInterrupt(f"stopped after step {len(history)}; --resume goes on from there")
         if checkpoints and options.restarts > 1:  # so that a resumed run need not repeat a finished start

@@ -4,11 +4,14 @@ import numpy as np
 import pyro
 import pyro.distributions as dist
 import pytest
+import torch
+from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
 
 import differentia
-from differentia.models import BY_USE, Learned, Rows, Topics, WordMixture
+from differentia.inference.sweep.protocol import Factors
+from differentia.models import BY_USE, Counts, Learned, Own, Rows, Topics, WordMixture
 
 
 class World:
@@ -84,3 +87,31 @@ class World:
 @pytest.fixture
 def world():
     return World(0)
+
+
+@pytest.fixture(scope="session")
+def mixture_problem():
+    """Makes counts, every kind of component (two of them topics), their factors, and concentrations."""
+
+    def make(seed, documents, words, width):
+        random, generator = np.random.default_rng(seed), torch.Generator().manual_seed(seed)
+        dense = random.poisson(random.gamma(0.4, 8, (documents, words))) * (random.random((documents, 1)) < 0.85)
+        counts, groups = Counts.from_scipy(sparse.csr_array(dense)), torch.from_numpy(random.integers(0, 2, documents))
+
+        def rand(*shape):
+            return (torch.rand(shape, generator=generator) + 0.1) / shape[-1]
+
+        components = [
+            Rows(rand(documents), rand(2, words), groups),
+            Topics(rand(documents), rand(documents, width), rand(2, width, words), groups),
+            Own(rand(documents), rand(counts.num_entries + documents)),
+            Topics(rand(documents), rand(documents, 3), rand(2, 3, words), 1 - groups),
+        ]
+        factors = []
+        for part in components:
+            weights, table = part.weights(documents), part.by_cell(part.table).contiguous()
+            rows = documents if isinstance(part, Own) else part.num_rows
+            factors.append(Factors(weights, weights / 2, table, rand(rows, part.width) * table.min()))
+        return counts, components, factors, rand(documents) * 3000
+
+    return make

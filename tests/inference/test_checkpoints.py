@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import signal
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,8 @@ from scipy import sparse
 import differentia
 from differentia.corpus.storage.arrayfile import read_arrays, write_arrays
 from differentia.inference import FitError
+from differentia.inference.sweep import memory
+from differentia.inference.training import checkpoints
 
 LOGISTIC_NORMAL = str(Path(__file__).parents[2] / "docs" / "edits" / "logistic_normal.py")
 
@@ -115,6 +118,53 @@ def test_a_truncated_or_newer_checkpoint_is_refused(run, tmp_path):
     os.truncate(tmp_path / "run", 5000)
     with pytest.raises(ValueError, match="truncated"):
         run(resume=True)
+
+
+def test_a_run_that_draws_its_topics_resumes_exactly_and_from_a_share_for_every_topic(run, tmp_path, monkeypatch):
+    options = {"topics": 100, "steps": 8}
+    with pytest.raises(Killed):
+        run(callback=stop_at(7), checkpoint=tmp_path / "dense", **options)
+    exact = run(checkpoint=None, **options).posterior.history
+    monkeypatch.setattr(memory, "_MOST_DENSE", 0)
+    with pytest.raises(Killed):
+        run(callback=stop_at(4), **options)
+    assert (tmp_path / "run").stat().st_size < (tmp_path / "dense").stat().st_size / 3
+    assert run(resume=True, **options).posterior.history == run(checkpoint=None, **options).posterior.history
+    thinned = run(resume=True, checkpoint=tmp_path / "dense", **options).posterior.history
+    assert thinned == pytest.approx(exact, abs=0.05)
+
+
+def test_a_resumed_run_holds_its_state_once(run, monkeypatch):
+    with pytest.raises(Killed):
+        run(callback=stop_at(3), topics=50)
+    read, seen = {}, []
+
+    def reading(path):
+        arrays, header = read_arrays(path)
+        read.update({key: weakref.ref(array) for key, array in arrays.items() if key.startswith("state/")})
+        return arrays, header
+
+    def note(progress):
+        seen.append({key: alive().copy() for key, alive in read.items() if alive() is not None})
+
+    monkeypatch.setattr(checkpoints, "read_arrays", reading)
+    run(resume=True, topics=50, callback=note)
+    assert list(seen[0]) == ["state/memory/0"]
+    assert not np.array_equal(seen[0]["state/memory/0"], seen[1]["state/memory/0"])  # the sweeps work in it
+
+
+def test_what_a_kill_left_of_a_checkpoint_is_removed(run, tmp_path, monkeypatch):
+    def die(_):
+        raise Killed
+
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(os, "fsync", die)
+        patch.setattr(shutil, "rmtree", lambda *_, **__: None)
+        patch.setattr(Path, "unlink", lambda *_, **__: None)
+        run()
+    assert list(tmp_path.rglob("*.partial"))
+    run(checkpoint_seconds=3600, resume=True)
+    assert not list(tmp_path.iterdir())
 
 
 def fixture_corpus():

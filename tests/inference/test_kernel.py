@@ -1,51 +1,31 @@
 """The fused kernel against the torch path, and the torch path against autograd."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import sparse
 
 import differentia
 from differentia.inference.runtime import Runtime
+from differentia.inference.sweep import memory
 from differentia.inference.sweep import numba_backend as fused
 from differentia.inference.sweep.numba_backend import NumbaSweeper
 from differentia.inference.sweep.protocol import Factors
 from differentia.inference.sweep.torch_backend import TorchSweeper
-from differentia.models import Counts, Own, Rows, Topics, WordMixture
+from differentia.models import Counts, Rows, WordMixture
 
 WIDTH = 23  # 16 + 4 + 2 + 1 lanes
 CPU = Runtime(torch.device("cpu"))
 
 
-def problem(seed, documents, words):
-    random, generator = np.random.default_rng(seed), torch.Generator().manual_seed(seed)
-    dense = random.poisson(random.gamma(0.4, 8, (documents, words))) * (random.random((documents, 1)) < 0.85)
-    counts, groups = Counts.from_scipy(sparse.csr_array(dense)), torch.from_numpy(random.integers(0, 2, documents))
-
-    def rand(*shape):
-        return (torch.rand(shape, generator=generator) + 0.1) / shape[-1]
-
-    components = [
-        Rows(rand(documents), rand(2, words), groups),
-        Topics(rand(documents), rand(documents, WIDTH), rand(2, WIDTH, words), groups),
-        Own(rand(documents), rand(counts.num_entries + documents)),
-    ]
-    factors = []
-    for part in components:
-        weights, table = part.weights(documents), part.by_cell(part.table).contiguous()
-        rows = documents if isinstance(part, Own) else part.num_rows
-        factors.append(Factors(weights, weights / 2, table, rand(rows, part.width) * table.min()))
-    return counts, components, factors, rand(documents) * 3000
-
-
 @settings(max_examples=20)
 @given(st.integers(0, 10**6), st.integers(1, 9), st.integers(1, 400), st.booleans(), st.booleans(), st.integers(1, 3))
-def test_the_kernel_equals_the_torch_path(seed, documents, words, collapsed, bursty, threads):
-    counts, components, factors, concentration = problem(seed, documents, words)
+def test_the_kernel_equals_the_torch_path(mixture_problem, seed, documents, words, collapsed, bursty, threads):
+    counts, components, factors, concentration = mixture_problem(seed, documents, words, WIDTH)
     with ThreadPoolExecutor(2) as pool:
         kernel = NumbaSweeper(counts, components, collapsed, Runtime(torch.device("cpu"), pool=pool))
         bounds = np.linspace(0, documents, threads + 1).astype(int).tolist()
@@ -57,8 +37,8 @@ def test_the_kernel_equals_the_torch_path(seed, documents, words, collapsed, bur
 
 
 @pytest.mark.parametrize("bursty", [False, True])
-def test_expected_counts_are_the_gradient_of_the_likelihood_in_logs(bursty, double_precision):
-    counts, components, factors, concentration = problem(0, 5, 30)
+def test_expected_counts_are_the_gradient_of_the_likelihood_in_logs(mixture_problem, bursty, double_precision):
+    counts, components, factors, concentration = mixture_problem(0, 5, 30, WIDTH)
     concentration = concentration if bursty else None
     tables = [part.table.requires_grad_() for part in components]
     log_prob = WordMixture(*components, concentration=concentration).log_prob(counts)
@@ -83,3 +63,55 @@ def test_threads_give_the_same_result_every_time(planted):
     single, first, second = (differentia.fit(corpus, "lda", topics=WIDTH, steps=3, threads=n) for n in (1, 2, 2))
     np.testing.assert_array_equal(first.topic_words, second.topic_words)
     assert 0 < np.abs(first.topic_words - single.topic_words).sum(1).max() < 1e-3
+
+
+@pytest.fixture
+def always_sparse(monkeypatch):
+    monkeypatch.setattr(memory, "_MOST_DENSE", 0)
+
+
+@pytest.mark.parametrize("width", [33, 40, 103, 700])
+def test_the_kernel_draws_the_topics_that_the_torch_path_does(mixture_problem, always_sparse, width):
+    counts, components, factors, concentration = mixture_problem(width, 6, 40, width)
+    factors[1] = replace(factors[1], whole_entries=width > 40)
+    kernel, reference = (kind(counts, components, True, CPU) for kind in (NumbaSweeper, TorchSweeper))
+    for _ in range(3):
+        ours, theirs = (sweeper.sweep(factors, concentration, 1.8, True) for sweeper in (kernel, reference))
+        torch.testing.assert_close(vars(ours), vars(theirs), rtol=2e-3, atol=1e-3)
+    assert kernel.memory.shares[1].shape == (counts.num_entries, memory.SLOTS)
+    assert torch.equal(kernel.memory.topics, reference.memory.topics)
+
+
+def test_drawn_topics_have_the_exact_counts_on_average(mixture_problem, always_sparse):
+    counts, components, factors, concentration = mixture_problem(0, 6, 40, 45)
+    factors = [replace(f, weight_slopes=0 * f.weight_slopes, table_slopes=0 * f.table_slopes) for f in factors]
+    exact = TorchSweeper(counts, components, False, CPU).sweep(factors, concentration, 1, True)
+    sweeper = NumbaSweeper(counts, components, True, CPU)
+    drawn = [sweeper.sweep(factors, concentration, 1, True) for _ in range(2000)]
+    torch.testing.assert_close(drawn[0].log_likelihood, exact.log_likelihood)
+    torch.testing.assert_close(drawn[0].table_counts[0], exact.table_counts[0])
+    tables = torch.stack([each.table_counts[1] for each in drawn])
+    errors = (tables.mean(0) - exact.table_counts[1]) / (tables.std(0) / len(drawn) ** 0.5 + 1e-4)
+    assert (tables[0] - exact.table_counts[1]).abs().max() > 0.1
+    assert errors.square().mean() < 1.3
+
+
+def test_many_planted_topics_are_found_with_drawn_topics(always_sparse):
+    random, topics = np.random.default_rng(0), 40
+    truth = np.kron(np.eye(topics), np.full(10, 0.1))
+    counts = random.multinomial(40, random.dirichlet(np.full(topics, 0.03), 1000) @ truth)
+    vocabulary = [f"w{index}" for index in range(400)]
+    corpus = differentia.Corpus.from_counts(counts, groups=["a", "b"] * 500, vocabulary=vocabulary)
+    fit = differentia.fit(corpus, "lda", topics=topics, topic_prior=0.05, word_prior=0.02)
+    assert fit.posterior.converged
+    assert ((np.sqrt(truth) @ np.sqrt(fit.topic_words).T).max(1) > 0.95).sum() >= 36
+
+
+@pytest.mark.parametrize("kind", [NumbaSweeper, TorchSweeper])
+def test_millions_of_additions_to_one_cell_lose_nothing(kind):
+    size = 2_000_000
+    counts = Counts(torch.arange(size + 1), torch.zeros(size, dtype=torch.int32), torch.full((size,), 0.1), 1)
+    one, none = torch.ones(1, 1), torch.zeros(1, 1)
+    factors = Factors(one.expand(size, 1), none.expand(size, 1), one, none)
+    expected = kind(counts, [Rows(1, one[0])], False, CPU).sweep([factors], None, 1, False)
+    assert expected.table_counts[0].item() == pytest.approx(size / 10, rel=1e-3)

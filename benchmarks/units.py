@@ -1,6 +1,6 @@
-"""Content units: the paper's sampler beside tomotopy, and the default's memory at 2,000 sentences.
+"""Content units: the paper's sampler beside tomotopy, and how the default scales.
 
-python benchmarks/units.py
+python benchmarks/units.py [--abstracts FILE]
 """
 
 import argparse
@@ -11,15 +11,19 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from itertools import islice
 
 from differentia import find_units
+from differentia.corpus import stream_documents
 from differentia.corpus.text import Analyzer
 from differentia.evaluation.units.planting import planted_case
+from differentia.examples import REPORTS
 from differentia.inference.units.gibbs import PAPER_PRIORS, PAPER_SWEEPS, sample_as_published
 from differentia.summarize.units.text import term_matrix, terms
 
 SIZES = {"2 documents": (2, 1300), "50 documents": (50, 140)}  # documents and facts, for about 2,000 sentences
-MOST_GIGABYTES = 2.0
+ABSTRACTS = {"100 abstracts": 100, "1,000 abstracts": 1000}
+MOST_GIGABYTES, MOST_GROWTH = 2.0, 15
 
 
 def seconds(run: Callable[[], object]) -> float:
@@ -51,35 +55,47 @@ def sampler_seconds(seed: int, repeats: int) -> tuple[float, float]:
     return ours, theirs
 
 
-def measure_size(name: str) -> dict[str, float]:
-    documents = planted_case(0, *SIZES[name]).documents
-    taken = seconds(lambda: find_units(documents))
+def measure_size(name: str, abstracts: str | None) -> dict[str, float]:
+    if name in SIZES:
+        documents = planted_case(0, *SIZES[name]).documents
+    else:
+        documents = [document.text for document in islice(stream_documents(abstracts, []), ABSTRACTS[name])]
+    results = [find_units(REPORTS)]  # loads the libraries and the compiled kernel
+    taken = seconds(lambda: results.append(find_units(documents)))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return {"sentences": sum(map(len, documents)), "seconds": taken, "gigabytes": peak / 1e9}
+    return {"sentences": sum(map(len, results[-1].documents)), "seconds": taken, "gigabytes": peak / 1e9}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=5)
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--size", choices=SIZES, help=argparse.SUPPRESS)  # each size gets a process of its own
+    parser.add_argument("--abstracts", metavar="FILE", help="a table of at least 1,000 documents")
+    parser.add_argument(
+        "--size", choices=SIZES | ABSTRACTS, help=argparse.SUPPRESS
+    )  # each size gets a process of its own
     args = parser.parse_args()
     if args.size:
-        print(json.dumps(measure_size(args.size)))
+        print(json.dumps(measure_size(args.size, args.abstracts)))
         return 0
 
     times = [sampler_seconds(seed, args.repeats) for seed in range(args.pairs)]
     ours, theirs = map(statistics.mean, zip(*times, strict=True))
     print(f"sampler on a pair: {ours:.3f} s of CPU, tomotopy {theirs:.3f} s, ratio {ours / theirs:.2f} (at most 1)")
     holds = ours <= theirs
-    for name in SIZES:
-        printed = subprocess.run([sys.executable, __file__, "--size", name], check=True, stdout=subprocess.PIPE).stdout
-        size = json.loads(printed)
+    taken = []
+    for name in SIZES | (ABSTRACTS if args.abstracts else {}):
+        command = [sys.executable, __file__, *sys.argv[1:], "--size", name]
+        size = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        taken.append(size["seconds"])
         print(
             f"default on {name}, {size['sentences']:,} sentences: {size['seconds']:.1f} s of CPU, "
             f"{size['gigabytes']:.2f} GB at the peak (under {MOST_GIGABYTES:g})"
         )
         holds &= size["gigabytes"] < MOST_GIGABYTES
+    if args.abstracts:
+        print(f"1,000 abstracts take {taken[-1] / taken[-2]:.1f} times as long as 100 (at most {MOST_GROWTH})")
+        holds &= taken[-1] <= MOST_GROWTH * taken[-2]
     return int(not holds)
 
 

@@ -1,5 +1,6 @@
 """Run the ways of finding content units on labelled documents."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -22,6 +23,8 @@ from .metrics import Link, Matching, link_counts, link_f1, links_of, match_topic
 
 DEFAULT, PAPER, COSINE = "default", "paper", "tf-idf cosine"
 THRESHOLDS = np.arange(1, 100) / 100
+BANDS = (0.5, 0.7, 0.9)  # of a link's confidence
+CLAIMS = ("link, under 0.5", "link, 0.5 to 0.7", "link, 0.7 to 0.9", "link, 0.9 or more", "only in", "perhaps only in")
 
 
 @dataclass
@@ -32,17 +35,19 @@ class Outcome:
     matchings: list[list[Matching]] = field(default_factory=list)  # for each case, one an annotator
     threshold: float | None = None
     right_types: list[bool] = field(default_factory=list)  # for the units found with exactly the gold sentences
+    # Cases x `CLAIMS` x (claims, those that the labels bear out, the sum of their confidences).
+    claims: np.ndarray | None = None
 
 
 class _Prepared:
     """A case's text, analysed once for all the methods."""
 
-    def __init__(self, case: UnitCase, language: str) -> None:
-        self.case = case
+    def __init__(self, case: UnitCase, language: str, against_first: bool) -> None:
+        self.case, self.against_first = case, against_first
         self.analyzer = Analyzer(language, "porter" if Analyzer(language).language == "en" else "snowball")
         self.collection = Collection(case.documents, self.analyzer)
         self.places = [(d, i) for d, document in enumerate(case.documents) for i in range(len(document))]
-        self.gold_links = links_of(unit.sentences for unit in case.gold)
+        self.gold_links = self.judged(links_of(unit.sentences for unit in case.gold))
         self.counts = term_matrix((text for document in case.documents for text in document), self.analyzer)[0]
         if not self.counts.nnz:
             raise InputError(f"the documents of {case.name} have only stop words")
@@ -59,31 +64,55 @@ class _Prepared:
         return match_topics(members, [unit.type for unit in gold], found, found_words, self.counts)
 
     def count(self, links: set[Link]) -> tuple[int, int, int]:
-        return link_counts(links, self.gold_links)
+        return link_counts(self.judged(links), self.gold_links)
+
+    def judged(self, links: set[Link]) -> set[Link]:
+        return {link for link in links if not self.against_first or link[0][0] == 0}
+
+    def claims(self, units: list[Unit]) -> np.ndarray:
+        """`CLAIMS` x (claims, those that the labels bear out, the sum of their confidences)."""
+        table, linked = np.zeros((len(CLAIMS), 3)), {place for link in self.gold_links for place in link}
+        for unit in units:
+            if unit.weight > 1:
+                row, right = (
+                    bisect(BANDS, unit.confidence),
+                    [link in self.gold_links for link in self.judged(links_of([unit.sentences]))],
+                )
+            else:
+                row, right = len(BANDS) + 1 + bool(unit.maybe), [place not in linked for place in unit.sentences]
+            table[row] += len(right), sum(right), len(right) * unit.confidence
+        return table
 
 
-def evaluate_units(cases: Sequence[UnitCase], *, language: str = "en", seed: int = 0) -> dict[str, Outcome]:
-    """The default, the published method with the gold number of topics, the baseline, and the ablations."""
-    prepared = [_Prepared(case, language) for case in cases]
+def evaluate_units(
+    cases: Sequence[UnitCase], *, language: str = "en", seed: int = 0, against_first: bool = False
+) -> dict[str, Outcome]:
+    """The default, the published method with the gold number of topics, the baseline, and the ablations.
+
+    With `against_first`, only links to each case's first document count, as where a summary was linked to its sources.
+    """
+    prepared = [_Prepared(case, language, against_first) for case in cases]
     return {
         DEFAULT: _default(prepared),
         PAPER: _published(prepared, seed),
         COSINE: _best_cosine(prepared, lambda case: case.counts),
         "word pieces, no model": _best_cosine(prepared, lambda case: case.pieces >= 1),
-        "default without order": Outcome(_default(prepared, order_prior=0.0, opening=1.0).links),
+        "default, rates not learned": Outcome(_default(prepared, spread=0).links),
+        "that without order": Outcome(_default(prepared, spread=0, order_prior=0, opening=1, context=0).links),
     }
 
 
 def _default(cases: list[_Prepared], **arguments: Any) -> Outcome:
-    links, matchings, right_types = [], [], []
+    links, matchings, right_types, claims = [], [], [], []
     for case in cases:
         units = units_from_links(case.collection, *link_documents(case.pieces, case.collection.offsets, **arguments))
         links.append(case.count(links_of(unit.sentences for unit in units)))
         found = case.members(unit.sentences for unit in units)
         words = word_distributions(found, case.counts)
         matchings.append([case.match(gold, found, words) for gold in case.case.annotations.values()])
+        claims.append(case.claims(units))
         right_types += _right_types(units, case.case.gold)
-    return Outcome(np.array(links), matchings, right_types=right_types)
+    return Outcome(np.array(links), matchings, right_types=right_types, claims=np.array(claims))
 
 
 def _right_types(units: list[Unit], gold: list[GoldUnit]) -> list[bool]:
@@ -111,7 +140,8 @@ def _best_cosine(cases: list[_Prepared], features: Callable[[_Prepared], sparse.
         owners, offsets = case.collection.owners, case.collection.offsets
         table = cosines(features(case))
         right = np.array([table[offsets[d] + i, offsets[e] + j] for (d, i), (e, j) in case.gold_links])
-        for column, values in enumerate([right, table[owners[:, None] < owners]]):
+        is_judged = (owners[:, None] < owners) & ((owners[:, None] == 0) | (not case.against_first))
+        for column, values in enumerate([right, table[is_judged]]):
             counts[:, number, column] = len(values) - np.sort(values).searchsorted(THRESHOLDS, side="right")
         counts[:, number, 2] = len(right)
     best = int(link_f1(counts).argmax())

@@ -6,15 +6,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...results.units import UNIT_TYPES
+from ..significance import resampled_interval
 from ..tables import Cell, Figure, Table
 from .cases import UnitCase
-from .experiment import COSINE, DEFAULT, Outcome
+from .experiment import CLAIMS, COSINE, DEFAULT, Outcome
 from .metrics import Matching, TopicScore, agreement, link_f1, link_f1_interval
 
 
 def unit_tables(cases: Sequence[UnitCase], outcomes: dict[str, Outcome], per_topic: bool = False) -> list[Table]:
     """The tables that have something to show."""
-    tables = [_link_table(cases, outcomes), _topic_table(cases, outcomes), _agreement_table(cases)]
+    tables = [
+        _link_table(cases, outcomes),
+        _claim_table(outcomes[DEFAULT]),
+        _topic_table(cases, outcomes),
+        _agreement_table(cases),
+    ]
     return [table for table in tables + ([_match_table(cases, outcomes)] if per_topic else []) if table.rows]
 
 
@@ -69,6 +75,21 @@ def _link_table(cases: Sequence[UnitCase], outcomes: dict[str, Outcome]) -> Tabl
     )
     columns = ["Method", "Precision", "Recall", "F1", "Low", "High", "Gain over tf-idf", "Threshold"]
     return Table("links", "Links between sentences", columns, rows, note)
+
+
+def _claim_table(outcome: Outcome) -> Table:
+    rows: list[list[Cell]] = []
+    for name, counts in zip(CLAIMS, [] if outcome.claims is None else outcome.claims.swapaxes(0, 1), strict=False):
+
+        def share(cases: np.ndarray, counts: np.ndarray = counts) -> np.ndarray:
+            return counts[cases, 1].sum(-1) / np.maximum(counts[cases, 0].sum(-1), 1)
+
+        claims, right, confidence = counts.sum(0)
+        if claims:
+            low, high = resampled_interval(np.arange(len(counts)), share, level=0.95, resamples=2000)
+            rows.append([name, int(claims), Figure(confidence / claims, 2), Figure(right / claims, 2, None, low, high)])
+    note = "The default's claims, by their confidence. A sentence is rightly in one document if no gold link has it."
+    return Table("claims", "Confidence against the labels", ["Claim", "Made", "Confidence", "Right"], rows, note)
 
 
 def _topic_table(cases: Sequence[UnitCase], outcomes: dict[str, Outcome]) -> Table:

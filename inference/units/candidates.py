@@ -61,7 +61,7 @@ class Tellings:
             runs = np.arange(self.offsets[-1] + 1) if alone else edges
             chosen = _blocks(runs, self._near(runs, documents))
         drawn = np.random.default_rng(0).integers(len(starts), size=(8 * SAMPLE, 2))
-        sample = _blocks(edges, drawn[self._are_paired(*starts[drawn].T, documents)])
+        sample = _blocks(edges, drawn[self._are_paired(starts[drawn[:, 0]], starts[drawn[:, 1]], documents)])
         return chosen, sample[np.cumsum(_sizes(sample)) <= SAMPLE]
 
     def batches(self, blocks: Blocks) -> Iterator[Blocks]:

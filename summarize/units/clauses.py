@@ -70,12 +70,12 @@ def find_own_clauses(collection: Collection, units: Sequence[Unit], versions: se
     # Another sentence may have the clause, though the two were not linked.
     stems = [{word.stem for word in words if word.is_telling} for _, words in found]
     table = set_matrix([*stems, *({word.stem for word in sentence.telling} for sentence in collection.sentences)])
-    common, clauses = table[: len(found)] @ table[len(found) :].T.tocsr(), []
+    columns, clauses = table[len(found) :].T.tocsr(), []
     for row, (index, words) in enumerate(found):
-        span = slice(*common.indptr[row : row + 2])
-        others_, counts = common.indices[span], common.data[span]
-        likely = (counts >= max(2, len(stems[row]) / 2)) & (collection.owners[others_] != collection.owners[index])
-        best = others_[likely][np.lexsort((others_[likely], -counts[likely]))][:MOST_MAYBE]
+        common = table[[row]] @ columns
+        near, counts = common.indices, common.data
+        likely = (counts >= max(2, len(stems[row]) / 2)) & (collection.owners[near] != collection.owners[index])
+        best = near[likely][np.lexsort((near[likely], -counts[likely]))][:MOST_MAYBE]
         extent = _extent(collection.sentences[index], words)
         clauses.append(OwnClause(collection.place(index), extent, list(map(collection.place, best))))
     return clauses

@@ -73,6 +73,7 @@ class _Judge:
         is_within = alignment.matched >= max(4, MOSTLY * min(map(len, self.tokens)))
         self.is_close = is_within or alignment.likeness >= (LOOSE if are_versions else CLOSE)
         self.is_revised = are_versions and (is_within or alignment.likeness >= NEARLY_SAME)
+        self.are_versions = are_versions
         self.is_english = alignment.sentences[0].is_english
         self.gap_of = [{index: gap for gap in self.gaps for index in gap.sides[side]} for side in (0, 1)]
         self.terms = [list(self._terms(side)) for side in (0, 1)]
@@ -134,7 +135,7 @@ class _Judge:
             one, other = ([i for i in names[side] if self._is_new(side, i)] for side in (0, 1))
             telling = sum(self.tokens[side][i].is_telling for side in (0, 1) for i in gap.sides[side])
             are_alone = telling <= len(names[0]) + len(names[1])
-            is_replaced = one and other and (self.is_revised or (are_alone and self.is_close))
+            is_replaced = one and other and self.is_close and (self.are_versions or are_alone)
             if self.is_close and all(names) and self._is_swap(gap):
                 yield gap.sides
             elif one and other and self._abbreviates(one, other):

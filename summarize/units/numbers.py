@@ -15,7 +15,7 @@ from .lexicon import read_list
 
 MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september", "october")
 MONTHS += ("november", "december")  # type: ignore[assignment]
-CALENDAR = frozenset(["year", "month", "day", "day or month", "decade"])
+CALENDAR = frozenset(["year", "month", "day", "day or month", "decade", "quarter"])
 LOOSEST_ROUNDING = 0.12  # as a share of the value
 
 _ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
@@ -41,6 +41,8 @@ _DATES = [
         rf"\b(?P<month>{_MONTH})\b\.? (?P<day>{_DAY})(?:,? (?P<year>\d{{4}})\b)?",
         rf"(?<![\w.,])(?P<day>{_DAY}) (?:day )?(?:of )?(?P<month>(?-i:[A-Z])\w+)\b(?:\.?,? (?P<year>\d{{4}})\b)?",
         rf"\b(?P<month>{_MONTH})\b\.?,? (?P<year>\d{{4}})\b",
+        r"\b(?P<quarter>Q[1-4])\b",
+        r"\bFY(?P<year>\d{4})\b",
         rf"\b(?P<month>(?=(?-i:[A-Z]))(?!ma)(?:{'|'.join(MONTHS)}))\b",
         r"\b(?:in|of|since|until|by|from|to|last|next|early|late|the|its|mid)[ -](?P<month>(?-i:May|March))\b",
     )
@@ -135,7 +137,7 @@ def _date(match: re.Match[str]) -> Iterator[Figure]:
     if not re.fullmatch(rf"\d+|{_MONTH}", parts.get("month", "1")):
         return
     values = {
-        name: int(text.rstrip("stndrh")) if text[0].isdigit() else [m[:3] for m in MONTHS].index(text[:3]) + 1
+        name: int(digits[0]) if (digits := re.search(r"\d+", text)) else [m[:3] for m in MONTHS].index(text[:3]) + 1
         for name, text in parts.items()
     }
     extent = min(map(match.start, parts)), match.end()

@@ -73,7 +73,7 @@ def match_sentences(collection: Collection, chances: sparse.csr_array, first: in
             bonuses[old[i], new[j]] += LINKED * chance
     left = [[index for index in side if index not in taken] for side in (old, new)]
     if len(left[0]) * len(left[1]) <= WIDEST_GAP:
-        bonuses.update(dict.fromkeys(product(*left), 0))
+        bonuses.update(dict.fromkeys(product(left[0], left[1]), 0))
     free = defaultdict(list)
     for j in left[1]:
         free[keys[j]].append(j)
@@ -191,7 +191,7 @@ def _pieces(old: str, new: str) -> list[tuple[str, Mark]]:
     """A difference by words. A lone short word between two changes is part of them, as that is easier to read."""
     before, after = ([match[0] for match in _PIECE.finditer(f" {text}")] for text in (old, new))
     keys = ([re.sub(r"\s+", " ", piece).translate(_QUOTES) for piece in side] for side in (before, after))
-    codes = SequenceMatcher(None, *keys, autojunk=False).get_opcodes()
+    codes = SequenceMatcher(None, next(keys), next(keys), autojunk=False).get_opcodes()
 
     def is_kept(n: int) -> bool:
         tag, a, b, _, _ = codes[n]

@@ -22,6 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--planted", type=positive_integer, metavar="N", help="or N sets of generated documents with planted units"
     )
     parser.add_argument("--documents", type=positive_integer, metavar="N", help="in each planted set (default: 2)")
+    parser.add_argument(
+        "--against-first", action="store_true", help="count only links to the first document, such as a summary"
+    )
     parser.add_argument("--language", default="en", metavar="NAME", help="that of the documents (default: en)")
     parser.add_argument(
         "--seed", type=seed_integer, default=0, metavar="N", help="for planting and the paper's sampler (default: 0)"
@@ -42,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
     cases = _cases(args)
     if args.plots:
         args.plots.mkdir(parents=True, exist_ok=True)
-    outcomes = evaluate_units(cases, language=args.language, seed=args.seed)
+    outcomes = evaluate_units(cases, language=args.language, seed=args.seed, against_first=args.against_first)
     if args.plots:
         for method, outcome in outcomes.items():
             if outcome.matchings:

@@ -69,9 +69,8 @@ def main() -> None:
     print(f"default: link F1 {link_f1(default):.3f}")
     for name, counts in ("cosine at its best threshold", alone), ("inside the story", inside):
         ranges = (" to ".join(f"{end:.3f}" for end in link_f1_interval(counts, other)) for other in (None, default))
-        print(
-            f"{name}: {link_f1(counts):.3f} ({next(ranges)}), gain {link_f1(counts) - link_f1(default):+.3f} ({next(ranges)})"
-        )
+        f1 = link_f1(counts)
+        print(f"{name}: {f1:.3f} ({next(ranges)}), gain {f1 - link_f1(default):+.3f} ({next(ranges)})")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Which sentences are compared, and the data that the story is then called with."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -15,11 +16,11 @@ PASSAGE = 16  # sentences
 NEAREST = 3  # sentences elsewhere, whose passages a sentence has compared with its own
 LEAST_COSINE, CLEAR_COSINE = 0.2, 0.5  # none below the first is among the nearest, and all above the second are
 BATCH = 60_000  # candidate links in one call of the story
-SAMPLE = 10_000  # pairs of sentences that the rates are learned from
+SAMPLE = 20_000  # candidate links that the rates are learned from
 NEIGHBOURS = ((-1, -1), (-1, 0), (0, -1), (0, 1), (1, 0), (1, 1))  # steps in the retelling and in the source
 MOST_CONTEXT = 0.3  # of a cosine, that one neighbour gives
 
-Blocks = np.ndarray  # rows of two runs of sentences: start, end, start, end
+Blocks = np.ndarray  # rows of a source run of sentences and a retold one: start, end, start, end
 
 
 class Tellings:
@@ -50,43 +51,61 @@ class Tellings:
         else:
             count = self.sizes[documents].prod(1).sum()
         if count <= ALL_UP_TO:
-            documents = np.column_stack(np.triu_indices(len(self.sizes), 1)) if documents is None else documents
-            chosen = _blocks(self.offsets, documents)
-            if count <= SAMPLE:
-                return chosen, chosen
-        starts = np.concatenate([_cuts(*ends) for ends in zip(self.offsets, self.offsets[1:], strict=False)])
-        edges = np.append(starts, self.offsets[-1])
-        if count > ALL_UP_TO:
-            alone = documents is not None and (documents[:, 0] == documents[:, 1]).all()
-            runs = np.arange(self.offsets[-1] + 1) if alone else edges
-            chosen = _blocks(runs, self._near(runs, documents))
-        drawn = np.random.default_rng(0).integers(len(starts), size=(8 * SAMPLE, 2))
-        sample = _blocks(edges, drawn[self._are_paired(starts[drawn[:, 0]], starts[drawn[:, 1]], documents)])
-        return chosen, sample[np.cumsum(_sizes(sample)) <= SAMPLE]
+            everything = np.column_stack(np.triu_indices(len(self.sizes), 1)) if documents is None else documents
+            chosen = self._both_ways(self.offsets, everything)
+            return chosen, chosen if 2 * count <= SAMPLE else self._sample(documents)
+        if documents is not None and (documents[:, 0] == documents[:, 1]).all():
+            edges = np.arange(self.offsets[-1] + 1)  # sentences set against one another have no order to keep
+        else:
+            edges = np.concatenate([*(_cuts(*ends) for ends in pairwise(self.offsets)), self.offsets[-1:]])
+        return self._both_ways(edges, self._near(edges, documents)), self._sample(documents)
 
     def batches(self, blocks: Blocks) -> Iterator[Blocks]:
-        numbers = (np.cumsum(_sizes(blocks)) - 1) * 2 // BATCH
+        """No pair is cut, since a retold sentence's links compete."""
+        pair = self._numbered(blocks)
+        numbers = (np.cumsum(np.bincount(pair, _sizes(blocks))) - 1)[pair] // BATCH
         yield from np.split(blocks, np.flatnonzero(np.diff(numbers)) + 1) if len(blocks) else []
 
     def pairs(self, blocks: Blocks) -> Pairs:
-        """Each block's first run as the source, and then each block's second."""
-        blocks = np.concatenate([blocks, blocks[:, [2, 3, 0, 1]]])
-        sizes = _sizes(blocks)
-        pair = np.repeat(np.arange(len(blocks)), sizes)
-        within = np.arange(len(pair)) - (np.cumsum(sizes) - sizes)[pair]
-        width, height = (blocks[:, 1] - blocks[:, 0])[pair], (blocks[:, 3] - blocks[:, 2])[pair]
-        down, across = np.divmod(within, width)
-        row, source, retold = np.cumsum(across == 0), blocks[pair, 0] + across, blocks[pair, 2] + down
-        kept, cosines = source != retold, np.zeros(len(pair))
+        """The story's data. Neighbouring blocks with one source document and one retold run are one pair."""
+        sizes, numbers = _sizes(blocks), self._numbered(blocks)
+        block = np.repeat(np.arange(len(blocks)), sizes)
+        width, height = (blocks[:, 1] - blocks[:, 0])[block], (blocks[:, 3] - blocks[:, 2])[block]
+        down, across = np.divmod(np.arange(len(block)) - (np.cumsum(sizes) - sizes)[block], width)
+        source, retold = blocks[block, 0] + across, blocks[block, 2] + down
+        kept, cosines, context = source != retold, np.zeros(len(block)), np.zeros(len(block))
         offers = sparse.coo_array(self.offers[source[kept]].multiply(self.has[retold[kept]]))
         cosines[kept] = (offers.tocsr() @ self.rarity**2) / (self.norms[source] * self.norms[retold])[kept]
-        context = np.zeros(len(pair))
         for rows, columns in NEIGHBOURS:
             exists = (down + rows >= 0) & (down + rows < height) & (across + columns >= 0) & (across + columns < width)
             context[exists] += cosines[np.flatnonzero(exists) + rows * width[exists] + columns].clip(0, MOST_CONTEXT)
-        pair, row, source, retold, context = (values[kept] for values in (pair, row, source, retold, context))
-        ends, matches = (self._sentences(source), self._sentences(retold)), self._matches(offers, row, source, retold)
-        return Pairs(len(blocks), torch.from_numpy(pair), *ends, torch.from_numpy(context), matches, self.texts)
+        pair, down, source, retold, context = (each[kept] for each in (numbers[block], down, source, retold, context))
+        matches = self._matches(offers, pair * height.max() + down, source, retold)
+        ends = self._sentences(source), self._sentences(retold)
+        return Pairs(
+            int(numbers[-1]) + 1, torch.from_numpy(pair), *ends, torch.from_numpy(context), matches, self.texts
+        )
+
+    def _both_ways(self, edges: np.ndarray, runs: np.ndarray) -> Blocks:
+        """Each of two runs as the source, in the order of the retold runs."""
+        runs = np.unique(np.concatenate([runs, runs[:, ::-1]]), axis=0)[:, ::-1]
+        return edges[runs[:, [0, 0, 1, 1]] + [0, 1, 0, 1]]
+
+    def _numbered(self, blocks: Blocks) -> np.ndarray:
+        keys = self.owners[blocks[:, 0]] * len(self.owners) + blocks[:, 2]
+        return np.cumsum(np.diff(keys, prepend=-1) != 0) - 1
+
+    def _sample(self, documents: np.ndarray | None) -> Blocks:
+        """Random runs, each with a whole source. The longer that is, the shorter the run."""
+        first, second = np.random.default_rng(0).integers(len(self.owners), size=(2, 10 * SAMPLE))
+        paired = self._are_paired(first, second, documents)
+        source, retold, drawn = self.owners[first[paired]], self.owners[second[paired]], second[paired]
+        length = (SAMPLE // (20 * self.sizes[source])).clip(1, PASSAGE)
+        start = drawn - (drawn - self.offsets[retold]) % length
+        end = np.minimum(start + length, self.offsets[retold + 1])
+        blocks = np.column_stack([self.offsets[source], self.offsets[source + 1], start, end])
+        blocks = blocks[np.sort(np.unique(blocks, axis=0, return_index=True)[1])]
+        return blocks[np.cumsum(_sizes(blocks)) - _sizes(blocks) < SAMPLE]
 
     def _sentences(self, index: np.ndarray) -> Sentences:
         owners = self.owners[index]
@@ -141,10 +160,6 @@ class Tellings:
 def _cuts(start: int, end: int) -> np.ndarray:
     """Where a document's passages begin."""
     return np.linspace(start, end, -((start - end) // PASSAGE), endpoint=False).astype(np.int64)
-
-
-def _blocks(edges: np.ndarray, pairs: np.ndarray) -> Blocks:
-    return edges[pairs[:, [0, 0, 1, 1]] + [0, 1, 0, 1]]
 
 
 def _sizes(blocks: Blocks) -> np.ndarray:

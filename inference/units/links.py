@@ -112,7 +112,7 @@ def fit_links(
     """
     settled, tellings = story.settle(arguments or {}), Tellings(pieces, offsets, texts)
     blocks, sample = tellings.blocks(None if pairs is None else np.array(list(pairs), np.int64).reshape(-1, 2))
-    found, rates, done = [np.empty((4, 0))], {}, 0
+    found, rates, done = [np.empty((3, 0))], {}, 0
     with isolated(0, threads=1):
         if len(sample) and (data := tellings.pairs(sample)).candidates:
             reader = Reader(partial(story.model, **arguments_of(story.model, settled)), data)
@@ -121,16 +121,14 @@ def fit_links(
                 check_guide(guide, data, reader.relations, reader.states)
             rates = learn_rates(reader, data)
             for batch in tellings.batches(blocks):
-                data = data if blocks is sample else tellings.pairs(batch)
+                data = tellings.pairs(batch)
                 with torch.no_grad():
-                    found.append(_both_ways(data, reader.terms(data, rates)))
+                    found.append(_one_way(data, reader.terms(data, rates), pieces.shape[0]))
                 done += len(batch)
                 if progress:
                     progress(done, len(blocks))
-    rows, columns, *tables = np.concatenate(found, axis=1)
-    places, shape = (rows.astype(np.int64), columns.astype(np.int64)), (pieces.shape[0],) * 2
-    shared, whole = (sparse.csr_array((table, places), shape) for table in tables)
-    return Links(shared + shared.T, whole + whole.T, {name: _array(v).round(4).tolist() for name, v in rates.items()})
+    shared, whole = _both_ways(*np.concatenate(found, axis=1), size=pieces.shape[0])
+    return Links(shared, whole, {name: _array(v).round(4).tolist() for name, v in rates.items()})
 
 
 def link_documents(
@@ -141,19 +139,28 @@ def link_documents(
     return links.shared, links.whole
 
 
-def _both_ways(pairs: Pairs, terms: Terms) -> np.ndarray:
-    """The likely links, as columns of two sentences and two chances."""
+def _one_way(pairs: Pairs, terms: Terms, size: int) -> np.ndarray:
+    """A column for each candidate link: a number for its two sentences, its log odds, and its chance of a whole."""
     posterior = fit_pair(pairs, terms)
     priors = np.einsum(
         "cr,rcs->cs", posterior.relation[pairs.pair.numpy()], terms.links.softmax(-1).nan_to_num().numpy()
     )
     odds = POSTERIOR_WEIGHT * _log_odds(posterior.marginals) + PRIOR_WEIGHT * _log_odds(priors) + SHIFT
     ends = np.sort([pairs.source.index.numpy(), pairs.retold.index.numpy()], axis=0)
-    keys, first, place = np.unique(ends[0] * (ends.max() + 1) + ends[1], return_index=True, return_inverse=True)
-    odds = np.bincount(place, odds) / np.bincount(place)
-    shared, whole = special.expit(np.minimum(odds, PAST_EVEN * odds)), np.ones(len(keys))
-    np.minimum.at(whole, place, posterior.marginals[:, -1])
-    return np.stack([*ends[:, first], shared, whole])[:, shared >= SMALLEST]
+    return np.stack([ends[0] * size + ends[1], odds, posterior.marginals[:, -1]])
+
+
+def _both_ways(keys: np.ndarray, odds: np.ndarray, wholes: np.ndarray, size: int) -> list[sparse.csr_array]:
+    """Each key is there twice, once for each direction."""
+    forth, back = np.argsort(keys).reshape(-1, 2).T
+    mean = (odds[forth] + odds[back]) / 2
+    shared = special.expit(np.minimum(mean, PAST_EVEN * mean))
+    forth, back, shared = (values[shared >= SMALLEST] for values in (forth, back, shared))
+    places = np.divmod(keys[forth].astype(np.int64), size)
+    halves = (
+        sparse.csr_array((table, places), (size, size)) for table in (shared, np.minimum(wholes[forth], wholes[back]))
+    )
+    return [half + half.T for half in halves]
 
 
 def _log_odds(chances: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ PLATE = '        link = pyro.sample("links", dist.Categorical(odds))\n'
 def pairs_of(first, second, size=9):
     pieces = sparse.csr_array([[piece in sentence for piece in range(size)] for sentence in first + second])
     ends = len(first), len(first + second)
-    return Tellings(pieces, np.array([0, *ends])).pairs(np.array([[0, ends[0], *ends]]))
+    return Tellings(pieces, np.array([0, *ends])).pairs(np.array([[0, ends[0], *ends], [*ends, 0, ends[0]]]))
 
 
 def states(pairs):
@@ -132,7 +132,7 @@ def test_comparing_only_near_passages_finds_the_same_links(monkeypatch):
     steps = []
     shared = fit_links(pieces, offsets, progress=lambda *step: steps.append(step)).shared
     assert {tuple(link) for link in np.argwhere(np.triu(shared.toarray()) > 0.3)} == {(i, i + 20) for i in range(18)}
-    assert len(steps) > 1 and steps[-1] == (9, 9)  # of 100 pairs of passages
+    assert len(steps) > 1 and steps[-1] == (18, 18)  # of 200 pairs of passages
 
 
 def test_linking_is_symmetric_and_leaves_no_trace():

@@ -87,9 +87,11 @@ def _claim_table(outcome: Outcome) -> Table:
         claims, right, confidence = counts.sum(0)
         if claims:
             low, high = resampled_interval(np.arange(len(counts)), share, level=0.95, resamples=2000)
-            rows.append([name, int(claims), Figure(confidence / claims, 2), Figure(right / claims, 2, None, low, high)])
+            rows.append([name, int(claims), *(Figure(x, 2) for x in (confidence / claims, right / claims, low, high))])
     note = "The default's claims, by their confidence. A sentence is rightly in one document if no gold link has it."
-    return Table("claims", "Confidence against the labels", ["Claim", "Made", "Confidence", "Right"], rows, note)
+    return Table(
+        "claims", "Confidence against the labels", ["Claim", "Made", "Confidence", "Right", "Low", "High"], rows, note
+    )
 
 
 def _topic_table(cases: Sequence[UnitCase], outcomes: dict[str, Outcome]) -> Table:

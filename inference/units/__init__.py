@@ -1,6 +1,7 @@
 """Linking the sentences of related documents. This is not SVI.
 
-`links` reads the story's trace and runs `belief_propagation` on it; `gibbs` is the sampler of Hennig et al.
+`links` leads: `candidates` chooses the sentences to compare, `terms` reads the story as tables and refuses what it
+cannot, and `belief_propagation` gives the posterior. `gibbs` is the sampler of Hennig et al.
 """
 
 from .links import PairPosterior, fit_pair, link_documents

@@ -84,6 +84,11 @@ def are_alike(one: Token | None, other: Token | None) -> bool:
     return one.stem == other.stem or bool(one.senses & other.senses) or len(one.pieces & other.pieces) > most / 2
 
 
+def negated_word(words: list[Token], index: int) -> int | None:
+    """The first telling word after a negation, if it is near."""
+    return next((i for i in range(index + 1, min(index + 5, len(words))) if words[i].is_telling), None)
+
+
 def spans_of(sentence: AnalyzedSentence, indices: set[int]) -> list[Span]:
     """The characters of these words, with neighbours joined."""
     spans: list[Span] = []

@@ -13,7 +13,8 @@ from .alignment import Alignment, spans_of
 from .clauses import MOST_MAYBE, find_own_clauses, plainest
 from .clusters import cluster, copies, have_words_in_common, pool_evidence
 from .collection import Collection
-from .disagreement import describe_disputes, find_disputes, written_figures
+from .differences import describe_disputes, written_figures
+from .disagreement import find_disputes
 from .redline import find_versions, follow_matches, match_sentences, redline
 from .text import AnalyzedSentence, Token
 

@@ -4,15 +4,15 @@ Between close wordings, words that fill the same gap are compared. Between loose
 the same word, or else two different facts of the sentences would pass for a disagreement.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from ...results.units import DIFFERENCE_KINDS, Difference, DifferenceKind, Span
-from .alignment import CLOSE, LOOSE, MOSTLY, NEARLY_SAME, Alignment, Gap, Sides, are_alike, spans_of
+from ...results.units import DIFFERENCE_KINDS, DifferenceKind
+from .alignment import CLOSE, LOOSE, MOSTLY, NEARLY_SAME, Alignment, Gap, Sides, are_alike, negated_word
 from .lexicon import LONGEST_PHRASE, Sense, are_contrary, english_stem, qualifiers, senses_of
 from .numbers import CALENDAR
-from .text import AnalyzedSentence, Token
+from .text import Token
 
 SHORT_GAP = 3  # words
 _NOT_NEGATING = frozenset(["only", "just", "more", "less", "fewer", "doubt"])  # "not only", "no fewer than"
@@ -41,27 +41,6 @@ def find_disputes(alignment: Alignment, are_versions: bool = False) -> Disputes:
                 disputes.setdefault(kind, (set(), set()))[side].update(indices)
                 judge.open[side].difference_update(indices)
     return disputes
-
-
-def describe_disputes(
-    sentences: Sequence[AnalyzedSentence], disputed: dict[DifferenceKind, list[set[int]]]
-) -> list[Difference]:
-    """From each sentence's disputed words of each kind, the gravest kind first."""
-    differences = []
-    for kind in (kind for kind in DIFFERENCE_KINDS if kind in disputed):
-        shown = _with_affirmed(sentences, disputed[kind]) if kind == "negation" else disputed[kind]
-        spans = list(map(spans_of, sentences, disputed[kind]))
-        differences.append(Difference(kind, list(map(_wording, sentences, shown)), spans))
-    return differences
-
-
-def written_figures(sentences: Sequence[AnalyzedSentence], disputed: list[set[int]]) -> list[list[str]]:
-    """Each sentence's disputed numbers as written; with their units, if it is only those that differ."""
-    words = [[sentence.words[i] for i in sorted(own)] for sentence, own in zip(sentences, disputed, strict=True)]
-    bare = [[one.text[word.start : word.end] for word in own] for one, own in zip(sentences, words, strict=True)]
-    if all(own == bare[0] for own in bare):
-        return [[_wording(sentence, own)] for sentence, own in zip(sentences, disputed, strict=True)]
-    return bare
 
 
 class _Judge:
@@ -108,7 +87,7 @@ class _Judge:
             for index, gap in self.gap_of[side].items():
                 if words[index].kind != "negation" or not self._negates(side, index):
                     continue
-                head = _negated(words, index)
+                head = negated_word(words, index)
                 if head is not None and (undone := self._opposites_of(side, head)):  # "not likely" is "unlikely"
                     self.open[side].difference_update([index, head])
                     self.open[1 - side].difference_update(undone)
@@ -249,7 +228,7 @@ class _Judge:
         words, others = self.tokens[side], self.tokens[1 - side]
         negations = [j for j, word in enumerate(others) if word.kind == "negation"]
         twins = [j for j, word in enumerate(others) if head is not None and are_alike(words[head], word)]
-        if any(j in gap.sides[1 - side] or _negated(others, j) in twins for j in negations):
+        if any(j in gap.sides[1 - side] or negated_word(others, j) in twins for j in negations):
             return False
         if self.is_close and not any(words[i].is_telling and i in self.open[side] for i in gap.sides[side]):
             return True
@@ -310,19 +289,6 @@ class _Judge:
         return is_free and (word.text in qualifiers() or is_adverb)
 
 
-def _negated(words: list[Token], index: int) -> int | None:
-    """The first telling word after a negation, if it is near."""
-    return next((i for i in range(index + 1, min(index + 5, len(words))) if words[i].is_telling), None)
-
-
-def _with_affirmed(sentences: Sequence[AnalyzedSentence], negations: list[set[int]]) -> list[set[int]]:
-    """For a sentence with no negation, its word that another negates: "liable" against "not liable"."""
-    places = ((one.words, _negated(one.words, i)) for one, own in zip(sentences, negations, strict=True) for i in own)
-    heads = [words[head] for words, head in places if head is not None]
-    twins = ([i for i, word in enumerate(one.words) if any(are_alike(word, h) for h in heads)] for one in sentences)
-    return [own or set(same[:1]) for own, same in zip(negations, twins, strict=True)]
-
-
 def _are_converse(one: Token, other: Token) -> bool:
     return are_contrary(one.senses, other.senses) and not {one.stem, other.stem} & _NEGATIVE
 
@@ -334,16 +300,3 @@ def _are_opposed(one: Token, other: Token) -> bool:
         return True
     orders = (pair for prefixes in _OPPOSED_PREFIXES for pair in (prefixes, prefixes[::-1]))
     return len(short) > 5 and any(short.startswith(a) and long == b + short[len(a) :] for a, b in orders)
-
-
-def _wording(sentence: AnalyzedSentence, indices: set[int]) -> str:
-    """The disputed words; a figure with its unit or its whole range, and a negation with what it negates."""
-    extents: list[Span] = []
-    for index in sorted(indices):
-        word = sentence.words[index]
-        start, end = word.figure.extent if word.figure else (word.start, word.end)
-        if word.kind == "negation" and (head := _negated(sentence.words, index)) is not None:
-            end = sentence.words[head].end
-        joins = extents and (start <= extents[-1][1] + 1 or sentence.text[extents[-1][1] : start][2:3] == ".")
-        extents.append((extents.pop()[0] if joins and start - extents[-1][1] < 5 else start, end))
-    return ", ".join(dict.fromkeys(sentence.text[start:end] for start, end in extents))

@@ -14,7 +14,8 @@ from ...results.units import Edit
 from .alignment import Alignment
 from .clusters import THRESHOLD
 from .collection import Collection
-from .disagreement import describe_disputes, find_disputes
+from .differences import describe_disputes
+from .disagreement import find_disputes
 from .text import NEAR, AnalyzedSentence, likeness
 
 VERSION_SHARE = 0.5  # of two documents' pairs of adjacent words, that near sentences must have in common

@@ -102,3 +102,12 @@ def test_the_command_prints_tables_and_draws_both_figures(tmp_path, capsys):
     assert len(list(tmp_path.glob("figure-[12]-*.png"))) == 4
     assert main(["evaluate", "units", "--planted", "1"]) == 0
     assert "(generated)" in capsys.readouterr().out
+
+
+def test_claims_are_counted_against_the_labels_of_the_first_document():
+    fire, rain = "The fire closed the coast road.", "Heavy rain flooded both valleys."
+    gold = [GoldUnit("copy", frozenset({(0, 0), (1, 0)}))]
+    case = UnitCase("three", [[fire, "Bakers went on strike."], [fire, rain], [rain]], {"units": gold})
+    everywhere, first = (evaluate_units([case], against_first=flag)[DEFAULT] for flag in (False, True))
+    assert everywhere.links.tolist() == [[1, 2, 1]] and first.links.tolist() == [[1, 1, 1]]
+    assert everywhere.claims[0, 3].tolist() == [2, 1, 2] and first.claims[0, 4, :2].tolist() == [1, 1]

@@ -1,6 +1,5 @@
 """Every sentence's aspect, from a quick fit of a story that has aspects: what the comparison table needs."""
 
-import zlib
 from dataclasses import replace
 
 import numpy as np
@@ -22,6 +21,7 @@ MOST_WORDS = (600, 3000)  # at least and at most
 MOST_CELLS = 40_000  # groups x aspects x words
 STEPS = 6  # after which the sentences' aspects hardly change
 LEAST_SENTENCES = 30
+_PRIME, _SCATTER = 1_000_003, 618_034
 
 
 def find_aspects(
@@ -89,11 +89,11 @@ def _common_words(corpus: Corpus, roles: tuple[Role, ...]) -> Corpus:
 
 
 def _sample(corpus: Corpus) -> Corpus:
-    """Whole documents, chosen by their words, so that their order does not matter."""
+    """Whole documents, chosen by a hash of where their sentences end, so that their order does not matter."""
     text, counts = corpus.sentences, corpus.counts
     if len(text.tokens) <= MOST_TOKENS:
         return corpus
-    sizes = np.diff(text.token_offsets[text.document.searchsorted(np.arange(counts.shape[0] + 1))])
-    marks = np.array([zlib.crc32(word.encode()) for word in corpus.vocabulary], np.int64)
-    order = np.argsort((counts @ marks) % 1_000_003, kind="stable")
+    bounds = text.document.searchsorted(np.arange(counts.shape[0] + 1))
+    sizes, ends = np.diff(text.token_offsets[bounds]), np.append(0, np.cumsum(text.end, dtype=np.int64))
+    order = np.argsort(np.diff(ends[bounds]) % _PRIME * _SCATTER % _PRIME, kind="stable")
     return corpus.subset(np.sort(order[: np.searchsorted(np.cumsum(sizes[order]), MOST_TOKENS) + 1]))

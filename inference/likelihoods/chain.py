@@ -1,5 +1,6 @@
 """The E-step of an `AspectChain`: forward-backward, and the expected counts that it leaves."""
 
+import copy
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
@@ -126,17 +127,28 @@ class ChainLikelihood(Likelihood):
     def start(self, tokens: float) -> None:
         """Aspects without cue words start alike, and Newton's steps would let the first to differ take all.
 
-        So noise tells them apart, and plain EM steps shape their words while the chances stay at their start.
+        So noise tells them apart, and plain EM steps shape their words while the chances stay at their start. If the
+        words that come of it do better without that start's places, the text has no usual order, and they begin anew.
         """
-        chain, size = self._chain, self.data.num_words
+        chain = self._chain
         if all(role.cues for role in chain.roles.roles):
             return
-        start = chain.term_table().detach()
+        placeless = copy.copy(chain)
+        placeless.chances = chain.chances.detach().mean(-4, keepdim=True).expand_as(chain.chances)
+        table = self._warm_up(chain)
+        scores = [each.log_likelihood.sum() for each in (self._swept, expect(placeless, table))]
+        placed, unplaced = self.runtime.processes.sum(scores)
+        if unplaced > placed and not torch.allclose(placeless.chances, chain.chances):
+            self._warm_up(placeless)
+
+    def _warm_up(self, chain: AspectChain) -> Tensor:
+        """Gives the chances of terms with which the last pass was made."""
+        start, size = chain.term_table().detach(), self.data.num_words
         noise = torch.randn(size, start.shape[2], dtype=start.dtype, device="cpu").to(start.device)
         words = start[:, :size] * (_NOISE * noise).exp()
         for _ in range(_WARM_SWEEPS):
-            self._swept = expect(chain, torch.cat([words / words.sum(1, keepdim=True), start[:, size:]], 1))
-            self._has_moved = False
+            table = torch.cat([words / words.sum(1, keepdim=True), start[:, size:]], 1)
+            self._swept, self._has_moved = expect(chain, table), False
             (counts,) = self.runtime.processes.sum([self._swept.terms[:, :size]])
             words = start[:, :size]
             for axis in (2, 0):  # what each row says everywhere, then each aspect in all rows
@@ -144,6 +156,7 @@ class ChainLikelihood(Likelihood):
                 words = (
                     words * (counts.sum(axis, keepdim=True) + _DAMPING) / (expected.sum(axis, keepdim=True) + _DAMPING)
                 )
+        return table
 
     def read(self, trace: Trace) -> None:
         self._chain: AspectChain = trace.words.fn

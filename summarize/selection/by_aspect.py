@@ -1,7 +1,9 @@
 """The default method, `aspects`: what a group found and did, after a few lines on what it is about."""
 
+import copy
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -21,6 +23,9 @@ FINDINGS_COUNT = 2.5  # times as much as methods, in dividing the rest by where 
 FOCUS = 4  # a summary has no words beside it, as a cell has, so each claim must itself name the group's subject
 NEWS = 1.5  # the power of what a claim adds to the summary's words, beside its strength
 OLD_NEWS = 0.2  # of a typical claim's worth is left to one whose words have all been said
+CONTRAST = 1.1  # above `coverage`'s 1, since claims are full of the words that all research uses
+DEEP_OPENING = 0.5  # for an opening from deep inside a paper, whose problems are those of its own method
+LEAST_OPENING = 10  # words; a shorter sentence leans on its neighbours
 EXCHANGES = 30  # attempts to improve an opening
 SHORTLIST = 200  # sentences of each kind, or more for a long summary
 _OFFSET = {"words": LENGTH_OFFSET, "sentences": SENTENCE_OFFSET}
@@ -35,7 +40,8 @@ def by_aspect(task: Task, facts: FactFinder | None = None) -> list[list[Pick]]:
 def select_by_aspect(weights: Weights, claims: Claims | None, facts: FactFinder | None = None) -> list[list[Pick]]:
     if claims is None or not ({"method", "results"} <= set(claims.aspects.rows) and claims.aspects.are_rhetorical):
         return select_all(weights, facts)
-    groups = weights.task.candidates
+    weights, groups = copy.copy(weights), weights.task.candidates
+    weights.recipe = replace(weights.recipe, contrast=CONTRAST * weights.recipe.contrast)
     return [_summary(weights, claims, group, facts) if len(rows) else [] for group, rows in enumerate(groups)]
 
 
@@ -47,8 +53,7 @@ def _summary(weights: Weights, claims: Claims, group: int, facts: FactFinder | N
 
     # The opening covers what the claims have left unsaid. If that leaves much room, any sentence will do.
     about = [_aspects_in(claims, "problem"), _aspects_in(claims, "method")[:1]]
-    is_about = np.any([aspects.log_odds(rows, each) > 0 for each in about], 0)
-    fitness = np.max([claims.cued(rows, each) for each in about], 0) ** 0.2
+    is_about = np.any([aspects.log_odds(rows, each) > 0 for each in about], 0) & (task.lengths[rows] >= LEAST_OPENING)
     words = (task.counts[rows] > 0).astype(np.float64)
     for allowed in (is_about, np.ones_like(is_about)):
         used = int(task.costs[rows[chosen]].sum())
@@ -62,7 +67,7 @@ def _summary(weights: Weights, claims: Claims, group: int, facts: FactFinder | N
             Limit(room, task.limit.unit),
             goal.sources[free],
             goal.same_source,
-            fitness=fitness[free],
+            middle=DEEP_OPENING,
             alone=claims.alone,
             exchanges=EXCHANGES,
         )

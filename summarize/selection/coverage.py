@@ -39,7 +39,6 @@ class Goal(NamedTuple):
     sources: np.ndarray  # for each candidate
     same_source: float
     middle: float = MIDDLE
-    fitness: np.ndarray | float = 1.0  # a further factor for each candidate
     exchanges: int = ALL_EXCHANGES
     alone: Callable[[int], float] | None = None  # in place of `standalone_in`
 
@@ -64,7 +63,7 @@ def select_one(weights: Weights, goal: Goal, facts: FactFinder | None = None) ->
     task, recipe, in_words = weights.task, weights.recipe, goal.limit.unit == "words"
     rows, sizes = weights.terms.rows[goal.places], weights.terms.sizes[goal.places]
     counts = weights.terms.counts[goal.places]
-    fitness = np.prod(list(sentence_factors(weights, counts, rows, goal.middle).values()), axis=0) * goal.fitness
+    fitness = np.prod(list(sentence_factors(weights, counts, rows, goal.middle).values()), axis=0)
     burdens = (sizes + (LENGTH_OFFSET if in_words else SENTENCE_OFFSET)) / np.maximum(fitness, 1e-9)
 
     kept = np.flatnonzero((fitness > 0) & (task.costs[rows] <= goal.limit.size))

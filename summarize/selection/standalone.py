@@ -54,7 +54,8 @@ _OPENS_A_CLAIM = re.compile(
 _IN_THE_MIDDLE = re.compile(  # of an argument or a table
     r"\b(?:the (?:two|three|four|other|first|second|last|best|full|resulting)|both (?:models|cases|tasks|methods)"
     r"|as (?:expected|shown|can be seen)|(?:we|one) can (?:see|observe|find)|it can be (?:seen|observed)|again|still"
-    r"|further|another|earlier|above|below|bold\w*|similar|sections?"
+    r"|further|another|earlier|above|below|bold\w*|similar|sections?|these|this(?! (?:paper|work|article|study))"
+    r"|the (?:\d+|various|same|goal|rest)|our (?:first|second|third|last)|explanation|(?:just|now) \w+|for each"
     r"|(?:is|are) (?:also )?(?:shown|given|listed|presented))\b|^(?:shows|presents|summarizes|lists|reports)\b",
     re.IGNORECASE,
 )

@@ -1,6 +1,7 @@
 """The words and phrases that mark a group in one row of the table."""
 
 import itertools
+import re
 
 import numpy as np
 from scipy import sparse
@@ -16,7 +17,7 @@ CELL_WORDS = 6
 FEW_UNITS = 40  # beyond it, shuffling for each row costs much and finds little more
 LEAST_RATIO = 2  # a smaller difference is not worth a place in a cell, however sure
 NAMES_COUNT = 2  # times as much as other words: a name is what a reader can look up
-ABSORBED = 0.5  # the share of a word's uses from which a phrase stands for it
+ABSORBED = (0.5, 0.8)  # the share of its uses from which a phrase stands for a word, and for a name
 
 
 def cell_words(
@@ -98,14 +99,19 @@ def _restating(task: Task, evidence: Evidence, group: int) -> list[int]:
 
 
 def _without_overlaps(evidence: Evidence, words: dict[int, Word]) -> dict[int, Word]:
-    """The first few, of which none is part of another. A phrase replaces a word that is mostly used in it."""
+    """The first few that share no name and are no part of each other. A phrase replaces a word that it mostly holds."""
     parts = {term: set(evidence.phrase(term)) for term in words}
+    names = {term: set(re.findall(r"\w*[A-Z]\w*", word.word)) for term, word in words.items()}
+
+    def overlap(one: int, other: int) -> bool:
+        is_part = len(parts[one] & parts[other]) >= min(2, len(parts[one]), len(parts[other]))
+        return is_part or bool(names[one] and names[one] == names[other])
+
     kept: dict[int, Word] = {}
     for term, word in words.items():
         longer = [other for other in words if parts[other] > parts[term]]
-        term = next((other for other in longer if (words[other].uses or 0) >= ABSORBED * (word.uses or 0)), term)
-        if len(kept) < CELL_WORDS and all(
-            len(parts[term] & parts[o]) < min(2, len(parts[term]), len(parts[o])) for o in kept
-        ):
+        least = ABSORBED[word.word != word.word.lower()] * (word.uses or 0)
+        term = next((other for other in longer if (words[other].uses or 0) >= least), term)
+        if len(kept) < CELL_WORDS and not any(overlap(term, other) for other in kept):
             kept[term] = words[term]
     return kept

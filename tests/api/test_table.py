@@ -67,8 +67,9 @@ def test_research_writing_gets_the_five_rows_and_each_sentence_its_own(result):
 
 def test_a_cell_has_whole_terms_in_their_own_case_and_not_what_the_group_says_everywhere(result):
     assert listed(result, "data", "rivers") == ["HydroSet-2003"]
-    assert listed(result, "method", "forests") == ["bag of leaves"]
-    assert listed(result, "method", "rivers") == ["low-resource gauges"]
+    assert listed(result, "method", "forests")[0] == "bag of leaves"
+    assert listed(result, "method", "rivers")[0] == "low-resource gauges"
+    assert not any("floods" in listed(result, row, "rivers") for row in TEMPLATES)
     assert "NSE" in listed(result, "evaluation", "rivers")[0]
     assert listed(result, "results", "forests") == []
     assert "nothing of its own" in result.render()

@@ -1,4 +1,4 @@
-"""What each part of the default summarizer adds, beside MMR (see docs/summaries.md).
+"""What each part of the method `coverage` adds, beside MMR (see docs/summaries.md).
 
 summary_ablation.py papers.jsonl --reference-field abstract
 summary_ablation.py abstracts.jsonl.gz --sample 100
@@ -23,7 +23,7 @@ from differentia.summarize import Pick, Recipe, coverage, make_task
 from differentia.summarize.selection.baselines import BASELINES
 from differentia.summarize.selection.standalone import DANGLING, standalone
 
-DEFAULT, RAW = "default", "raw counts in place of the model"
+DEFAULT, RAW = "coverage", "raw counts in place of the model"
 WITHOUT = {
     "no contrast": Recipe(contrast=0),
     "no word pairs": Recipe(pairs=0),
@@ -103,7 +103,7 @@ def main() -> None:
         print(f"seed {seed}, ratios to MMR:", *(f"{ratio:.2f}" for ratio in ours.mean(0) / theirs.mean(0)))
     for column, ours, theirs in zip(COLUMNS, by_seed[DEFAULT].mean(0).T, by_seed[RAW].mean(0).T, strict=False):
         gain = paired_difference(ours, theirs)
-        print(f"{column}, default less raw counts: {gain.mean:+.4f} ({gain.pairs} groups, p = {gain.p_value:.3f})")
+        print(f"{column}, coverage less raw counts: {gain.mean:+.4f} ({gain.pairs} groups, p = {gain.p_value:.3f})")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ def explain(
     against: str | None = None,
     seed: int = 0,
 ) -> Explanation:
-    """The default method's score for a sentence, word by word.
+    """A sentence's `score` under `aspects` and `coverage`, word by word.
 
     `sentence` is an index among the corpus's sentences, or any text. The group defaults to the sentence's own, or
     for a text to the one that makes it likeliest.

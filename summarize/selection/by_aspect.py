@@ -26,7 +26,6 @@ OLD_NEWS = 0.2  # of a typical claim's worth is left to one whose words have all
 CONTRAST = 1.1  # above `coverage`'s 1, since claims are full of the words that all research uses
 DEEP_OPENING = 0.5  # for an opening from deep inside a paper, whose problems are those of its own method
 LEAST_OPENING = 10  # words; a shorter sentence leans on its neighbours
-EXCHANGES = 30  # attempts to improve an opening
 SHORTLIST = 200  # sentences of each kind, or more for a long summary
 _OFFSET = {"words": LENGTH_OFFSET, "sentences": SENTENCE_OFFSET}
 
@@ -41,7 +40,7 @@ def select_by_aspect(weights: Weights, claims: Claims | None, facts: FactFinder 
     if claims is None or not ({"method", "results"} <= set(claims.aspects.rows) and claims.aspects.are_rhetorical):
         return select_all(weights, facts)
     weights, groups = copy.copy(weights), weights.task.candidates
-    weights.recipe = replace(weights.recipe, contrast=CONTRAST * weights.recipe.contrast)
+    weights.recipe = replace(weights.recipe, contrast=CONTRAST * weights.recipe.contrast, exchanges=0)
     return [_summary(weights, claims, group, facts) if len(rows) else [] for group, rows in enumerate(groups)]
 
 
@@ -69,7 +68,6 @@ def _summary(weights: Weights, claims: Claims, group: int, facts: FactFinder | N
             goal.same_source,
             middle=DEEP_OPENING,
             alone=claims.alone,
-            exchanges=EXCHANGES,
         )
         found = [pick.sentence for pick in select_one(weights, rest, facts)]
         is_last_resort = not chosen and allowed is not is_about

@@ -39,7 +39,6 @@ class Goal(NamedTuple):
     sources: np.ndarray  # for each candidate
     same_source: float
     middle: float = MIDDLE
-    exchanges: int = ALL_EXCHANGES
     alone: Callable[[int], float] | None = None  # in place of `standalone_in`
 
 
@@ -92,9 +91,7 @@ def select_one(weights: Weights, goal: Goal, facts: FactFinder | None = None) ->
         same_source=goal.same_source,
         facts=None if facts is None else _facts(facts, task, rows),
     )
-    exchanges = min(
-        recipe.exchanges, goal.exchanges, len(kept) // SENTENCES_PER_EXCHANGE, ALL_EXCHANGES // len(task.candidates)
-    )
+    exchanges = min(recipe.exchanges, len(kept) // SENTENCES_PER_EXCHANGE, ALL_EXCHANGES // len(task.candidates))
     chosen = search(shortlist, goal.limit.size, ENOUGH if in_words else 1.0, exchanges)
     return reading_order(task, scored(weights, goal, goal.places[kept[chosen]])) if chosen else []
 

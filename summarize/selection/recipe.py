@@ -40,7 +40,7 @@ OVERHEAD = 150  # words added to a summary's length in judging it, so that a sho
 
 @dataclass(frozen=True)
 class Recipe:
-    """The parts of the default method. Each can be turned off to see what it adds."""
+    """The parts of `coverage`. Each can be turned off to see what it adds."""
 
     contrast: float = 1.0  # how much a term's usual chance counts against its chance in the group
     pairs: float = 0.64  # a word pair's worth beside a word's

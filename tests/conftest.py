@@ -1,12 +1,15 @@
 """Settings and fixtures for every test."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("MPLBACKEND", "Agg")
+if not shutil.which("nvidia-smi"):  # Triton reads it when it is first imported, which torch may do
+    os.environ.setdefault("TRITON_INTERPRET", "1")
 
 # The same examples on every run and no clock, so that a busy machine cannot fail a test.
 settings.register_profile(

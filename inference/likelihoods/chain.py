@@ -2,6 +2,8 @@
 
 import copy
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,9 +19,11 @@ from ..analysis.handlers import Trace, part_of
 from ..analysis.plan import Plan
 from ..analysis.probe import Probe
 from ..runtime import Runtime
+from ..sweep.trial import triton_serves
 from .base import Likelihood
 
 _LEAST_WORK = 200_000  # tokens x aspects; below it torch is done before numba has been imported
+_TRIAL_DOCUMENTS = 4
 _NOISE = 0.1  # in the log chances of aspects that start alike
 _WARM_SWEEPS = 20
 _DAMPING = 10.0  # counts added to both sides of a ratio
@@ -38,6 +42,9 @@ class Expected(NamedTuple):
 def expect(chain: AspectChain, table: Tensor | None = None) -> Expected:
     """One pass, compiled where that pays. `table` replaces the chain's own chances of terms."""
     table = (chain.term_table() if table is None else table).detach().clamp_min(TINY)
+    kind = "chain", table.shape[-1]
+    if len(chain.sentences.terms) and triton_serves(table, kind, partial(_trial, chain, table)):
+        return expect_on_gpu(chain, table)
     pays = table.device.type == "cpu" and len(chain.sentences.terms) * table.shape[-1] >= _LEAST_WORK
     return (expect_compiled if pays else expect_with_torch)(chain, table)
 
@@ -68,6 +75,24 @@ def expect_compiled(chain: AspectChain, table: Tensor) -> Expected:
     sweep_sentences((0,) * size, (*arrays, lexicon.num_terms), rows, kinds, cells, steps, repeats, out)
     found = Expected(*(torch.from_numpy(array).to(table.dtype) for array in out))
     return found._replace(terms=found.terms.view(table.shape), steps=found.steps.view(chain.chances.shape))
+
+
+def expect_on_gpu(chain: AspectChain, table: Tensor) -> Expected:
+    from .chain_triton import sweep_chain
+
+    return Expected(*sweep_chain(chain, table))
+
+
+def _trial(chain: AspectChain, table: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+    """Both passes over the first few documents, under a table that tells the aspects apart."""
+    text, few = chain.sentences, copy.copy(chain)
+    documents = text.document_offsets[: _TRIAL_DOCUMENTS + 1]
+    tokens, own = text.token_offsets[: documents[-1] + 1], slice(documents[-1])
+    parts = {"terms": text.terms[: tokens[-1]], "sections": text.sections[own], "opens": text.opens[own]}
+    few.sentences = replace(text, document_offsets=documents, token_offsets=tokens, **parts)
+    few.index = tuple(ids[:_TRIAL_DOCUMENTS] for ids in chain.index)
+    table = table * (1 + torch.arange(table.numel(), device=table.device).view(table.shape).sin() / 2)
+    return zip(expect_on_gpu(few, table), expect_with_torch(few, table), strict=True)
 
 
 class ChainLikelihood(Likelihood):

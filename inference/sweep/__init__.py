@@ -11,8 +11,9 @@ from ..runtime import Runtime
 from .numba_backend import NumbaSweeper
 from .protocol import Sweeper
 from .torch_backend import TorchSweeper
+from .triton_backend import TritonSweeper
 
-BACK_ENDS: tuple[type[Sweeper], ...] = (NumbaSweeper, TorchSweeper)  # the first that suits is taken
+BACK_ENDS: tuple[type[Sweeper], ...] = (NumbaSweeper, TritonSweeper, TorchSweeper)  # the first that suits is taken
 
 
 def make_sweeper(counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> Sweeper:

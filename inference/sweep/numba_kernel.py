@@ -132,10 +132,9 @@ def sweep_documents(
     if sparse is not None:
         topics = sparse[0]
     if narrow is not None:
-        starts, strides, is_own, n_weights, n_weight_slopes, n_table, n_table_slopes = narrow[:7]
-        n_memory, n_document_counts = narrow[7:]
-        n_shares = np.empty((len(is_own), _BLOCK), table.dtype)
-        n_cells = np.empty((len(is_own), _BLOCK), np.uint64)
+        starts, strides, n_weights, n_weight_slopes, n_table, n_table_slopes, n_memory, n_document_counts = narrow
+        n_shares = np.empty((len(strides), _BLOCK), table.dtype)
+        n_cells = np.empty((len(strides), _BLOCK), np.uint64)
         narrow_table_counts[:] = 0
     for d in range(first, last):
         weight, weight_slope = load(weights, d, width), load(weight_slopes, d, width)
@@ -164,11 +163,11 @@ def sweep_documents(
                     store(shares, j, share)
                     totals[j] = total(share)
             if narrow is not None:
-                for m in range(len(is_own)):
+                for m in range(len(strides)):
                     n_weight, n_slope, n_table_slope = n_weights[m, d], n_weight_slopes[m, d], n_table_slopes[m, d]
-                    start, stride, by_entry = starts[m, d], strides[m], is_own[m]
+                    start, stride = starts[m, d], strides[m]
                     for j in range(size):
-                        n_cells[m, j] = start + (np.int64(at + j) if by_entry else all_words[at + j] * stride)
+                        n_cells[m, j] = start + (all_words[at + j] * stride if stride else np.int64(at + j))
                         n_shares[m, j] = n_table[n_cells[m, j]]
                     for j in range(size):
                         n_own = n_memory[m, at + j] if collapsed else real(0)
@@ -187,7 +186,7 @@ def sweep_documents(
 
             if collapsed:
                 if narrow is not None:
-                    for m in range(len(is_own)):
+                    for m in range(len(strides)):
                         for j in range(size):
                             n_own, proposed = n_memory[m, at + j], n_shares[m, j] * totals[j]
                             n_shares[m, j] = max(n_own + (proposed - n_own) * overshoot, proposed * least)
@@ -197,7 +196,7 @@ def sweep_documents(
                     store(shares, j, share)
                     totals[j] = total(share)
                 if narrow is not None:
-                    for m in range(len(is_own)):
+                    for m in range(len(strides)):
                         for j in range(size):
                             totals[j] += n_shares[m, j]
                 for j in range(size):
@@ -227,7 +226,7 @@ def sweep_documents(
                     used = used + share
                     store(table_counts, cell, load(table_counts, cell, width) + share)
             if narrow is not None:
-                for m in range(len(is_own)):
+                for m in range(len(strides)):
                     n_used = real(0)
                     for j in range(size):
                         n_share = n_shares[m, j] * totals[j]

@@ -49,12 +49,3 @@ class Sweeper(Protocol):
 
     def sweep(self, factors: list[Factors], concentration: Tensor | None, relaxation: float, score: bool) -> Expected:
         """Divide every count among the sources, in proportion to their factors, and sum by document and by cell."""
-
-
-def checked_rows(components: Sequence[Component], size: int) -> list[Tensor]:
-    """Each document's row in each table, for a kernel that does not check bounds."""
-    found = [component.rows(size) for component in components]
-    for component, rows in zip(components, found, strict=True):
-        if component.index and ((rows < 0) | (rows >= component.num_rows)).any():
-            raise ValueError("the word mixture has an index that lies outside its table")
-    return found

@@ -1,0 +1,122 @@
+"""Feeding the GPU's kernel, and the small problem on which it must first agree with torch."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ...models import Counts, Own, Topics
+from ...models.core.mixture import Component
+from ..runtime import Runtime
+from .fused import Fused, can_fuse
+from .memory import MANY_TOPICS, SLOTS, is_sparse, widest
+from .protocol import MOST_ADDITIONS, Expected, Factors
+from .torch_backend import TorchSweeper
+from .trial import triton_serves
+
+_TILE = 512  # entries x lanes at once; with twice as many, the registers spill
+_MOST_ENTRIES = 64  # of a tile; an abstract has about so many
+
+
+class TritonSweeper(Fused):
+    @staticmethod
+    def suits(counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> bool:
+        if not counts.num_entries or not can_fuse(counts, components, collapsed, runtime):
+            return False
+        widths = tuple(0 if isinstance(component, Own) else component.width for component in components)
+        runtime = replace(runtime, draws_topics=is_sparse(counts.num_entries, max(widths), runtime.draws_topics))
+        kind = "mixture", widths, collapsed, runtime.draws_topics
+        return triton_serves(counts.values, kind, partial(_trial, widths, collapsed, runtime))
+
+    def sweep(self, factors: list[Factors], concentration: Tensor | None, relaxation: float, score: bool) -> Expected:
+        from .triton_kernel import sweep_documents
+
+        main, zeros = factors[self.wide], self.counts.values.new_zeros
+        documents, log_likelihood = [zeros(main.weights.shape), zeros(self.starts.shape)], zeros(self.size)
+        sizes = [main.table.numel(), sum(self.narrow_sizes)]
+        arguments = self.arguments(factors, concentration, relaxation, score)
+        total = zeros(sum(sizes))
+        for first in range(0, self.size, MOST_ADDITIONS):
+            sums = zeros(sum(sizes)) if first else total
+            outputs = documents[0], documents[bool(self.narrow)], log_likelihood, sums
+            grid = (min(MOST_ADDITIONS, self.size - first),)
+            sweep_documents[grid](*arguments, *outputs, sizes[0], first, **self.constants(), enable_fp_fusion=True)
+            if first:
+                total += sums
+        table, narrow_table = total.split(sizes)
+        return self.expected(documents, [table.view(main.table.shape), narrow_table], log_likelihood)
+
+    def arguments(
+        self, factors: list[Factors], concentration: Tensor | None, relaxation: float, score: bool
+    ) -> list[Any]:
+        """The kernel's inputs. Where there is none, a tensor of the same type stands in, and is not read."""
+        counts, memory, whole, real = self.counts, self.memory, self.counts.offsets, self.counts.values
+        *wide, shares = self.wide_inputs(factors)
+        *narrow, narrow_shares = self.narrow_inputs(factors) if self.narrow else [whole, whole, *[real] * 5]
+        return [
+            *(
+                counts.offsets,
+                counts.words,
+                counts.values,
+                real if concentration is None else concentration.contiguous(),
+            ),
+            *(*wide, shares if self.collapsed else real),
+            *((memory.topics, memory.next_salts()) if memory.is_sparse else (counts.words, whole)),
+            *(*narrow, narrow_shares if self.collapsed else real),
+            *(self.size, counts.num_entries, counts.num_words, float(relaxation)),
+            *map(int, (concentration is not None, score, factors[self.wide].whole_entries)),
+        ]
+
+    def constants(self) -> dict[str, Any]:
+        """What the kernel is compiled for."""
+        memory, rows = self.memory, len(self.starts)
+        lanes, narrow_lanes = SLOTS if memory.is_sparse else _power_of_two(memory.width), _power_of_two(rows)
+        return {
+            "WIDTH": memory.width,
+            "LANES": lanes,
+            "ROWS": rows,
+            "ROW_LANES": narrow_lanes,
+            "BLOCK": max(2, min(_MOST_ENTRIES, _TILE // max(lanes, narrow_lanes))),
+            "COLLAPSED": self.collapsed,
+            "SPARSE": memory.is_sparse,
+        }
+
+
+def _power_of_two(count: int) -> int:
+    return 1 << max(count - 1, 0).bit_length()
+
+
+def _trial(widths: tuple[int, ...], collapsed: bool, runtime: Runtime) -> Iterator[tuple[Tensor, Tensor]]:
+    """A few random documents, one of them empty, under components of these widths; 0 stands for an `Own`."""
+    generator, size, words = torch.Generator().manual_seed(0), 4, 100
+
+    def random(*shape: int) -> Tensor:
+        return (torch.rand(shape, generator=generator, device="cpu") + 0.05).to(runtime.device)
+
+    dense = (random(size, words) ** 4 * 20).floor()
+    dense[1] = 0
+    counts, index = Counts.from_dense(dense), torch.arange(size, device=runtime.device) % 2
+    components: list[Component] = [
+        Topics(1, random(size, width), random(2, width, words), index)
+        if width
+        else Own(1, random(counts.num_entries + size))
+        for width in widths
+    ]
+
+    def random_factors(part: Component) -> Factors:
+        """With slopes so steep that a wrong memory shows."""
+        rows = size if isinstance(part, Own) else part.num_rows
+        weights, table = random(size, part.width) / sum(widths, 1), random(*part.by_cell(part.table).shape) / words
+        whole = part.width > MANY_TOPICS and part is components[widest(components)]
+        return Factors(weights, weights * 0.9, table, random(rows, part.width) / words / 20, whole)
+
+    sweepers = [kind(counts, components, collapsed, runtime) for kind in (TritonSweeper, TorchSweeper)]
+    for concentration in None, random(size) * 300:
+        factors = [random_factors(part) for part in components]
+        ours, theirs = (sweeper.sweep(factors, concentration, 1.8, True) for sweeper in sweepers)
+        yield from zip(ours.document_counts, theirs.document_counts, strict=True)
+        yield from zip(ours.table_counts, theirs.table_counts, strict=True)
+        yield ours.log_likelihood, theirs.log_likelihood

@@ -5,7 +5,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 FOLDERS := corpus results models inference summarize evaluation report
 
-.PHONY: demo install test lint types format constraints clean
+.PHONY: demo install test lint types format reference constraints clean
 
 demo: install
 	@$(BIN)/differentia demo
@@ -29,6 +29,9 @@ types: $(VENV)/.installed-dev
 format: $(VENV)/.installed-dev
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+reference: $(VENV)/.installed-dev
+	$(BIN)/pdoc differentia differentia.models differentia.summarize --docformat google --output-directory build/reference
 
 # Pins what is installed now. The build suffix goes (+cpu), so that each platform gets its own build.
 constraints: $(VENV)/.installed-dev

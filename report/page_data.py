@@ -1,10 +1,11 @@
 """What the comparison page's script needs, cut to a size that can be sent by mail.
 
-The data is `{"groups": names, "sizes": documents a group, "words": [...]}`. A word has its `text`, its `quotes`
-(each `[group index, citation, unmarked text, marked text, unmarked text, ...]`) and, unless they were cut, `rates`
-(per 10,000 words, with half a use in place of none), `errors` (of the log rate), `documents` and `uses`, with one value
-a group. `held` says which fields the rates hold equal, and `unmatched` lists the groups that use a word only in
-documents which that leaves out.
+The data is `{"groups": names, "sizes": documents a group, "words": [...], "sentences": [...]}`. A sentence is
+`[group index, text, citation, link]`, and serves several words. A word has its `text`, its `quotes` (each
+`[sentence index, start, end, start, end, ...]`, in code points), the figures under which groups have it `listed`, its
+`forms` with their uses by group if it has several and, unless they were cut, `rates` (per 10,000 words, with half a use
+in place of none), `errors` (of the log rate), `documents` and `uses`, with one value a group. `held` says which fields
+the rates hold equal, and `unmatched` lists the groups that use a word only in documents which that leaves out.
 """
 
 import json
@@ -32,15 +33,19 @@ def word_links(comparison: Comparison) -> dict[str, int]:
 def page_data(comparison: Comparison, links: dict[str, int], budget: int) -> str:
     """JSON that is safe inside a script element. Rates, then quotes, are added until `budget` bytes are spent."""
     words: dict[str, dict[str, Any]] = {word: {"text": plain(word), "quotes": []} for word in links}
-    data = {
+    for index, group in enumerate(comparison.groups):
+        for entry in (entry for entry in group.words if entry.word in words):
+            words[entry.word].setdefault("listed", {})[index] = wording.figures(entry)
+    data: dict[str, Any] = {
         "groups": [plain(group.name) for group in comparison.groups],
         "sizes": [group.documents for group in comparison.groups],
         "held": plain(wording.design_scope({"adjust": comparison.settings.get("adjust")})),
         "words": list(words.values()),
+        "sentences": [],
     }
     budget -= _size(data)
     budget -= _add_rates(comparison, words, budget // 2)
-    _add_quotes(comparison, words, budget)
+    data["sentences"] = _add_quotes(comparison, words, budget)
     return _encode(data)
 
 
@@ -61,6 +66,8 @@ def _add_rates(comparison: Comparison, words: dict[str, dict[str, Any]], budget:
             figures["uses"] = table.uses[:, column].tolist()
             if unmatched := np.flatnonzero((table.uses[:, column] > 0) & (table.counted[:, column] == 0)).tolist():
                 figures["unmatched"] = unmatched
+        if set(forms := comparison.forms.get(word, {})) - {word}:
+            figures["forms"] = {plain(form): uses for form, uses in forms.items()}
         size = _size(figures)
         if spent + size > budget:
             break
@@ -69,8 +76,8 @@ def _add_rates(comparison: Comparison, words: dict[str, dict[str, Any]], budget:
     return spent
 
 
-def _add_quotes(comparison: Comparison, words: dict[str, dict[str, Any]], budget: int) -> None:
-    """Every word gets a quote from a group that lists it before any word gets more."""
+def _add_quotes(comparison: Comparison, words: dict[str, dict[str, Any]], budget: int) -> list[list[Any]]:
+    """Every word gets a quote from a group that lists it before any word gets more. Returns their sentences."""
     group_ids = {group.name: index for index, group in enumerate(comparison.groups)}
     listed = {(group.name, entry.word) for group in comparison.groups for entry in group.words}
     queue = []
@@ -80,18 +87,23 @@ def _add_quotes(comparison: Comparison, words: dict[str, dict[str, Any]], budget
         for place, sentence in enumerate(sentences):
             queue.append((seen[sentence.group], place, word, sentence))
             seen[sentence.group] += 1
+    places: dict[tuple[Any, ...], int] = {}
     for _, _, word, sentence in sorted(queue, key=lambda entry: entry[:2]):
-        quote = [group_ids[sentence.group], plain(wording.citation(sentence)), *_alternating(sentence, word)]
-        budget -= _size(quote) + 1
+        cited = group_ids[sentence.group], plain(sentence.text), plain(wording.citation(sentence))
+        key = (*cited, wording.doi_link(sentence))
+        quote = [places.get(key, len(places)), *_edges(sentence, word)]
+        budget -= _size(quote) + 1 + (0 if key in places else _size(key) + 1)
         if budget < 0:
-            return
+            break
+        places[key] = quote[0]
         words[word]["quotes"].append(quote)
+    return list(map(list, places))
 
 
-def _alternating(sentence: Sentence, word: str) -> list[str]:
-    pieces = wording.pieces(sentence.text, [(mark.start, mark.end) for mark in sentence.marks if mark.word == word])
-    texts = [plain(text) for text, _ in pieces]
-    return ["", *texts] if pieces and pieces[0][1] else texts
+def _edges(sentence: Sentence, word: str) -> list[int]:
+    """Where the word starts and ends in the text as it is shown."""
+    edges = (edge for mark in sentence.marks if mark.word == word for edge in (mark.start, mark.end))
+    return [len(plain(sentence.text[:edge])) for edge in edges]
 
 
 def _encode(value: Any) -> str:

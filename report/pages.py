@@ -15,7 +15,7 @@ from ..results.posterior import Posterior
 from ..results.trends import Trends
 from ..results.units import Units
 from . import fits, wording
-from .escaping import plain
+from .escaping import command_without_folders, plain, without_folders
 from .outlines import outline
 from .page_data import page_data, word_links
 from .unit_page import page_values
@@ -43,7 +43,7 @@ def html_page(
     links = word_links(result)
     page = _page(
         "comparison.html",
-        ["contexts.js", "contrast.js"],
+        ["dialog.js", "contexts.js", "cells.js", "find.js", "contrast.js"],
         result,
         command,
         title=_comparison_title(result),
@@ -96,16 +96,19 @@ def _setting_rows(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 def _page(
     template: str, scripts: list[str], result: Comparison | Trends | Units, command: str | None, **values: Any
 ) -> str:
-    script = '"use strict";\n' + "".join(map(_asset, ["elements.js", *scripts]))
+    script = '"use strict";\n' + "".join(map(_asset, ["elements.js", "quotes.js", *scripts]))
+    groups = {group.name for group in result.groups} if isinstance(result, Comparison) else set()
     return (
         _environment()
         .get_template(template)
         .render(
             values,
             result=result,
-            command=command,
-            settings=dict.fromkeys(_setting_rows(result.settings)),
-            style=Markup(_asset("parts.css") + _asset("page.css")),
+            command=command and command_without_folders(command),
+            settings=dict.fromkeys((name, without_folders(value)) for name, value in _setting_rows(result.settings)),
+            skipped=[without_folders(line, groups) for line in wording.skipped_lines(result.skipped, 200)],
+            notices=[without_folders(line, groups) for line in result.notices],
+            style=Markup(_asset("parts.css") + _asset("grid.css") + _asset("page.css")),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
@@ -114,8 +117,9 @@ def _page(
 
 def _cell(macro: str, *arguments: Any) -> str:
     body = getattr(_environment().get_template("cells.html").module, macro)(*arguments)
+    style = _asset("parts.css") + _asset("grid.css")
     # The two "ignore" classes stop a notebook from typesetting "$x_1$".
-    return f'<div class="differentia tex2jax_ignore mathjax_ignore"><style>{_asset("parts.css")}</style>{body}</div>'
+    return f'<div class="differentia tex2jax_ignore mathjax_ignore"><style>{style}</style>{body}</div>'
 
 
 def _asset(name: str) -> str:

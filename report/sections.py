@@ -49,7 +49,6 @@ class Interval:
     high: float
     is_open: bool  # the upper end lies beyond the axis
     may_be_chance: bool
-    q_value: float
 
 
 @dataclass(frozen=True)
@@ -70,6 +69,7 @@ class Quote:
     pieces: Sequence[Piece]
     source: str
     label: str = ""  # shown before it
+    link: str = ""  # to its DOI
 
 
 @dataclass(frozen=True)

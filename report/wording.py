@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, TypeVar
+from urllib.parse import quote, unquote
 
 from ..results.comparison import SIGNIFICANCE, Comparison, Group, Sentence, Word
 from ..results.explanation import ExplainedWord, Explanation
@@ -45,6 +46,14 @@ def may_be_chance(word: Word) -> bool:
 def interval(word: Word) -> str:
     unbounded = word.high - word.score > math.log(50)  # as when no other group uses the word: the bound says nothing
     return f"{ratio(word.low)} or more" if unbounded else f"{ratio(word.low)} to {ratio(word.high)}"
+
+
+def figures(word: Word, scope: str = "") -> str:
+    """A word's ratio, interval and q-value in one line."""
+    q = f"q = {word.q_value:.2g}" if word.q_value >= 0.001 else "q < 0.001"
+    if word.other_uses == 0:
+        return f"not used by the others{scope}; {q}"
+    return f"{ratio(word.log_ratio)} times as frequent{scope} (90% interval {interval(word)}); {q}"
 
 
 def term(word: str, documents: int, is_doubtful: bool) -> str:
@@ -95,6 +104,13 @@ def citation(sentence: Sentence, with_group: bool = False) -> str:
     if with_group and not sentence.document.startswith((f"{sentence.group}/", f"{sentence.group}[")):
         parts.insert(0, sentence.group)
     return " · ".join(parts)
+
+
+def doi_link(sentence: Sentence) -> str:
+    """Empty without a DOI. Only the DOI itself is taken from the field, so a link leads nowhere but to doi.org."""
+    written = sentence.metadata.get("doi", "")
+    found = re.search(r"\b10\.\d{4,9}(?:\.\d+)*/\S+", unquote(written) if "doi.org/" in written else written)
+    return f"https://doi.org/{quote(found[0].rstrip('.,;'), safe='/():;', errors='replace')}" if found else ""
 
 
 def _identifier(sentence: Sentence) -> str:

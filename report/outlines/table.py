@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...results.comparison import Aspect, Cell, Comparison, Word
+from ...results.comparison import Aspect, Cell, Comparison
 from .. import wording
 from ..sections import Grid, GridCell, GridRow, Part, Record, Section, Table, Term
 from .words import quotes
@@ -49,16 +49,12 @@ def subject_parts(comparison: Comparison) -> list[Part]:
 
 
 def _cell(cell: Cell) -> GridCell:
-    terms = [Term(word.word, word.documents, wording.may_be_chance(word), _figures(word)) for word in cell.words]
+    terms = [
+        Term(word.word, word.documents, wording.may_be_chance(word), wording.figures(word, " in this row"))
+        for word in cell.words
+    ]
     note = f"{cell.share:.0%} of its sentences, in {wording.count(cell.documents, 'document')}"
     return GridCell(terms, quotes(cell.sentences, "", labelled=False).quotes, note)
-
-
-def _figures(word: Word) -> str:
-    if word.other_uses == 0:
-        return f"not used by the others in this row; q = {word.q_value:.2g}"
-    interval = wording.interval(word)
-    return f"{wording.ratio(word.log_ratio)} times as frequent (90% interval {interval}); q = {word.q_value:.2g}"
 
 
 def _records(row: Aspect, cell: Cell) -> Iterator[Record]:

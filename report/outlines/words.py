@@ -45,7 +45,6 @@ def word_table(group: Group, scale: Scale) -> Block:
             scale.at(word.high),
             word.high > scale.high,
             wording.may_be_chance(word),
-            word.q_value,
         )
         for word in group.words
     ]
@@ -66,6 +65,7 @@ def quotes(
             list(wording.labelled_pieces(each.text, [(m.start, m.end, m.word) for m in each.marks])),
             wording.citation(each, with_group),
             each.aspect or "" if labelled else "",
+            wording.doi_link(each),
         )
         for each in sentences
     ]

@@ -1,6 +1,5 @@
 // A word in context in each group. `data` is described in page_data.py.
 const data = JSON.parse(byId("data").textContent);
-const dialog = byId("word");
 const CUT = "This word’s rates and further examples were left out to keep the file small.";
 
 const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 2 });
@@ -16,9 +15,31 @@ function frequency(word, group) {
   return [uses && `${uses.toLocaleString("en")} ${uses === 1 ? "use" : "uses"}`, rate].filter(Boolean).join(", ");
 }
 
-function quotation([, source, ...pieces]) {
-  const text = pieces.map((piece, index) => (index % 2 ? html("mark", {}, piece) : piece));
-  return html("li", {}, html("p", { class: "quote", dir: "auto" }, ...text), html("cite", {}, source));
+function quotation([sentence, ...edges]) {
+  const [, text, source, link] = data.sentences[sentence];
+  const letters = [...text];
+  const pieces = [0, ...edges].map((start, at) => letters.slice(start, edges[at]).join(""));
+  const marked = pieces.map((piece, at) => (at % 2 ? html("mark", {}, piece) : piece));
+  const doi = link ? [" ", html("a", { class: "doi", href: link, target: "_blank", rel: "noreferrer" }, "DOI")] : [];
+  return html("li", {}, html("p", { class: "quote", dir: "auto" }, ...marked), html("cite", {}, source, ...doi));
+}
+
+const groupOf = ([sentence]) => data.sentences[sentence][0];
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+
+// The word's forms, the commonest first, with their shares of its uses in one group or in all.
+function formShares(word, group) {
+  const counts = Object.entries(word.forms).map(([form, uses]) => [form, group === undefined ? sum(uses) : uses[group]]);
+  const total = sum(counts.map(([, uses]) => uses));
+  // Forms are read from a sample, and a few uses out of many give no share.
+  const isEnough = total >= 20 || total === (group === undefined ? sum(word.uses ?? []) : word.uses?.[group]);
+  const share = (uses) => (uses < 0.01 * total ? " <1%" : ` ${Math.round((100 * uses) / total)}%`);
+  const seen = counts.filter(([, uses]) => uses).sort((a, b) => b[1] - a[1]);
+  return seen.map(([form, uses]) => form + (isEnough ? share(uses) : ""));
+}
+
+function wordButton(index) {
+  return html("button", { type: "button", "data-word": index }, data.words[index].text);
 }
 
 function contextRow(word, group, highest) {
@@ -30,27 +51,32 @@ function contextRow(word, group, highest) {
       html("p", { class: "note" }, `in ${usedIn(word, group)}`, html("br"), frequency(word, group)),
     );
   }
-  const quotes = word.quotes.filter((quote) => quote[0] === group).map(quotation);
+  const forms = word.forms ? formShares(word, group) : [];
+  if (forms.length) head.append(html("p", { class: "note forms" }, `as ${forms.slice(0, 3).join(", ")}${forms[3] ? ", …" : ""}`));
+  if (word.listed?.[group]) head.append(html("p", { class: "note listed" }, word.listed[group]));
+  const quotes = word.quotes.filter((quote) => groupOf(quote) === group).map(quotation);
   const absence = word.rates && !word.documents[group] ? "Not used in this group." : "No example in this report.";
   const body = quotes.length ? html("ul", { class: "quotes" }, ...quotes) : html("p", { class: "note" }, absence);
   return html("section", { class: "context" }, head, body);
 }
 
-function showWord(index) {
+// The groups in `first` lead, and `lead` is a sentence about them. The rest follow by rate.
+views.word = ({ index, first = [], lead }) => {
   const word = data.words[index];
-  const groups = word.rates
-    ? [...data.groups.keys()].sort((a, b) => rateIn(word, b) - rateIn(word, a))
-    : [...new Set(word.quotes.map((quote) => quote[0]))];
+  if (!word) return null;
+  const groups = word.rates ? [...data.groups.keys()].sort((a, b) => rateIn(word, b) - rateIn(word, a)) : word.quotes.map(groupOf);
   const highest = word.rates && rateIn(word, groups[0]);
-  byId("word-title").textContent = `“${word.text}” in each group`;
-  byId("contexts").replaceChildren(...groups.map((group) => contextRow(word, group, highest)));
-  if (!word.rates) byId("contexts").append(html("p", { class: "note" }, CUT));
-  dialog.showModal();
-  dialog.scrollTop = 0;
-}
+  const order = new Set([...groups.filter((group) => first.includes(group)), ...groups]);
+  const body = html("div", {}, lead ? html("p", {}, lead) : "");
+  if (word.forms) body.append(html("p", { class: "note merged" }, `Counted as one word: ${formShares(word).join(", ")}.`));
+  body.append(...[...order].map((group) => contextRow(word, group, highest)), word.rates ? "" : html("p", { class: "note" }, CUT));
+  offerCopies(body);
+  return [`“${word.text}” in each group`, body];
+};
 
 document.addEventListener("click", ({ target }) => {
   const word = target.closest("[data-word]");
-  if (word) showWord(Number(word.dataset.word));
-  else if (target === dialog || target.closest(".close")) dialog.close();
+  if (!word || word.closest("#contrast") || (word.matches("mark") && isSelecting())) return;
+  const group = word.closest(".group")?.id.replace("group-", "");
+  openView({ kind: "word", index: Number(word.dataset.word), first: group ? [group - 1] : [] });
 });

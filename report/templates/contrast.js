@@ -7,9 +7,11 @@ function contrastPlot(plot) {
   const cursor = svg("g", { "pointer-events": "none" });
   const ruler = document.createElement("canvas").getContext("2d");
   ruler.font = `12px ${getComputedStyle(plot).fontFamily}`;
-  let pair = [0, 1];
+  let pair = (kept.pair ?? []).map((name) => data.groups.indexOf(name));
+  if (pair.length < 2 || pair.includes(-1)) pair = [0, 1];
   let points = [];
-  let current, frame;
+  let current, sought, frame;
+  const pointOf = (index) => points.find((point) => point.index === index);
 
   function measure(word, index) {
     const [first, second] = pair;
@@ -88,9 +90,7 @@ function contrastPlot(plot) {
   }
 
   function leaderList(leaders, side) {
-    const items = leaders.slice(0, 14).map(({ index, word }) =>
-      html("li", {}, html("button", { type: "button", "data-word": index }, word.text)),
-    );
+    const items = leaders.slice(0, 14).map(({ index }) => html("li", {}, wordButton(index)));
     const list = items.length ? html("ul", { class: "word-list" }, ...items) : html("p", { class: "note" }, "No word clearly leans this way.");
     return html("div", {}, html("h3", {}, `More in ${data.groups[pair[side]]}`), list);
   }
@@ -112,65 +112,103 @@ function contrastPlot(plot) {
     plot.setAttribute("viewBox", `0 0 ${frame.width} ${frame.height}`);
     plot.replaceChildren(...axes(), ...dots, ...labels(named), cursor);
     byId("leaders").replaceChildren(...leaders.map(leaderList));
-    select(points.find((point) => point.index === current?.index));
+    select(pointOf(current?.index));
+    answer();
   }
 
-  function select(point, otherwise = HINT) {
+  function select(point) {
     current = point;
     plot.style.cursor = point ? "pointer" : "";
     cursor.replaceChildren();
     for (const label of plot.querySelectorAll("[data-word]")) label.style.opacity = label.dataset.word === `${point?.index}` ? 0 : "";
-    byId("readout").replaceChildren(otherwise);
+    byId("readout").replaceChildren(...(point && point !== sought ? described(point) : [HINT]));
     if (!point) return;
     const { word, ratio, margin, x, y } = point;
-    const [more, less] = point.side ? [pair[1], pair[0]] : pair;
-    const times = (shift) => figure(Math.exp(Math.abs(ratio) + shift));
     const anchor = x < 120 ? "start" : x > frame.width - 90 ? "end" : "middle";
     cursor.append(
       svg("line", { class: "interval", x1: frame.x(ratio - margin), x2: frame.x(ratio + margin), y1: y, y2: y }),
       svg("circle", { class: "ring", cx: x, cy: y, r: 6 }),
       svg("text", { class: "label side", x, y: y - 11, "text-anchor": anchor }, word.text),
     );
-    byId("readout").append(
+  }
+
+  function described({ word, ratio, margin, side }) {
+    const [more, less] = side ? [pair[1], pair[0]] : pair;
+    const times = (shift) => figure(Math.exp(Math.abs(ratio) + shift));
+    return [
       html("strong", {}, word.text),
       rateIn(word, less)
         ? ` is ${times(0)} times as frequent in ${data.groups[more]}${data.held} (90% interval ${times(-margin)} to ${times(margin)}).`
         : ` is used in ${data.groups[more]}, and not used in ${data.groups[less]}${word.documents[less] ? data.held : ""}.`,
       ` It is in ${usedIn(word, more)} there, and in ${usedIn(word, less)} in ${data.groups[less]}.`,
-    );
+    ];
+  }
+
+  function open(index) {
+    const lead = pointOf(index) && html("p", {}, ...described(pointOf(index))).textContent;
+    openView({ kind: "word", index, first: pair, lead });
+  }
+
+  function unplotted(word) {
+    const neither = `is counted in neither ${data.groups[pair[0]]} nor ${data.groups[pair[1]]}${data.held}`;
+    return [html("strong", {}, word.text), word.rates ? ` ${neither}.` : `. ${CUT}`];
+  }
+
+  // The answer to what is typed has its own place, which pointing at the plot leaves alone.
+  function answer() {
+    const typed = byId("find").value.trim();
+    const { match, near } = findWord(typed);
+    sought = pointOf(match);
+    byId("found").replaceChildren();
+    if (!typed) return;
+    const line = html("p");
+    if (match < 0) {
+      const size = data.words.length.toLocaleString("en");
+      line.append(`“${typed}” is not in this report, which holds only the ${size} words and phrases that are listed or commonest, without stop words.`);
+    } else {
+      const word = data.words[match];
+      if (folded(typed) !== folded(word.text)) line.append(`“${typed}” is counted under “${word.text}”. `);
+      line.append(...(sought ? described(sought) : unplotted(word)), " ", html("button", { type: "button", "data-word": match }, "Show examples"));
+    }
+    byId("found").append(line);
+    const others = near.map((index) => html("li", {}, wordButton(index)));
+    if (others.length) byId("found").append(html("ul", { class: "word-list" }, html("li", {}, "Near it:"), ...others));
+    select(sought);
   }
 
   function pointAt({ target, offsetX, offsetY }) {
-    if (target.dataset.word) return points.find((point) => point.index === Number(target.dataset.word));
+    if (target.dataset.word) return pointOf(Number(target.dataset.word));
     const distance = (point) => Math.hypot(point.x - offsetX, point.y - offsetY);
     return points.filter((point) => distance(point) < 18).sort((a, b) => distance(a) - distance(b))[0];
   }
 
-  plot.addEventListener("pointermove", (event) => select(pointAt(event)));
+  plot.addEventListener("pointermove", (event) => select(pointAt(event) ?? sought));
+  plot.addEventListener("pointerleave", () => sought && select(sought));
   plot.addEventListener("click", (event) => {
     event.stopPropagation();
     select(pointAt(event));
-    if (current) showWord(current.index);
+    if (current) open(current.index);
   });
   plot.addEventListener("keydown", (event) => {
     const step = { ArrowRight: 1, ArrowLeft: -1, ArrowUp: 1, ArrowDown: -1 }[event.key];
     const order = /Up|Down/.test(event.key) ? [...points].sort((a, b) => a.rate - b.rate) : points;
     if (step) select(order.at(current ? (order.indexOf(current) + step) % order.length : Math.min(step, 0)));
-    else if (event.key === "Enter" && current) showWord(current.index);
+    else if (event.key === "Enter" && current) open(current.index);
     else return;
     event.preventDefault();
   });
 
-  byId("find").addEventListener("input", ({ target }) => {
-    const wanted = target.value.trim().toLowerCase();
-    const matches = wanted ? points.filter(({ word }) => word.text.toLowerCase().startsWith(wanted)) : [];
-    matches.sort((a, b) => a.word.text.length - b.word.text.length);
-    select(matches[0], wanted && !matches.length ? "That word is not in this plot." : HINT);
+  byId("contrast").addEventListener("click", ({ target }) => target.dataset.word && open(Number(target.dataset.word)));
+  byId("find").addEventListener("input", () => {
+    select();
+    answer();
+    if (plot.getBoundingClientRect().bottom > innerHeight) byId("find").closest(".controls").scrollIntoView();
   });
   byId("find").addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !current) return;
+    const { match } = event.key === "Enter" ? findWord(event.target.value) : {};
+    if (!(match >= 0)) return;
     event.preventDefault();
-    showWord(current.index);
+    open(match);
   });
 
   menus.forEach((menu, side) => {
@@ -179,6 +217,7 @@ function contrastPlot(plot) {
     menu.addEventListener("change", () => {
       if (menus[0].value === menus[1].value) menus[1 - side].value = pair[side];
       pair = menus.map(({ value }) => Number(value));
+      remember({ pair: pair.map((group) => data.groups[group]) });
       draw();
     });
   });

@@ -11,3 +11,5 @@ const html = (tag, attributes = {}, ...children) => fill(document.createElement(
 
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const isSelecting = () => !getSelection().isCollapsed;

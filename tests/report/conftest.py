@@ -1,10 +1,12 @@
 """Small made-up results, in which every text that a user supplies can be swapped for an awkward one."""
 
 import re
+import shutil
 
 import numpy as np
 import pytest
 
+from differentia import report
 from differentia.results.comparison import (
     Common,
     CommonWord,
@@ -21,6 +23,8 @@ from differentia.results.explanation import ExplainedWord, Explanation
 from differentia.results.posterior import Posterior, SitePosterior
 from differentia.results.units import Difference, Edit, SummaryScore, Unit, Units
 
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 AWKWARD = [
     "</script><script>window.ran = 1</script>",
     '"><img src=x onerror="window.ran = 1">',
@@ -155,3 +159,38 @@ def posterior():
     distributions = Distributions(group_words, group_words.mean(0), topic_words, shares, group_topics)
     history = [-9.0, -7.0, -6.5, -6.4]
     return Posterior(distributions, sites, {}, None, {"topics": 3}, "collapsed", "log-likelihood", history, True, [2])
+
+
+@pytest.fixture(scope="module")
+def tab():
+    playwright = pytest.importorskip("playwright.sync_api")
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        pytest.skip(f"needs one of {', '.join(BROWSERS)} on PATH")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=path, args=QUIET, timeout=120_000)
+        page = browser.new_page(offline=True, has_touch=True, permissions=["clipboard-read", "clipboard-write"])
+        page.set_default_timeout(120_000)  # a busy machine must not fail a test
+        page.problems = []
+        page.on("console", lambda message: page.problems.append(message.text))
+        page.on("pageerror", lambda error: page.problems.append(str(error)))
+        page.on("request", lambda request: request.is_navigation_request() or page.problems.append(request.url))
+        yield page
+        browser.close()
+
+
+@pytest.fixture
+def open_page(tab, tmp_path):
+    """Every test that opens a page also checks that there was no console error and no request."""
+
+    def open_(result, width=1280, media="screen", command=None):
+        path = tmp_path / f"{len(list(tmp_path.iterdir()))}.html"
+        path.write_text(report.html_page(result, command=command), encoding="utf-8")
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.emulate_media(media=media)
+        tab.goto(path.as_uri())
+        return tab
+
+    tab.problems.clear()
+    yield open_
+    assert tab.problems == []

@@ -72,5 +72,5 @@ def test_page_of_many_groups_is_cut_to_five_megabytes_with_a_quote_for_every_wor
     page = report.html_page(comparison)
     assert len(page.encode()) < 5_000_000
     data = json.loads(html.fromstring(page).get_element_by_id("data").text)
-    assert [word["quotes"][0][0] for word in data["words"]] == list(range(200)) * 10
+    assert [data["sentences"][word["quotes"][0][0]][0] for word in data["words"]] == list(range(200)) * 10
     assert all("rates" in word for word in data["words"][:200])

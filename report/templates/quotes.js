@@ -1,0 +1,29 @@
+// A button on each citation copies the quote with it. A redline's sentence is two sentences in one, so it has none.
+function offerCopies(within) {
+  for (const cite of within.querySelectorAll(".quotes li:has(.quote):not(:has(del)) > cite")) {
+    cite.append(html("button", { type: "button", class: "copy", "aria-live": "polite" }, "Copy"));
+  }
+}
+
+function citedQuote(item) {
+  const cite = item.querySelector("cite").cloneNode(true);
+  const doi = cite.querySelector(".doi")?.href;
+  for (const control of cite.querySelectorAll(".doi, .copy")) control.remove();
+  return [`“${item.querySelector(".quote").textContent}”`, `— ${cite.textContent.trim()}`, doi].filter(Boolean).join(" ");
+}
+
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches(".copy")) return;
+  const item = target.closest("li");
+  try {
+    await navigator.clipboard.writeText(citedQuote(item));
+    target.textContent = "Copied";
+  } catch {
+    // A page served without HTTPS has no clipboard.
+    getSelection().selectAllChildren(item);
+    target.textContent = "Selected: copy it by hand";
+  }
+  setTimeout(() => (target.textContent = "Copy"), 3000);
+});
+
+offerCopies(document);

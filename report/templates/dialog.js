@@ -2,7 +2,7 @@
 const dialog = byId("word");
 const views = {}; // by kind, a function from the view to its title and contents
 const kept = { ...history.state?.kept }; // what outlives a reload
-let opener;
+let before; // the focus and the scroll position when it opened
 let leaving = false;
 let pressedOutside = false;
 
@@ -23,7 +23,7 @@ function showCurrentView() {
 }
 
 function openView(view) {
-  if (!dialog.open) opener = document.activeElement;
+  if (!dialog.open) before = { opener: document.activeElement, top: scrollY };
   history.pushState({ kept, view, depth: dialog.open ? history.state.depth + 1 : 1 }, "");
   showCurrentView();
 }
@@ -47,7 +47,9 @@ dialog.addEventListener("cancel", (event) => {
 dialog.addEventListener("close", () => {
   if (dialog.open) return;
   leave(); // a browser may close it unasked
-  opener?.focus({ preventScroll: true }); // going back to an address with a fragment drops the focus
+  // Going back to an address with a fragment moves both the focus and the page to that fragment.
+  before?.opener.focus({ preventScroll: true });
+  scrollTo({ top: before?.top });
 });
 addEventListener("popstate", () => {
   remember();

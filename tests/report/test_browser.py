@@ -36,9 +36,10 @@ def test_comparison_works_by_keyboard_alone(open_page, make_comparison):
     page.keyboard.press("Enter")
     expect(page.locator("#word-title")).to_contain_text("krill")
     page.keyboard.press("Escape")
+    expect(page.locator("#plot")).to_be_focused()
     page.locator("#find").fill("pollen")
     # 8 x exp(±1.645 x √2 x 0.3)
-    expect(page.locator("#readout")).to_contain_text("pollen is 8 times as frequent in bees (90% interval 4 to 16)")
+    expect(page.locator("#found")).to_contain_text("pollen is 8 times as frequent in bees (90% interval 4 to 16)")
 
 
 def test_contrast_plot_shows_any_pair(open_page, make_comparison):

@@ -7,6 +7,7 @@ import pytest
 from differentia.results.comparison import Aspect, Cell, Mark, Sentence, Word
 
 expect = pytest.importorskip("playwright.sync_api").expect
+TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 @pytest.fixture
@@ -138,11 +139,12 @@ def test_scrolling_past_the_dialogs_end_leaves_the_page_where_it_was(open_page, 
     for x in (640, 640, 640, 5):  # the last is on the backdrop
         page.mouse.move(x, 400)
         page.mouse.wheel(0, 3000)
-        page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        page.evaluate(TWO_FRAMES)
     page.wait_for_function("() => document.querySelector('dialog').scrollTop > 0")
     assert page.evaluate("scrollY") == before
     page.get_by_role("button", name="Close").click()
     expect(page.locator("dialog")).to_be_hidden()
+    page.evaluate(TWO_FRAMES)
     assert page.evaluate("scrollY") == before
 
 

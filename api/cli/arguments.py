@@ -29,7 +29,7 @@ def _integer(text: str, least: int) -> int:
     return int(text)
 
 
-def _story_argument(text: str) -> tuple[str, Any]:
+def story_argument(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     name = name.strip().replace("-", "_")
     if not (equals and name.isidentifier()):
@@ -53,7 +53,7 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentG
     )
     model.add_argument(
         "--set",
-        type=_story_argument,
+        type=story_argument,
         action="append",
         default=[],
         dest="story_arguments",

@@ -147,7 +147,7 @@ def _unique_units(collection: Collection, chances: sparse.csr_array, linked: set
         row = slice(*chances.indptr[members[0] : members[0] + 2])
         near = sorted(zip((-chances.data[row]).tolist(), chances.indices[row].tolist(), strict=True))
         likely = [j for less, j in near if -less >= MAYBE and have_words_in_common(sentences[members[0]], sentences[j])]
-        unit = describe(collection, members, 1 + near[0][0] if near else 1)
+        unit = describe(collection, members, np.prod(1 - chances.data[row]))
         units.append(replace(unit, maybe=list(map(collection.place, likely[:MOST_MAYBE]))))
     return units
 

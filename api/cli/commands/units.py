@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..arguments import _story_argument, positive_integer, seed_integer
+from ..arguments import story_argument, positive_integer, seed_integer
 from ..output import add_output_arguments, emit
 
 _PASSED_ON = ("redline", "closest", "language", "model", "preset", "topics", "seed")
@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     story.add_argument("--model", metavar="FILE.py:NAME", help="your edit of what `differentia story units` prints")
     story.add_argument(
         "--set",
-        type=_story_argument,
+        type=story_argument,
         action="append",
         default=[],
         dest="story_arguments",

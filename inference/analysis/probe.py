@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -24,7 +24,7 @@ from ...models import Data, SparseDirichlet, Story, StoryError
 from ...models.core.data import DOCUMENTS
 from ...models.core.story import arguments_of
 from ..internals import tensors_in
-from .additive import Deferring
+from .additive import Additive, Deferring
 from .contract import Unsupported, check_guide, check_site, check_support, find_words, listed
 from .dependencies import Dependencies, sources_of, sources_under_kinks
 from .handlers import Choose, Parameters, Site, run
@@ -134,8 +134,11 @@ class Probe:
         """The model's sites with some values changed and the rest constant."""
         values = {name: value.detach() for name, value in self.values.items()} | changed
         model, data = self._story.model, data or self.data
-        with Deferring(data.num_words):
-            return run(model, data, arguments_of(model, self._arguments), self._parameters, lambda n, _: values[n])[0]
+        parameters = self._parameters.updated({})
+        if not self.uses_modules:  # watching every torch call is slow
+            parameters.modules = None
+        with Deferring(data.num_words) if any(isinstance(t, Additive) for t in self.tables) else nullcontext():
+            return run(model, data, arguments_of(model, self._arguments), parameters, lambda n, _: values[n])[0]
 
     def forced_updates(self) -> dict[str, str]:
         return _forced_updates(self.sites)

@@ -120,7 +120,7 @@ def test_a_category_is_predicted_from_the_words(world, field):
     model = world.lda(
         lambda data: pyro.sample("weights", dist.Normal(data.full((world.K, 2), 0), 5).to_event(2)), after=classify
     )
-    fit = differentia.fit(corpus, model)
+    fit = differentia.fit(corpus, model, steps=18)
     wrong = differentia.Corpus.from_counts(corpus.counts, groups=1 - kinds, metadata={"kind": list(1 - kinds)})
     np.testing.assert_allclose(fit.infer(wrong), fit.infer(corpus), atol=1e-5)
     assert ((fit.infer(wrong)["label_1"] > 0.5) == kinds).mean() > 0.9

@@ -10,11 +10,10 @@ import numpy as np
 
 from ..task import FactFinder, Limit, Pick, Task
 from ..tokens import compact
-from .claims import Claims
+from .claims import SOUND, Claims
 from .coverage import Goal, goal_of, scored, select_all, select_one
 from .recipe import DEFAULT_RECIPE, ENOUGH, LENGTH_OFFSET, MOST_USES, SENTENCE_OFFSET
 from .search import repeats_of, unstated
-from .standalone import DANGLING
 from .term_values import Weights
 
 OPENING = {"words": (120, 0.5), "sentences": (2, 0.34)}  # at most so much, and at most this share of the limit
@@ -25,7 +24,6 @@ NEWS = 1.5  # the power of what a claim adds to the summary's words, beside its 
 OLD_NEWS = 0.2  # of a typical claim's worth is left to one whose words have all been said
 CONTRAST = 1.1  # above `coverage`'s 1, since claims are full of the words that all research uses
 DEEP_OPENING = 0.5  # for an opening from deep inside a paper, whose problems are those of its own method
-LEAST_OPENING = 10  # words; a shorter sentence leans on its neighbours
 SHORTLIST = 200  # sentences of each kind, or more for a long summary
 _OFFSET = {"words": LENGTH_OFFSET, "sentences": SENTENCE_OFFSET}
 
@@ -52,7 +50,7 @@ def _summary(weights: Weights, claims: Claims, group: int, facts: FactFinder | N
 
     # The opening covers what the claims have left unsaid. If that leaves much room, any sentence will do.
     about = [_aspects_in(claims, "problem"), _aspects_in(claims, "method")[:1]]
-    is_about = np.any([aspects.log_odds(rows, each) > 0 for each in about], 0) & (task.lengths[rows] >= LEAST_OPENING)
+    is_about = np.any([aspects.log_odds(rows, each) > 0 for each in about], 0)
     words = (task.counts[rows] > 0).astype(np.float64)
     for allowed in (is_about, np.ones_like(is_about)):
         used = int(task.costs[rows[chosen]].sum())
@@ -67,11 +65,11 @@ def _summary(weights: Weights, claims: Claims, group: int, facts: FactFinder | N
             goal.sources[free],
             goal.same_source,
             middle=DEEP_OPENING,
-            alone=claims.alone,
+            alone=lambda row: claims.alone(row) * (claims.alone(row) > SOUND),
         )
         found = [pick.sentence for pick in select_one(weights, rest, facts)]
         is_last_resort = not chosen and allowed is not is_about
-        chosen += [int(rows.searchsorted(row)) for row in found if is_last_resort or claims.alone(row) > DANGLING]
+        chosen += [int(rows.searchsorted(row)) for row in found if is_last_resort or claims.alone(row) > SOUND]
     table_rows = aspects.sentence_rows[rows] % (len(aspects.members) + 1)
     return scored(weights, goal, goal.places[sorted(chosen, key=table_rows.__getitem__)]) if chosen else []
 
@@ -100,7 +98,7 @@ def _claims(weights: Weights, claims: Claims, group: int, room: int, facts: Fact
         gains = np.maximum(holds @ _next_uses(worth, said, 1)[:, 0] + floor, 1e-6) ** NEWS * (task.costs[rows] <= room)
         gains *= [unstated(own, stated) for own in states] or 1
         for kind in np.argsort(-dues / (taken + 0.5), kind="stable"):  # seats by the rule of Sainte-Laguë
-            if (best := claims.best(rows, kinds[kind] * gains)) is not None:
+            if (best := claims.best(rows, kinds[kind] * gains, SOUND)) is not None:
                 break
         else:
             return kept[chosen].tolist()

@@ -14,6 +14,7 @@ ACCOUNT_WORDS = 60  # a document's use of a word counts as the chance that so ma
 ON_SUBJECT = 0.85  # a sentence that has more of its group's words than this share of the others needs no more
 RESTATED = 0.2  # for a full paper's abstract and conclusion: its body makes the same claims with their particulars
 UNCUED = 0.4  # for a sentence with no cue word; one with two or more is not marked down
+SOUND = 0.3  # a summary takes only sentences that stand alone better than this; a cell may have no other
 _JUDGED = 400  # the most sentences read for one choice
 
 
@@ -41,13 +42,13 @@ class Claims:
         """A sentence may have an aspect from its neighbours alone. Read by itself, it needs words that say so."""
         return UNCUED ** (1 - np.minimum(self.aspects.cues[rows][:, aspects].max(1), 2) / 2)
 
-    def best(self, rows: np.ndarray, scores: np.ndarray) -> int | None:
+    def best(self, rows: np.ndarray, scores: np.ndarray, least: float = DANGLING) -> int | None:
         """The place of the highest score once the third factor is in. Only sentences that could win are read."""
         winner, highest = None, 0.0
         for place in np.argsort(-scores, kind="stable")[:_JUDGED].tolist():
             if scores[place] <= highest:
                 break
-            if (alone := self.alone(int(rows[place]))) > DANGLING and scores[place] * alone > highest:
+            if (alone := self.alone(int(rows[place]))) > least and scores[place] * alone > highest:
                 winner, highest = place, scores[place] * alone
         return winner
 

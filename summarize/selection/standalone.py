@@ -56,10 +56,19 @@ _IN_THE_MIDDLE = re.compile(  # of an argument or a table
     r"|as (?:expected|shown|can be seen)|(?:we|one) can (?:see|observe|find)|it can be (?:seen|observed)|again|still"
     r"|further|another|earlier|above|below|bold\w*|similar|sections?|these|this(?! (?:paper|work|article|study))"
     r"|the (?:\d+|various|same|goal|rest)|our (?:first|second|third|last)|explanation|(?:just|now) \w+|for each"
-    r"|(?:is|are) (?:also )?(?:shown|given|listed|presented))\b|^(?:shows|presents|summarizes|lists|reports)\b",
+    r"|(?:is|are) (?:also )?(?:shown|given|listed|presented))\b",
     re.IGNORECASE,
 )
-_OPENING, _UNEXPLAINED = 0.9, 0.5
+_LEANS_ON_THE_LAST = re.compile(  # or has lost the citation or the table that it leans on
+    r"^(?:shows|presents|summarizes|lists|reports|each|for both|looking at|\w+ing (?:this|these|that)"
+    r"|the (?:methods?|models?|systems?|data ?sets?|corpus|approach(?:es)?|algorithm) (?!of|for|that|used|we)"
+    r"|these (?:two|three) |we (?:first |now |then )?(?:detail|describe|discuss|list|give|show (?:an?|some|the)) )"
+    r"|\b(?:of|in|for|from|with|to) (?:that|those) (?!(?:of|in|for|which|who|with|from)\b)"
+    r"|\b(?:in|of|by|as|from|than|with)\.$|\bthe (?:\d+|two|three) (?:different|other)\b|\. [a-z]+ an? ",
+    re.IGNORECASE,
+)
+_LEAST_WORDS = 10  # a shorter sentence mostly leans on its neighbours
+_OPENING, _UNEXPLAINED = 0.9, 0.3
 
 _CUES = ((_POINTS_AT_THE_PAGE, DANGLING), (_DAMAGED, 0.5), (_POINTS_BACK, 0.7), (_CITES, 0.8))
 
@@ -80,7 +89,10 @@ def standalone(text: str) -> float:
 def quotable(text: str) -> float:
     """`standalone` for a quote whose aspect and source are shown, so that it may open as a claim in a paper does."""
     claim = _OPENS_A_CLAIM.sub("A ", text, count=1)
+    if _LEANS_ON_THE_LAST.search(text):
+        return DANGLING
     flaws = bool(_IN_THE_MIDDLE.search(claim)) + (len(_CITES.findall(claim)) > 3)
+    flaws += len(text.split()) < _LEAST_WORDS
     return standalone(claim) * (_OPENING if claim != text else 1) * _UNEXPLAINED**flaws
 
 

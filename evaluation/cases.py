@@ -111,7 +111,8 @@ def _read_collection(path: Path, reading: Mapping[str, Any]) -> Iterator[Case]:
 
 def _marks_in_records(source: str) -> ByGroup:
     """From JSON Lines whose documents each have a "group" and list their "marked" sentences; else none."""
-    path, marks = Path(source), defaultdict(list)
+    path = Path(source)
+    marks: dict[str, list[Any]] = defaultdict(list)
     if not (path.is_file() and path.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))):
         return {}
     with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:

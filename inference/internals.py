@@ -41,12 +41,12 @@ def module_local_parameters() -> Iterator[None]:
     """Keep `PyroModule`s away from Pyro's global store, though they were made without that setting."""
     with pyro.settings.context(module_local_params=True):
         outermost = not hasattr(_Context, "param_state")
-        _Context.param_state = None  # type: ignore[assignment, misc]
+        _Context.param_state = None  # type: ignore[assignment]
         try:
             yield
         finally:
             if outermost:
-                del _Context.param_state
+                del _Context.param_state  # type: ignore[misc]
 
 
 def is_from_module(message: Any) -> bool:

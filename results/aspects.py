@@ -14,7 +14,7 @@ class SentenceAspects:
     rows: list[str | None]  # each aspect's row: None for none, and "" for a row of its own that its words will name
     chances: np.ndarray  # sentences x aspects: the posterior
     cues: np.ndarray  # sentences x aspects: how many different cue words it holds, function words aside
-    restates: np.ndarray  # whether a sentence is in the abstract or the conclusion of a full paper
+    restates: np.ndarray  # whether a sentence of a full paper is in its abstract or conclusion, or draws a conclusion
     are_rhetorical: bool = False  # they say what a sentence does, and not what it is about
 
     @cached_property

@@ -88,7 +88,11 @@ def _trial(chain: AspectChain, table: Tensor) -> Iterator[tuple[Tensor, Tensor]]
     text, few = chain.sentences, copy.copy(chain)
     documents = text.document_offsets[: _TRIAL_DOCUMENTS + 1]
     tokens, own = text.token_offsets[: documents[-1] + 1], slice(documents[-1])
-    parts = {"terms": text.terms[: tokens[-1]], "sections": text.sections[own], "opens": text.opens[own]}
+    parts: dict[str, Any] = {
+        "terms": text.terms[: tokens[-1]],
+        "sections": text.sections[own],
+        "opens": text.opens[own],
+    }
     few.sentences = replace(text, document_offsets=documents, token_offsets=tokens, **parts)
     few.index = tuple(ids[:_TRIAL_DOCUMENTS] for ids in chain.index)
     table = table * (1 + torch.arange(table.numel(), device=table.device).view(table.shape).sin() / 2)

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from ...corpus.corpus import Corpus
 from ...models import AspectChain, Story
-from ...models.core.sentences import SECTIONS, Sentences
+from ...models.core.sentences import SECTIONS
 from ...models.core.story import arguments_of
 from ...results.aspects import SentenceAspects
 from ...results.posterior import Posterior
@@ -40,7 +40,7 @@ def sentence_aspects(story: Story, posterior: Posterior, corpus: Corpus, *, trai
             if chain is None:
                 return None
             chances.append(expect(chain).chances.float().numpy())
-            restates.append(_restates(chain.sentences))
+            restates.append(_restates(chain, chances[-1]))
     assert chain is not None
     cues = (corpus.sentence_counts() > 0) @ (chain.roles.word_cues.T > 0).astype(np.int16)
     names, rows = [role.name for role in chain.roles.roles], [role.row for role in chain.roles.roles]
@@ -49,6 +49,8 @@ def sentence_aspects(story: Story, posterior: Posterior, corpus: Corpus, *, trai
     )
 
 
-def _restates(text: Sentences) -> np.ndarray:
+def _restates(chain: AspectChain, chances: np.ndarray) -> np.ndarray:
+    text = chain.sentences
     is_frame = np.isin(text.sections, [SECTIONS.index(kind) for kind in ("none", "abstract", "conclusion")])
-    return is_frame & (np.bincount(text.documents, ~is_frame)[text.documents] >= _LEAST_BODY)
+    concludes = np.array([role.name == "conclusion" for role in chain.roles.roles])[chances.argmax(1)]
+    return (is_frame | concludes) & (np.bincount(text.documents, ~is_frame)[text.documents] >= _LEAST_BODY)

@@ -127,7 +127,8 @@ def fit_links(
                 done += len(batch)
                 if progress:
                     progress(done, len(blocks))
-    shared, whole = _both_ways(*np.concatenate(found, axis=1), size=pieces.shape[0])
+    keys, odds, wholes = np.concatenate(found, axis=1)
+    shared, whole = _both_ways(keys, odds, wholes, pieces.shape[0])
     return Links(shared, whole, {name: _array(v).round(4).tolist() for name, v in rates.items()})
 
 

@@ -146,7 +146,7 @@ def roles_of(aspects: Aspects | Sequence[Role], lexicon: Lexicon) -> tuple[Role,
         cues = {name: words if isinstance(words, str) else " ".join(words) for name, words in aspects.items()}
         named = tuple(Role(name, name, words or name) for name, words in cues.items())
         return named + _learned(max(supported_aspects(lexicon, _BESIDE_NAMED), 1), None)
-    return tuple(aspects) if isinstance(aspects, Sequence) else _learned(int(aspects), "")
+    return _learned(int(aspects), "") if isinstance(aspects, int | np.integer | float) else tuple(aspects)
 
 
 def supported_aspects(lexicon: Lexicon, most: int) -> int:

@@ -22,8 +22,8 @@ FINDINGS_COUNT = 2.5  # times as much as methods, in dividing the rest by where 
 FOCUS = 4  # a summary has no words beside it, as a cell has, so each claim must itself name the group's subject
 NEWS = 1.5  # the power of what a claim adds to the summary's words, beside its strength
 OLD_NEWS = 0.2  # of a typical claim's worth is left to one whose words have all been said
-CONTRAST = 1.1  # above `coverage`'s 1, since claims are full of the words that all research uses
-DEEP_OPENING = 0.5  # for an opening from deep inside a paper, whose problems are those of its own method
+CONTRAST = 1.1  # above `coverage`'s 1, since claims are full of words that all research uses
+DEEP_OPENING = 0.7  # for an opening from deep inside a paper, whose problems are those of its own method
 SHORTLIST = 200  # sentences of each kind, or more for a long summary
 _OFFSET = {"words": LENGTH_OFFSET, "sentences": SENTENCE_OFFSET}
 
@@ -37,6 +37,7 @@ def by_aspect(task: Task, facts: FactFinder | None = None) -> list[list[Pick]]:
 def select_by_aspect(weights: Weights, claims: Claims | None, facts: FactFinder | None = None) -> list[list[Pick]]:
     if claims is None or not ({"method", "results"} <= set(claims.aspects.rows) and claims.aspects.are_rhetorical):
         return select_all(weights, facts)
+    # Exchanges gain nothing here, and make the choice turn on trifles.
     weights, groups = copy.copy(weights), weights.task.candidates
     weights.recipe = replace(weights.recipe, contrast=CONTRAST * weights.recipe.contrast, exchanges=0)
     return [_summary(weights, claims, group, facts) if len(rows) else [] for group, rows in enumerate(groups)]
@@ -92,7 +93,8 @@ def _claims(weights: Weights, claims: Claims, group: int, room: int, facts: Fact
     holds, words = (counts > 0).astype(np.float64), (task.counts[rows] > 0).astype(np.float64)
     stated: set[int] = set()
     states: Sequence[Sequence[int]] = [] if facts is None else facts(task.corpus, rows)
-    taken, chosen, documents = np.zeros(2), [], task.corpus.sentences.document[rows]
+    chosen: list[int] = []
+    taken, documents = np.zeros(2), task.corpus.sentences.document[rows]
     floor = OLD_NEWS * np.median(holds @ worth[:, 0])
     while True:
         gains = np.maximum(holds @ _next_uses(worth, said, 1)[:, 0] + floor, 1e-6) ** NEWS * (task.costs[rows] <= room)

@@ -12,7 +12,7 @@ from .standalone import DANGLING, quotable, standalone_in
 
 ACCOUNT_WORDS = 60  # a document's use of a word counts as the chance that so many of its counted words hold it
 ON_SUBJECT = 0.85  # a sentence that has more of its group's words than this share of the others needs no more
-RESTATED = 0.2  # for a full paper's abstract and conclusion: its body makes the same claims with their particulars
+RESTATED = 0.2  # for a full paper's abstract and conclusions: its body makes the same claims with their particulars
 UNCUED = 0.4  # for a sentence with no cue word; one with two or more is not marked down
 SOUND = 0.3  # a summary takes only sentences that stand alone better than this; a cell may have no other
 _JUDGED = 400  # the most sentences read for one choice

@@ -110,7 +110,7 @@ def _columns(corpus: Corpus, rows: np.ndarray) -> dict[str, list[str | None]]:
 
 def _is_filled(codes: np.ndarray, groups: np.ndarray) -> bool:
     """Whether several groups mostly have the field. Exports of two databases each have fields of their own."""
-    return np.count_nonzero(2 * np.bincount(groups, codes >= 0) > np.bincount(groups)) > 1
+    return bool(np.count_nonzero(2 * np.bincount(groups, codes >= 0) > np.bincount(groups)) > 1)
 
 
 def _names_the_groups(codes: np.ndarray, groups: np.ndarray) -> bool:

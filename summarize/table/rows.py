@@ -109,7 +109,8 @@ def _quotes(
         task.lengths[rows] / BEST_LENGTH, (BEST_LENGTH / task.lengths[rows].clip(1)) ** 2
     )
     holds, gains = evidence.by_sentence[rows][:, list(words)] > 0, ILLUSTRATES / np.sqrt(np.arange(1, len(words) + 1))
-    documents, content, picks = task.corpus.sentences.document[rows], (task.counts[rows] > 0).astype(np.float64), []
+    documents, content = task.corpus.sentences.document[rows], (task.counts[rows] > 0).astype(np.float64)
+    picks: list[tuple[int, float]] = []
     while len(picks) < CELL_QUOTES and (best := claims.best(rows, scores * (1 + np.sqrt(holds @ gains)))) is not None:
         picks.append((int(rows[best]), float(scores[best])))
         gains = gains * ~holds[[best]].toarray()[0]

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..arguments import story_argument, positive_integer, seed_integer
+from ..arguments import positive_integer, seed_integer, story_argument
 from ..output import add_output_arguments, emit
 
 _PASSED_ON = ("redline", "closest", "language", "model", "preset", "topics", "seed")

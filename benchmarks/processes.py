@@ -41,7 +41,7 @@ def main() -> None:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder) / "prepared.corpus"
-        print(f"{differentia.prepare(args.source, corpus)!r}\n")
+        differentia.read(args.source).save(corpus)
         print("| story | a step in one process, s | in two, s | efficiency |\n|" + " --- |" * 4)
         for model in args.models:
             one, two = (seconds_a_step(corpus, processes, model, args.steps) for processes in (1, 2))

@@ -13,7 +13,10 @@ import pytest
 
 import differentia
 from differentia.examples import PAPERS
+from differentia.inference import aspects
 from differentia.report.latex import escaped
+from differentia.summarize.selection.claims import SOUND
+from differentia.summarize.selection.standalone import quotable
 
 FIELDS = {
     "rivers": {"subject": "floods", "method": "low-resource gauges", "data": "HydroSet-2003", "measure": "NSE"},
@@ -23,13 +26,13 @@ TEMPLATES = {
     "problem": ["Understanding {subject} is an important and difficult problem for {a} and {b}.",
                 "However, existing work on {subject} remains limited by {a} and {b}."],
     "method": ["In this paper we propose a novel approach to {subject} with {method} and {a}.",
-               "We first combine {method} with {a} and then estimate {b} at each step."],
+               "We first combine {a} with {method} and then estimate {b} of {subject}."],
     "data": ["The {data} dataset contains records of {a} and {b} collected from {subject}.",
-             "Samples of {a} were drawn from the annotated {data} corpus of {b}."],
+             "Samples of {a} were drawn from the annotated {data} corpus of {b} on {subject}."],
     "evaluation": ["We evaluate {a} with the {measure} metric against a baseline for {subject}.",
-                   "The {measure} score is measured for {a} and {b} on the test setting."],
+                   "The {measure} score is measured for {a} and {b} on the test of {subject}."],
     "results": ["Results show that {a} significantly outperforms {b} for {subject}.",
-                "We found higher {a} and substantially lower {b} than before."],
+                "We found higher {a} and substantially lower {b} in {subject}."],
 }  # fmt: skip
 FILLERS = [f"{first}{second}on" for first in ("bal", "cor", "dun", "fel", "gam", "hul") for second in "bdgkmpt"]
 
@@ -110,10 +113,10 @@ def test_rows_can_be_named_learned_or_left_out(result):
     assert differentia.compare(result.fit, aspects=False).aspects == []
 
 
-@pytest.mark.parametrize("aspects", [1, 31, "methods", {}, {"cost": [3]}, ["cost"], 2.5], ids=repr)
-def test_impossible_rows_are_refused_before_reading(aspects):
+@pytest.mark.parametrize("rows", [1, 31, "methods", {}, {"cost": [3]}, ["cost"], 2.5], ids=repr)
+def test_impossible_rows_are_refused_before_reading(rows):
     with pytest.raises(ValueError, match="aspects must be"):
-        differentia.compare("no such file", aspects=aspects)
+        differentia.compare("no such file", aspects=rows)
 
 
 def test_little_text_gets_fewer_rows_or_none_and_is_told_so():
@@ -182,3 +185,42 @@ def test_the_latex_compiles_and_keeps_text_as_text(result, tmp_path):
     subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, check=True, capture_output=True)
     text = subprocess.run(["pdftotext", "paper.pdf", "-"], cwd=tmp_path, capture_output=True, text=True).stdout
     assert "[5%]" in text and "input" in text and "HydroSet-2003 (40)" in text
+
+
+@pytest.mark.parametrize(
+    ("text", "stands"),
+    [
+        ("These results suggest that shade from mature trees lowers the afternoon air temperature of a street.", True),
+        ("In this paper we propose a coating that keeps a metal roof cool through a whole summer.", True),
+        ("Each gauge records the height of the river once in every hour of the day and night.", False),
+        ("All readings of that gauge were placed in the test set and the rest were used for training.", False),
+        ("The losses of the open ponds and of the covered tanks over a year are shown in.", False),
+        ("Nearly all runs with the 6 different coatings did better than the plain roof did in July.", False),
+        ("No local knowledge is used.", False),
+    ],
+)
+def test_a_summary_takes_a_claim_only_if_it_stands_alone(text, stands):
+    assert (quotable(text) > SOUND) == stands
+
+
+def test_the_sample_that_defines_the_aspects_does_not_follow_the_documents_order(papers, monkeypatch):
+    monkeypatch.setattr(aspects, "MOST_TOKENS", len(papers.sentences.tokens) // 2)
+    texts = {name: [d.text for d in papers.documents if d.group == name] for name in papers.groups}
+    turned = {name: own[::-1] for name, own in texts.items()}
+    for own in *texts.values(), *turned.values():  # so that no two have sentences of the same lengths
+        own[:] = [text + " It ends" + "," * sorted(own).index(text) + " here." for text in own]
+    found = []
+    for groups in texts, turned:
+        sample = aspects._sample(differentia.read(groups, keep_duplicates=True, keep_boilerplate=True))
+        found.append({document.text for document in sample.documents})
+    assert 20 < len(found[0]) < 60 and len(found[0] ^ found[1]) <= 2
+
+
+def test_rows_hold_with_clusters_and_fields_held_equal(papers):
+    records = [
+        {"text": d.text, "group": d.group, "lab": f"{d.group}{i % 10}", "year": 2020 + i % 3}
+        for i, d in enumerate(papers.documents)
+    ]
+    result = differentia.compare(records, cluster="lab", adjust="year", keep_duplicates=True, keep_boilerplate=True)
+    assert listed(result, "data", "rivers") == ["HydroSet-2003"]
+    assert listed(result, "results", "forests") == []

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -244,6 +244,7 @@ class Comparison:
     rates: WordRates | None = field(default=None, repr=False, compare=False)  # rows follow `groups`
     # For each word of `rates`, a few sentences that use it; each names its own group.
     contexts: Mapping[str, list[Sentence]] = field(default_factory=dict, repr=False, compare=False)
+    _: KW_ONLY  # so that the `fit` of `differentia.Comparison` keeps its place
     aspects: list[Aspect] = field(default_factory=list)  # the comparison table's rows
     subjects: list[Subject] = field(default_factory=list)
     # For each of the corpus's sentences, an index into `aspects`, or -1.

@@ -1,6 +1,6 @@
-// A button on each citation copies the quote with it. A redline's sentence is two sentences in one, so it has none.
+// A button on each citation copies the quote with it. An edited sentence is two in one, so it has none.
 function offerCopies(within) {
-  for (const cite of within.querySelectorAll(".quotes li:has(.quote):not(:has(del)) > cite")) {
+  for (const cite of within.querySelectorAll(".quotes li:has(.quote):not(:has(del, ins)) > cite")) {
     cite.append(html("button", { type: "button", class: "copy", "aria-live": "polite" }, "Copy"));
   }
 }
@@ -9,6 +9,8 @@ function citedQuote(item) {
   const cite = item.querySelector("cite").cloneNode(true);
   const doi = cite.querySelector(".doi")?.href;
   for (const control of cite.querySelectorAll(".doi, .copy")) control.remove();
+  const heading = item.closest("#own .group")?.querySelector("h3"); // it names the document there
+  if (heading) cite.prepend(`${heading.textContent}, `);
   return [`“${item.querySelector(".quote").textContent}”`, `— ${cite.textContent.trim()}`, doi].filter(Boolean).join(" ");
 }
 

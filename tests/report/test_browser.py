@@ -102,6 +102,10 @@ def test_a_disputed_figure_stands_out_and_own_sentences_are_listed(open_page, ma
     expect(page.locator("#sentence-0-1 mark.shared")).to_have_css("background-color", "rgba(0, 0, 0, 0)")
     expect(page.locator("#own h3")).to_have_text(["Only in new.txt", "Perhaps only in old.txt"])
     expect(page.locator("#own li")).to_contain_text(["Bicycles go in the shed.", "Perhaps also in new.txt, sentence 1"])
+    copy = page.locator("#own .copy").first
+    copy.click()
+    expect(copy).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == "“Bicycles go in the shed.” — Only in new.txt, sentence 3"
 
 
 def test_groups_stand_side_by_side_and_nothing_overflows_a_phone(open_page, make_comparison, make_units):

@@ -201,9 +201,9 @@ class Separation:
         """How different they are, in a sentence; empty if they are not shown to differ."""
         if not self.differ or self.accuracy is None:
             return ""
-        return (
-            f"{self.accuracy:.0%} of unseen documents are put in the right group, against {self.chance:.0%} by chance."
-        )
+        figures = f"{self.accuracy:.0%} of unseen documents are put in the right group"
+        figures += f", against {self.chance:.0%} by chance."
+        return figures if self.accuracy > (self.chance or 0) else f"The difference is too slight to sort by: {figures}"
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -162,13 +162,17 @@ class ChainLikelihood(Likelihood):
         chain = self._chain
         if all(role.cues for role in chain.roles.roles):
             return
-        placeless = copy.copy(chain)
-        placeless.chances = chain.chances.detach().mean(-4, keepdim=True).expand_as(chain.chances)
         table = self._warm_up(chain)
-        scores = [each.log_likelihood.sum() for each in (self._swept, expect(placeless, table))]
+        if any(role.cues for role in chain.roles.roles):  # then no places were made up
+            return
+        placeless, first = copy.copy(chain), self._swept
+        placeless.chances = chain.chances.detach().mean(-4, keepdim=True).expand_as(chain.chances)
+        scores = [each.log_likelihood.sum() for each in (first, expect(placeless, table))]
         placed, unplaced = self.runtime.processes.sum(scores)
-        if unplaced > placed and not torch.allclose(placeless.chances, chain.chances):
-            self._warm_up(placeless)
+        self._warm_up(placeless)  # in any case, since asking which is better would wait for the device
+        self._swept = Expected(
+            *(torch.where(unplaced > placed, *pair) for pair in zip(self._swept, first, strict=True))
+        )
 
     def _warm_up(self, chain: AspectChain) -> Tensor:
         """Gives the chances of terms with which the last pass was made."""

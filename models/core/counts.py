@@ -34,7 +34,7 @@ class Counts(LazyTensor):
     def __deepcopy__(self, memo: Any) -> "Counts":
         return self
 
-    def __repr__(self, *, tensor_contents: Any = None) -> Any:
+    def __repr__(self, *, tensor_contents: Any = None) -> str:  # type: ignore[override]
         return f"<Counts: {self.shape[0]} documents x {self.num_words} words, {self.num_entries} entries>"
 
     @classmethod

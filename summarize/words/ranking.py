@@ -15,6 +15,7 @@ from .phrases import Phrases
 SMALL_GROUP = 3  # up to this many documents, a word that only one of them uses may fill the list
 SPARE = 3  # times as many terms are looked at as are wanted, since some turn out to be fragments
 GATHERS = 1.5  # times as dense as in its documents at large, a term belongs to a subject or a row
+SURE_GATHERING = 3  # standard deviations above the uses that a subject would get by chance
 RARITY = 0.5  # the power of a term's rate in how much it tells
 
 
@@ -94,6 +95,8 @@ def _beyond_the_usual(task: Task, evidence: Evidence, ranked: list[np.ndarray]) 
         figures = evidence.statistics.figures(group, terms)
         is_asked = np.array([set(evidence.counted_words(term)) <= asked for term in terms], bool)
         kept = (figures.q_value < SIGNIFICANCE) & (lifts >= min(GATHERS, share**-0.5 if share else 1)) & ~is_asked
+        inside, everywhere = (counts[own].sum(0)[terms] for counts in (evidence.counts, whole))
+        kept &= inside - share * everywhere >= SURE_GATHERING * np.sqrt(everywhere * share * max(1 - share, 0)) - 1e-9
         order = np.argsort(-(np.sqrt(figures.documents) * figures.low * np.log(lifts))[kept], kind="stable")
         found.append(terms[kept][order])
     return found

@@ -67,8 +67,8 @@ def test_every_table_model_and_method_is_there(whole):
         "Group": "all", "Documents": 12, "Sentences": 48, "Counted words": 240, "References": 4,
     }  # fmt: skip
     assert len(whole["tables"]["words"]["rows"]) == 6
-    assert len(whole["tables"]["differences"]["rows"]) == 11 + 10
-    assert len(column(whole, "summaries", "ROUGE-SU4")) == 12
+    assert len(whole["tables"]["differences"]["rows"]) == 12 + 11
+    assert len(column(whole, "summaries", "ROUGE-SU4")) == 13
 
 
 def test_scores_follow_the_planted_truth(whole):

@@ -50,8 +50,11 @@ def test_models_and_methods_narrow_each_other():
         models, chosen = choose(models, methods)
         return models, [method.name for method in chosen if method.model]
 
-    assert [len(part) for part in choose(None, None)] == [6, 12]
-    assert names(["lda", "my.py:story"], None) == (["lda", "my.py:story"], ["lda:dsw", "my.py:story:coverage"])
+    assert [len(part) for part in choose(None, None)] == [6, 13]
+    assert names(["lda", "my.py:story"], None) == (
+        ["lda", "my.py:story"],
+        ["lda:dsw", "my.py:story:coverage", "my.py:story:aspects"],
+    )
     assert names(None, ["mmr", "sage:dgp"]) == (["sage"], ["sage:dgp"])
     assert names([], None) == ([], [])
     with pytest.raises(ValueError, match="MODEL:SELECTOR"):

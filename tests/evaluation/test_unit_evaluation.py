@@ -97,7 +97,7 @@ def test_the_command_prints_tables_and_draws_both_figures(tmp_path, capsys):
     )
     assert main(["evaluate", "units", str(path), "--per-topic", "--plots", str(tmp_path), "--format", "json"]) == 0
     tables = json.loads(capsys.readouterr().out)["tables"]
-    assert list(tables) == ["links", "topics", "agreement", "matches"]
+    assert list(tables) == ["links", "claims", "topics", "agreement", "matches"]
     assert tables["agreement"]["rows"][0]["Full matches"]["value"] == 1
     assert len(list(tmp_path.glob("figure-[12]-*.png"))) == 4
     assert main(["evaluate", "units", "--planted", "1"]) == 0

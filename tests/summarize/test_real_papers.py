@@ -58,5 +58,6 @@ def test_shuffled_groups_do_not(papers):
 
 
 def test_the_table_names_each_fields_data_and_measures(result):
-    listed = {(cell.group, word.word) for row in result.aspects[2:] for cell in row.cells for word in cell.words}
+    cells = [cell for row in result.aspects[2:] for cell in row.cells]
+    listed = {(cell.group, part) for cell in cells for word in cell.words for part in word.word.split()}
     assert {("summarization", "ROUGE"), ("summarization", "DUC"), ("word-sense", "WordNet")} <= listed

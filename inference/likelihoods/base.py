@@ -24,6 +24,7 @@ class Likelihood(ABC):
 
     has_e_step = True  # without one, every site takes gradient steps on the sampled ELBO
     has_head_start = False  # `start` has found topics, which the other sites are to catch up with
+    has_many_topics = False
     is_joint = False  # it has `joint_information`
 
     @staticmethod
@@ -55,6 +56,10 @@ class Likelihood(ABC):
         """Start the documents afresh. The corpus's expected counts carry over from the `earlier` batch."""
         self.plan, self.data, self.runtime = plan, data, runtime
         self.collapsed = True
+
+    def hurry(self, entries_a_document: float) -> bool:
+        """Before a fit of the whole corpus by sweeps alone. Whether they need no softened start, and may leap at once."""
+        return False
 
     def use(self, collapsed: bool) -> None:
         """Choose collapsed (CVB0) or mean-field sweeps, before the first and at any time."""

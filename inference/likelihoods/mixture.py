@@ -23,6 +23,8 @@ from .information import joint_information, separate_information
 from .mixture_analysis import check_mixture, find_linear
 from .starts import clustered, hinted, pilot, scattered
 
+_MANY_DOCUMENTS = 2000  # from which plain topics, however few, are worth hurrying
+
 
 class MixtureLikelihood(Likelihood):
     """Expected counts of each word's source, by document and by word."""
@@ -77,6 +79,14 @@ class MixtureLikelihood(Likelihood):
         self.concentration = _detached(trace.words.fn.concentrations(data.size))
         self.document_counts = [torch.zeros_like(rest) for rest in self.rests]
         self._swept = [table.counts for table in self.tables]
+        self.has_many_topics = max(component.width for component in self.components) > MANY_TOPICS
+        self.is_hurried = self.has_many_topics and self.concentration is None
+
+    def hurry(self, entries_a_document: float) -> bool:
+        # Shorter documents cluster badly, and find their topics better from a softened start.
+        clusters_well = self.data.num_documents >= _MANY_DOCUMENTS and entries_a_document > self.components[0].width
+        self.is_hurried |= clusters_well and len(self.components) == 1 and self.concentration is None
+        return self.is_hurried
 
     def use(self, collapsed: bool) -> None:
         self.collapsed = collapsed
@@ -119,7 +129,7 @@ class MixtureLikelihood(Likelihood):
                 words, more = hinted(words, hint, self.data, self.runtime)
                 followed |= more
         is_slow = not table.site or self.plan.moves(self.plan.dependencies.weights[index])
-        if layout.width > MANY_TOPICS and len(self.topical) == 1:
+        if (layout.width > MANY_TOPICS or self.is_hurried) and len(self.topical) == 1:
             if (clusters := clustered(words, self.data, self.runtime)) is not None:
                 words = words.where(followed, clusters)
             elif len(self.components) > 1 and self.concentration is None:
@@ -150,17 +160,15 @@ class MixtureLikelihood(Likelihood):
         smoothing: float = 0,
     ) -> Tensor:
         geometric, wide = not self.collapsed, self.sweeper.memory.wide
-        has_many = self.components[wide].width > MANY_TOPICS  # whose smoothing, all told, would drown a document
-        factors = []
-        for (weights, slopes), table in zip(
-            self.weights(geometric, 0 if has_many else smoothing), self.tables, strict=True
-        ):
+        # Smoothing would drown a document among many topics, and undo a start from clusters.
+        smoothing, factors = 0 if self.has_many_topics or self.is_hurried else smoothing, []
+        for (weights, slopes), table in zip(self.weights(geometric, smoothing), self.tables, strict=True):
             learning = learn or table.local
             as_geometric = geometric if learning else geometric_tables
             factors.append(Factors(weights, slopes, *table.factors(as_geometric, learning and self.collapsed)))
-        if has_many and learn and self.concentration is None:
+        if self.is_hurried and learn:
             # Among many topics, a rare word's repeats in one document would hold each other wherever they began.
-            factors[wide] = replace(factors[wide], whole_entries=True)
+            factors[wide] = replace(factors[wide], whole_entries=self.has_many_topics, hurried=self.collapsed)
         expected = self.sweeper.sweep(factors, self.concentration, relaxation, score)
         if score and self.concentration is not None:
             expected.log_likelihood.sub_(log_rising(self.concentration, self.data.lengths))
@@ -182,7 +190,8 @@ class MixtureLikelihood(Likelihood):
 
     def weights(self, geometric: bool = False, smoothing: float = 0) -> list[tuple[Tensor, Tensor]]:
         """Each component's weights, as means or as exp E[log], with their slopes for a collapsed step."""
-        cells = {name: shares.concentration().add_(smoothing) for name, shares in self.shares.items()}
+        cells = {name: shares.concentration() for name, shares in self.shares.items()}
+        cells = {name: each.add_(smoothing) for name, each in cells.items()} if smoothing else cells
         totals = {name: (each @ each.new_ones(each.shape[1]))[:, None] for name, each in cells.items()}
         found = []
         for rest, links in zip(self.rests, self.links, strict=True):

@@ -34,9 +34,10 @@ def clustered(start: Tensor, data: Data, runtime: Runtime) -> Tensor | None:
         return None
 
     def by_cluster(values: Tensor) -> Tensor:
-        places = counts.words.long() * topics + clusters[counts.documents]
-        return total([start.new_zeros(start.numel()).index_add_(0, places, values)])[0].view(start.shape)
+        places = clusters.index_select(0, counts.documents).add_(cells)
+        return total([start.new_zeros(start.numel()).scatter_add_(0, places, values)])[0].view(start.shape)
 
+    cells = counts.words.long() * topics
     (spread,) = total([start.new_zeros(len(start)).index_add_(0, counts.words, counts.values.sign())])
     weights = (counts.values * (documents / spread.clamp_min(1)).log1p()[counts.words]).sqrt()
     weights /= counts.sum_by_document(weights.square()).sqrt().clamp_min(1e-9)[counts.documents]

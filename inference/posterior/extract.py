@@ -121,9 +121,15 @@ def dead_topics(group_counts: np.ndarray, tokens: float) -> list[int]:
 def twin_topics(topic_words: np.ndarray, use: np.ndarray, dead: list[int]) -> list[int]:
     """Living topics that are all but a copy of one that is used more."""
     order = [topic for topic in np.argsort(-use, kind="stable").tolist() if topic not in dead]
-    rows = torch.from_numpy(topic_words[order])
-    alike = (torch.cdist(rows, rows, p=1) / 2 < _TWIN_DISTANCE).tril(-1).any(1)
-    return sorted(topic for topic, is_twin in zip(order, alike.tolist(), strict=True) if is_twin)
+    rows = torch.from_numpy(topic_words[order]).float()
+    roots = rows.sqrt()
+    # The squared Hellinger distance is never the greater, and one product gives it for all pairs.
+    near = (1 - roots @ roots.T < _TWIN_DISTANCE).tril(-1)
+    return sorted(
+        order[row]
+        for row in near.any(1).nonzero()[:, 0].tolist()
+        if (rows[near[row]] - rows[row]).abs().sum(1).min() / 2 < _TWIN_DISTANCE
+    )
 
 
 def site_posterior(site: Site, update: str, keep: bool) -> SitePosterior:

@@ -55,6 +55,7 @@ class Memory:
         self.shares = [_zeros(entries, width, like.dtype, like.device) for width in widths]
         self.topics = _zeros(entries * self.is_sparse, SLOTS, torch.int16, like.device)  # whose the wide shares are
         self.salts = _salts(counts) if self.is_sparse else counts.offsets[:0]
+        self.rounds: list[Tensor] = []  # after a sweep in rounds, the wide table's counts from each but the last
 
     def next_salts(self) -> Tensor:
         """Each document's, for one more sweep. With the same draws in every sweep, a fit would stick where it is."""
@@ -66,6 +67,7 @@ class Memory:
 
     def state(self) -> dict[str, Tensor]:
         state = {str(index): part for index, part in enumerate(self.shares)}
+        state |= {f"rounds/{index}": counts for index, counts in enumerate(self.rounds)}
         sparse = {"topics": self.topics, "sweeps": torch.tensor([self.sweeps], device="cpu")}
         return state | sparse if self.is_sparse else state
 
@@ -77,6 +79,8 @@ class Memory:
             state = state | self._thinned(state[str(self.wide)])
         for index, own in enumerate(self.shares):  # a kernel may hold the narrow ones as parts of one array
             self.shares[index] = _taken(state[str(index)], own) if index == self.wide else own.copy_(state[str(index)])
+        if self.topics.device.type == "cpu":
+            self.rounds = [state[name] for name in sorted(state) if name.startswith("rounds/")]
         if self.is_sparse:
             self.topics, self.sweeps = _taken(state["topics"], self.topics), int(state.get("sweeps", 0))
 

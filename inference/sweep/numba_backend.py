@@ -1,6 +1,11 @@
-"""Feeding the CPU's kernel from torch tensors, on several threads."""
+"""Feeding the CPU's kernel from torch tensors, on several threads.
+
+A hurried sweep is Gauss-Seidel's where a plain one is Jacobi's. A short document's weights follow its entries, and a
+table of many topics follows each of a few rounds of documents. Neither depends on the threads.
+"""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -10,11 +15,12 @@ from ...models import Counts
 from ...models.core.mixture import Component
 from ..runtime import Runtime
 from .fused import Fused, can_fuse
-from .memory import SLOTS
+from .memory import MANY_TOPICS, SLOTS
 from .protocol import MOST_ADDITIONS, Expected, Factors
 
 _LEAST_WORK = 100_000  # entries x width; below it torch is done before numba has been imported
-_ENTRIES_A_THREAD = 20_000  # below it, waking a thread costs more than it saves
+_WORK_A_THREAD = 400_000  # below it, waking a thread costs more than it saves
+_ROUNDS = 4
 
 
 class NumbaSweeper(Fused):
@@ -30,19 +36,25 @@ class NumbaSweeper(Fused):
         self.kernel, self.pool = sweep_documents, runtime.pool
         self.arrays = counts.offsets.numpy(), counts.words.numpy(), counts.values.numpy(), counts.num_words
 
+        self.width, self.cells = components[self.wide].width, components[self.wide].table.numel()
+        self.threads = runtime.threads if runtime.pool else 1
+        # Processes that each followed their own documents alone would drift apart.
+        self.has_rounds = self.width > MANY_TOPICS and runtime.processes.size == 1
+
+    def _spans(self, rounds: int) -> list[list[tuple[int, int]]]:
+        """For each round, each thread's documents."""
+        entries = self.counts.num_entries // rounds
         # Each thread fills a table of its own, so more threads than entries a cell would not pay.
-        wide = components[self.wide]
-        worthwhile = min(counts.num_entries // _ENTRIES_A_THREAD, counts.num_entries * wide.width // wide.table.numel())
-        threads = max(1, min(runtime.threads if runtime.pool else 1, worthwhile))
-        bounds = np.searchsorted(self.arrays[0], np.arange(threads) * counts.num_entries // threads).tolist()
-        self.spans = list(zip(bounds, [*bounds[1:], self.size], strict=True))
+        threads = max(1, min(self.threads, entries * self.width // max(_WORK_A_THREAD, self.cells)))
+        starts = np.arange(rounds * threads) * self.counts.num_entries // (rounds * threads)
+        spans = list(pairwise([*np.searchsorted(self.arrays[0], starts).tolist(), self.size]))
+        return [spans[first : first + threads] for first in range(0, len(spans), threads)]
 
     def sweep(self, factors: list[Factors], concentration: Tensor | None, relaxation: float, score: bool) -> Expected:
         main, memory, dtype = factors[self.wide], self.memory, self.arrays[2].dtype
         documents = np.empty(main.weights.shape, dtype), np.zeros(self.starts.shape, dtype)
         log_likelihood = np.empty(self.size, dtype)
-        inputs = [tensor.numpy() for tensor in self.wide_inputs(factors)]
-        wide = (*inputs, documents[0], main.whole_entries)
+        inputs = self.wide_inputs(factors)
         narrow = (*(tensor.numpy() for tensor in self.narrow_inputs(factors)), documents[1]) if self.narrow else None
         drawing = memory.topics.numpy(), memory.next_salts().numpy(), np.arange(SLOTS, dtype=dtype)
         bursts = None if concentration is None else concentration.contiguous().numpy()
@@ -51,10 +63,11 @@ class NumbaSweeper(Fused):
 
         def sweep_part(first: int, last: int) -> list[np.ndarray]:
             tables = [np.empty(main.table.shape, dtype), np.empty(sum(self.narrow_sizes), dtype)]
-            sparse = None
+            arrays, sparse = [tensor.numpy() for tensor in inputs], None
             if memory.is_sparse:
                 running = np.empty(((memory.width - 1) // SLOTS, SLOTS), dtype)
-                sparse = (*drawing, running, *(array.reshape(-1) for array in inputs[1:5]))
+                sparse = (*drawing, running, *(array.reshape(-1) for array in arrays[2:5]))
+            wide = (*arrays, documents[0], main.whole_entries, main.hurried)
             self.kernel(width, first, last, self.arrays, wide, sparse, narrow, *settings, *tables, log_likelihood)
             return tables
 
@@ -64,12 +77,29 @@ class NumbaSweeper(Fused):
                 _add(tables, sweep_part(start, min(start + MOST_ADDITIONS, last)))
             return tables
 
-        others = [self.pool.submit(work, *span) for span in self.spans[1:]] if self.pool else []
-        tables = work(*self.spans[0])
-        for other in others:  # in a fixed order, so that a seed gives the same sums
-            _add(tables, other.result())
-        by_document, by_cell = ([torch.from_numpy(array) for array in pair] for pair in (documents, tables))
+        rounds = self._spans(_ROUNDS if main.hurried and self.has_rounds and main.table_slopes.any() else 1)
+        earlier, found = memory.rounds if rounds[1:] else [], []
+        for spans in rounds:
+            others = [self.pool.submit(work, *span) for span in spans[1:]] if self.pool else []
+            found.append(work(*spans[0]))
+            for other in others:  # in a fixed order, so that a seed gives the same sums
+                _add(found[-1], other.result())
+            if earlier:
+                inputs[3:5] = _followed(*inputs[3:5], earlier.pop(0), torch.from_numpy(found[-1][0]))
+        memory.rounds = [torch.from_numpy(tables[0]) for tables in found[:-1]]
+        for tables in found[:-1]:
+            _add(found[-1], tables)
+        by_document, by_cell = ([torch.from_numpy(array) for array in pair] for pair in (documents, found[-1]))
         return self.expected(by_document, by_cell, torch.from_numpy(log_likelihood))
+
+
+def _followed(table: Tensor, slopes: Tensor, before: Tensor, now: Tensor) -> tuple[Tensor, Tensor]:
+    """The table and its slopes when some of its counts have changed. `before` is overwritten."""
+    shape = len(slopes), -1, slopes.shape[1]
+    moved = before.sub_(now).view(shape)
+    torch.addcmul(table.view(shape), moved, slopes[:, None], value=-1, out=moved)
+    scales = 1 / (moved.new_ones(len(moved), 1, moved.shape[1]) @ moved)
+    return moved.mul_(scales).view(table.shape), slopes * scales[:, 0]
 
 
 def _add(tables: list[np.ndarray], more: list[np.ndarray]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..jit import compiled
-from .memory import DRAWS, MANY_TOPICS, WORD_STEP
+from .memory import DRAWS, WORD_STEP
 from .protocol import LEAST_SHARE, TINY
 from .simd import at_least, cast, if_equal, if_less, load, prefetch, store, total
 
@@ -14,6 +14,7 @@ from .simd import at_least, cast, if_equal, if_less, load, prefetch, store, tota
 _BLOCK, _BLOCK_NUMBERS = 128, 3072  # at most; a block's shares must stay in the fastest cache
 _LONGEST_SUM = 16  # repeats up to which a plain sum beats two digammas
 _LINE = 16  # numbers in a cache line
+_TURN, _SHORT = 16, 256  # entries: after which a short document's weights follow them, and the most that it has
 
 
 @compiled
@@ -59,12 +60,13 @@ def _discount_repeats(
 
 @compiled
 def _draw_topics(
-    width: tuple[int, ...], d: int, at: int, size: int, counts: Any, wide: Any, sparse: Any, shares: np.ndarray
+    width: tuple[int, ...], d: int, at: int, size: int, counts: Any, wide: Any, sparse: Any, scratch: Any
 ) -> None:
     """Put each stratum's joint probability in `shares`, and draw the topic that is to get its responsibility."""
     _, all_words, all_values, num_words = counts
-    rows, _, _, table, _, memory, _, whole_entries = wide
-    topics, salts, slots, running, weights, weight_slopes, cells, table_slopes = sparse
+    rows, _, _, table, _, memory, _, whole_entries, _ = wide
+    topics, salts, slots, running, weight_slopes, cells, table_slopes = sparse
+    shares, weights, cell_counts = scratch
     real, slot_count, topic_count = table.dtype.type, len(width), table.shape[1]
     final, least, turns = topic_count - slot_count, real(TINY * TINY), len(running)
     mine, row = d * topic_count, rows[d] * topic_count
@@ -73,7 +75,7 @@ def _draw_topics(
     stride, repeated = nothing + slot_count, nothing + (turns * slot_count - 1)
 
     def joint(start, k, left_out):  # type: ignore[no-untyped-def]  # numba inlines only a plain closure
-        weight = load(weights, mine + k, width) - left_out * load(weight_slopes, mine + k, width)
+        weight = load(weights, k, width) - left_out * load(weight_slopes, mine + k, width)
         word_factor = load(cells, start + k, width) - left_out * load(table_slopes, row + k, width)
         return at_least(weight * word_factor, least)
 
@@ -83,6 +85,7 @@ def _draw_topics(
         ahead = row * num_words + all_words[min(entry + np.uint64(2), np.uint64(len(all_words) - 1))] * topic_count
         for k in range(0, topic_count + _LINE - 1, _LINE):
             prefetch(cells, ahead + k, (0,))
+            prefetch(cell_counts, start + k, (0,))
         own = load(memory, entry, width) * (all_values[entry] if whole_entries else real(1))
         held, summed, these = cast(load(topics, entry, width), table), nothing, first_turn
         for turn in range(turns):
@@ -121,16 +124,16 @@ def sweep_documents(
     With `sparse`, a lane is a stratum of topics, so one compiled kernel serves any number of them.
     """
     offsets, all_words, all_values, num_words = counts
-    rows, weights, weight_slopes, table, table_slopes, memory, document_counts, whole_entries = wide
+    rows, weights, weight_slopes, table, table_slopes, memory, document_counts, whole_entries, hurried = wide
     real = table.dtype.type
     tiny, least, overshoot, one = real(TINY), real(LEAST_SHARE), real(relaxation), real(1)
-    block_size = max(8, min(_BLOCK, _BLOCK_NUMBERS // len(width)))
     shares = np.empty((_BLOCK, len(width)), table.dtype)
     totals, draws = np.empty(_BLOCK, table.dtype), np.empty(_BLOCK, table.dtype)
     last_entry = np.uint64(len(all_words) - 1)
     table_counts[:] = 0
     if sparse is not None:
-        topics = sparse[0]
+        topics, (present, gone) = sparse[0], np.empty((2, table.shape[1]), table.dtype)
+        scratch = shares, present, table_counts.reshape(-1)
     if narrow is not None:
         starts, strides, n_weights, n_weight_slopes, n_table, n_table_slopes, n_memory, n_document_counts = narrow
         n_shares = np.empty((len(strides), _BLOCK), table.dtype)
@@ -140,8 +143,10 @@ def sweep_documents(
         weight, weight_slope = load(weights, d, width), load(weight_slopes, d, width)
         table_slope, first_cell = load(table_slopes, rows[d], width), rows[d] * num_words
         used = nothing = weight * 0
+        follows = hurried and offsets[d + 1] - offsets[d] <= _SHORT
+        block_size = max(8, min(_TURN if follows else _BLOCK, _BLOCK_NUMBERS // len(width)))
         if sparse is not None:
-            document_counts[d] = 0
+            document_counts[d] = gone[:] = 0
         log_likelihood[d] = 0
         for block in range(offsets[d], offsets[d + 1], block_size):
             # Unsigned indexes spare numba its test for negative ones.
@@ -149,15 +154,19 @@ def sweep_documents(
 
             # The joint probability of each word and source.
             if sparse is not None:
-                _draw_topics(width, d, at, size, counts, wide, sparse, shares)
+                for k in range(len(present)):
+                    present[k] = weights[d, k] + follows * (document_counts[d, k] - gone[k]) * weight_slopes[d, k]
+                for j in range(size if follows else 0):
+                    for slot in range(len(width)):
+                        gone[np.uint16(topics[at + j, slot])] += memory[at + j, slot] * all_values[at + j]
+                _draw_topics(width, d, at, size, counts, wide, sparse, scratch)
                 for j in range(size):
                     totals[j] = total(load(shares, j, width))
             else:
                 for j in range(size):
                     prefetch(table_counts, first_cell + all_words[at + j], width)
                     own = load(memory, at + j, width) if collapsed else nothing
-                    if len(width) > MANY_TOPICS and whole_entries:
-                        own = own * all_values[at + j]
+                    own = own * (all_values[at + j] if whole_entries else one)
                     word_factor = load(table, first_cell + all_words[at + j], width) - own * table_slope
                     share = at_least(weight - own * weight_slope, tiny) * at_least(word_factor, tiny)
                     store(shares, j, share)
@@ -220,6 +229,8 @@ def sweep_documents(
                     prefetch(table, first_cell + all_words[ahead], width)
                     prefetch(memory, ahead, width)
                     share, cell = load(shares, j, width) * totals[j], first_cell + all_words[at + j]
+                    if follows:
+                        weight = weight + (share - load(memory, at + j, width)) * (weight_slope * draws[j])
                     if collapsed:
                         store(memory, at + j, share)
                     share = share * draws[j]

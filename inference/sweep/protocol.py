@@ -24,7 +24,9 @@ class Factors:
     weight_slopes: Tensor
     table: Tensor  # cells x width
     table_slopes: Tensor  # rows x width
-    whole_entries: bool = False  # for the widest component, past MANY_TOPICS: leave out all of the entry's tokens
+    # For the widest component:
+    whole_entries: bool = False  # leave out all of the entry's tokens
+    hurried: bool = False  # the factors may follow the sweep's own updates, which keeps its fixed points
 
 
 @dataclass(frozen=True)

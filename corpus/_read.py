@@ -145,8 +145,7 @@ def _unchanged(corpus: Corpus, given: Mapping[str, Any]) -> Corpus:
         if value is None or value is False or option == "processes" or corpus.settings.get(option) == value:
             continue
         if option == "tokenizer" and corpus.analyzer.tokenizer is not None:  # functions are not saved
-            old = corpus.analyzer
-            corpus = replace(corpus, analyzer=Analyzer(old.language, old.stemmer, old.stop_words, value))
+            corpus = replace(corpus, analyzer=corpus.analyzer.with_tokenizer(value))
         else:
             raise InputError(f"the corpus is already prepared, so {option} cannot change; read the documents again")
     return corpus

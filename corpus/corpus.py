@@ -106,7 +106,7 @@ class Corpus(Contents):
         """
         chosen, analyzer = {name: value for name, value in options.items() if value is not None}, self.analyzer
         if "tokenizer" in chosen:
-            analyzer = Analyzer(analyzer.language, analyzer.stemmer, analyzer.stop_words, chosen["tokenizer"])
+            analyzer = analyzer.with_tokenizer(chosen["tokenizer"])
         if (ready := prepared(source)) is not None:
             if ready.vocabulary == self.vocabulary and ready.groups == self.groups:
                 return ready

@@ -1,5 +1,6 @@
 """Which words a text has, which of them count, and their stems."""
 
+import copy
 import functools
 import re
 import unicodedata
@@ -22,6 +23,7 @@ _FOLD = str.maketrans({**dict.fromkeys(INVISIBLES + "\u200e\u200f"), **dict.from
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|un|(?:d[ae]|ne|a|su|que)ll|quest)'(?=.)")
 _NUMBER = re.compile(r"\d+(?:st|nd|rd|th|am|pm|[abcefskmx])?")
 _PLURAL_ACRONYM = re.compile("[b-df-hj-np-tv-xz]{2,}[b-df-hj-np-rtv-xz]s")  # "llms": Snowball wants a vowel first
+_ADJECTIVE = re.compile(r"(.+iv)(?:es?|ely|eness|ity|ities)")  # Snowball counts "positive" as "position"
 _HIRAGANA = re.compile("[\u3041-\u309f]+")  # particles and endings, once Japanese is cut where the script changes
 
 
@@ -38,16 +40,17 @@ class Analyzer:
         stemmer: str | None = "snowball",
         stop_words: Iterable[str] | None = None,
         tokenizer: Tokenizer | None = None,
+        *,
+        keeps_adjectives: bool = True,
     ) -> None:
+        self.keeps_adjectives = keeps_adjectives
         self.language = language_code(language)
         self.stemmer = stemmer or "none"
         if self.stemmer not in STEMMERS:
             raise InputError(f"unknown stemmer {stemmer!r}; choose one of {', '.join(STEMMERS)}")
         if self.stemmer == "porter" and self.language != "en":
             raise InputError(f"the Porter stemmer is for English; for {LANGUAGES[self.language]} choose snowball")
-        if tokenizer is not None and not callable(tokenizer):
-            raise InputError("the tokenizer must be a function from a sentence to a list of words")
-        self.tokenizer = tokenizer
+        self.tokenizer = _checked(tokenizer)
         self.stop_words = (
             default_stop_words(self.language) if stop_words is None else frozenset(map(self.normalize, stop_words))
         )
@@ -56,6 +59,11 @@ class Analyzer:
     def lacks_tokenizer(self) -> bool:
         """Whether the user's own tokenizer was left behind when the corpus was saved."""
         return self.tokenizer is _unsaved_tokenizer
+
+    def with_tokenizer(self, tokenizer: Tokenizer) -> "Analyzer":
+        other = copy.copy(self)
+        other.tokenizer = _checked(tokenizer)
+        return other
 
     def tokens(self, text: str) -> list[str]:
         """Every word of the text in lower case, stop words included."""
@@ -106,6 +114,11 @@ class Analyzer:
         stems = Stemmer.Stemmer(name, 0).stemWords(words)
         if name != "english":
             return stems
+        if self.keeps_adjectives:
+            stems = [
+                max(stem, found[1], key=len) if "iv" in word and (found := _ADJECTIVE.fullmatch(word)) else stem
+                for word, stem in zip(words, stems, strict=True)
+            ]
         return [stem[:-1] if stem[-1:] == "s" and _PLURAL_ACRONYM.fullmatch(stem) else stem for stem in stems]
 
     def to_dict(self) -> dict[str, Any]:
@@ -115,12 +128,20 @@ class Analyzer:
             "stemmer": self.stemmer,
             "stop_words": sorted(self.stop_words),
             "own_tokenizer": self.tokenizer is not None,
+            "keeps_adjectives": self.keeps_adjectives,
         }
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "Analyzer":
         tokenizer = _unsaved_tokenizer if saved["own_tokenizer"] else None
-        return cls(saved["language"], saved["stemmer"], saved["stop_words"], tokenizer)
+        keeps = saved.get("keeps_adjectives", False)  # format 1 counted them under their nouns
+        return cls(saved["language"], saved["stemmer"], saved["stop_words"], tokenizer, keeps_adjectives=keeps)
+
+
+def _checked(tokenizer: Tokenizer | None) -> Tokenizer | None:
+    if tokenizer is not None and not callable(tokenizer):
+        raise InputError("the tokenizer must be a function from a sentence to a list of words")
+    return tokenizer
 
 
 def _unsaved_tokenizer(sentence: str) -> list[str]:

@@ -10,7 +10,7 @@ from ...corpus.text import Analyzer
 Sense = tuple[int, int]  # a line of meanings.txt, and one of its sets of words
 LONGEST_PHRASE = 3
 
-_STEMMER = Analyzer("en", stop_words=())
+_STEMMER = Analyzer("en", stop_words=(), keeps_adjectives=False)  # a retelling may well turn one into its noun
 
 
 def read_list(name: str) -> list[str]:

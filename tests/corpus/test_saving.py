@@ -201,6 +201,8 @@ def test_format_1_stays_readable():
     assert corpus.metadata_column("year") == ["2020", "2021"]
     assert (corpus.headings, set(corpus.sentences.heading)) == ([], {-1})
     assert corpus.encode("Barking.").counts.toarray().tolist() == [[1, 0, 0, 0, 0, 0]]
+    for analyzer in (corpus.analyzer, corpus.analyzer.with_tokenizer(str.split)):
+        assert analyzer.stems(["positive"]) == ["posit"]  # as its own words were counted
 
 
 def test_format_2_stays_readable():

@@ -63,15 +63,15 @@ def test_rates_and_contexts_serve_every_listed_word(comparison):
 
 
 def test_merged_forms_are_counted_and_a_word_is_quoted_in_its_own_form():
-    praise = [f"The critics of the {thing} were positive about all of it." for thing in ("film", "book", "play")]
-    place = "The position of the clause in the long and winding sentence tells the reader very much about its weight."
-    texts = {"reviews": [f"{place} {praise[0]} Positive notes were left.", *praise[1:]], "grammar": [place]}
+    praise = [f"The viewers of the {thing} were critical about all of it." for thing in ("film", "book", "play")]
+    place = "The criticism of the clause in the long and winding sentence tells the reader very much about its weight."
+    texts = {"reviews": [f"{place} {praise[0]} Critical notes were left.", *praise[1:]], "grammar": [place]}
     comparison = compare_groups(read(texts, keep_duplicates=True, keep_boilerplate=True))
     order = [group.name for group in comparison.groups]
-    seen = {form: dict(zip(order, uses, strict=True)) for form, uses in comparison.forms["positive"].items()}
-    assert seen == {"positive": {"reviews": 4, "grammar": 0}, "position": {"reviews": 1, "grammar": 1}}
-    quoted = {(s.group, s.text[m.start : m.end].lower()) for s in comparison.contexts["positive"] for m in s.marks}
-    assert quoted == {("reviews", "positive"), ("grammar", "position")}
+    seen = {form: dict(zip(order, uses, strict=True)) for form, uses in comparison.forms["critical"].items()}
+    assert seen == {"critical": {"reviews": 4, "grammar": 0}, "criticism": {"reviews": 1, "grammar": 1}}
+    quoted = {(s.group, s.text[m.start : m.end].lower()) for s in comparison.contexts["critical"] for m in s.marks}
+    assert quoted == {("reviews", "critical"), ("grammar", "criticism")}
 
 
 def test_the_fitted_distributions_steer_words_and_sentences(trades, counted):

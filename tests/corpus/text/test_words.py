@@ -31,6 +31,21 @@ def vocabulary(text, **options):
 
 
 @pytest.mark.parametrize(
+    "families",
+    [
+        ["positive positively positives positivity", "position positions positioned"],
+        ["negative negatives", "negation negated"],
+        ["objective objectives", "object objects"],
+        ["give gives giving", "derive derived derivation", "drive drives driving"],
+    ],
+)
+def test_an_adjective_is_not_its_noun(families):
+    stems = [set(Analyzer().stems(family.split())) for family in families]
+    assert [len(each) for each in stems] == [1] * len(families)
+    assert len(set().union(*stems)) == len(families)
+
+
+@pytest.mark.parametrize(
     ("language", "forms", "stop_word"),
     [("de", "Haus Häuser", "und"), ("es", "casa casas", "pero"), ("ru", "статья статьи", "но")],
 )

@@ -17,7 +17,6 @@ from .storage import serialize
 from .storage.arrayfile import is_array_file
 from .storage.outputs import naming, remove
 from .storage.spool import Spool
-from .text import Analyzer
 from .text.languages import language_code
 from .text.tokens import Tokenizer
 

@@ -21,7 +21,7 @@ from .storage import serialize
 from .storage.arrayfile import is_array_file, write_arrays
 from .storage.contents import Contents, Sentences, count_tokens
 from .storage.counts import corpus_from_counts
-from .text import Analyzer, quote
+from .text import quote
 from .text.batch import BREAK, token_spans
 
 __all__ = ["BREAK", "Corpus", "Sentences"]

@@ -16,7 +16,7 @@ from ..text.batch import BREAK, Batch, analyze
 from ..text.sections import Outline
 from .duplicates import DuplicateFinder, pair_hashes
 from .labels import Opening, openings
-from .parts import Part, Parts, offsets
+from .parts import Part, Parts, count_between, offsets
 from .workers import Failure, can_send, map_in_processes, usable_cores
 
 BATCH_CHARACTERS = 2_000_000
@@ -140,7 +140,7 @@ class Collector:
         return counts.reshape(-1, 2)
 
     def _counted(self, part: Part) -> np.ndarray:
-        return np.diff(offsets(self._counts[part.tokens])[offsets(part.lengths)])
+        return count_between(self._counts.take(part.tokens), offsets(part.lengths))
 
     def _renumbered(self, batch: Batch) -> np.ndarray:
         known = len(self.word_numbers)

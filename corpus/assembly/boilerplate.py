@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..text.batch import BREAK
+from ..text.tokens import equal_together
 from .parts import Part, offsets, run_hashes, within
 
 RUN = 4
@@ -97,9 +98,10 @@ def _recurring(sample: list[Part], streams: list[_Stream], num_groups: int) -> t
     ]
     words, lengths, groups = (np.concatenate(arrays) for arrays in zip(*sampled, strict=True))
     hashes = run_hashes(words, RUN)
-    starts = np.flatnonzero((np.bincount(slots := _slots(hashes))[slots] >= 3) & _has_two_words(words))
-    starts = starts[np.argsort(hashes[starts], kind="stable")]
-    is_first = np.diff(hashes[starts], prepend=np.uint64(0)) != 0
+    starts, is_first = equal_together(hashes)
+    repeats = np.diff(np.flatnonzero(is_first), append=len(starts))
+    is_kept = np.repeat(repeats >= 3, repeats) & _has_two_words(words)[starts]
+    starts, is_first = starts[is_kept], is_first[is_kept]
     runs, owners = np.cumsum(is_first) - 1, np.repeat(np.arange(len(lengths)), lengths)[starts]
     is_new = is_first | (np.diff(owners, prepend=-1) != 0)
     documents = np.bincount(runs[is_new])
@@ -188,8 +190,8 @@ def _slots(hashes: np.ndarray) -> np.ndarray:
 
 
 def _has_two_words(words: np.ndarray) -> np.ndarray:
-    seen = offsets(words != _EDGE)
-    return seen[RUN:] - seen[:-RUN] >= 2
+    is_word, count = (words != _EDGE).view(np.uint8), max(len(words) - RUN + 1, 0)
+    return np.add.reduce([is_word[shift : shift + count] for shift in range(RUN)], dtype=np.uint8) >= 2
 
 
 def _stream(part: Part, is_number: np.ndarray) -> _Stream:

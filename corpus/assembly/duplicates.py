@@ -24,8 +24,7 @@ class DuplicateFinder:
     def first_copy(self, number: int, document: Document, words: np.ndarray, pairs: np.ndarray) -> int:
         """The number of the first document that this one repeats, or else its own. `pairs` is from `pair_hashes`."""
         first = self._by_words.setdefault(digest := hashlib.sha256(words.data).digest()[:16], number)
-        names = _names(document)
-        if first != number or not names:
+        if first != number or not (names := _names(document)):
             return first
         sketch = np.sort(pairs)[: 2 * _SKETCH_SIZE]  # the smallest hashes: a sample that two documents draw alike
         for name in names:
@@ -41,7 +40,7 @@ class DuplicateFinder:
 
 
 def _names(document: Document) -> list[int]:
-    title = _NOT_ALPHANUMERIC.sub("", (document.title or "").lower())
+    title = _NOT_ALPHANUMERIC.sub("", (document.title or "").lower().replace(" ", ""))
     doi = document.metadata.get("doi", "").lower().rpartition("doi.org/")[2]
     return [hash(name) for name in (title, doi) if len(name) >= 10]
 

@@ -1,5 +1,6 @@
 """Labels that no list knows, such as "Take-home message:", found because many abstracts open a sentence with them."""
 
+import bisect
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,7 @@ from .parts import Part, offsets
 
 LEAST_SHARE = 0.1  # of a group's documents
 SHORT_TEXT = 6000  # characters; in a paper, what stands before a colon is mostly a term that is being defined
+_COLON = re.compile(": ")
 _LABEL = re.compile(r"([^\W\d]{2,}(?:[ /&'’-]{1,3}[^\W\d]+){0,5}): +(?=\S)")
 
 
@@ -29,7 +31,9 @@ class Opening(NamedTuple):
 def openings(part: Part, texts: Sequence[str], number: int, first_document: int) -> Iterator[Opening]:
     bounds, starts, ends = offsets(part.sentences).tolist(), part.start.tolist(), part.end.tolist()
     for place, text in enumerate(texts):
-        for sentence in range(bounds[place], bounds[place + 1]) if len(text) < SHORT_TEXT and ": " in text else ():
+        colons = _COLON.finditer(text) if len(text) < SHORT_TEXT else ()
+        holders = {bisect.bisect(starts, colon.start(), bounds[place], bounds[place + 1]) - 1 for colon in colons}
+        for sentence in sorted(holders - {bounds[place] - 1}):
             if match := _LABEL.match(text, starts[sentence], ends[sentence]):
                 yield Opening(
                     match[1].lower(), first_document + place, number, sentence, len(match[0]), len(match[0].split())

@@ -43,7 +43,7 @@ class Part(NamedTuple):
         if not len(spans):
             return self
         gone = within(spans[:, 0], spans[:, 1], len(self.tokens))
-        whole = np.diff(offsets(gone)[offsets(self.sizes)]) == 0
+        whole = count_between(gone, offsets(self.sizes)) == 0
         tokens = np.where(gone, BREAK, self.tokens)
         return self._replace(tokens=tokens, is_prose=self.is_prose & whole, length=self.length * whole)
 
@@ -102,12 +102,22 @@ class Parts:
 
 
 def offsets(sizes: np.ndarray) -> np.ndarray:
-    return np.append(0, np.cumsum(sizes, dtype=np.int64))
+    sums = np.zeros(len(sizes) + 1, np.int64)
+    sums[1:] = sizes
+    return sums.cumsum(out=sums)
+
+
+def count_between(flags: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """How many flags are set between each of the ascending bounds and the next."""
+    return np.diff(np.flatnonzero(flags).searchsorted(bounds))
 
 
 def within(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
     """Which of `size` places lie in a span. Spans may overlap."""
-    return np.cumsum(np.bincount(starts, minlength=size + 1) - np.bincount(ends, minlength=size + 1))[:size] > 0
+    places = np.concatenate([starts, ends])
+    order = np.argsort(places, kind="stable")
+    is_open = offsets(np.where(order < len(starts), 1, -1)) > 0
+    return np.repeat(is_open, np.diff(places[order], prepend=0, append=size))
 
 
 def run_hashes(words: np.ndarray, size: int) -> np.ndarray:
@@ -117,5 +127,6 @@ def run_hashes(words: np.ndarray, size: int) -> np.ndarray:
     for shift in range(size):
         hashes += wide[shift : shift + count]
         hashes *= _MIXER
-        hashes ^= hashes >> np.uint64(29)
-    return hashes * _MIXER
+    hashes ^= hashes >> np.uint64(29)
+    hashes *= _MIXER
+    return hashes

@@ -44,11 +44,11 @@ def choose_vocabulary(
     content = np.flatnonzero((plain > 0) & (cited < _NAME_SHARE * (plain + cited)))
     content = content[np.fromiter((analyzer.is_content(words[i]) for i in content.tolist()), bool, len(content))]
     # The commonest form comes first, so it is the one that stands for its stem.
-    ranked = sorted(content.tolist(), key=lambda i: (-plain[i], len(words[i]), words[i]))
+    content = np.array(sorted(content.tolist(), key=words.__getitem__), np.intp)
+    ranked = content[np.lexsort(([len(words[i]) for i in content.tolist()], -plain[content]))].tolist()
     shown: dict[str, int] = {}
     stem_of = np.full(2 * len(words) + 1, -1)
-    for index, stem in zip(ranked, analyzer.stems([words[i] for i in ranked]), strict=True):
-        stem_of[2 * index] = shown.setdefault(stem, index)
+    stem_of[::2][ranked] = list(map(shown.setdefault, analyzer.stems([words[i] for i in ranked]), ranked))
 
     group_tokens, group_documents = group_sizes
     usual = [int(value) for value in default_thresholds(group_tokens.sum(), group_documents.sum())]
@@ -96,9 +96,10 @@ def _frequent_stems(
         stems = stem_of[tokens]
         pairs = np.sort((np.repeat(np.arange(len(lengths)), lengths) * size + stems)[stems >= 0])
         document, stem = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], size)
-        np.add.at(documents, stem, 1)
-        np.minimum.at(least_count, stem, need_count[groups[document]])
-        np.minimum.at(least_documents, stem, need_documents[groups[document]])
+        documents += np.bincount(stem, minlength=size)
+        for least, need in ((least_count, need_count), (least_documents, need_documents)):
+            if need.min() < need.max():
+                np.minimum.at(least, stem, need[groups[document]])
     return (totals >= least_count) & (documents >= least_documents)
 
 

@@ -199,7 +199,8 @@ class _Scanner:
             written, which = distinct_words(text, word_starts, word_ends)
         ids = np.fromiter(map(self.written_ids.__getitem__, written), np.intp, len(written))[which]
         new = [self._traits(word) for word in itertools.islice(self.written_ids, self.traits.shape[1], None)]
-        self.traits = np.hstack([self.traits, np.array(new, np.int32).reshape(-1, 2).T])
+        traits = np.fromiter(itertools.chain.from_iterable(new), np.int32)
+        self.traits = np.hstack([self.traits, traits.reshape(-1, 2).T])
         return ids, word_starts, word_ends
 
     def _traits(self, written: str) -> tuple[int, int]:

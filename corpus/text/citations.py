@@ -33,7 +33,7 @@ _VENUES = {
     "ACL": re.compile(r"ACL(?<!\wACL)(?:\d{2,4})?\b(?:[ -](?:HLT|Anthology))?"),
 }
 _MARKUP = re.compile(r"</?(?:a|em|strong|span|div|su[bp]|li|ul)(?: [^<>]{0,300})?>|&(?:amp|quot|nbsp|apos|[lg]t);")
-_OTHER_ACLS = re.compile(r"cruciate|ligament|knee|injur|reconstruction|access.control", re.IGNORECASE)
+_OTHER_ACLS = ("cruciate", "ligament", "knee", "injur", "reconstruction", "access control", "access-control")
 _ADDRESS_CUES = ("://", "www.", "@", "doi:", "DOI:", "doi.org/", ".com/", ".org/", ".edu/", ".io/")
 _ADDRESS_TAIL = re.compile(r"[^\s\u3000-\u9fff]{0,2000}")
 _ADDRESS_HEAD = re.compile(r"[A-Za-z0-9._{},+-]{0,60}\Z")
@@ -61,7 +61,7 @@ def uncounted(text: str) -> Iterator[Span]:
     if "</" in text or "&" in text:
         yield from (match.span() for match in _MARKUP.finditer(text))
     for cue, pattern in _VENUES.items():
-        if cue in text and not (cue == "ACL" and _OTHER_ACLS.search(text)):
+        if cue in text and not (cue == "ACL" and any(map(text.lower().__contains__, _OTHER_ACLS))):
             yield from (match.span() for match in pattern.finditer(text))
 
 

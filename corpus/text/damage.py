@@ -1,5 +1,7 @@
 """Words that extraction from a page has broken apart or run together, found by how often their parts occur."""
 
+import itertools
+
 import numpy as np
 
 _MAX_FRAGMENT_COUNT = 25
@@ -15,8 +17,9 @@ def split_words(tokens: np.ndarray, is_spaced: np.ndarray, words: list[str]) -> 
     rarer = np.minimum(counts[tokens[:-1]], counts[tokens[1:]])
     candidates = np.flatnonzero(is_spaced[1:] & (rarer <= _MAX_FRAGMENT_COUNT))
     count_of = dict(zip(words, counts.tolist(), strict=True))
-    pairs = zip(tokens[candidates].tolist(), tokens[candidates + 1].tolist(), strict=True)
-    wholes = np.array([count_of.get(words[first] + words[second], 0) for first, second in pairs], np.int64)
+    spelled = np.array(words, object)
+    joined = spelled[tokens[candidates]] + spelled[tokens[candidates + 1]]
+    wholes = np.fromiter(map(count_of.get, joined, itertools.repeat(0)), np.int64, len(joined))
     firsts = candidates[wholes > rarer[candidates]]
     is_half = np.zeros(len(tokens), bool)
     is_half[firsts] = is_half[firsts + 1] = True

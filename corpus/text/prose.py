@@ -21,11 +21,11 @@ _NOT_PROSE_OPENING = re.compile(
     r"|(?:We|The authors?|I) (?:(?:would|also|gratefully|like|wish|want|to) ){0,5}(?:thanks?|(?:am|are|is) grateful)\b"
     r"|This (?:work|research|material|study) (?:was|is|has been) (?:\w+ ){0,3}(?:supported|funded)"
 )
-_DAMAGE = re.compile(
-    r"(?:Figure|Table|Fig\.) ?\d+ ?: "  # a caption inside a sentence
-    r"|\?(?:\w|\.| [a-z,.(])| \?."  # what an extractor leaves of a quote or symbol that it cannot map
-    r"| \d+(?:\.\d+)+\.? [A-Z][a-z]"  # a numbered heading
-    r"|[a-z]\.\d*\.$"  # a footnote's mark
+_DAMAGE = re.compile(  # each case opens with a rare character, which makes the search several times faster
+    r"Fig(?:ure|\.) ?\d+ ?: |Table ?\d+ ?: "  # a caption inside a sentence
+    r"|\?(?:\w|\.| [a-z,.(]|(?<= \?).)"  # what an extractor leaves of a quote or symbol that it cannot map
+    r"|\.(?:(?<= \d\.)|(?<= \d\d\.))\d+(?:\.\d+)*\.? [A-Z][a-z]"  # a numbered heading
+    r"|\.(?<=[a-z]\.)\d*\.$"  # a footnote's mark
 )
 
 

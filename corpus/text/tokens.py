@@ -33,12 +33,22 @@ def distinct_words(text: str, starts: np.ndarray, ends: np.ndarray) -> tuple[lis
         part = slice(first, first + _HASHED_AT_ONCE)
         low, high = starts[first], ends[part].max()
         hashes[part] = _hashes(c.code_points(text[low:high]), starts[part] - low, ends[part] - low)
-    distinct, inverse = np.unique(hashes, return_inverse=True)
-    example = np.empty(len(distinct), np.intp)
-    example[inverse] = np.arange(len(inverse))
-    return [
-        text[start:end] for start, end in zip(starts[example].tolist(), ends[example].tolist(), strict=True)
-    ], inverse
+    order, is_first = equal_together(hashes)
+    example, inverse = order[is_first], np.empty(len(order), np.intp)
+    inverse[order] = np.cumsum(is_first) - 1
+    spans = zip(starts[example].tolist(), ends[example].tolist(), strict=True)
+    return [text[start:end] for start, end in spans], inverse
+
+
+def equal_together(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The stable order of 64-bit hashes, and which places in it have a new one."""
+    # numpy sorts values several times faster than indexes, so each index rides in the low bits of its hash.
+    low = np.uint64((1 << len(hashes).bit_length()) - 1)
+    order = (np.sort(hashes & ~low | np.arange(len(hashes), dtype=np.uint64)) & low).view(np.int64)
+    ordered = hashes[order]
+    if (ordered[1:] < ordered[:-1]).any():  # some differ in those bits alone
+        ordered = hashes[order := order[np.argsort(ordered, kind="stable")]]
+    return order, np.append(True, ordered[1:] != ordered[:-1])[: len(order)]
 
 
 def _hashes(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

@@ -58,7 +58,7 @@ class Likelihood(ABC):
         self.collapsed = True
 
     def hurry(self, entries_a_document: float) -> bool:
-        """Before a fit of the whole corpus by sweeps alone. Whether they need no softened start, and may leap at once."""
+        """Before a fit by whole sweeps alone: whether they need no softened start, and may leap at once."""
         return False
 
     def use(self, collapsed: bool) -> None:

@@ -7,6 +7,7 @@ from torch.nn.functional import embedding_bag
 from ...models import Data, Topics
 from ..runtime import Runtime
 from ..sweep import make_sweeper
+from ..sweep.memory import MANY_TOPICS
 from ..sweep.protocol import Factors
 
 _PILOT_SWEEPS, _PILOT_RELAXATION = 40, 1.8
@@ -86,7 +87,8 @@ def pilot(data: Data, runtime: Runtime, topics: int, start: Tensor, followed: Te
     """
     entries = data.counts.num_entries if runtime.processes.size == 1 else _PILOT_WORK  # processes must agree
     best, record = start, data.full((), -torch.inf)
-    for attempt in range(max(1, min(_MOST_PILOTS, int(_PILOT_WORK / (entries * topics + 1))))):
+    most = 1 if topics > MANY_TOPICS else _MOST_PILOTS  # luck evens out over many topics
+    for attempt in range(max(1, min(most, int(_PILOT_WORK / (entries * topics + 1))))):
         words, score = _fit_lda(data, runtime, start.where(followed, scattered(data, topics)) if attempt else start)
         best, record = torch.where(score > record, words, best), score.maximum(record)
     return best
@@ -100,7 +102,7 @@ def _fit_lda(data: Data, runtime: Runtime, start: Tensor) -> tuple[Tensor, Tenso
     for sweep in range(_PILOT_SWEEPS):
         mixes, words = by_document + mix_prior + max(0, 1 - sweep / 20), by_word + word_prior
         mix_slopes, word_slopes = (1 / mixes.sum(1, keepdim=True)).expand_as(mixes), 1 / words.sum(0, keepdim=True)
-        factors = Factors(mixes * mix_slopes, mix_slopes, words * word_slopes, word_slopes)
+        factors = Factors(mixes * mix_slopes, mix_slopes, words * word_slopes, word_slopes, topics > MANY_TOPICS)
         expected = sweeper.sweep([factors], None, _PILOT_RELAXATION, sweep + 1 == _PILOT_SWEEPS)
         by_document, (by_word,) = expected.document_counts[0], runtime.processes.sum(expected.table_counts)
     return by_word + word_prior, runtime.processes.sum([expected.log_likelihood.sum()])[0]

@@ -52,6 +52,7 @@ def run(corpus, tmp_path):
     [
         {},
         {"topics": 50},  # enough work for the fused kernel
+        {"model": "lda", "topics": 80},  # swept in rounds
         {"inference": "mean-field"},
         {"inference": "adam"},
         {"batch_size": 8},

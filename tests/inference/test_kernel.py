@@ -2,12 +2,14 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
 import differentia
 from differentia.inference.runtime import Runtime
@@ -16,7 +18,7 @@ from differentia.inference.sweep import numba_backend as fused
 from differentia.inference.sweep.numba_backend import NumbaSweeper
 from differentia.inference.sweep.protocol import Factors
 from differentia.inference.sweep.torch_backend import TorchSweeper
-from differentia.models import Counts, Rows, WordMixture
+from differentia.models import Counts, Rows, Topics, WordMixture
 
 WIDTH = 23  # 16 + 4 + 2 + 1 lanes
 CPU = Runtime(torch.device("cpu"))
@@ -29,7 +31,7 @@ def test_the_kernel_equals_the_torch_path(mixture_problem, seed, documents, word
     with ThreadPoolExecutor(2) as pool:
         kernel = NumbaSweeper(counts, components, collapsed, Runtime(torch.device("cpu"), pool=pool))
         bounds = np.linspace(0, documents, threads + 1).astype(int).tolist()
-        kernel.spans = list(zip(bounds, bounds[1:], strict=False))
+        kernel._spans = lambda rounds: [list(pairwise(bounds))]
         reference = TorchSweeper(counts, components, collapsed, CPU)
         for _ in range(3):
             ours, theirs = (s.sweep(factors, concentration if bursty else None, 1.8, True) for s in (kernel, reference))
@@ -63,6 +65,50 @@ def test_threads_give_the_same_result_every_time(planted):
     single, first, second = (differentia.fit(corpus, "lda", topics=WIDTH, steps=3, threads=n) for n in (1, 2, 2))
     np.testing.assert_array_equal(first.topic_words, second.topic_words)
     assert 0 < np.abs(first.topic_words - single.topic_words).sum(1).max() < 1e-3
+
+
+def collapsed_lda(sweeper, by_document, by_word, sweeps, hurried):
+    """CVB0 written out, with priors of 0.5."""
+    for _ in range(sweeps):
+        mixes, words = by_document + 0.5, by_word + 0.5
+        mix_slopes, word_slopes = (1 / mixes.sum(1, keepdim=True)).expand_as(mixes), 1 / words.sum(0, keepdim=True)
+        factors = Factors(mixes * mix_slopes, mix_slopes, words * word_slopes, word_slopes, hurried=hurried)
+        found = sweeper.sweep([factors], None, 1, False)
+        by_document, by_word = found.document_counts[0], found.table_counts[0]
+    return by_document, by_word
+
+
+@pytest.mark.parametrize("topics", [5, 40], ids=["weights follow", "the table follows too"])
+def test_hurried_sweeps_go_another_way_to_a_fixed_point_of_plain_ones(topics, double_precision):
+    random = np.random.default_rng(0)
+    chances = random.dirichlet(np.full(5, 0.1), 40) @ random.dirichlet(np.full(120, 0.1), 5)
+    counts = Counts.from_scipy(sparse.csr_array(random.multinomial(150, chances)))
+    start = torch.zeros(40, topics), torch.from_numpy(random.random((120, topics))) * 5
+    plain, hurried = (NumbaSweeper(counts, [Topics(1, start[0], start[1].T)], True, CPU) for _ in range(2))
+    early = collapsed_lda(hurried, *start, 4, True)
+    assert (early[1] - collapsed_lda(plain, *start, 4, False)[1]).abs().max() > 0.05
+    assert len(hurried.memory.rounds) == (3 if topics > memory.MANY_TOPICS else 0)
+    settled = collapsed_lda(hurried, *early, 3000, True)
+    torch.testing.assert_close(collapsed_lda(hurried, *settled, 1, False), settled, rtol=0, atol=1e-4)
+
+
+def test_threads_change_only_the_rounding_of_hurried_sweeps(planted, monkeypatch):
+    monkeypatch.setattr(fused, "_WORK_A_THREAD", 1)
+    corpus = planted(documents=100).corpus
+    single, double = (differentia.fit(corpus, "lda", topics=40, steps=1, threads=n).topic_words for n in (1, 2))
+    assert 0 < np.abs(single - double).sum(1).max() < 1e-3
+
+
+@pytest.mark.parametrize("least_work", [0, np.inf], ids=["kernel", "torch"])
+def test_a_hurried_fit_of_many_documents_finds_their_topics_soon(monkeypatch, least_work):
+    monkeypatch.setattr(fused, "_LEAST_WORK", least_work)
+    random, truth = np.random.default_rng(0), np.kron(np.eye(10), np.full(30, 1 / 30))
+    counts = random.multinomial(80, random.dirichlet(np.full(10, 0.1), 2000) @ truth)
+    corpus = differentia.Corpus.from_counts(counts, groups=["a", "b"] * 1000)
+    fit = differentia.fit(corpus, "lda", topics=10, topic_prior=0.1, word_prior=0.05)
+    assert fit.posterior.converged
+    assert len(fit.posterior.history) < 8  # the fewest that a softened start allows
+    assert ((np.sqrt(truth) @ np.sqrt(fit.topic_words).T).max(1) > 0.98).sum() >= 9
 
 
 @pytest.fixture

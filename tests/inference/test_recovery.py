@@ -6,6 +6,7 @@ import pyro.distributions as dist
 import pytest
 
 import differentia
+from differentia.inference.posterior.extract import twin_topics
 from differentia.models import BY_USE, Learned, Story, Topics, WordMixture, positive, story_source
 
 TRUE = {"topics": 3, "topic_prior": 0.3}
@@ -173,3 +174,13 @@ def test_many_topics_stay_apart_and_twins_are_reported(caplog):
     assert twins > 15
     assert f"{twins} of 30 topics are twins" in caplog.text
     assert f"{twins} twins" in repr(flattened)
+
+
+def test_twins_are_those_that_comparing_every_pair_finds():
+    random = np.random.default_rng(0)
+    bases = random.dirichlet(np.full(50, 0.3), 6)[random.integers(6, size=40)]
+    blends = random.uniform(0, 0.25, (40, 1))
+    topics = (1 - blends) * bases + blends * random.dirichlet(np.full(50, 0.3), 40)
+    twins = np.flatnonzero(np.tril(np.abs(topics[:, None] - topics).sum(-1) / 2 < 0.1, -1).any(1)).tolist()
+    assert 5 < len(twins) < 30
+    assert twin_topics(topics, -np.arange(40), []) == twins

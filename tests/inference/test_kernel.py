@@ -105,10 +105,11 @@ def test_a_hurried_fit_of_many_documents_finds_their_topics_soon(monkeypatch, le
     random, truth = np.random.default_rng(0), np.kron(np.eye(10), np.full(30, 1 / 30))
     counts = random.multinomial(80, random.dirichlet(np.full(10, 0.1), 2000) @ truth)
     corpus = differentia.Corpus.from_counts(counts, groups=["a", "b"] * 1000)
-    fit = differentia.fit(corpus, "lda", topics=10, topic_prior=0.1, word_prior=0.05)
+    # Hurried or not, about every other start merges two of these topics.
+    fit = differentia.fit(corpus, "lda", topics=10, topic_prior=0.1, word_prior=0.05, restarts=6)
     assert fit.posterior.converged
     assert len(fit.posterior.history) < 8  # the fewest that a softened start allows
-    assert ((np.sqrt(truth) @ np.sqrt(fit.topic_words).T).max(1) > 0.98).sum() >= 9
+    assert (np.sqrt(truth) @ np.sqrt(fit.topic_words).T).max(1).min() > 0.98
 
 
 @pytest.fixture

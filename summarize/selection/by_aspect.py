@@ -48,10 +48,23 @@ def _summary(weights: Weights, claims: Claims, group: int, facts: FactFinder | N
     rows, (most, share) = task.candidates[group], OPENING[task.limit.unit]
     size = math.ceil(FILL[task.limit.unit] * task.limit.size)
     chosen = _claims(weights, claims, group, size - min(most, int(share * task.limit.size)), facts)
+    chosen = _with_opening(weights, claims, goal, rows, chosen, size, facts)
+    table_rows = aspects.sentence_rows[rows] % (len(aspects.members) + 1)
+    return scored(weights, goal, goal.places[sorted(chosen, key=table_rows.__getitem__)]) if chosen else []
 
-    # The opening covers what the claims have left unsaid. If that leaves much room, any sentence will do.
-    about = [_aspects_in(claims, "problem"), _aspects_in(claims, "method")[:1]]
-    is_about = np.any([aspects.log_odds(rows, each) > 0 for each in about], 0)
+
+def _with_opening(
+    weights: Weights,
+    claims: Claims,
+    goal: Goal,
+    rows: np.ndarray,
+    chosen: list[int],
+    size: int,
+    facts: FactFinder | None,
+) -> list[int]:
+    """The opening covers what the claims have left unsaid. If that leaves much room, any sentence will do."""
+    task, about = weights.task, [_aspects_in(claims, "problem"), _aspects_in(claims, "method")[:1]]
+    is_about = np.any([claims.aspects.log_odds(rows, each) > 0 for each in about], 0)
     words = (task.counts[rows] > 0).astype(np.float64)
     for allowed in (is_about, np.ones_like(is_about)):
         used = int(task.costs[rows[chosen]].sum())
@@ -71,8 +84,7 @@ def _summary(weights: Weights, claims: Claims, group: int, facts: FactFinder | N
         found = [pick.sentence for pick in select_one(weights, rest, facts)]
         is_last_resort = not chosen and allowed is not is_about
         chosen += [int(rows.searchsorted(row)) for row in found if is_last_resort or claims.alone(row) > SOUND]
-    table_rows = aspects.sentence_rows[rows] % (len(aspects.members) + 1)
-    return scored(weights, goal, goal.places[sorted(chosen, key=table_rows.__getitem__)]) if chosen else []
+    return chosen
 
 
 def _claims(weights: Weights, claims: Claims, group: int, room: int, facts: FactFinder | None) -> list[int]:

@@ -177,14 +177,28 @@ def test_latex_has_no_command_of_the_users():
     assert r"\input" not in escaped(AWKWARD)
 
 
+def with_long_quotes(result):
+    quote = replace(result.groups[0].sentences[0], text="The river rose again after the rain had stopped. " * 12)
+    rows = [replace(row, cells=[replace(cell, sentences=[quote]) for cell in row.cells]) for row in result.aspects]
+    return replace(result, aspects=rows)
+
+
+def test_latex_that_would_not_fit_a_page_goes_on_in_another_float(result):
+    assert result.render("latex").count(r"\begin{table*}") == 1
+    long = with_long_quotes(result).render("latex")
+    assert long.count(r"\begin{table*}") == long.count("continued") + 1 == 2
+    assert [long.count(rf"\textbf{{{row.name}}}") for row in result.aspects] == [1] * len(result.aspects)
+
+
 @pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex and pdftotext")
 def test_the_latex_compiles_and_keeps_text_as_text(result, tmp_path):
     groups = [replace(result.groups[0], name=AWKWARD), result.groups[1]]
-    body = replace(result, groups=groups, subjects=[]).render("latex")
+    body = replace(with_long_quotes(result), groups=groups, subjects=[]).render("latex")
     (tmp_path / "paper.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}", "utf-8")
     subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, check=True, capture_output=True)
     text = subprocess.run(["pdftotext", "paper.pdf", "-"], cwd=tmp_path, capture_output=True, text=True).stdout
     assert "[5%]" in text and "input" in text and "HydroSet-2003 (40)" in text
+    assert "Float too large" not in (tmp_path / "paper.log").read_text("latin-1")
 
 
 @pytest.mark.parametrize(

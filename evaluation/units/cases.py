@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...corpus.errors import InputError
-from ...corpus.formats.decoding import decode
+from ...corpus.formats.decoding import read_text
 from ...results.units import Place
 
 
@@ -32,7 +32,7 @@ class UnitCase:
 def read_unit_cases(path: str | os.PathLike[str]) -> list[UnitCase]:
     """JSON Lines with `documents`, `units`, and further annotators under any key that begins with `units_`."""
     try:
-        text = decode(Path(path).read_bytes(), path)
+        text = read_text(Path(path), None, [])
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     cases = []

@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import numpy as np
@@ -87,6 +88,11 @@ def test_bad_labels_name_the_file(tmp_path, line, message):
     (path := tmp_path / "labels.jsonl").write_text(line)
     with pytest.raises(InputError, match=f"labels.jsonl.*{message}"):
         read_unit_cases(path)
+
+
+def test_labels_may_be_gzipped(tmp_path):
+    (path := tmp_path / "labels.jsonl.gz").write_bytes(gzip.compress(b'{"documents": [["a"], ["b"]], "units": []}'))
+    assert [case.documents for case in read_unit_cases(path)] == [[["a"], ["b"]]]
 
 
 def test_the_command_prints_tables_and_draws_both_figures(tmp_path, capsys):

@@ -91,7 +91,8 @@ def test_bad_labels_name_the_file(tmp_path, line, message):
 
 
 def test_labels_may_be_gzipped(tmp_path):
-    (path := tmp_path / "labels.jsonl.gz").write_bytes(gzip.compress(b'{"documents": [["a"], ["b"]], "units": []}'))
+    line = b'{"documents": [["a"], ["b"]], "units": [{"sentences": [[0, 0]]}]}'
+    (path := tmp_path / "labels.jsonl.gz").write_bytes(gzip.compress(line))
     assert [case.documents for case in read_unit_cases(path)] == [[["a"], ["b"]]]
 
 

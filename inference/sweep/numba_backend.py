@@ -85,7 +85,7 @@ class NumbaSweeper(Fused):
             for other in others:  # in a fixed order, so that a seed gives the same sums
                 _add(found[-1], other.result())
             if earlier:
-                inputs[3:5] = _followed(*inputs[3:5], earlier.pop(0), torch.from_numpy(found[-1][0]))
+                inputs[3:5] = _followed(inputs[3], inputs[4], earlier.pop(0), torch.from_numpy(found[-1][0]))
         memory.rounds = [torch.from_numpy(tables[0]) for tables in found[:-1]]
         for tables in found[:-1]:
             _add(found[-1], tables)

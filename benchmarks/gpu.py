@@ -4,6 +4,7 @@ python benchmarks/gpu.py
 
 Without a GPU it gives the CPU's rows alone. A sweep's bytes are those that it must move to and from main memory: the
 counts, their state and the documents' sums. The tables of words, which stay in a cache, are not counted.
+A step's operations are torch's, outside the kernel and other than views: about a launch each on a GPU.
 """
 
 import argparse
@@ -14,16 +15,35 @@ from functools import partial
 
 import numpy as np
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
 import differentia
 from differentia.inference.data import Batcher
 from differentia.inference.runtime import isolated
+from differentia.inference.svi.engine import HELD_STEPS
 from differentia.inference.sweep import make_sweeper
 from differentia.inference.sweep.protocol import Factors
 from differentia.models import Topics
 
 STEPS = 10
 CASES = [("lda", 20), ("lda", 100), ("contrast", 20), ("contrast", 100), ("aspects", None)]
+
+
+class Operations(TorchDispatchMode):
+    count = 0
+
+    def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        self.count += not function.is_view and not any(part in function.__name__ for part in ("empty", "view"))
+        return function(*args, **(kwargs or {}))
+
+
+def count_operations(corpus: differentia.Corpus, model: str) -> int:
+    """In a step late enough that every site moves."""
+    counts: list[int] = []
+    options = {"device": "cpu", "steps": HELD_STEPS + 3, "tolerance": 0, "progress": False}
+    with Operations() as operations:
+        differentia.fit(corpus, model, callback=lambda _: counts.append(operations.count), **options)
+    return counts[-1] - counts[-2]
 
 
 def least_seconds(work: Callable[[], object], device: str) -> float:
@@ -73,6 +93,10 @@ def main() -> None:
     paths = {"cpu": ("cpu", "1")} | ({"torch": (args.device, "0"), "kernel": (args.device, "1")} if args.device else {})
     card = torch.cuda.get_device_name(args.device) if str(args.device).startswith("cuda") else args.device or "no GPU"
     print(f"{corpus!r}, {corpus.counts.nnz:,} entries; {torch.get_num_threads()} CPU threads; {card}\n")
+
+    small = differentia.simulate("dtm-sage", groups=4, documents=200, words=2000, length=90).corpus
+    stories = "lda", "dtm-sage", "contrast", "aspects"
+    print("A step's operations:", ", ".join(f"{model} {count_operations(small, model):,}" for model in stories), "\n")
 
     print("| sweep | device | topics | ms | GB/s | of a copy's GB/s |\n|" + " --- |" * 6)
     for device, os.environ["DIFFERENTIA_TRITON"] in paths.values():

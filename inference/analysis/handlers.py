@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from pyro.distributions import constraints
+from pyro.distributions import Delta, constraints
 from pyro.poutine.messenger import Messenger
 from torch import Tensor
 from torch.distributions import Independent, Transform, transform_to
@@ -57,9 +57,11 @@ class Site:
         """Apply the site's mask and scale to a log density."""
         if self.mask is not None:
             log_density = log_density.where(torch.as_tensor(self.mask, device=log_density.device), 0)
-        return log_density * self.scale
+        return log_density if isinstance(self.scale, int | float) and self.scale == 1 else log_density * self.scale
 
     def log_prob(self) -> Tensor:
+        if isinstance(self.fn, Delta) and self.value is self.fn.v:  # a point need not be compared with itself
+            return self.weigh(self.fn.log_density)
         return self.weigh(self.fn.log_prob(self.value))
 
     def tensors(self) -> Iterator[Tensor]:

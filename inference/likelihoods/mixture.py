@@ -13,7 +13,7 @@ from ..analysis.handlers import Trace, part_of
 from ..analysis.plan import Plan
 from ..runtime import Runtime
 from ..svi.curvature import Operator
-from ..svi.dirichlet import Shares, WordTable, mean_log
+from ..svi.dirichlet import Shares, WordTable, constant, mean_log
 from ..sweep import make_sweeper
 from ..sweep.memory import MANY_TOPICS
 from ..sweep.protocol import TINY, Factors
@@ -192,7 +192,7 @@ class MixtureLikelihood(Likelihood):
         """Each component's weights, as means or as exp E[log], with their slopes for a collapsed step."""
         cells = {name: shares.concentration() for name, shares in self.shares.items()}
         cells = {name: each.add_(smoothing) for name, each in cells.items()} if smoothing else cells
-        totals = {name: (each @ each.new_ones(each.shape[1]))[:, None] for name, each in cells.items()}
+        totals = {name: (each @ _ones(each))[:, None] for name, each in cells.items()}
         found = []
         for rest, links in zip(self.rests, self.links, strict=True):
             if geometric or not links:
@@ -201,7 +201,7 @@ class MixtureLikelihood(Likelihood):
                 found.append((rest, torch.zeros_like(rest)))
                 continue
             *outer, (name, used) = links
-            scale = 1 / totals[name]
+            scale = totals[name].reciprocal()
             for other, its in outer:
                 scale = scale * cells[other][:, its] / totals[other]
             slopes, leaf = rest * scale, cells[name][:, used]
@@ -276,7 +276,7 @@ class MixtureLikelihood(Likelihood):
                 if cell is None:
                     shares.counts += counts
                 else:
-                    shares.counts[:, cell] += counts @ counts.new_ones(counts.shape[1])
+                    shares.counts[:, cell].addmv_(counts, _ones(counts))
 
     def _rest(self, trace: Trace, index: int) -> Tensor:
         """What remains of a component's weights when the linear sites' placeholders are divided out."""
@@ -284,6 +284,11 @@ class MixtureLikelihood(Likelihood):
         for name, _ in self.links[index]:
             weights = weights * self.shares[name].prior.shape[1]
         return weights.contiguous()
+
+
+def _ones(rows: Tensor) -> Tensor:
+    """A product with these sums short rows several times faster than `sum` on a CPU."""
+    return constant(rows.shape[1:], 1, rows.dtype, rows.device)
 
 
 def _detached(tensor: Tensor | None) -> Tensor | None:

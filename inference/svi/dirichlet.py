@@ -1,5 +1,6 @@
 """Dirichlet posteriors kept as prior plus expected counts, and the factors that they give a sweep."""
 
+from functools import lru_cache
 from typing import Any
 
 import torch
@@ -11,6 +12,12 @@ from ...models.core.mixture import Component, log_rising
 from ..analysis.conjugacy import concentration_of
 from ..analysis.handlers import Site, base_of
 from ..sweep.protocol import TINY
+
+
+@lru_cache(64)
+def constant(shape: tuple[int, ...], value: float, dtype: torch.dtype, device: torch.device) -> Tensor:
+    """Shared, so never to be changed: on a GPU, making one afresh is a launch."""
+    return torch.full(shape, value, dtype=dtype, device=device)
 
 
 def placeholder(fn: Any, like: Tensor) -> Tensor:
@@ -111,6 +118,7 @@ class WordTable:
             return (mean_log(cells, spread).exp() if geometric else cells / spread), slopes
         by_row = cells.view(self.layout.num_rows, -1, self.layout.width)
         # As a product with ones, this sum down short rows is several times faster on a CPU.
-        totals = by_row.new_ones(len(by_row), 1, by_row.shape[1]) @ by_row
-        values = mean_log(by_row, totals).exp_() if geometric else by_row.mul_(1 / totals)
-        return values.view(cells.shape), 1 / totals[:, 0]
+        totals = constant((len(by_row), 1, by_row.shape[1]), 1, cells.dtype, cells.device) @ by_row
+        slopes = totals.reciprocal()
+        values = mean_log(by_row, totals).exp_() if geometric else by_row.mul_(slopes)
+        return values.view(cells.shape), slopes[:, 0]

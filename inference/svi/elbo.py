@@ -20,7 +20,7 @@ def moving_terms(trace: Trace, likelihood: Likelihood, words: Words | None = Non
     `words` stands in for the likelihood's own terms.
     """
     for site, value in site_terms(trace, likelihood, moving_only=True):
-        yield site.local, value.sum()
+        yield site.local, value.sum() if value.dim() else value
     yield from (words or likelihood.terms)(trace)
 
 

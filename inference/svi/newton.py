@@ -24,21 +24,23 @@ def newton_direction(
     objective: Tensor, parameters: Vector, iterations: int, reduce: Reduce = list, factorize: Factorize | None = None
 ) -> Vector:
     """Solve -H x = g for the objective's Hessian and gradient, by so many preconditioned conjugate gradients."""
-    own_gradient = torch.autograd.grad(objective, parameters, create_graph=True, materialize_grads=True)
+    # Negated at the root, so that no product with the Hessian needs a change of sign.
+    descent = torch.autograd.grad(-objective, parameters, create_graph=True, materialize_grads=True)
 
     def curvature(vector: Sequence[Tensor | None]) -> Vector:
-        slopes = [-_dot([g], [v]) for g, v in zip(own_gradient, vector, strict=True) if v is not None and g.grad_fn]
-        if not slopes:
+        pairs = [(g, v) for g, v in zip(descent, vector, strict=True) if v is not None and g.grad_fn]
+        if not pairs:
             return [torch.zeros_like(parameter) for parameter in parameters]
-        return reduce(torch.autograd.grad(slopes, parameters, retain_graph=True, materialize_grads=True))
+        slopes, along = zip(*pairs, strict=True)
+        return reduce(torch.autograd.grad(slopes, parameters, along, retain_graph=True, materialize_grads=True))
 
     precondition: Callable[[Vector], Vector]
     if factorize:
-        hessian = pullback(flat(own_gradient), parameters)
-        precondition = partial(_solve, factorize(lambda vectors: reduce([-hessian(vectors)])[0], parameters))
+        precision = pullback(flat(descent), parameters)
+        precondition = partial(_solve, factorize(lambda vectors: reduce([precision(vectors)])[0], parameters))
     else:
         precondition = _preconditioner(curvature, parameters)
-    residual = reduce([gradient.detach() for gradient in own_gradient])
+    residual = reduce([-slope.detach() for slope in descent])
     search = precondition(residual)
     if not iterations:
         return search
@@ -77,13 +79,14 @@ def newton_step(
     before = objective()
     direction = newton_direction(before, parameters, iterations, reduce, factorize)
     starts = [parameter.detach().clone() for parameter in parameters]
+    reach = trust * rate
     for parameter, move in zip(parameters, direction, strict=True):
         # For a count n with expectation m, Newton proposes n/m - 1 where log(n/m) is right.
-        parameter.data.add_((move.abs().log1p().copysign(move) if in_logs else move) * (trust * rate))
+        parameter.data.addcmul_(move.abs().log1p().copysign(move) if in_logs else move, reach)
     before, after = reduce([before.detach(), objective().detach()])
     ascends = after >= before - 4 * torch.finfo(before.dtype).eps * before.abs()
     for parameter, start in zip(parameters, starts, strict=True):
-        parameter.data.copy_(parameter.detach().where(ascends, start))
+        torch.where(ascends, parameter.data, start, out=parameter.data)
     trust.copy_(torch.where(ascends, trust * 2, trust / 4).clamp(1e-3, 1))
     return before + sum(move.sum() for move in direction)
 
@@ -128,7 +131,8 @@ def _over_rows(tensor: Tensor) -> Tensor:
 
 
 def _dot(left: Vector, right: Vector) -> Tensor:
-    return torch.stack([a.reshape(-1) @ b.reshape(-1) for a, b in zip(left, right, strict=True)]).sum()
+    first, *others = (a.reshape(-1) @ b.reshape(-1) for a, b in zip(left, right, strict=True))
+    return sum(others, first)
 
 
 def _add(left: Vector, factor: Tensor, right: Vector) -> Vector:

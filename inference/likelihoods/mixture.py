@@ -13,10 +13,11 @@ from ..analysis.handlers import Trace, part_of
 from ..analysis.plan import Plan
 from ..runtime import Runtime
 from ..svi.curvature import Operator
-from ..svi.dirichlet import Shares, WordTable, constant, mean_log
+from ..svi.dirichlet import Shares, WordTable, mean_log
 from ..sweep import make_sweeper
 from ..sweep.memory import MANY_TOPICS
 from ..sweep.protocol import TINY, Factors
+from ..sweep.sums import row_sums
 from .additive_table import AdditiveTable, is_additive
 from .base import Likelihood
 from .information import joint_information, separate_information
@@ -192,7 +193,7 @@ class MixtureLikelihood(Likelihood):
         """Each component's weights, as means or as exp E[log], with their slopes for a collapsed step."""
         cells = {name: shares.concentration() for name, shares in self.shares.items()}
         cells = {name: each.add_(smoothing) for name, each in cells.items()} if smoothing else cells
-        totals = {name: (each @ _ones(each))[:, None] for name, each in cells.items()}
+        totals = {name: row_sums(each)[:, None] for name, each in cells.items()}
         found = []
         for rest, links in zip(self.rests, self.links, strict=True):
             if geometric or not links:
@@ -276,7 +277,7 @@ class MixtureLikelihood(Likelihood):
                 if cell is None:
                     shares.counts += counts
                 else:
-                    shares.counts[:, cell].addmv_(counts, _ones(counts))
+                    shares.counts[:, cell].add_(row_sums(counts))
 
     def _rest(self, trace: Trace, index: int) -> Tensor:
         """What remains of a component's weights when the linear sites' placeholders are divided out."""
@@ -284,11 +285,6 @@ class MixtureLikelihood(Likelihood):
         for name, _ in self.links[index]:
             weights = weights * self.shares[name].prior.shape[1]
         return weights.contiguous()
-
-
-def _ones(rows: Tensor) -> Tensor:
-    """A product with these sums short rows several times faster than `sum` on a CPU."""
-    return constant(rows.shape[1:], 1, rows.dtype, rows.device)
 
 
 def _detached(tensor: Tensor | None) -> Tensor | None:

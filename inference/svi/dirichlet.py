@@ -1,6 +1,5 @@
 """Dirichlet posteriors kept as prior plus expected counts, and the factors that they give a sweep."""
 
-from functools import lru_cache
 from typing import Any
 
 import torch
@@ -12,12 +11,7 @@ from ...models.core.mixture import Component, log_rising
 from ..analysis.conjugacy import concentration_of
 from ..analysis.handlers import Site, base_of
 from ..sweep.protocol import TINY
-
-
-@lru_cache(64)
-def constant(shape: tuple[int, ...], value: float, dtype: torch.dtype, device: torch.device) -> Tensor:
-    """Shared, so never to be changed: on a GPU, making one afresh is a launch."""
-    return torch.full(shape, value, dtype=dtype, device=device)
+from ..sweep.sums import column_sums
 
 
 def placeholder(fn: Any, like: Tensor) -> Tensor:
@@ -117,8 +111,7 @@ class WordTable:
             spread, slopes = self.sparse.spread(totals)[:, None], 1 / totals[:, None]
             return (mean_log(cells, spread).exp() if geometric else cells / spread), slopes
         by_row = cells.view(self.layout.num_rows, -1, self.layout.width)
-        # As a product with ones, this sum down short rows is several times faster on a CPU.
-        totals = constant((len(by_row), 1, by_row.shape[1]), 1, cells.dtype, cells.device) @ by_row
+        totals = column_sums(by_row)
         slopes = totals.reciprocal()
         values = mean_log(by_row, totals).exp_() if geometric else by_row.mul_(slopes)
         return values.view(cells.shape), slopes[:, 0]

@@ -28,11 +28,11 @@ def newton_direction(
     descent = torch.autograd.grad(-objective, parameters, create_graph=True, materialize_grads=True)
 
     def curvature(vector: Sequence[Tensor | None]) -> Vector:
-        pairs = [(g, v) for g, v in zip(descent, vector, strict=True) if v is not None and g.grad_fn]
-        if not pairs:
+        # Given the vector as `grad_outputs`, torch would import sympy, which slows a small comparison by a twentieth.
+        slopes = [_dot([g], [v]) for g, v in zip(descent, vector, strict=True) if v is not None and g.grad_fn]
+        if not slopes:
             return [torch.zeros_like(parameter) for parameter in parameters]
-        slopes, along = zip(*pairs, strict=True)
-        return reduce(torch.autograd.grad(slopes, parameters, along, retain_graph=True, materialize_grads=True))
+        return reduce(torch.autograd.grad(slopes, parameters, retain_graph=True, materialize_grads=True))
 
     precondition: Callable[[Vector], Vector]
     if factorize:

@@ -88,7 +88,7 @@ def test_a_plain_compare_loads_no_library_that_it_does_not_use(python):
     loaded = {line.split("|")[-1].strip() for line in outcome.err.splitlines()}
     assert outcome.status == 0
     assert "pyro" in loaded
-    assert not loaded & {"pandas", "matplotlib", "nltk", "scipy.stats", "sklearn", "jinja2", "torch._dynamo"}
+    assert not loaded & {"pandas", "matplotlib", "nltk", "scipy.stats", "sklearn", "jinja2", "torch._dynamo", "sympy"}
 
 
 @pytest.mark.parametrize(

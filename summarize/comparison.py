@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,8 +27,9 @@ from .table.rows import Table, make_table
 from .table.subjects import find_subjects
 from .task import FactFinder, Pick, Selector, Task, make_task
 from .words.evidence import Evidence
-from .words.phrases import discover
-from .words.ranking import SPARE, distinctive_terms, shortlist_phrases
+from .words.on_subject import LEAST_DOCUMENTS, SubjectEvidence
+from .words.phrases import Phrases, discover
+from .words.ranking import SPARE, listed_terms, shortlist_phrases, usual_terms
 
 DEFAULT_METHOD = "aspects"
 METHODS: dict[str, Selector] = {DEFAULT_METHOD: by_aspect, "coverage": coverage, "dsw": dsw, "dgp": dgp}
@@ -95,10 +97,8 @@ def compare_groups(
         picks = selector(task)
 
     top_phrases = (top_words + 1) // 2
-    found = discover(corpus, rows)
-    phrases = shortlist_phrases(task, found, max(SPARE * top_phrases, PHRASES))
-    evidence = Evidence(corpus, phrases, task.against, task.subject, found.counts, task.design, seed)
-    lists = distinctive_terms(task, evidence, top_words, top_phrases)
+    evidence, ranked = _ranked_terms(task, discover(corpus, rows), max(SPARE * top_phrases, PHRASES))
+    lists = listed_terms(evidence, ranked, top_words, top_phrases)
     shared_terms, shared_rates = common_words(weights, evidence, np.concatenate(lists), top_words)
     shared_picks = common_sentences(weights, evidence, [pick.sentence for chosen in picks for pick in chosen])
     separated = separation(evidence.word_counts, task.design, seed)
@@ -160,6 +160,16 @@ def compare_groups(
     )
 
 
+def _ranked_terms(task: Task, found: Phrases, phrases: int) -> tuple[Evidence, list[np.ndarray]]:
+    count = partial(Evidence, task.corpus, against=task.against, design=task.design, seed=task.seed)
+    if task.subject is None:
+        evidence = count(shortlist_phrases(task, found, phrases), passed_over=found.counts)
+        return evidence, usual_terms(task, evidence)
+    shared = np.flatnonzero((found.counts > 0).sum(0) >= LEAST_DOCUMENTS)  # whatever their groups
+    on_subject = SubjectEvidence(task, count([found.phrase(index) for index in shared]))
+    return on_subject, on_subject.ranked
+
+
 def _selector(method: str | Selector | None, facts: FactFinder | None) -> Selector:
     selector = method if callable(method) else METHODS.get(method or DEFAULT_METHOD)
     if selector is None:
@@ -186,6 +196,8 @@ def _notices(task: Task, groups: list[Group], query: str | None) -> list[str]:
     pairs = list(zip(groups, task.candidates, strict=True))
     if silent := [group.name for group, rows in pairs if not len(rows)]:
         notices.append(f"No sentence of {_some(silent)} {'can be quoted' if query is None else 'is on this subject'}.")
+    if query is not None and (plain := [group.name for group, rows in pairs if len(rows) and not group.words]):
+        notices.append(f"On this subject no word is shown to mark {_some(plain)}, beyond those that do so anyway.")
     if unfit := [group.name for group, rows in pairs if len(rows) and not group.sentences]:
         notices.append(f"No sentence of {_some(unfit)} fits a summary of {task.limit.size} {task.limit.unit}.")
     if rough := [group.name for group, rows in pairs if group.sentences and not corpus.sentences.is_prose[rows[0]]]:

@@ -28,6 +28,11 @@ class Figures(NamedTuple):
     other_uses: np.ndarray
     ratio: np.ndarray  # NaN where the others never use the term
 
+    def backed_by(self, whole: "Figures") -> "Figures":
+        """A part of the text has few uses to test, so the whole may confirm what the part's interval shows."""
+        q_values = np.where(self.low > 0, np.minimum(self.q_value, whole.q_value), self.q_value)
+        return self._replace(q_value=np.minimum(2 * q_values, 1))  # two tests
+
     def words(self, names: Iterable[str]) -> list[Word]:
         *columns, ratios = (column.tolist() for column in self)
         return [Word(*row) for row in zip(names, *columns, [None if math.isnan(r) else r for r in ratios], strict=True)]

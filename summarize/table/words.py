@@ -11,11 +11,11 @@ from ..statistics.figures import TermStatistics
 from ..statistics.rates import split_by_group
 from ..task import Task
 from ..words.evidence import Evidence
-from ..words.ranking import GATHERS, concentration, whole_terms
+from ..words.on_subject import SubjectEvidence
+from ..words.ranking import GATHERS, LEAST_RATIO, concentration, restating, whole_terms
 
 CELL_WORDS = 6
 FEW_UNITS = 40  # beyond it, shuffling for each row costs much and finds little more
-LEAST_RATIO = 2  # a smaller difference is not worth a place in a cell, however sure
 NAMES_COUNT = 2  # times as much as other words: a name is what a reader can look up
 ABSORBED = (0.5, 0.8)  # the share of its uses from which a phrase stands for a word, and for a name
 
@@ -27,6 +27,7 @@ def cell_words(
 
     A term must be used there more than by the other groups, and more than by the same documents elsewhere: what a
     group says everywhere is in no cell. Unless the groups are shown to differ, only firm words are listed.
+    With a query, the terms are those of the group's list, and firm too.
     """
     size, groups = len(task.corpus.vocabulary), split_by_group(task.corpus.group_ids, len(task.corpus.groups))
     lengths = [counts[:, :size].sum(1) for counts in by_row]
@@ -34,9 +35,10 @@ def cell_words(
         TermStatistics(task.design, *each, task.against, seed=task.seed, few=FEW_UNITS)
         for each in zip(by_row, lengths, strict=True)
     ]
-    shortlists = []
+    asked = evidence if isinstance(evidence, SubjectEvidence) else None
+    at_large, shortlists = evidence if asked is None else asked.whole, []
     for group, documents in enumerate(groups):
-        whole, total = evidence.counts[documents], max(evidence.lengths[documents].sum(), 1)
+        whole, total = at_large.counts[documents], max(at_large.lengths[documents].sum(), 1)
         lifts = (
             concentration(counts[documents], whole, own[documents].sum() / total)
             for counts, own in zip(by_row, lengths, strict=True)
@@ -44,7 +46,9 @@ def cell_words(
         scores = np.stack(
             [_scores(row, evidence.statistics, group, lift) for row, lift in zip(statistics, lifts, strict=True)]
         )
-        scores[:, _restating(task, evidence, group)] = 0
+        scores[:, restating(task, evidence, group)] = 0
+        if asked is not None:
+            scores *= np.isin(np.arange(scores.shape[1]), asked.ranked[group])
         scores *= scores == scores.max(0)
         best = np.argsort(-scores, axis=1, kind="stable")[:, : 2 * CELL_WORDS]
         shortlists.append([(terms[own[terms] > 0], own) for terms, own in zip(best, scores, strict=True)])
@@ -56,7 +60,7 @@ def cell_words(
             terms = whole_terms(
                 evidence, terms[np.argsort(-scores[terms] * np.where(is_name, NAMES_COUNT, 1), kind="stable")]
             )
-            sound = _sound(evidence, its, group, terms, groups_differ)
+            sound = _sound(evidence, its, group, terms, groups_differ and asked is None)
             row.append(_without_overlaps(evidence, sound))
     return cells
 
@@ -81,21 +85,11 @@ def _sound(
     evidence: Evidence, row: TermStatistics, group: int, terms: np.ndarray, groups_differ: bool
 ) -> dict[int, Word]:
     """The terms that are firm, in this row or in all sentences, and those that are at least rare in other groups."""
-    here, everywhere = row.figures(group, terms), evidence.statistics.figures(group, terms)
-    q_values = np.minimum(2 * np.minimum(here.q_value, everywhere.q_value), 1)  # two tests
-    is_firm, is_likely = q_values < SIGNIFICANCE, groups_differ & (everywhere.low >= np.log(LEAST_RATIO))
-    words = here._replace(q_value=q_values).words(spelling.written for spelling in evidence.spellings(terms))
+    everywhere = evidence.figures(group, terms)
+    here = row.figures(group, terms).backed_by(everywhere)
+    is_firm, is_likely = here.q_value < SIGNIFICANCE, groups_differ & (everywhere.low >= np.log(LEAST_RATIO))
+    words = here.words(spelling.written for spelling in evidence.spellings(terms))
     return dict(itertools.compress(zip(terms.tolist(), words, strict=True), (here.low > 0) & (is_firm | is_likely)))
-
-
-def _restating(task: Task, evidence: Evidence, group: int) -> list[int]:
-    """The terms that only repeat the group's name or the query."""
-    known = {
-        *task.corpus.word_ids(task.corpus.groups[group]).tolist(),
-        *(() if task.query is None else task.query.tolist()),
-    }
-    size = len(task.corpus.vocabulary)
-    return [*known, *(term for term, phrase in enumerate(evidence.phrases, size) if known.issuperset(phrase))]
 
 
 def _without_overlaps(evidence: Evidence, words: dict[int, Word]) -> dict[int, Word]:

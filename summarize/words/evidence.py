@@ -11,7 +11,7 @@ from ...corpus.corpus import Corpus
 from ...results.comparison import Word, WordRates
 from ..statistics.design import Design, summing
 from ..statistics.fields import make_design
-from ..statistics.figures import TermStatistics
+from ..statistics.figures import Figures, TermStatistics
 from ..tokens import Phrase, occurrences
 from .spelling import Spelling, spell
 
@@ -80,8 +80,11 @@ class Evidence:
         is_word = term < len(self.corpus.vocabulary)
         return self.corpus.vocabulary[term] if is_word else self.spellings([term])[0].written.lower()
 
+    def figures(self, group: int, terms: np.ndarray) -> Figures:
+        return self.statistics.figures(group, terms)
+
     def describe(self, group: int, terms: np.ndarray) -> list[Word]:
-        return self.statistics.figures(group, terms).words(map(self.name, terms))
+        return self.figures(group, terms).words(map(self.name, terms))
 
     def listed(self, group: int, terms: np.ndarray) -> list[Word]:
         """As `describe`, with the names among them also as they are written."""

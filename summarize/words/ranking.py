@@ -5,7 +5,6 @@ import re
 import numpy as np
 from scipy import sparse
 
-from ...results.comparison import SIGNIFICANCE
 from ..statistics.design import summing
 from ..task import Task
 from ..tokens import Phrase
@@ -15,7 +14,7 @@ from .phrases import Phrases
 SMALL_GROUP = 3  # up to this many documents, a word that only one of them uses may fill the list
 SPARE = 3  # times as many terms are looked at as are wanted, since some turn out to be fragments
 GATHERS = 1.5  # times as dense as in its documents at large, a term belongs to a subject or a row
-SURE_GATHERING = 3  # standard deviations above the uses that a subject would get by chance
+LEAST_RATIO = 2  # a smaller difference is not worth a place in a cell, however sure
 RARITY = 0.5  # the power of a term's rate in how much it tells
 
 
@@ -40,13 +39,15 @@ def shortlist_phrases(task: Task, found: Phrases, wanted: int) -> list[Phrase]:
     return [found.phrase(index) for index in sorted(chosen)]
 
 
-def distinctive_terms(task: Task, evidence: Evidence, words: int, phrases: int) -> list[np.ndarray]:
-    """Each group's listed terms, the most telling first. Phrases have places of their own, so displace no word."""
-    size = len(task.corpus.vocabulary)
+def usual_terms(task: Task, evidence: Evidence) -> list[np.ndarray]:
+    """For each group, the terms that mark it in all its sentences, the most telling first."""
     overall = None if task.distributions is None else task.distributions.group_words.sum(0, dtype=np.float64)
-    ranked = [_ranked(task, evidence, group, overall) for group in range(len(task.corpus.groups))]
-    if task.subject is not None:
-        ranked = _beyond_the_usual(task, evidence, ranked)
+    return [_ranked(task, evidence, group, overall) for group in range(len(task.corpus.groups))]
+
+
+def listed_terms(evidence: Evidence, ranked: list[np.ndarray], words: int, phrases: int) -> list[np.ndarray]:
+    """The first whole terms of each ranking. Phrases have places of their own, so displace no word."""
+    size = len(evidence.corpus.vocabulary)
     ranked = [terms[_first(terms < size, SPARE * words) | _first(terms >= size, SPARE * phrases)] for terms in ranked]
     evidence.spellings(np.concatenate(ranked))
     lists = []
@@ -80,26 +81,18 @@ def concentration(within: sparse.csr_array, whole: sparse.csr_array, share: floa
     return (votes + share) / (np.bincount(whole.indices, minlength=len(votes)) + 1) / max(share, 1e-12)
 
 
+def restating(task: Task, evidence: Evidence, group: int) -> np.ndarray:
+    """Marks the terms that only repeat the group's name or the query."""
+    corpus = task.corpus
+    known = {*corpus.word_ids(corpus.groups[group]).tolist(), *(() if task.query is None else task.query)}
+    marks = np.zeros(evidence.counts.shape[1], bool)
+    marks[list(known)] = True
+    marks[len(corpus.vocabulary) :] = [known.issuperset(phrase) for phrase in evidence.phrases]
+    return marks
+
+
 def _first(marked: np.ndarray, count: int) -> np.ndarray:
     return marked & (np.cumsum(marked) <= count)
-
-
-def _beyond_the_usual(task: Task, evidence: Evidence, ranked: list[np.ndarray]) -> list[np.ndarray]:
-    """Of each group's terms, those that firmly differ on the query's subject and gather there."""
-    assert task.query is not None
-    whole, size, asked, found = evidence.counts_in(None), len(task.corpus.vocabulary), set(task.query.tolist()), []
-    for group, terms in enumerate(ranked):
-        own = np.flatnonzero((task.corpus.group_ids == group) & (evidence.lengths > 0))
-        share = evidence.lengths[own].sum() / max(whole[own][:, :size].sum(), 1)
-        lifts = concentration(evidence.counts[own], whole[own], share)[terms]
-        figures = evidence.statistics.figures(group, terms)
-        is_asked = np.array([set(evidence.counted_words(term)) <= asked for term in terms], bool)
-        kept = (figures.q_value < SIGNIFICANCE) & (lifts >= min(GATHERS, share**-0.5 if share else 1)) & ~is_asked
-        inside, everywhere = (counts[own].sum(0)[terms] for counts in (evidence.counts, whole))
-        kept &= inside - share * everywhere >= SURE_GATHERING * np.sqrt(everywhere * share * max(1 - share, 0)) - 1e-9
-        order = np.argsort(-(np.sqrt(figures.documents) * figures.low * np.log(lifts))[kept], kind="stable")
-        found.append(terms[kept][order])
-    return found
 
 
 def _ranked(task: Task, evidence: Evidence, group: int, overall: np.ndarray | None) -> np.ndarray:
@@ -108,10 +101,10 @@ def _ranked(task: Task, evidence: Evidence, group: int, overall: np.ndarray | No
     terms = rates.used(group)
     tally, ratio = rates.tally(group, terms), evidence.statistics.ratio(group, terms)
     rate, log_ratio = ratio.rate.copy(), ratio.score
-    # The counts speak alone for a query, whose sentences are a small part of what the model was fitted to,
-    # for a small group, whose words a topic can take whole, and with strata, which the model did not hold equal.
+    # The counts speak alone for a small group, whose words a topic can take whole,
+    # and with strata, which the model did not hold equal.
     small = rates.sizes[group] <= SMALL_GROUP
-    alone = small or task.query is not None or task.design.strata is not None
+    alone = small or task.design.strata is not None
     if task.distributions is not None and overall is not None and not alone:
         is_word, others = terms < size, task.others(group)
         fitted = task.distributions.group_words

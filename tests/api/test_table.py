@@ -130,10 +130,10 @@ def test_little_text_gets_fewer_rows_or_none_and_is_told_so():
 
 
 def test_a_query_lists_what_differs_on_its_subject_beyond_the_usual(result):
-    words = {
-        group.name: [w.word for w in group.words] for group in differentia.compare(result.fit, query="dataset").groups
-    }
+    found = differentia.compare(result.fit, query="dataset")
+    words = {group.name: [w.word for w in group.words] for group in found.groups}
     assert "treebase" in words["forests"] and "fires" not in words["forests"]
+    assert [term.split()[0] for term in listed(found, "data", "forests")] == ["TreeBase"]
     quoted = differentia.compare(result.fit, query='"novel approach"')
     assert all("novel approach" in s.text for group in quoted.groups for s in group.sentences)
     with pytest.raises(differentia.InputError, match="no sentence has the phrase 'approach novel'"):

@@ -36,6 +36,16 @@ def test_coverage_beats_mmr_and_the_default_keeps_up(papers, result):
     assert (scores(result) / mmr >= [0.95, 1.0, 1.0]).all()  # it quotes findings, where abstracts reward openings
 
 
+def test_a_query_gives_each_fields_means_of_evaluation_and_not_its_name(result):
+    found = compare(result.fit, query="evaluation")
+    cells = [word for row in found.aspects for cell in row.cells for word in cell.words]
+    words = [word for group in found.groups for word in group.words]
+    for listed in cells, words:
+        names = {word.word.lower() for word in listed}
+        assert {"rouge", "duc", "senseval"} <= names and all(word.q_value < 0.05 for word in listed)
+        assert not names & {"summary", "summarization", "opinion", "sentiment", "negative", "sense", "wsd"}
+
+
 def test_the_true_groups_differ_in_their_known_words(result):
     assert result.separation.p_value < 0.01
     found = {group.name: {word.word for word in group.words if word.q_value < 0.05} for group in result.groups}

@@ -1,7 +1,9 @@
 """`compare`: read, fit and summarize in one call."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +16,7 @@ from ._results import Comparison
 from ._sources import as_corpus, saved_fit
 from ._version import __version__
 from .corpus import Corpus
+from .corpus.assembly.workers import while_waiting
 from .corpus.errors import check_count
 from .corpus.options import Groups, Keywords, Ranges, Words
 from .corpus.text.tokens import Tokenizer
@@ -146,11 +149,13 @@ def compare(
         seed = fitted.settings["seed"] if seed is None else seed
     else:
         seed = 0 if seed is None else seed
-        corpus = as_corpus(source, on_disk=batch_size is not None, preset=preset, **reading)
+        is_fitted = bool(fitting) or method not in BASELINES
+        with while_waiting(_load_training if is_fitted and "torch" not in sys.modules else None):
+            corpus = as_corpus(source, on_disk=batch_size is not None, preset=preset, **reading)
         if against is not None:
             corpus.group_index(against)  # a wrong name is refused now, not after a long fit
         make_design(corpus, **design)  # and so is a wrong field
-        if fitting or method not in BASELINES:
+        if is_fitted:
             from ._fit.train import fit
             from .models import STORY_NAMES
 
@@ -186,6 +191,11 @@ def compare(
     return Comparison._from_record(
         replace(record, notices=[*corpus.notices, *notices, *record.notices]), fit=fitted, corpus=corpus
     )
+
+
+def _load_training() -> None:
+    """Importing torch takes as long as reading a hundred papers, and one core can do each."""
+    import_module("._fit.train", __package__)
 
 
 def _story(model: "str | Story | None", preset: str | None) -> "Story":

@@ -17,7 +17,7 @@ from ..text.sections import Outline
 from .duplicates import DuplicateFinder, pair_hashes
 from .labels import Opening, openings
 from .parts import Part, Parts, count_between, offsets
-from .workers import Failure, can_send, map_in_processes, usable_cores
+from .workers import Failure, can_send, has_chore, map_in_processes, usable_cores
 
 BATCH_CHARACTERS = 2_000_000
 BATCHES_BEFORE_WORKERS = 4  # less text is done before a worker has started
@@ -29,7 +29,9 @@ def analyzed(
     """The documents in order, a batch at a time, with their analysis."""
     batches = _batches(documents)
     first = deque(itertools.islice(batches, BATCHES_BEFORE_WORKERS + 1))
-    is_small = len(first) <= BATCHES_BEFORE_WORKERS
+    cores = processes or usable_cores()
+    # A little text is worth one worker only if this process has something else to do.
+    workers = cores if len(first) > BATCHES_BEFORE_WORKERS else int(len(first) > 1 and has_chore())
     waiting: deque[list[Document]] = deque()
 
     def texts() -> Iterator[list[tuple[str, Outline]]]:
@@ -38,10 +40,10 @@ def analyzed(
             yield [(document.text, document.sections) for document in batch]
 
     work = functools.partial(analyze, analyzer=analyzer)
-    if is_small or (processes or usable_cores()) == 1 or not can_send(work):
+    if not workers or cores == 1 or not can_send(work):
         results: Iterable[Batch | Failure] = map(work, texts())
     else:
-        results = map_in_processes(work, texts(), processes=processes)
+        results = map_in_processes(work, texts(), processes=workers)
     for result in results:
         batch = waiting.popleft()
         if isinstance(result, Failure):

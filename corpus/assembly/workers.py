@@ -16,6 +16,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -24,6 +25,7 @@ Result = TypeVar("Result")
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+_CHORE: ContextVar[Callable[[], object] | None] = ContextVar("chore", default=None)
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,20 @@ def can_send(function: object) -> bool:
         return b"__main__" not in pickle.dumps(function)
     except (pickle.PicklingError, AttributeError, TypeError):
         return False
+
+
+@contextlib.contextmanager
+def while_waiting(chore: Callable[[], object] | None) -> Iterator[None]:
+    """Within this block, the first wait for workers is spent on `chore`. Without workers it is not done."""
+    token = _CHORE.set(chore)
+    try:
+        yield
+    finally:
+        _CHORE.reset(token)
+
+
+def has_chore() -> bool:
+    return _CHORE.get() is not None
 
 
 def map_in_processes(
@@ -74,15 +90,21 @@ def map_in_processes(
         finally:
             idle.put(worker)
 
+    def next_result() -> Result | Failure:
+        if chore := _CHORE.get():
+            _CHORE.set(None)
+            chore()
+        return pending.popleft().result()
+
     threads = ThreadPoolExecutor(count)
     pending: deque[Future[Result | Failure]] = deque()
     try:
         for item in items:
             pending.append(threads.submit(call, item))
             if len(pending) > ahead * count:
-                yield pending.popleft().result()
+                yield next_result()
         while pending:
-            yield pending.popleft().result()
+            yield next_result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         for worker in workers:

@@ -13,6 +13,7 @@ import safetensors.numpy
 
 from differentia.corpus import Corpus, InputError, prepare, read
 from differentia.corpus.assembly import analyse as collecting
+from differentia.corpus.assembly.workers import while_waiting
 from differentia.corpus.storage import outputs
 from differentia.corpus.storage.arrayfile import is_array_file, read_arrays, write_arrays
 
@@ -159,6 +160,18 @@ def test_workers_do_not_run_an_unguarded_script_again(tmp_path):
 def test_a_small_input_starts_no_process(records, monkeypatch):
     monkeypatch.setattr(subprocess, "Popen", None)
     assert len(read(records, processes=8).documents) == 4
+
+
+def test_a_chore_is_done_once_while_a_worker_reads_a_few_batches(records, monkeypatch):
+    whole, done = read(records), []
+    with while_waiting(lambda: done.append("chore")):
+        read(records, processes=2)
+        assert not done  # one batch
+        monkeypatch.setattr(collecting, "BATCH_CHARACTERS", 1)
+        assert_same(read(records, processes=2), whole)
+        assert done == ["chore"]
+        monkeypatch.setattr(subprocess, "Popen", None)  # with nothing left to do, four batches start no process
+        assert_same(read(records, processes=2), whole)
 
 
 def test_a_prepared_corpus_refuses_other_options(records, tmp_path):

@@ -29,9 +29,11 @@ def analyzed(
     """The documents in order, a batch at a time, with their analysis."""
     batches = _batches(documents)
     first = deque(itertools.islice(batches, BATCHES_BEFORE_WORKERS + 1))
-    cores = processes or usable_cores()
-    # A little text is worth one worker only if this process has something else to do.
-    workers = cores if len(first) > BATCHES_BEFORE_WORKERS else int(len(first) > 1 and has_chore())
+    workers = cores = processes or usable_cores()
+    if len(first) <= BATCHES_BEFORE_WORKERS:
+        workers = int(len(first) > 1 and has_chore())  # worth its start only if this process has something else to do
+        # Damaged words are judged by their batch, so as one batch the documents read the same in any order.
+        first = deque([list(itertools.chain.from_iterable(first))])
     waiting: deque[list[Document]] = deque()
 
     def texts() -> Iterator[list[tuple[str, Outline]]]:

@@ -19,7 +19,7 @@ from .stop_words import common_words
 from .tokens import distinct_words, own_tokens, word_spans
 
 BREAK = -1  # a token for punctuation, which no phrase crosses
-_WINDOW_CHARACTERS = 1 << 21  # bounds the arrays that have one entry a character
+_WINDOW_CHARACTERS = 10_000_000  # bounds the arrays that have one entry a character
 _PLAIN, _FUNCTION, _OPENER, _LETTER, _NUMBER = range(5)
 
 

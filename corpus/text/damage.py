@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-_MAX_FRAGMENT_COUNT = 25
+_MAX_FRAGMENT_COUNT, _PER_TOKENS = 25, 330_000  # in more text, a fragment may recur in proportion
 _GLUED = ("the", "and", "that", "this", "our", "of", "from", "which")
 
 
@@ -15,7 +15,7 @@ def split_words(tokens: np.ndarray, is_spaced: np.ndarray, words: list[str]) -> 
     """
     counts = np.bincount(tokens, minlength=len(words))
     rarer = np.minimum(counts[tokens[:-1]], counts[tokens[1:]])
-    candidates = np.flatnonzero(is_spaced[1:] & (rarer <= _MAX_FRAGMENT_COUNT))
+    candidates = np.flatnonzero(is_spaced[1:] & (rarer <= _MAX_FRAGMENT_COUNT * max(len(tokens) / _PER_TOKENS, 1)))
     count_of = dict(zip(words, counts.tolist(), strict=True))
     spelled = np.array(words, object)
     joined = spelled[tokens[candidates]] + spelled[tokens[candidates + 1]]

@@ -174,6 +174,15 @@ def test_a_chore_is_done_once_while_a_worker_reads_a_few_batches(records, monkey
         assert_same(read(records, processes=2), whole)
 
 
+def test_a_broken_word_is_known_from_other_documents_in_any_order(monkeypatch):
+    filler = "The river runs past the old mill and on to the sea. " * 400
+    whole, broken = f"{filler}The sentiment of a sentiment is plain.", f"{filler}The sen timent is plain."
+    monkeypatch.setattr(collecting, "BATCH_CHARACTERS", len(filler))  # a document each
+    for texts in [whole, broken], [broken, whole]:
+        corpus = read({"a": texts, "b": ["Boats sail."]}, keep_duplicates=True, keep_boilerplate=True, min_count=1)
+        assert "sentiment" in corpus.vocabulary and "timent" not in corpus.vocabulary
+
+
 def test_a_prepared_corpus_refuses_other_options(records, tmp_path):
     prepare(records, tmp_path / "a", preset="paper", stemmer="none", min_count=1)
     assert read([str(tmp_path / "a")], preset="paper").settings["stemmer"] == "none"

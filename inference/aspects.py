@@ -33,10 +33,14 @@ def find_aspects(
     roles, notices = _roles(corpus, Batcher(corpus, torch.device("cpu")).lexicon, aspects)
     if not roles:
         return None, notices
-    narrow = _common_words(corpus, roles)
+    kept = _common_words(corpus, roles)
+    narrow = _with_only(corpus, kept)
     sample = _sample(narrow)
     posterior = fit_story(story, sample, {"aspects": roles}, replace(options, steps=STEPS))
-    return sentence_aspects(story, posterior, narrow, training=sample), notices
+    found = sentence_aspects(story, posterior, narrow, training=sample)
+    group_words = np.zeros((len(corpus.groups), len(corpus.vocabulary)))
+    group_words[:, kept] = posterior.distributions.group_words
+    return found and replace(found, group_words=group_words), notices
 
 
 def _roles(corpus: Corpus, lexicon: Lexicon, aspects: Aspects) -> tuple[tuple[Role, ...], list[str]]:
@@ -70,14 +74,18 @@ def _roles(corpus: Corpus, lexicon: Lexicon, aspects: Aspects) -> tuple[tuple[Ro
     return (kept if any(role.cues for role in kept) else ()), notices
 
 
-def _common_words(corpus: Corpus, roles: tuple[Role, ...]) -> Corpus:
-    """The corpus with only its cue words and the words that most documents use left in the vocabulary."""
-    size, most = len(corpus.vocabulary), int(np.clip(MOST_CELLS // (len(corpus.groups) * len(roles)), *MOST_WORDS))
-    if size <= most:
-        return corpus
-    users = np.bincount(corpus.counts.indices, minlength=size)
+def _common_words(corpus: Corpus, roles: tuple[Role, ...]) -> np.ndarray:
+    """The cue words, and the words that most documents use."""
+    users = np.bincount(corpus.counts.indices, minlength=len(corpus.vocabulary))
     users[corpus.word_ids(" ".join(role.cues for role in roles))] = users.max()
-    kept = np.sort(np.argsort(-users, kind="stable")[:most])
+    most = int(np.clip(MOST_CELLS // (len(corpus.groups) * len(roles)), *MOST_WORDS))
+    return np.sort(np.argsort(-users, kind="stable")[:most])
+
+
+def _with_only(corpus: Corpus, kept: np.ndarray) -> Corpus:
+    size, most = len(corpus.vocabulary), len(kept)
+    if size == most:
+        return corpus
     table = np.full(size + len(corpus.other_words) + 1, -1, np.int32)  # the last entry serves punctuation
     table[kept], table[size:-1] = np.arange(most), np.arange(most, most + len(corpus.other_words))
     return replace(

@@ -16,6 +16,7 @@ class SentenceAspects:
     cues: np.ndarray  # sentences x aspects: how many different cue words it holds, function words aside
     restates: np.ndarray  # whether a sentence of a full paper is in its abstract or conclusion, or draws a conclusion
     are_rhetorical: bool = False  # they say what a sentence does, and not what it is about
+    group_words: np.ndarray | None = None  # groups x words, in any aspect; 0 for words that the story left out
 
     @cached_property
     def members(self) -> list[list[int]]:

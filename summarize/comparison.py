@@ -166,7 +166,7 @@ def _ranked_terms(task: Task, found: Phrases, phrases: int) -> tuple[Evidence, l
         evidence = count(shortlist_phrases(task, found, phrases), passed_over=found.counts)
         return evidence, usual_terms(task, evidence)
     shared = np.flatnonzero((found.counts > 0).sum(0) >= LEAST_DOCUMENTS)  # whatever their groups
-    on_subject = SubjectEvidence(task, count([found.phrase(index) for index in shared]))
+    on_subject = SubjectEvidence(task, count([found.phrase(index) for index in shared.tolist()]))
     return on_subject, on_subject.ranked
 
 

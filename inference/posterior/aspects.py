@@ -44,8 +44,9 @@ def sentence_aspects(story: Story, posterior: Posterior, corpus: Corpus, *, trai
     assert chain is not None
     cues = (corpus.sentence_counts() > 0) @ (chain.roles.word_cues.T > 0).astype(np.int16)
     names, rows = [role.name for role in chain.roles.roles], [role.row for role in chain.roles.roles]
+    group_words, is_rhetorical = posterior.distributions.group_words, chain.roles.are_rhetorical
     return SentenceAspects(
-        names, rows, np.concatenate(chances), cues, np.concatenate(restates), chain.roles.are_rhetorical
+        names, rows, np.concatenate(chances), cues, np.concatenate(restates), is_rhetorical, group_words
     )
 
 

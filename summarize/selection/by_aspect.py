@@ -1,6 +1,5 @@
 """The default method, `aspects`: what a group found and did, after a few lines on what it is about."""
 
-import copy
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,9 +15,9 @@ from .recipe import DEFAULT_RECIPE, ENOUGH, LENGTH_OFFSET, MOST_USES, SENTENCE_O
 from .search import repeats_of, unstated
 from .term_values import Weights
 
-OPENING = {"words": (120, 0.5), "sentences": (2, 0.34)}  # at most so much, and at most this share of the limit
+OPENING = {"words": (120, 0.5), "sentences": (1, 0.34)}  # at most so much, and at most this share of the limit
 FILL = {"words": 0.96, "sentences": 1}  # of the limit: the last few words would only be padding
-FINDINGS_COUNT = 2.5  # times as much as methods, in dividing the rest by where the group's own words are
+FINDINGS_COUNT = 3.5  # times as much as methods, in dividing the rest by where the group's own words are
 FOCUS = 4  # a summary has no words beside it, as a cell has, so each claim must itself name the group's subject
 NEWS = 1.5  # the power of what a claim adds to the summary's words, beside its strength
 OLD_NEWS = 0.2  # of a typical claim's worth is left to one whose words have all been said
@@ -38,34 +37,35 @@ def select_by_aspect(weights: Weights, claims: Claims | None, facts: FactFinder 
     if claims is None or not ({"method", "results"} <= set(claims.aspects.rows) and claims.aspects.are_rhetorical):
         return select_all(weights, facts)
     # Exchanges gain nothing here, and make the choice turn on trifles.
-    weights, groups = copy.copy(weights), weights.task.candidates
-    weights.recipe = replace(weights.recipe, contrast=CONTRAST * weights.recipe.contrast, exchanges=0)
-    return [_summary(weights, claims, group, facts) if len(rows) else [] for group, rows in enumerate(groups)]
+    recipe = replace(weights.recipe, contrast=CONTRAST * weights.recipe.contrast, exchanges=0, both_stories=True)
+    choosing, summaries = Weights(weights.task, recipe, weights.terms), []
+    for group, rows in enumerate(weights.task.candidates):
+        chosen, goal = _summary(choosing, claims, group, facts) if len(rows) else [], goal_of(weights, group)
+        summaries.append(scored(weights, goal, goal.places[chosen]) if chosen else [])
+    return summaries
 
 
-def _summary(weights: Weights, claims: Claims, group: int, facts: FactFinder | None) -> list[Pick]:
-    task, aspects, goal = weights.task, claims.aspects, goal_of(weights, group)
-    rows, (most, share) = task.candidates[group], OPENING[task.limit.unit]
-    size = math.ceil(FILL[task.limit.unit] * task.limit.size)
+def _summary(weights: Weights, claims: Claims, group: int, facts: FactFinder | None) -> list[int]:
+    """Places among the group's candidates, in the order of the table's rows."""
+    task, aspects = weights.task, claims.aspects
+    (most, share), size = OPENING[task.limit.unit], math.ceil(FILL[task.limit.unit] * task.limit.size)
     chosen = _claims(weights, claims, group, size - min(most, int(share * task.limit.size)), facts)
-    chosen = _with_opening(weights, claims, goal, rows, chosen, size, facts)
-    table_rows = aspects.sentence_rows[rows] % (len(aspects.members) + 1)
-    return scored(weights, goal, goal.places[sorted(chosen, key=table_rows.__getitem__)]) if chosen else []
+    table_rows = aspects.sentence_rows[task.candidates[group]] % (len(aspects.members) + 1)
+    return sorted(_with_opening(weights, claims, group, chosen, size, facts), key=table_rows.__getitem__)
 
 
 def _with_opening(
-    weights: Weights,
-    claims: Claims,
-    goal: Goal,
-    rows: np.ndarray,
-    chosen: list[int],
-    size: int,
-    facts: FactFinder | None,
+    weights: Weights, claims: Claims, group: int, chosen: list[int], size: int, facts: FactFinder | None
 ) -> list[int]:
     """The opening covers what the claims have left unsaid. If that leaves much room, any sentence will do."""
     task, about = weights.task, [_aspects_in(claims, "problem"), _aspects_in(claims, "method")[:1]]
+    rows, goal, on_subject = task.candidates[group], goal_of(weights, group), claims.on_subject(group)
     is_about = np.any([claims.aspects.log_odds(rows, each) > 0 for each in about], 0)
     words = (task.counts[rows] > 0).astype(np.float64)
+
+    def quality(row: int) -> float:
+        return claims.alone(row) * (claims.alone(row) > SOUND) * max(on_subject[rows.searchsorted(row)] ** 0.5, 0.05)
+
     for allowed in (is_about, np.ones_like(is_about)):
         used = int(task.costs[rows[chosen]].sum())
         if used >= (ENOUGH if task.limit.unit == "words" else 1) * task.limit.size:
@@ -79,7 +79,7 @@ def _with_opening(
             goal.sources[free],
             goal.same_source,
             middle=DEEP_OPENING,
-            alone=lambda row: claims.alone(row) * (claims.alone(row) > SOUND),
+            alone=quality,
         )
         found = [pick.sentence for pick in select_one(weights, rest, facts)]
         is_last_resort = not chosen and allowed is not is_about
@@ -92,7 +92,7 @@ def _claims(weights: Weights, claims: Claims, group: int, room: int, facts: Fact
     task, rows = weights.task, weights.task.candidates[group]
     methods, results = _aspects_in(claims, "method"), _aspects_in(claims, "results")
     dues = np.array(
-        [claims.group_words[group] @ claims.aspects.chances[rows][:, each].sum(1) for each in (methods, results)]
+        [claims.group_words()[group] @ claims.aspects.chances[rows][:, each].sum(1) for each in (methods, results)]
     )
     dues = (dues + 1e-9) * (1, FINDINGS_COUNT)
     burdens = task.lengths[rows] + _OFFSET[task.limit.unit]

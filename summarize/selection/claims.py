@@ -12,9 +12,11 @@ from .standalone import DANGLING, quotable, standalone_in
 
 ACCOUNT_WORDS = 60  # a document's use of a word counts as the chance that so many of its counted words hold it
 ON_SUBJECT = 0.85  # a sentence that has more of its group's words than this share of the others needs no more
-RESTATED = 0.2  # for a full paper's abstract and conclusions: its body makes the same claims with their particulars
+RESTATED = 0.1  # for a full paper's abstract and conclusions: its body makes the same claims with their particulars
+MAIN_CLAIMS = 8  # a paper makes these first, and then goes into details: after so many of a kind, one counts half
 UNCUED = 0.4  # for a sentence with no cue word; one with two or more is not marked down
 SOUND = 0.3  # a summary takes only sentences that stand alone better than this; a cell may have no other
+_FAINT = 0.05  # a smaller chance of an aspect is not worth counting
 _JUDGED = 400  # the most sentences read for one choice
 
 
@@ -25,18 +27,22 @@ class Claims:
         assert task.aspects is not None
         self.task, self.aspects = task, task.aspects
         self.alone = cache(partial(standalone_in, task.corpus, judge=quotable))
-        self.group_words = [
-            (task.counts[rows] > 0) @ own for rows, own in zip(task.candidates, _word_weights(task), strict=True)
-        ]
+        self.group_words = cache(partial(_group_words, task))
 
     def strengths(self, group: int, aspects: list[int], focus: float) -> np.ndarray:
         """The first two factors, for each of the group's candidates. `focus` is the power of the second."""
-        rows, held = self.task.candidates[group], self.group_words[group] + 1e-3
-        if not len(rows):
-            return held
-        on_subject = np.minimum(held / np.quantile(held, ON_SUBJECT), 1)
-        sure = np.maximum(self.aspects.log_odds(rows, aspects) + 1, 0)
-        return sure * self.cued(rows, aspects) * on_subject**focus * np.where(self.aspects.restates[rows], RESTATED, 1)
+        rows, restates = self.task.candidates[group], self.aspects.restates
+        sure = np.maximum(self.aspects.log_odds(rows, aspects) + 1, 0) * self.cued(rows, aspects)
+        own = self.aspects.chances[rows][:, aspects].sum(1, dtype=np.float64) * ~restates[rows]
+        documents, earlier = self.task.corpus.sentences.document[rows], np.cumsum(own) - own
+        earlier -= earlier[documents.searchsorted(documents)]
+        prominence = np.where(restates[rows], RESTATED, 1) / (1 + (earlier / MAIN_CLAIMS) ** 2)
+        return sure * prominence * self.on_subject(group, *aspects) ** focus
+
+    def on_subject(self, group: int, *aspects: int) -> np.ndarray:
+        """From 0 to 1: how much each candidate holds of the words that mark its group in these aspects, or in any."""
+        held = self.group_words(*aspects)[group] + 1e-3
+        return np.minimum(held / np.quantile(held, ON_SUBJECT), 1) if len(held) else held
 
     def cued(self, rows: np.ndarray, aspects: list[int]) -> np.ndarray:
         """A sentence may have an aspect from its neighbours alone. Read by itself, it needs words that say so."""
@@ -53,9 +59,23 @@ class Claims:
         return winner
 
 
-def _word_weights(task: Task) -> Iterator[np.ndarray]:
+def _group_words(task: Task, *aspects: int) -> list[np.ndarray]:
+    """For each group's candidates, the weights of their words, as found in these aspects and on a query's subject."""
+    assert task.aspects is not None
+    owners = task.corpus.sentences.document
+    shares = task.aspects.chances[:, aspects].sum(1, dtype=np.float64) if aspects else np.ones(len(owners))
+    shares *= shares > _FAINT
+    if task.subject is not None:
+        shares *= np.bincount(task.subject, minlength=len(owners))
+    counts = summing(owners, task.corpus.counts.shape[0], shares) @ task.counts
+    return [
+        (task.counts[rows] > 0) @ own for rows, own in zip(task.candidates, _word_weights(task, counts), strict=True)
+    ]
+
+
+def _word_weights(task: Task, counts: sparse.csr_array) -> Iterator[np.ndarray]:
     """For each group, every word's part in the divergence of its documents from the others' (p log p/q)."""
-    counts, design = task.corpus.counts, task.design
+    design = task.design
     scale = np.minimum(ACCOUNT_WORDS / np.maximum(counts.sum(1), 1), 2)
     chances = -np.expm1(-counts.data * np.repeat(scale, np.diff(counts.indptr)))
     add = summing(design.group_ids, design.num_groups, design.weights)

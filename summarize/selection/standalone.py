@@ -54,18 +54,23 @@ _OPENS_A_CLAIM = re.compile(
 _IN_THE_MIDDLE = re.compile(  # of an argument or a table
     r"\b(?:the (?:two|three|four|other|first|second|last|best|full|resulting)|both (?:models|cases|tasks|methods)"
     r"|as (?:expected|shown|can be seen)|(?:we|one) can (?:see|observe|find)|it can be (?:seen|observed)|again|still"
-    r"|further|another|earlier|above|below|bold\w*|similar|sections?|these|this(?! (?:paper|work|article|study))"
+    r"|further|another|earlier|above|below|bold\w*|similar(?:ly)?|several other|we (?:first|then)"
+    r"|sections?|these|this(?! (?:paper|work|article|study))"
     r"|the (?:\d+|various|same|goal|rest)|our (?:first|second|third|last)|explanation|(?:just|now) \w+|for each"
     r"|(?:is|are) (?:also )?(?:shown|given|listed|presented))\b",
     re.IGNORECASE,
 )
-_LEANS_ON_THE_LAST = re.compile(  # or has lost the citation or the table that it leans on
+_LEANS_ON_THE_LAST = re.compile(
     r"^(?:shows|presents|summarizes|lists|reports|each|for both|looking at|\w+ing (?:this|these|that)"
     r"|the (?:methods?|models?|systems?|data ?sets?|corpus|approach(?:es)?|algorithm) (?!of|for|that|used|we)"
     r"|these (?:two|three) |we (?:first |now |then )?(?:detail|describe|discuss|list|give|show (?:an?|some|the)) )"
     r"|\b(?:of|in|for|from|with|to) (?:that|those) (?!(?:of|in|for|which|who|with|from)\b)"
-    r"|\b(?:in|of|by|as|from|than|with)\.$|\bthe (?:\d+|two|three) (?:different|other)\b|\. [a-z]+ an? ",
+    r"|\bthe (?:\d+|two|three) (?:different|other)\b|\b(?:tackle|address|solve|overcome) the (?:problem|issue)s?,",
     re.IGNORECASE,
+)
+_HAS_A_GAP = re.compile(  # where a citation or a pointer to a table was taken out, or a table's row has run in
+    r"\b(?:in|of|by|as|from|than|with)(?:\.$|,)|\b(?:by|of|in) (?:for|of|in(?! vi| si)|and(?! large| out))\s"
+    r"|(?:[a-z]{4}|%)\. [a-z]+s |(?:\d\.\d+ ){3}|\b[Tt]he (?:figure|table|plot|examples?) (?:show|reveal|illustrate)"
 )
 _LEAST_WORDS = 10  # a shorter sentence mostly leans on its neighbours
 _OPENING, _UNEXPLAINED = 0.9, 0.3
@@ -89,7 +94,7 @@ def standalone(text: str) -> float:
 def quotable(text: str) -> float:
     """`standalone` for a quote whose aspect and source are shown, so that it may open as a claim in a paper does."""
     claim = _OPENS_A_CLAIM.sub("A ", text, count=1)
-    if _LEANS_ON_THE_LAST.search(text):
+    if _LEANS_ON_THE_LAST.search(text) or _HAS_A_GAP.search(text):
         return DANGLING
     flaws = bool(_IN_THE_MIDDLE.search(claim)) + (len(_CITES.findall(claim)) > 3)
     flaws += len(text.split()) < _LEAST_WORDS

@@ -4,11 +4,14 @@ Picture a short account of one of the group's documents. A summary's k-th use of
 account uses it k times, less the same chance for an account from any of the groups compared.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from ...results.aspects import SentenceAspects
 from ...results.distributions import Distributions
 from ..task import Task
 from ..tokens import compact
@@ -51,10 +54,11 @@ class _Counted(NamedTuple):
     documents: int
 
 
-def profiles(task: Task, terms: Terms, position: bool = True) -> list[Profile]:
-    counted = [_count(task, terms, group, position) for group in range(len(task.candidates))]
+def profiles(task: Task, terms: Terms, recipe: Recipe) -> list[Profile]:
+    counted = [_count(task, terms, group, recipe.position) for group in range(len(task.candidates))]
     if task.distributions is not None and task.design.strata is None:  # the model did not hold strata equal
-        _apportion(task, terms, task.distributions, counted)
+        predicted = partial(_predicted_words, task, task.distributions, task.aspects if recipe.both_stories else None)
+        _apportion(terms, predicted, counted)
     for (own, values), _, documents in counted:
         split = np.searchsorted(own, terms.num_tokens)
         first, second = (values[np.searchsorted(own, part)] for part in terms.parts(own[split:]))
@@ -93,7 +97,7 @@ def _count(task: Task, terms: Terms, group: int, position: bool) -> _Counted:
     return _Counted(Profile(own, values), emphasis, len(documents))
 
 
-def _apportion(task: Task, terms: Terms, fitted: Distributions, counted: list[_Counted]) -> None:
+def _apportion(terms: Terms, predicted: Callable[[int], np.ndarray], counted: list[_Counted]) -> None:
     """Pool each term's values, and let the fitted model divide the pool among the groups."""
     pooled = np.zeros(terms.counts.shape[1])
     for profile, _, _ in counted:
@@ -109,7 +113,7 @@ def _apportion(task: Task, terms: Terms, fitted: Distributions, counted: list[_C
     claimed, claims = np.zeros(len(divided)), []
     for group, ((own, _), emphasis, documents) in enumerate(counted):
         chances = np.ones(terms.num_tokens)
-        chances[: terms.num_words] = _predicted_words(task, fitted, group) + 1e-30
+        chances[: terms.num_words] = predicted(group) + 1e-30
         claim = chances[: terms.num_words] ** SHARPNESS
         claim /= claim.sum()
         claim[own[: len(emphasis)]] *= emphasis
@@ -122,29 +126,35 @@ def _apportion(task: Task, terms: Terms, fitted: Distributions, counted: list[_C
         values[which] += MODEL_SHARE * (pooled[own[which]] * claim / claimed[places] - values[which])
 
 
-def _predicted_words(task: Task, fitted: Distributions, group: int) -> np.ndarray:
-    """The group's own distribution mixed with the shared topics, as much as its documents use them."""
-    own = fitted.group_words[group].astype(np.float64)
+def _predicted_words(task: Task, fitted: Distributions, aspects: SentenceAspects | None, group: int) -> np.ndarray:
+    """The group's own distribution mixed with the shared topics, as much as its documents use them.
+
+    Topics vary with the seed and aspects do not, so the mean of the two stories' predictions is the steadier.
+    """
+    words = fitted.group_words[group].astype(np.float64)
     shares = fitted.shared_share[task.corpus.group_ids == group]
-    if not len(fitted.topic_words) or not len(shares):
-        return own
-    return (1 - shares.mean()) * own + shares.mean() * (fitted.group_topics[group] @ fitted.topic_words)
+    if len(fitted.topic_words) and len(shares):
+        words = (1 - shares.mean()) * words + shares.mean() * (fitted.group_topics[group] @ fitted.topic_words)
+    if aspects is not None and aspects.group_words is not None:
+        known = aspects.group_words[group] > 0
+        words[known] = (words[known] + aspects.group_words[group, known] * words[known].sum()) / 2
+    return words
 
 
 class Weights:
     """The terms of a task's candidates, and their worth to each group."""
 
-    def __init__(self, task: Task, recipe: Recipe) -> None:
+    def __init__(self, task: Task, recipe: Recipe, terms: Terms | None = None) -> None:
         self.task, self.recipe = task, recipe
-        self.terms = Terms(task.corpus, task.candidates)
-        self._profiles = profiles(task, self.terms, recipe.position)
+        self.terms = terms or Terms(task.corpus, task.candidates)
+        self._profiles = profiles(task, self.terms, recipe)
         self._groups = max(sum(len(profile.terms) > 0 for profile in self._profiles), 2)
         self._word_sums = np.zeros((self.terms.num_tokens, MOST_USES))
         self._sums = np.zeros(self.terms.counts.shape[1])
-        for terms, values in self._profiles:
-            words = terms[terms < self.terms.num_tokens]
+        for own, values in self._profiles:
+            words = own[own < self.terms.num_tokens]
             self._word_sums[words] += self._chances(words, values[: len(words)], MOST_USES)
-            self._sums[terms] += values
+            self._sums[own] += values
 
     def distinctive(self, group: int, terms: np.ndarray, uses: int = MOST_USES) -> np.ndarray:
         """Terms x uses: what the first, second, ... use of the ascending `terms` adds to the group's summary."""

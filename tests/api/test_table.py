@@ -140,6 +140,11 @@ def test_a_query_lists_what_differs_on_its_subject_beyond_the_usual(result):
         differentia.compare(result.fit, query='"approach novel"')
 
 
+def test_a_quotes_score_is_the_one_that_explain_takes_apart(result):
+    for sentence in result.groups[0].sentences:
+        assert result.fit.explain(sentence).score == pytest.approx(sentence.score)
+
+
 def test_subjects_count_the_documents_that_take_up_a_topic():
     result = differentia.compare(PAPERS, aspects=False)
     assert result.subjects
@@ -211,6 +216,10 @@ def test_the_latex_compiles_and_keeps_text_as_text(result, tmp_path):
         ("The losses of the open ponds and of the covered tanks over a year are shown in.", False),
         ("Nearly all runs with the 6 different coatings did better than the plain roof did in July.", False),
         ("No local knowledge is used.", False),
+        ("As summarized in, our coating outperforms every other paint on the metal roofs of the town.", False),
+        ("All roofs were painted in June, at a cover of 40%. compares our coating with plain white paint.", False),
+        ("The figure reveals that the shade of the oaks is confined to the hours of the late afternoon.", False),
+        ("We found that the effect of in vitro ageing on the coating is small, e.g. after a year.", True),
     ],
 )
 def test_a_summary_takes_a_claim_only_if_it_stands_alone(text, stands):

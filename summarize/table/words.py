@@ -17,6 +17,7 @@ from ..words.ranking import GATHERS, LEAST_RATIO, concentration, restating, whol
 CELL_WORDS = 6
 FEW_UNITS = 40  # beyond it, shuffling for each row costs much and finds little more
 NAMES_COUNT = 2  # times as much as other words: a name is what a reader can look up
+BURSTY = 0.75  # of the typical dispersion. Words that name something recur in a document; "permit" and "kept" do not
 ABSORBED = (0.5, 0.8)  # the share of its uses from which a phrase stands for a word, and for a name
 
 
@@ -50,7 +51,7 @@ def cell_words(
         if asked is not None:
             scores *= np.isin(np.arange(scores.shape[1]), asked.ranked[group])
         scores *= scores == scores.max(0)
-        best = np.argsort(-scores, axis=1, kind="stable")[:, : 2 * CELL_WORDS]
+        best = np.argsort(-scores, axis=1, kind="stable")[:, : 2 * NAMES_COUNT * CELL_WORDS]
         shortlists.append([(terms[own[terms] > 0], own) for terms, own in zip(best, scores, strict=True)])
     evidence.spellings(term for column in shortlists for terms, _ in column for term in terms)
     cells: list[list[dict[int, Word]]] = [[] for _ in by_row]
@@ -84,11 +85,14 @@ def _scores(row: TermStatistics, overall: TermStatistics, group: int, lifts: np.
 def _sound(
     evidence: Evidence, row: TermStatistics, group: int, terms: np.ndarray, groups_differ: bool
 ) -> dict[int, Word]:
-    """The terms that are firm, in this row or in all sentences, and those that are at least rare in other groups."""
+    """The terms that are firm, in this row or in all sentences, and those that name something rare in other groups."""
     everywhere = evidence.figures(group, terms)
     here = row.figures(group, terms).backed_by(everywhere)
     is_firm, is_likely = here.q_value < SIGNIFICANCE, groups_differ & (everywhere.low >= np.log(LEAST_RATIO))
-    words = here.words(spelling.written for spelling in evidence.spellings(terms))
+    spellings, rates = evidence.spellings(terms), evidence.rates
+    is_plain = (terms < len(evidence.corpus.vocabulary)) & ~np.array([each.is_name for each in spellings], bool)
+    is_likely &= ~is_plain | (rates.dispersion[terms] >= BURSTY * rates.typical_dispersion)
+    words = here.words(spelling.written for spelling in spellings)
     return dict(itertools.compress(zip(terms.tolist(), words, strict=True), (here.low > 0) & (is_firm | is_likely)))
 
 

@@ -16,7 +16,8 @@ from ..tokens import Phrase, find, gather, num_tokens
 
 EXAMPLES = 7  # sentences read for each term
 _HYPHENS = "-‐‑–"
-_GLUED_BEFORE, _GLUED_AFTER = re.compile(rf"\w[{_HYPHENS}]$"), re.compile(rf"[{_HYPHENS}]\w")
+_GLUED_BEFORE, _GLUED_AFTER = re.compile(rf"\w[{_HYPHENS}]$"), re.compile(rf"[{_HYPHENS}] ?\w")
+_NAME_BEFORE, _NAME_AFTER = re.compile(rf"[A-Z][a-z]+[ {_HYPHENS}]$"), re.compile(rf"[ {_HYPHENS}][A-Z][a-z]+")
 _CITED = re.compile(r"(?:['’]s)?(?: et\.? ?al\b|(?:,? (?:and|&) [A-Z]\w+)?(?:, ?| ?\()(?:19|20)\d\d)")
 _PARTS_OF_A_PAGE = re.compile(r"(?:fig(?:ure)?|tab(?:le)?|sec(?:tion)?|eqn?|equation|appendix|chapter|pp?)s?\W*\d*")
 
@@ -54,7 +55,7 @@ def _uses(corpus: Corpus, phrases: Sequence[Phrase], examples: list[np.ndarray])
     for row, which, start, end, edge in places:
         if (row, which) in wanted:
             wanted.remove((row, which))
-            yield which, _Use(whole[max(edge, start - 2) : start], tidy(whole[start:end]), whole[end : end + 30])
+            yield which, _Use(whole[max(edge, start - 20) : start], tidy(whole[start:end]), whole[end : end + 30])
 
 
 def locate(corpus: Corpus, rows: np.ndarray, phrases: Sequence[Phrase]) -> tuple[str, Iterator[tuple[int, ...]]]:
@@ -91,12 +92,15 @@ def _judge(uses: list[_Use], plain: str) -> Spelling:
         written = Counter(form.lower() for form in forms).most_common(1)[0][0]
         if " " not in plain or not any(map(str.isalpha, written)):
             written = plain
+        else:  # "base summary" says nothing for "based summaries"
+            uses = [use for form, use in zip(forms, uses, strict=True) if form.lower() == written]
     is_name = written != written.lower()
     glued = sum(bool(_GLUED_BEFORE.search(use.before) or _GLUED_AFTER.match(use.after)) for use in uses)
     cited = sum(bool(_CITED.match(use.after)) for use in uses)
     parts = re.findall(r"[^\W_]+", written)
     flaws = (
         glued > 0.6 * len(uses) and not (is_name and len(written) > 2),  # "ROUGE" is whole, even if mostly "ROUGE-2"
+        written.isalpha() and written.istitle() and _is_part_of_a_name(uses),
         is_name and 3 * cited >= len(uses) and written.istitle(),
         written.isascii() and max(map(len, parts), default=0) <= 2 and not written.isupper(),
         parts[-1:] and parts[-1].isdecimal() and not is_name and " " in written,  # "size 300"
@@ -104,3 +108,9 @@ def _judge(uses: list[_Use], plain: str) -> Spelling:
         _PARTS_OF_A_PAGE.fullmatch(written.lower()) and written not in ("table", "tables", "section", "sections"),
     )
     return Spelling(written, not any(flaws))
+
+
+def _is_part_of_a_name(uses: list[_Use]) -> bool:
+    """As "Mail" is of "Daily Mail": the same capitalised word mostly stands beside it."""
+    beside = (found for use in uses for found in (_NAME_BEFORE.search(use.before), _NAME_AFTER.match(use.after)))
+    return max(Counter(found[0] for found in beside if found).values(), default=0) >= max(0.6 * len(uses), 2)

@@ -9,11 +9,12 @@ from differentia.summarize.words.spelling import spell
 
 TEXT = """Results on en-de and en-fr use ROUGE-1, ROUGE-2 and ROUGE-L for graph-based summarization. Scores in Figure 2
 follow Turney (2002) and use WordNet (Miller, 1995). Size matters, as a size 300 shows. Both LLMs and an LLM need QA."""
+NEWS = "We read the Daily Mail and the English Gigaword. Both the Daily Mail and the plain Gigaword are long."
 
 
 @pytest.fixture(scope="module")
 def corpus():
-    return read({"a": [TEXT], "b": ["Many follow Turney's idea, as Turney and Littman (2003) did with Turney."]})
+    return read({"a": [TEXT], "b": ["Many follow Turney's idea, as Turney and Littman (2003) did with Turney.", NEWS]})
 
 
 @pytest.mark.parametrize(
@@ -25,6 +26,10 @@ def corpus():
         ("qa", "QA", True),
         ("graph based summarization", "graph-based summarization", True),
         ("based summarization", "based summarization", False),
+        ("mail", "Mail", False),
+        ("daily", "Daily", False),
+        ("daily mail", "Daily Mail", True),
+        ("gigaword", "Gigaword", True),
         ("en", "en", False),
         ("figure 2", "Figure 2", False),
         ("size 300", "size 300", False),

@@ -68,6 +68,13 @@ _LEANS_ON_THE_LAST = re.compile(
     r"|\bthe (?:\d+|two|three) (?:different|other)\b|\b(?:tackle|address|solve|overcome) the (?:problem|issue)s?,",
     re.IGNORECASE,
 )
+_TAKES_AS_KNOWN = re.compile(  # a pronoun before any noun, or "the" thing that only an earlier sentence can have named
+    r"^(?:We \w+ (?:it|them)|(?:To|In order to) [^,]*, they|Obviously|Interestingly|Surprisingly)\b"
+    r"|^(?:However, t|T)he (?!(?:\w+ )?(?:results?|findings|experiments?|analys[ei]s|data|present)\b)"
+    r"(?:(?!(?:of|for|in|that|which|we|used|to)\b)[a-z-]+ ){1,3}(?:is|are|was|were|has|have|can|[a-z]+ed) "
+    r"|\bsuch an? (?!way)|\b[Ww]e (?:now|instead) |\bthe remaining\b|\bthroughout[,.]"
+    r"|\bboth (?:subjects|sets|systems)\b"
+)
 _HAS_A_GAP = re.compile(  # where a citation or a pointer to a table was taken out, or a table's row has run in
     r"\b(?:in|of|by|as|from|than|with)(?:\.$|,)|\b(?:by|of|in) (?:for|of|in(?! vi| si)|and(?! large| out))\s"
     r"|(?:[a-z]{4}|%)\. [a-z]+s |(?:\d\.\d+ ){3}|\b[Tt]he (?:figure|table|plot|examples?) (?:show|reveal|illustrate)"
@@ -97,7 +104,7 @@ def quotable(text: str) -> float:
     if _LEANS_ON_THE_LAST.search(text) or _HAS_A_GAP.search(text):
         return DANGLING
     flaws = bool(_IN_THE_MIDDLE.search(claim)) + (len(_CITES.findall(claim)) > 3)
-    flaws += len(text.split()) < _LEAST_WORDS
+    flaws += (len(text.split()) < _LEAST_WORDS) + bool(_TAKES_AS_KNOWN.search(text))
     return standalone(claim) * (_OPENING if claim != text else 1) * _UNEXPLAINED**flaws
 
 

@@ -219,6 +219,10 @@ def test_the_latex_compiles_and_keeps_text_as_text(result, tmp_path):
         ("As summarized in, our coating outperforms every other paint on the metal roofs of the town.", False),
         ("All roofs were painted in June, at a cover of 40%. compares our coating with plain white paint.", False),
         ("The figure reveals that the shade of the oaks is confined to the hours of the late afternoon.", False),
+        ("The painted tiles were chosen after a manual comparison of the roofs in the old town.", False),
+        ("We split it into parts for training and testing, so that no street occurs in two parts.", False),
+        ("In this paper we present such a coating for the metal roofs of schools and hospitals.", False),
+        ("The shade of mature trees is the cheapest way to cool a narrow street in summer.", True),
         ("We found that the effect of in vitro ageing on the coating is small, e.g. after a year.", True),
     ],
 )

@@ -62,7 +62,7 @@ def upper_tail(excess: np.ndarray, variance: np.ndarray, third_moment: np.ndarra
 def benjamini_hochberg(p_values: np.ndarray, tests: int) -> np.ndarray:
     """q-values, where the tests beyond those given had p = 1.
 
-    This is `scipy.stats.false_discovery_control`, whose import would add a quarter to the time of a small comparison.
+    This is `scipy.stats.false_discovery_control`, whose import would add a tenth to the time of a small comparison.
     """
     order = np.argsort(p_values)
     scaled = p_values[order] * tests / np.arange(1, len(order) + 1)

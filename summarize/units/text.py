@@ -7,7 +7,7 @@ in any language, and a long word, which is usually a rare one, tells more than a
 import functools
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -118,10 +118,6 @@ class AnalyzedSentence:
                 words.append(word._replace(start=word.start + shift, end=word.end + shift, figure=figure))
             shift += len(sentence.text) + 1
         return cls(" ".join(one.text for one in sentences), words, any(one.is_english for one in sentences))
-
-    def words_among(self, pieces: Set[str]) -> list[Token]:
-        """The content words and figures that have most of their pieces among `pieces`."""
-        return [word for word in self.telling if 2 * len(word.pieces & pieces) > len(word.pieces)]
 
     def has(self, word: Token) -> bool:
         """Whether it has this word in some form, or one that can replace it."""

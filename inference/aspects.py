@@ -38,7 +38,7 @@ def find_aspects(
     sample = _sample(narrow)
     posterior = fit_story(story, sample, {"aspects": roles}, replace(options, steps=STEPS))
     found = sentence_aspects(story, posterior, narrow, training=sample)
-    group_words = np.zeros((len(corpus.groups), len(corpus.vocabulary)))
+    group_words = np.zeros((len(corpus.groups), len(corpus.vocabulary)), np.float32)
     group_words[:, kept] = posterior.distributions.group_words
     return found and replace(found, group_words=group_words), notices
 

@@ -23,6 +23,7 @@ NEWS = 1.5  # the power of what a claim adds to the summary's words, beside its 
 OLD_NEWS = 0.2  # of a typical claim's worth is left to one whose words have all been said
 CONTRAST = 1.1  # above `coverage`'s 1, since claims are full of words that all research uses
 DEEP_OPENING = 0.7  # for an opening from deep inside a paper, whose problems are those of its own method
+OFF_SUBJECT = 0.05  # for an opening that has none of its group's words
 SHORTLIST = 200  # sentences of each kind, or more for a long summary
 _OFFSET = {"words": LENGTH_OFFSET, "sentences": SENTENCE_OFFSET}
 
@@ -64,7 +65,11 @@ def _with_opening(
     words = (task.counts[rows] > 0).astype(np.float64)
 
     def quality(row: int) -> float:
-        return claims.alone(row) * (claims.alone(row) > SOUND) * max(on_subject[rows.searchsorted(row)] ** 0.5, 0.05)
+        return (
+            claims.alone(row)
+            * (claims.alone(row) > SOUND)
+            * max(on_subject[rows.searchsorted(row)] ** 0.5, OFF_SUBJECT)
+        )
 
     for allowed in (is_about, np.ones_like(is_about)):
         used = int(task.costs[rows[chosen]].sum())

@@ -82,8 +82,9 @@ def _word_weights(task: Task, counts: sparse.csr_array) -> Iterator[np.ndarray]:
     used, squares = (
         add @ sparse.csr_array((x, counts.indices, counts.indptr), counts.shape) for x in (chances, chances**2)
     )
-    sizes = np.maximum(add.sum(1), 1)
+    sizes, overall = np.maximum(add.sum(1), 1), used.sum(0)
     for group, size in enumerate(sizes):
         own, others = used[[group]].sum(0), task.others(group)
+        theirs = used[others].sum(0) if len(others) == 1 else (overall - own).clip(0)
         own = (own - squares[[group]].sum(0) / np.maximum(own, 1e-12)).clip(0) / size  # one document is no witness
-        yield own * np.log((own + 1 / size) / (used[others].sum(0) / sizes[others].sum() + 1 / size)).clip(0)
+        yield own * np.log((own + 1 / size) / (theirs / sizes[others].sum() + 1 / size)).clip(0)

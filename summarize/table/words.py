@@ -28,7 +28,7 @@ def cell_words(
 
     A term must be used there more than by the other groups, and more than by the same documents elsewhere: what a
     group says everywhere is in no cell. Unless the groups are shown to differ, only firm words are listed.
-    With a query, the terms are those of the group's list, and firm too.
+    With a query, cells take only firm terms that the subject adds.
     """
     size, groups = len(task.corpus.vocabulary), split_by_group(task.corpus.group_ids, len(task.corpus.groups))
     lengths = [counts[:, :size].sum(1) for counts in by_row]

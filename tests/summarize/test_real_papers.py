@@ -46,6 +46,11 @@ def test_a_query_gives_each_fields_means_of_evaluation_and_not_its_name(result):
         assert not names & {"summary", "summarization", "opinion", "sentiment", "negative", "sense", "wsd"}
 
 
+def test_another_seed_keeps_most_quotes(papers, result):
+    ours, theirs = ({s.text for g in each.groups for s in g.sentences} for each in (result, compare(papers, seed=2)))
+    assert len(ours & theirs) >= 0.75 * len(ours)
+
+
 def test_the_true_groups_differ_in_their_known_words(result):
     assert result.separation.p_value < 0.01
     found = {group.name: {word.word for word in group.words if word.q_value < 0.05} for group in result.groups}

@@ -83,12 +83,12 @@ def _is_there(task: Task, aspects: SentenceAspects, row: int, sentences: np.ndar
 
 
 def _row_words(evidence: Evidence, by_row: list[sparse.csr_array]) -> list[list[str]]:
-    """The words that most set each row apart from the rest of the text. A document counts once for each."""
+    """The words that most set each row apart from the rest of the text. A document counts once, and two must use one."""
     size = len(evidence.corpus.vocabulary)
     users = np.array([np.bincount(counts.indices, minlength=size)[:size] for counts in by_row], float)
     uses = np.array([counts.sum(0)[:size] for counts in by_row]) + 0.5
     overall = evidence.word_counts.sum(0) + 0.5
-    tells = users * np.log(uses / uses.sum(1, keepdims=True) * overall.sum() / overall)
+    tells = users * (users >= 2) * np.log(uses / uses.sum(1, keepdims=True) * overall.sum() / overall)
     best = np.argsort(-tells, axis=1, kind="stable")[:, : 2 * ROW_WORDS]
     evidence.spellings(best.ravel())
     found = [evidence.spellings(terms[own[terms] > 0]) for terms, own in zip(best, tells, strict=True)]

@@ -83,7 +83,7 @@ def _is_there(task: Task, aspects: SentenceAspects, row: int, sentences: np.ndar
 
 
 def _row_words(evidence: Evidence, by_row: list[sparse.csr_array]) -> list[list[str]]:
-    """The words that most set each row apart from the rest of the text. A document counts once, and two must use one."""
+    """The words that most set each row apart from the other text. Two documents must use one, and each counts once."""
     size = len(evidence.corpus.vocabulary)
     users = np.array([np.bincount(counts.indices, minlength=size)[:size] for counts in by_row], float)
     uses = np.array([counts.sum(0)[:size] for counts in by_row]) + 0.5

@@ -36,7 +36,8 @@ def make_table(task: Task, evidence: Evidence, claims: Claims, groups_differ: bo
     counted = np.arange(len(corpus.sentences)) if task.subject is None else task.subject
     members = [counted[aspects.sentence_rows[counted] == row] for row in range(len(aspects.members))]
     by_row = [evidence.counts_in(sentences) for sentences in members]
-    about = _row_words(evidence, by_row)
+    whole_rows = (evidence.counts_in(np.flatnonzero(aspects.sentence_rows == row)) for row in range(len(members)))
+    about = _row_words(evidence, by_row if task.subject is None else list(whole_rows))  # a query renames no row
     names = [
         aspects.rows[own[0]] or ", ".join(words[:NAMING_WORDS])
         for own, words in zip(aspects.members, about, strict=True)
@@ -83,12 +84,12 @@ def _is_there(task: Task, aspects: SentenceAspects, row: int, sentences: np.ndar
 
 
 def _row_words(evidence: Evidence, by_row: list[sparse.csr_array]) -> list[list[str]]:
-    """The words that most set each row apart from the other text. Two documents must use one, and each counts once."""
+    """The words that most set each row apart from the rest of the text. A document counts once for each."""
     size = len(evidence.corpus.vocabulary)
     users = np.array([np.bincount(counts.indices, minlength=size)[:size] for counts in by_row], float)
     uses = np.array([counts.sum(0)[:size] for counts in by_row]) + 0.5
-    overall = evidence.word_counts.sum(0) + 0.5
-    tells = users * (users >= 2) * np.log(uses / uses.sum(1, keepdims=True) * overall.sum() / overall)
+    overall = evidence.corpus.counts.sum(0) + 0.5
+    tells = users * np.log(uses / uses.sum(1, keepdims=True) * overall.sum() / overall)
     best = np.argsort(-tells, axis=1, kind="stable")[:, : 2 * ROW_WORDS]
     evidence.spellings(best.ravel())
     found = [evidence.spellings(terms[own[terms] > 0]) for terms, own in zip(best, tells, strict=True)]

@@ -140,15 +140,9 @@ def test_a_query_lists_what_differs_on_its_subject_beyond_the_usual(result):
         differentia.compare(result.fit, query='"approach novel"')
 
 
-def test_a_word_of_one_document_does_not_describe_a_row(papers):
-    texts = {name: [d.text for d in papers.documents if d.group == name][:12] for name in papers.groups}
-    for name, own in texts.items():
-        own[:] = [
-            f"{text} The gadget dataset contains only{name}{word}." for text, word in zip(own, FILLERS, strict=False)
-        ]
-    found = differentia.compare(texts, query="gadget", min_count=1, min_documents=1, keep_boilerplate=True)
-    words = [word for row in found.aspects for word in row.words]
-    assert "gadget" in words and not any(word.startswith("only") for word in words)
+def test_a_query_does_not_change_what_a_row_is_about(result):
+    (row,) = differentia.compare(result.fit, query="dataset").aspects
+    assert row.words and row.words == next(each.words for each in result.aspects if each.name == row.name)
 
 
 def test_a_quotes_score_is_the_one_that_explain_takes_apart(result):

@@ -7,8 +7,9 @@ from itertools import groupby
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
-from ..results.comparison import SIGNIFICANCE, Comparison, Group, Sentence, Word
+from ..results.comparison import Comparison, Group, Sentence, Word
 from ..results.explanation import ExplainedWord, Explanation
+from ..results.separation import SIGNIFICANCE
 from .escaping import shorten
 
 Label = TypeVar("Label")

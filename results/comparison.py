@@ -2,18 +2,31 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 
-SIGNIFICANCE = 0.05
-NOT_SHOWN_TO_DIFFER = "These groups are not shown to differ"
+from .evidence import EvidenceMatrix
+from .separation import Separation
+
+
+@dataclass(frozen=True)
+class Credible:
+    """What the fitted story believes of a term's log rate ratio between its group and the others."""
+
+    low: float  # a 90% credible interval
+    high: float
+    probability: float  # the posterior probability of a real difference
 
 
 @dataclass(frozen=True)
 class Word:
-    """A distinctive word or phrase."""
+    """A word, phrase or concept in one group, against the others.
+
+    In a row of concepts, `documents` counts the group's papers that have this entry in the evidence matrix, and
+    the rates are shares of papers.
+    """
 
     word: str
     score: float  # the log of its rate in the group over its rate in the others, smoothed towards 0
@@ -26,6 +39,8 @@ class Word:
     other_uses: int | None = None
     ratio: float | None = None  # of the counted rates, with any adjusted fields held equal; None if the others' is 0
     written: str | None = None  # in its own case, as in "ROUGE", where `word` is not
+    posterior: Credible | None = None  # None where no story was fitted
+    directions: dict[str, int] | None = None  # of an outcome: papers that report it "higher", "lower", "no difference"
 
     @property
     def shown(self) -> str:
@@ -41,7 +56,7 @@ class Word:
         return " " in self.word
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return asdict(self)
 
 
 @dataclass(frozen=True)
@@ -107,18 +122,29 @@ class Group:
 
 
 @dataclass(frozen=True)
+class SampleSize:
+    """The numbers of participants that a group's studies state."""
+
+    median: float
+    smallest: int
+    largest: int
+    documents: int  # that state one
+
+
+@dataclass(frozen=True)
 class Cell:
-    """One group in one row of the table. Its words' figures count only the sentences of that row."""
+    """One group in one row of the table."""
 
     group: str
     share: float  # of the group's sentences
     documents: int  # that have a sentence in this row
-    words: list[Word]  # none if the group has nothing of its own here
+    words: list[Word]  # in a row of concepts, the most used and those that differ most, absent ones included
     sentences: list[Sentence]
+    participants: SampleSize | None = None  # in the design row of trials
 
     def to_dict(self) -> dict[str, Any]:
         listed = {"words": [w.to_dict() for w in self.words], "sentences": [s.to_dict() for s in self.sentences]}
-        return vars(self) | listed
+        return vars(self) | listed | {"participants": self.participants and asdict(self.participants)}
 
 
 @dataclass(frozen=True)
@@ -128,9 +154,10 @@ class Aspect:
     name: str
     words: list[str]  # what the row is about in every group
     cells: list[Cell]  # one a group
+    lists_concepts: bool = False  # its cells count entries of the evidence matrix, and not words of sentences
 
     def to_dict(self) -> dict[str, Any]:
-        return {"name": self.name, "words": list(self.words), "cells": [cell.to_dict() for cell in self.cells]}
+        return vars(self) | {"words": list(self.words), "cells": [cell.to_dict() for cell in self.cells]}
 
 
 @dataclass(frozen=True)
@@ -170,52 +197,6 @@ class Common:
         }
 
 
-@dataclass(frozen=True)
-class Separation:
-    """A permutation test: do these groups differ more than groups of shuffled documents?"""
-
-    p_value: float
-    permutations: int  # how many groupings the true one was ranked among
-    least_p_value: float = 0.0  # the smallest p that groups of these sizes can give
-    accuracy: float | None = None  # the share of unseen documents that a classifier assigns rightly, mean over groups
-    chance: float | None = None  # what guessing would reach
-    unit: str = "documents"  # what was shuffled
-
-    @property
-    def differ(self) -> bool:
-        return self.p_value < SIGNIFICANCE
-
-    @property
-    def verdict(self) -> str:
-        """One plain sentence for every output."""
-        if self.differ:
-            return f"These groups differ more than shuffled ones (p = {self.p_value:.3f})."
-        if self.least_p_value >= SIGNIFICANCE:
-            return (
-                f"{NOT_SHOWN_TO_DIFFER} (p = {self.p_value:.3f}): they have too few {self.unit} for the test to tell."
-            )
-        return f"{NOT_SHOWN_TO_DIFFER} (p = {self.p_value:.3f}): shuffled {self.unit} often differ as much."
-
-    @property
-    def extent(self) -> str:
-        """How different they are, in a sentence; empty if they are not shown to differ."""
-        if not self.differ or self.accuracy is None:
-            return ""
-        figures = f"{self.accuracy:.0%} of unseen documents are put in the right group"
-        figures += f", against {self.chance:.0%} by chance."
-        return figures if self.accuracy > (self.chance or 0) else f"The difference is too slight to sort by: {figures}"
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "p_value": self.p_value,
-            "accuracy": self.accuracy,
-            "chance": self.chance,
-            "permutations": self.permutations,
-            "differ": self.differ,
-            "verdict": self.verdict,
-        }
-
-
 @dataclass(frozen=True, eq=False)
 class WordRates:
     """The listed words and phrases and the commonest other words, in every group: what a contrast plot needs."""
@@ -233,7 +214,7 @@ class WordRates:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A comparative summary. `rates`, `contexts`, `forms` and `sentence_rows` are not in `to_dict`."""
+    """A comparative summary. `rates`, `contexts`, `forms`, `sentence_rows` and `matrix` are not in `to_dict`."""
 
     groups: list[Group]
     common: Common
@@ -251,6 +232,7 @@ class Comparison:
     sentence_rows: np.ndarray | None = field(default=None, repr=False, compare=False)
     # For each word of `rates`, the written forms that are counted as it, with each group's uses in a sample.
     forms: Mapping[str, Mapping[str, list[int]]] = field(default_factory=dict, repr=False, compare=False)
+    matrix: EvidenceMatrix | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {

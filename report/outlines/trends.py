@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from ...results.comparison import SIGNIFICANCE
+from ...results.separation import SIGNIFICANCE
 from ...results.trends import Trend, Trends
 from .. import wording
 from ..sections import Block, Columns, Curve, Curves, Outline, Paragraph, Part, Quotes, Record, Section

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...results.comparison import NOT_SHOWN_TO_DIFFER, Comparison
+from ...results.comparison import Comparison
 from ...results.distributions import Distributions
 from ...results.posterior import Posterior
+from ...results.separation import NOT_SHOWN_TO_DIFFER
 from ...results.units import Units
 from .. import wording
 from ..escaping import plot_label

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 from scipy import sparse, special
 
-from ...results.comparison import Separation
+from ...results.separation import Separation
 from .accuracy import held_out_accuracy, unit_vectors
 from .design import Design, centred, ranks, renumbered, shuffles, summing
 from .rates import split_by_group

@@ -6,7 +6,8 @@ import re
 import numpy as np
 from scipy import sparse
 
-from ...results.comparison import SIGNIFICANCE, Word
+from ...results.comparison import Word
+from ...results.separation import SIGNIFICANCE
 from ..statistics.figures import TermStatistics
 from ..statistics.rates import split_by_group
 from ..task import Task

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ...corpus.corpus import Corpus
-from ...results.comparison import SIGNIFICANCE
+from ...results.separation import SIGNIFICANCE
 from ...results.trends import Trend, Trends
 from ..statistics.confounders import time_notices
 from ..statistics.fields import clusters_of

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...results.comparison import SIGNIFICANCE
+from ...results.separation import SIGNIFICANCE
 from ..statistics.figures import Figures, TermStatistics
 from ..statistics.q_values import benjamini_hochberg, upper_tail
 from ..task import Task

@@ -1,20 +1,27 @@
-"""How a plain record prints itself and fills a notebook cell."""
+"""How a result prints itself and fills a notebook cell."""
 
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from . import report
+from .corpus.storage.local_paths import without_folders
 from .report.escaping import plain
 from .results import explanation
+
+_MAY_NAME_PATHS = ("skipped", "notices", "settings")
 
 
 class Displayed:
     @classmethod
     def _from_record(cls, record: Any, **more: Any) -> Self:
-        return cls(**{item.name: getattr(record, item.name) for item in fields(record)}, **more)
+        """Copy a plain record. Every result passes here, so that no output names the user's folders."""
+        values = {item.name: getattr(record, item.name) for item in fields(record)}
+        groups = {group.name for group in values.get("groups", ())}
+        values |= {name: without_folders(values[name], groups) for name in _MAY_NAME_PATHS if name in values}
+        return cls(**values, **more)
 
     def render(self: Any, format: str = "text") -> str:
-        """The result as "text", "json", "markdown" or "csv", or its table as "latex": what the command line prints."""
+        """Return the result as "text", "json", "markdown" or "csv", or its table as "latex", as a command prints it."""
         return report.render(self, format)
 
     def __repr__(self) -> str:

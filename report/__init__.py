@@ -1,12 +1,22 @@
 """Results as text, tables, pages and plots.
 
 `outlines` turns a result into `sections`, which `terminal`, `markdown`, `tables` (CSV) and `pages` (HTML) render;
-`output` chooses among them. Rich, Jinja and Matplotlib are imported only when used.
+`output` chooses among them. Jinja and Matplotlib are imported only when used.
 """
 
 from . import plots
 from .fits import fit_text
-from .output import FORMATS, print_result, render
+from .output import FORMATS, TABLE_FORMATS, print_result, render
 from .pages import fit_fragment, html_fragment, html_page
 
-__all__ = ["FORMATS", "fit_fragment", "fit_text", "html_fragment", "html_page", "plots", "print_result", "render"]
+__all__ = [
+    "FORMATS",
+    "TABLE_FORMATS",
+    "fit_fragment",
+    "fit_text",
+    "html_fragment",
+    "html_page",
+    "plots",
+    "print_result",
+    "render",
+]

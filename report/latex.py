@@ -4,8 +4,6 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from pylatexenc.latexencode import UnicodeToLatexEncoder
-
 from . import wording
 from .escaping import plain, shorten
 from .sections import Grid, GridCell, GridRow, Outline
@@ -14,7 +12,6 @@ _MOST_COLUMNS = 4
 _NAME_WIDTH, _GAP = 0.12, 0.02  # of the line
 # A float cannot break, and what does not fit its page is lost. The `article` class has about the smallest page.
 _PAGE_CHARACTERS, _PAGE_LINES = 92, 58  # in \scriptsize, beside the heads and the caption
-_ENCODER = UnicodeToLatexEncoder(replacement_latex_protection="braces-all", unknown_char_warning=False)
 _LIGATURES = re.compile(r"(?<=-)(?=-)|(?<=[!?`])(?=`)|(?<=')(?=')|(?<=,)(?=,)")
 
 
@@ -30,7 +27,10 @@ def as_latex(outline: Outline) -> str:
 
 def escaped(text: str) -> str:
     """Text that TeX sets as typed."""
-    text = _ENCODER.unicode_to_latex(plain(text)).replace("|", r"{\textbar}").replace("[", "{[}")
+    from pylatexenc.latexencode import unicode_to_latex
+
+    text = unicode_to_latex(plain(text), replacement_latex_protection="braces-all", unknown_char_warning=False)
+    text = text.replace("|", r"{\textbar}").replace("[", "{[}")
     return _LIGATURES.sub("{}", text)
 
 

@@ -1,34 +1,38 @@
-"""One entry to every text format."""
+"""The list of output formats, and the functions that render or print a result in one."""
 
 import json
 import shutil
 import sys
+from collections.abc import Callable
 
 from .escaping import json_text
+from .latex import as_latex
 from .markdown import as_markdown
 from .outlines import Result, outline
 from .tables import as_csv
+from .terminal import MAX_WIDTH, as_text, show
 
-FORMATS = ("text", "json", "markdown", "csv")
+
+def _as_json(result: Result, ascii_only: bool = False) -> str:
+    return json_text(json.dumps(result.to_dict(), indent=2, ensure_ascii=ascii_only, allow_nan=False)) + "\n"
+
+
+_WRITERS: dict[str, Callable[[Result], str]] = {
+    "text": lambda result: as_text(outline(result)),
+    "json": _as_json,
+    "markdown": lambda result: as_markdown(outline(result)),
+    "csv": lambda result: as_csv(outline(result)),
+    "latex": lambda result: as_latex(outline(result)),
+}
+TABLE_FORMATS = tuple(_WRITERS)  # of a comparison
+FORMATS = tuple(name for name in _WRITERS if name != "latex")  # of every result
 
 
 def render(result: Result, format: str = "text") -> str:
-    """A result in one of `FORMATS`, without colour; or a comparison's table as "latex"."""
-    if format == "text":
-        from .terminal import as_text, outline_lines
-
-        return as_text(outline_lines(outline(result)))
-    if format == "json":
-        return _json(result, ascii_only=False)
-    if format == "markdown":
-        return as_markdown(outline(result))
-    if format == "csv":
-        return as_csv(outline(result))
-    if format == "latex":
-        from .latex import as_latex
-
-        return as_latex(outline(result))
-    raise ValueError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}, or latex for a comparison's table")
+    """Return a result in one of `FORMATS`, without colour, or a comparison in one of `TABLE_FORMATS`."""
+    if format not in _WRITERS:
+        raise ValueError(f"unknown format {format!r}: choose from {', '.join(_WRITERS)}")
+    return _WRITERS[format](result)
 
 
 def print_result(result: Result, format: str = "text") -> None:
@@ -36,13 +40,7 @@ def print_result(result: Result, format: str = "text") -> None:
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     unicode = encoding.lower().startswith("utf")
     if format == "text" and unicode and sys.stdout.isatty():
-        from .terminal import MAX_WIDTH, outline_lines, show
-
-        show(outline_lines(outline(result), min(shutil.get_terminal_size().columns, MAX_WIDTH)), sys.stdout)
+        show(outline(result), sys.stdout, min(shutil.get_terminal_size().columns, MAX_WIDTH))
     else:
-        text = _json(result, ascii_only=not unicode) if format == "json" else render(result, format)
+        text = _as_json(result, ascii_only=not unicode) if format == "json" else render(result, format)
         sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
-
-
-def _json(result: Result, ascii_only: bool) -> str:
-    return json_text(json.dumps(result.to_dict(), indent=2, ensure_ascii=ascii_only, allow_nan=False)) + "\n"

@@ -15,7 +15,7 @@ from ..results.posterior import Posterior
 from ..results.trends import Trends
 from ..results.units import Units
 from . import fits, wording
-from .escaping import command_without_folders, plain, without_folders
+from .escaping import plain
 from .outlines import outline
 from .page_data import page_data, word_links
 from .unit_page import page_values
@@ -97,17 +97,16 @@ def _page(
     template: str, scripts: list[str], result: Comparison | Trends | Units, command: str | None, **values: Any
 ) -> str:
     script = '"use strict";\n' + "".join(map(_asset, ["elements.js", "quotes.js", *scripts]))
-    groups = {group.name for group in result.groups} if isinstance(result, Comparison) else set()
     return (
         _environment()
         .get_template(template)
         .render(
             values,
             result=result,
-            command=command and command_without_folders(command),
-            settings=dict.fromkeys((name, without_folders(value)) for name, value in _setting_rows(result.settings)),
-            skipped=[without_folders(line, groups) for line in wording.skipped_lines(result.skipped, 200)],
-            notices=[without_folders(line, groups) for line in result.notices],
+            command=command,
+            settings=dict.fromkeys(_setting_rows(result.settings)),
+            skipped=wording.skipped_lines(result.skipped, 200),
+            notices=result.notices,
             style=Markup(_asset("parts.css") + _asset("grid.css") + _asset("page.css")),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

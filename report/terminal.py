@@ -41,24 +41,23 @@ class Line(NamedTuple):
     lead: str = ""
 
 
-def as_text(lines: Iterable[Line]) -> str:
-    """No colour and no wrapping, so that each sentence can be found with grep."""
-    return "".join((line.lead + line.text.plain).rstrip() + "\n" for line in lines)
+def as_text(outline: Outline) -> str:
+    """Render without colour or wrapping, so that each sentence can be found with grep."""
+    return "".join((line.lead + line.text.plain).rstrip() + "\n" for line in _outline_lines(outline, MAX_WIDTH))
 
 
-def show(lines: Iterable[Line], terminal: TextIO) -> None:
+def show(outline: Outline, terminal: TextIO, width: int) -> None:
     """Wrap the lines to the terminal and print them in colour, where it has colour."""
     console = Console(file=terminal, highlight=False)
-    width = min(console.width, MAX_WIDTH)
     rows = []
-    for text, lead in lines:
+    for text, lead in _outline_lines(outline, width):
         for number, row in enumerate(text.wrap(console, max(width - len(lead), 20), overflow="fold")):
             row.rstrip()
             rows.append(Text.assemble((" " * len(lead) if number else lead, "dim"), row))
     console.print(Text("\n").join(rows), soft_wrap=True)
 
 
-def outline_lines(outline: Outline, width: int = MAX_WIDTH) -> Iterator[Line]:
+def _outline_lines(outline: Outline, width: int) -> Iterator[Line]:
     """Notices are left out: the command prints them on standard error."""
     yield _line(outline.title, "bold")
     yield from (_line(paragraph.text, _TONES[paragraph.tone]) for paragraph in outline.headline)
@@ -145,7 +144,7 @@ def _line(text: str, style: str = "", lead: str = "") -> Line:
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[Line]:
-    cells = [list(columns), *([plain(cell) for cell in row] for row in rows)]
+    cells = [[plain(cell) for cell in row] for row in [columns, *rows]]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for number, row in enumerate(cells):
         pads = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]

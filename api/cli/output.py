@@ -1,48 +1,49 @@
-"""--format and --report, for every command that prints a result."""
+"""--format and --report, and the check of every file that a command is to write."""
 
 import argparse
 import logging
-import os
+import shlex
 import sys
 from pathlib import Path
 from typing import Any
 
-FORMATS = ("text", "json", "markdown", "csv")
+from .. import report
+from ..corpus.storage.local_paths import without_folders
+from ..corpus.storage.outputs import check_output, write_text
+from ..report import FORMATS, TABLE_FORMATS
+
+__all__ = ["FORMATS", "TABLE_FORMATS", "add_output_arguments", "add_quiet_argument", "check_outputs", "emit"]
 
 
 def writable_path(text: str) -> Path:
-    """An argument type for a file to write, so that a bad path is refused before the work and not after it."""
-    path = Path(text).expanduser()
-    if path.is_dir():
-        raise argparse.ArgumentTypeError(f"{text} is a folder; give a file name")
-    if not path.parent.is_dir():
-        raise argparse.ArgumentTypeError(f"there is no folder {path.parent}")
-    return path
+    """The argument type of a file to write, which `check_outputs` checks."""
+    return Path(text).expanduser()
 
 
-def refuse_overwriting_inputs(args: argparse.Namespace) -> None:
-    """Stop a slip such as `--log papers.jsonl` from destroying the documents."""
-    given = [str(source) for name in ("sources", "documents") for source in _listed(getattr(args, name, None))]
-    for flag in ("output", "report", "log"):
-        target = getattr(args, flag, None)
-        if not (target and os.path.isfile(target)):  # noqa: PTH113  (unlike Path's, it takes any string)
-            continue
-        for source in [*given, *(source.partition("=")[2] for source in given)]:
-            if os.path.isfile(source) and Path(target).samefile(source):  # noqa: PTH113
-                raise ValueError(f"--{flag} {target} would overwrite a source; choose another name")
+def check_outputs(args: argparse.Namespace) -> None:
+    """Refuse, before the work starts, an output that cannot be written or would destroy another file."""
+    kinds = {"report": "report", "matrix": "matrix", "log": "log"}
+    kinds["output"] = "corpus" if args.command == "prepare" else "fit"
+    flags: dict[Path, str] = {}
+    for flag, kind in kinds.items():
+        if path := getattr(args, flag, None):
+            target = check_output(path, kind).resolve()
+            if (other := flags.setdefault(target, flag)) != flag:
+                raise ValueError(f"--{other} and --{flag} both name {path}; give each a file of its own")
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
+refuse_overwriting_inputs = check_outputs
 
 
-def add_output_arguments(parser: argparse.ArgumentParser, formats: tuple[str, ...] = FORMATS) -> None:
+def add_output_arguments(parser: argparse.ArgumentParser, formats: tuple[str, ...] = FORMATS) -> Any:
+    """Add --format, --report and --quiet, and return their group."""
     group = parser.add_argument_group("output")
     group.add_argument("--format", choices=formats, default="text", help="what to print (default: text)")
     group.add_argument(
         "--report", type=writable_path, metavar="FILE.html", help="also write a self-contained page to share"
     )
     add_quiet_argument(group)
+    return group
 
 
 def add_quiet_argument(group: "argparse._ActionsContainer") -> None:
@@ -51,15 +52,15 @@ def add_quiet_argument(group: "argparse._ActionsContainer") -> None:
 
 def emit(result: Any, args: argparse.Namespace, posterior: Any = None) -> None:
     """Write the report if one was asked for, then print the result. `posterior` adds fit diagnostics to the report."""
-    from .. import report
-    from ..corpus.storage.outputs import write_text
-
     logger = logging.getLogger("differentia")
     for notice in result.notices:
         logger.warning("%s", notice)
     if args.report:
-        page = report.html_page(result, posterior, command=getattr(args, "command_line", None))
-        write_text(args.report, page)
+        command = shlex.join(without_folders(shlex.split(args.command_line)))
+        write_text(args.report, report.html_page(result, posterior, command), "report")
         logger.info("Wrote %s", args.report)
+    if getattr(args, "matrix", None):
+        result.save_matrix(args.matrix)
+        logger.info("Wrote %s", args.matrix)
     report.print_result(result, args.format)
     sys.stdout.flush()

@@ -3,20 +3,15 @@
 import errno
 import logging
 import os
-import re
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ..report.escaping import printable
+
 DEBUG_VARIABLE = "DIFFERENTIA_DEBUG"
-_CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _BAD_PATH = {errno.ENOENT, errno.EISDIR, errno.ENOTDIR, errno.EACCES, errno.ELOOP, errno.ENAMETOOLONG, errno.EROFS}
-
-
-def printable(text: str) -> str:
-    """`text` with its control characters spelt out: a file or group name must not steer the terminal."""
-    return _CONTROL_CHARACTERS.sub(lambda match: repr(match.group())[1:-1], text)
 
 
 class _PrintableFormatter(logging.Formatter):

@@ -1,38 +1,77 @@
-"""Files that are written whole or not at all, and temporary ones that do not stay behind."""
+"""Write output files whole or not at all, and only over an earlier output of the same kind."""
 
 import contextlib
 import os
+import re
 import shutil
-import subprocess
-import sys
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import InputError
 
-# It waits for its input to close, which happens however this process ends.
-_REMOVER = """
-import os, shutil, signal, sys, time
-signal.signal(signal.SIGINT, signal.SIG_IGN)
-sys.stdin.read()
-for _ in range(120):
+_SAVED = rb'.{8}\{"__metadata__":\{"differentia":"\{\\"kind\\": \\"%b\\"'
+# How the first bytes of each kind of output look.
+_SIGNATURES = {
+    "report": rb"\s*<!doctype html>\n.*\"Content-Security-Policy\".*\n\.differentia \{",
+    "matrix": rb"(\xef\xbb\xbf)?document,group,[a-z_,]*aspect,term,direction,probability,sentence,page\r?\n"
+    # A workbook's first member. A spreadsheet program drops it, so a workbook that was edited is the user's own.
+    rb"|PK\x03\x04.{26}differentia\.xml",
+    "fit": _SAVED % b"fit",
+    "corpus": _SAVED % b"corpus",
+    "checkpoint": _SAVED % b"checkpoint",
+    "log": rb'\{"step": \d+, "objective": ',
+    "figure": rb"\x89PNG.*tEXtSoftware\0differentia",
+}
+_HEAD_BYTES = 4096
+
+
+def output_kind(path: str | os.PathLike[str]) -> str | None:
+    """Return the kind of output that differentia wrote at `path`, such as "report", or None for any other file."""
     try:
-        (shutil.rmtree if os.path.isdir(sys.argv[1]) else os.remove)(sys.argv[1])
+        if not Path(path).is_file():  # reading a pipe would block, or use it up
+            return None
+        with Path(path).open("rb") as file:
+            head = file.read(_HEAD_BYTES)
     except OSError:
-        time.sleep(0.5)
-    if not os.path.exists(sys.argv[1]):
-        break
-"""
-_removers: list[subprocess.Popen[bytes]] = []
+        return None
+    return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, head, re.DOTALL)), None)
+
+
+def check_output(path: str | os.PathLike[str], kind: str | None) -> Path:
+    """Return the expanded path if an output of this kind may be written there. Call it before long work too.
+
+    Raises:
+        InputError: The folder is missing or read-only, or `path` holds something else than an output of this kind.
+    """
+    target = Path(path).expanduser()
+    if target.is_dir():
+        raise InputError(f"{path}: cannot write there: it is a folder; give a file name")
+    if not target.parent.is_dir():
+        raise InputError(f"{path}: cannot write there: there is no folder {target.parent}")
+    if kind == "matrix" and target.suffix.lower() not in (".csv", ".xlsx"):
+        raise InputError(f"{path}: the matrix is written as .csv or .xlsx; end the name with one of them")
+    if target.exists() and not target.is_file():  # a device or a pipe, such as /dev/stdout
+        if kind in ("report", "log"):
+            return target
+        raise InputError(f"{path}: cannot save there: it is not a regular file")
+    if kind in _SIGNATURES and target.exists() and target.stat().st_size and (found := output_kind(target)) != kind:
+        held = f"a {found}, not a {kind}" if found else f"not a {kind} as differentia writes it"
+        raise InputError(f"{path}: will not overwrite this file, which is {held}; choose another name, or remove it")
+    if not os.access(target.resolve().parent, os.W_OK):
+        raise InputError(f"{path}: cannot write there: the folder is read-only")
+    return target
 
 
 @contextlib.contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A file to write, which then takes the place of `path`. After any failure, what was there is still there."""
-    target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():  # replacing a device or a pipe would destroy it
-        raise InputError(f"{path}: cannot save there: it is not a regular file")
+def replacing(path: str | os.PathLike[str], kind: str | None = None) -> Iterator[Path]:
+    """Yield a temporary file to write, then sync it and rename it to `path`. A failure leaves `path` as it was."""
+    target = check_output(path, kind)
+    if target.exists() and not target.is_file():
+        with naming(path):
+            yield target
+        return
+    target = target.resolve()
     partial = target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.partial")
     try:
         with naming(path):
@@ -43,50 +82,27 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
                 os.fsync(file.fileno())
             with contextlib.suppress(PermissionError):  # some file systems have no modes
                 partial.chmod(mode)
-            try:
-                partial.replace(target)
-            except PermissionError as error:
-                advice = "; Windows cannot replace a file that is in use, so choose another name" * (os.name == "nt")
-                raise OSError(error.errno, f"{error.strerror}{advice}") from error
+            partial.replace(target)
     finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()
-    _sync_folder(target.parent)
+        remove(partial)
 
 
 @contextlib.contextmanager
 def naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Let a failure to write name the file that the user asked for."""
+    """Make an `OSError` name the file that the user asked for, and not a temporary one."""
     try:
         yield
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from error
 
 
-def write_text(path: str | os.PathLike[str], text: str) -> None:
-    """In UTF-8. A device or a pipe, such as /dev/stdout, is written to as it is."""
-    path = Path(path).expanduser()
-    with (
-        naming(path),
-        contextlib.nullcontext(path) if path.exists() and not path.is_file() else replacing(path) as file,
-    ):
-        file.write_text(text, encoding="utf-8")
+def write_text(path: str | os.PathLike[str], text: str, kind: str = "report") -> None:
+    """Write UTF-8 text through `replacing`."""
+    with replacing(path, kind) as file:
+        file.write_text(text, encoding="utf-8", newline="")
 
 
 def remove(path: Path) -> None:
-    """Remove a temporary file or folder. Windows cannot while it is mapped, so there it goes when this process ends."""
+    """Remove a temporary file or folder, if it is there and the system allows it."""
     with contextlib.suppress(OSError):
         shutil.rmtree(path) if path.is_dir() else path.unlink()
-    if path.exists():
-        command = [sys.executable, "-I", "-c", _REMOVER, str(path.absolute())]
-        nowhere = subprocess.DEVNULL
-        _removers.append(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere))
-
-
-def _sync_folder(folder: Path) -> None:
-    with contextlib.suppress(OSError):  # Windows and some network file systems cannot
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -201,32 +201,6 @@ def test_an_interval_is_read_by_touch_and_by_keyboard(open_page, make_comparison
     expect(page.locator(".listed")).to_have_text("8.0 times as frequent (90% interval 4.0 to 16); q = 0.001")
 
 
-def test_details_name_files_and_not_the_senders_folders(open_page, make_comparison):
-    skipped = [
-        {"source": "/home/ann/My Papers/bees/scan 1.pdf", "reason": r"a copy of C:\Users\ann\old.pdf"},
-        {"source": "/home/ann/export.csv, line 3", "reason": "no title and/or text: https://example.org/a/b"},
-    ]
-    comparison = replace(
-        make_comparison(),
-        skipped=skipped,
-        notices=["'/home/ann/a.bib' and '/home/ann/b.bib' share 3/4 of their records"],
-        settings={"model": "/home/ann/story.py"},
-    )
-    command = "differentia compare '/home/ann/My Papers/' bees=/home/ann/b.ris data/c.csv --report=/home/ann/out.html"
-    page = open_page(comparison, command=command)
-    expect(page.locator("#details pre")).to_have_text(
-        "differentia compare 'My Papers/' bees=b.ris data/c.csv --report=out.html"
-    )
-    expect(page.locator("#details li")).to_have_text(
-        [
-            "bees/scan 1.pdf: a copy of old.pdf",
-            "export.csv, line 3: no title and/or text: https://example.org/a/b",
-            "'a.bib' and 'b.bib' share 3/4 of their records",
-        ]
-    )
-    assert "/ann" not in page.content()
-
-
 def test_a_quote_is_copied_with_its_citation_and_links_to_its_doi(open_page, make_comparison):
     details = {"authors": "Lee, A.", "year": "2019", "doi": "doi:10.1000/a<b>#1"}
     quote = Sentence(

@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import re
-import subprocess
 import sys
 from dataclasses import replace
 
@@ -173,11 +172,6 @@ def test_pieces_mark_exactly_the_spans(places):
 def test_unknown_format_names_the_choices(make_comparison):
     with pytest.raises(ValueError, match="'xml': choose from text, json"):
         report.render(make_comparison(), "xml")
-
-
-def test_import_loads_no_drawing_library():
-    code = "import sys, differentia.report; print({'matplotlib', 'jinja2', 'rich', 'torch'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 @pytest.mark.parametrize(

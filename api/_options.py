@@ -1,94 +1,98 @@
-"""Which of a call's keywords go to reading, to training and to the story."""
+"""The options of `fit` and `compare`. Those of reading and of training are declared where they are used."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields
-from inspect import Parameter, signature
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from .corpus.errors import unknown_option
+from .corpus.keywords import names_of
 from .corpus.options import ReadOptions
+from .inference.options import TrainingOptions
 
-READING = tuple(item.name for item in fields(ReadOptions) if item.name != "preset")
+if TYPE_CHECKING:
+    from ._fit.model import Fit
+    from .models import Aspects, Story
+    from .summarize import Selector
 
-# A user's story may have had any other name as an argument before it became an option, and then it keeps that name.
-NEVER_A_STORYS = frozenset(
-    [
-        "source",
-        "corpus",
-        "model",
-        "preset",
-        "seed",
-        "progress",
-        "words",
-        "sentences",
-        "top_words",
-        "against",
-        "query",
-        "method",
-        "redundancy",
-        "inference",
-        "device",
-        "steps",
-        "tolerance",
-        "batch_size",
-        "threads",
-        "checkpoint",
-        "checkpoint_seconds",
-        "resume",
-        "callback",
-        "log",
-        "language",
-        "stemmer",
-        "stop_words",
-        "extra_stop_words",
-        "tokenizer",
-        "min_count",
-        "min_documents",
-        "text_field",
-        "group_field",
-        "ranges",
-        "keywords",
-        "keyword_fields",
-        "keep_duplicates",
-        "encoding",
-        "sheet",
-        "processes",
-    ]
-)
+READING = tuple(name for name in names_of(ReadOptions) if name != "preset")
+SHARED_WITH_STORIES = ("topics", "aspects")  # options that are also arguments of the stories that have them
 
 
-@dataclass(frozen=True)
-class Options:
-    """The keywords that a caller gave, as the function's own and the story's."""
+@dataclass(frozen=True, kw_only=True)
+class ModelOptions(TrainingOptions, ReadOptions):
+    """Which stories are fitted.
 
-    own: dict[str, Any]
-    story: dict[str, Any]
+    Args:
+        model: The name of a bundled story (by default "contrast"), "file.py:name", or a `Story`.
+        topics: The number of shared topics. The default suits the corpus's size.
+        aspects: The rows of the table. "research" gives problem, method, data, evaluation and results; "trials"
+            gives population, intervention, comparator, outcomes, design and results; `{"cost": ["price", "fee"]}`
+            names rows by cue words; a number learns so many rows; False leaves the table out. "auto", the default,
+            chooses from the text.
+        kinds: Your copy of the story `kinds`, which gives each concept its row: "file.py:name", or a `Story`.
+        init: An earlier fit, or its file, whose topics and parameters this one starts from. It may be of another story.
+        progress: Show progress on standard error. By default only long fits in a terminal or notebook do.
+    """
 
-    @classmethod
-    def of(cls, function: Callable[..., Any], values: Mapping[str, Any], story: Any) -> "Options":
-        """`values` are the locals on entering `function`, whose `**arguments` are for the `story`, if there is one."""
-        keywords = {n: p.default for n, p in signature(function).parameters.items() if p.kind is Parameter.KEYWORD_ONLY}
-        own = {name: values[name] for name, default in keywords.items() if values[name] is not default}
-        taken = () if story is None else story.argument_names
-        arguments = {name: own.pop(name) for name in list(own) if name in taken and name not in NEVER_A_STORYS}
-        if "topics" in own:
-            arguments["topics"] = own.pop("topics")
-        if story is not None and not story.takes_any_argument:
-            _refuse_unknown(function.__name__, values["arguments"], [*keywords, *taken], story)
-        return cls(own, arguments | values["arguments"])
-
-    def among(self, names: Iterable[str]) -> dict[str, Any]:
-        return {name: self.own[name] for name in names if name in self.own}
+    model: "str | Story | None" = None
+    topics: int | None = None
+    aspects: "Aspects | bool | None" = None
+    kinds: "str | Story | None" = None
+    init: "Fit | str | Path | None" = None
+    progress: bool | None = None
 
 
-def _refuse_unknown(function: str, given: Iterable[str], known: list[str], story: Any) -> None:
-    """Now, and not after the documents have been read without the option that was meant."""
+@dataclass(frozen=True, kw_only=True)
+class SummaryOptions:
+    """What a comparison shows of a fit.
+
+    Args:
+        words: The most words in each group's summary; 250 by default.
+        sentences: Or its number of sentences.
+        top_words: How many distinctive words and phrases to list for each group.
+        against: Set each group against this one, not against all the rest.
+        query: Keep to the differences on this subject.
+        cluster: A metadata field, such as "author", whose values are the independent evidence in place of documents.
+            By default one is chosen from the metadata; False uses none.
+        adjust: Metadata fields, such as ["year"], to hold equal between the groups. By default the year is, unless it
+            defines the groups; False holds nothing equal.
+        method: How sentences are chosen: "aspects" (the default), "coverage", the paper's "dsw" or "dgp", or one of the
+            baselines "centroid", "lexrank", "mmr", "dss" and "cds", which fit no model and no table unless asked to.
+        redundancy: "units" makes the default method also avoid sentences whose content units it has already stated.
+    """
+
+    words: int | None = None
+    sentences: int | None = None
+    top_words: int = 10
+    against: str | None = None
+    query: str | None = None
+    cluster: str | bool | None = None
+    adjust: str | Sequence[str] | bool | None = None
+    method: "str | Selector | None" = None
+    redundancy: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompareOptions(SummaryOptions, ModelOptions):
+    """All options of `compare`."""
+
+
+def story_arguments(function: str, story: "Story", options: Mapping[str, Any], record: type) -> dict[str, Any]:
+    """The keywords of a call that are for the story. Wrong ones are refused now, and not after the reading."""
     from .models import StoryError
 
-    for name in given:
-        if name not in known:
-            own = ", ".join(story.argument_names) or "none"
-            message = unknown_option(function, name, known)
+    known, own = names_of(record), story.argument_names
+    for name in options:
+        if name in known and name in own and name not in SHARED_WITH_STORIES:
+            raise StoryError(f"{name!r} is an option of {function}; rename that argument of the story '{story.name}'")
+        if name not in known and name not in own and not story.takes_any_argument:
+            message = unknown_option(function, name, [*known, *own])
             if not message.endswith("?"):
-                message = f"{function} has no option {name!r}, and the story '{story.name}' has only: {own}"
+                listed = ", ".join(own) or "none"
+                message = f"{function} has no option {name!r}, and the story '{story.name}' has only: {listed}"
             raise StoryError(message)
+    arguments = {name: value for name, value in options.items() if name not in known or name == "topics"}
+    if "aspects" in own and not isinstance(options.get("aspects", True), bool):
+        arguments["aspects"] = options["aspects"]
+    return arguments

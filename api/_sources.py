@@ -23,7 +23,7 @@ def saved_fit(source: Any) -> Path | None:
     return path if path and read_header(path).get("kind") == KIND else None
 
 
-def as_corpus(source: Any, *, on_disk: bool, preset: str | None, **options: Any) -> Corpus:
+def as_corpus(source: Any, *, on_disk: bool, preset: str | None = None, **options: Any) -> Corpus:
     """Read `source` unless it is a corpus already. `on_disk` streams it to a temporary file and maps that."""
     if isinstance(source, Corpus):
         return read(source, **options) if options else source  # `read` refuses options that would change it

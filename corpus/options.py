@@ -23,15 +23,40 @@ Groups = Mapping[str, str | Sequence[str]] | Sequence[str] | str
 Keywords = Mapping[str, str | Sequence[str]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """The keyword arguments of `read`, which describes them."""
+    """How a source is read.
+
+    Args:
+        preset: "paper" reads, fits and summarizes as He, Li and Zhuge (2016) did. Other options override it.
+        language: A name or two-letter code, which sets the stop words and the stemmer. The default is English.
+        stemmer: "snowball" (the default), "porter" or "none".
+        stop_words: Words, or a file of them, in place of the language's.
+        extra_stop_words: Words, or a file of them, beside the language's.
+        synonyms: Other names for one thing, as {"heart attack": ["myocardial infarction"]}, or a file of them.
+        tokenizer: A function from a sentence to its words.
+        min_count: Prune words that occur less often. The default grows with the corpus, from 1 to 5.
+        min_documents: Prune words that fewer documents use. The default is 1, or 2 in a larger corpus.
+        text_field: The field that holds a record's text. The default is "text", or else the abstract.
+        group_field: The field that holds its group.
+        ranges: Groups as ranges of that field, or else of the year: ["..2009", "2010-2019", "2020-"].
+        keywords: Groups as keyword filters: {"opinions": "sentiment, opinion", "summaries": "summar"}.
+        keyword_fields: Where keywords are sought. The default is ["title", "text"].
+        groups: The groups to keep, as ["a", "b"], or new names for them: {"life": ["Bio", "Med"], "matter": "Physics"}.
+        year_from_name: Take a document's year from the name of its file, or else of its folder.
+        keep_duplicates: Count a document each time that it, or a near-copy of it, occurs in a group.
+        keep_boilerplate: Count and quote text that recurs across documents, such as a publisher's lines.
+        encoding: That of text files without a byte order mark. The default is UTF-8, or else cp1252.
+        sheet: The worksheet of an xlsx file.
+        processes: How many processes analyse a large input. The default is one a core.
+    """
 
     preset: str | None = None
     language: str = "en"
     stemmer: str = "snowball"
     stop_words: Words | None = None
     extra_stop_words: Words | None = None
+    synonyms: Mapping[str, str | Sequence[str]] | str | os.PathLike[str] | None = None
     tokenizer: Tokenizer | None = None
     min_count: int | None = None
     min_documents: int | None = None

@@ -6,7 +6,6 @@ counts, and then the updates of `svi`; `posterior` turns the result into arrays.
 comparison table. `units` stands apart: it links sentences.
 """
 
-from .fit import fit_story
-from .options import FitError, FitOptions, Progress
+import lazy_loader
 
-__all__ = ["FitError", "FitOptions", "Progress", "fit_story"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

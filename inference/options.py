@@ -5,12 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..corpus.errors import check_count
-from ..models import Story, StoryError
+
+if TYPE_CHECKING:  # comparing a saved fit reads these options, and must not load torch
+    from ..models import Story
 
 INFERENCES = ("collapsed", "mean-field", "adam")
 _PAPER_TOPICS = 20
@@ -40,15 +42,31 @@ class Start:
     parameters: dict[str, np.ndarray]
 
 
-@dataclass(frozen=True)
-class FitOptions:
-    """Everything about a fit but the story and the data. None picks a default that suits the rest."""
+@dataclass(frozen=True, kw_only=True)
+class TrainingOptions:
+    """How a story is fitted. None picks a default that suits the rest.
+
+    Args:
+        inference: "collapsed" (the default), "mean-field" or "adam".
+        seed: The same seed gives the same fit on the same CPU and number of threads. A GPU adds in no fixed order.
+        device: "auto", "cpu", "cuda", "cuda:N" or "mps". "auto" takes a CUDA device that works and has room,
+            unless the corpus is small.
+        steps: The most steps to take.
+        tolerance: Stop when the objective gains less than this, in nats a token. 0 never stops early.
+        batch_size: Documents in each step; all of them by default.
+        threads: CPU threads; all cores by default.
+        checkpoint: A file that receives the run's state every `checkpoint_seconds`, and on Ctrl-C.
+        resume: Continue from `checkpoint`.
+        callback: Called after each step with its `step`, `max_steps`, `objective` and `seconds`.
+        log: A JSON Lines file that receives the same.
+        restarts: Fit from so many random initializations, and keep the one with the highest objective.
+    """
 
     inference: str | None = None
     seed: int = 0
     device: str = "auto"
-    steps: int | None = None  # at most this many
-    tolerance: float | None = None  # the gain, in nats a token, below which the fit has converged; 0 never stops
+    steps: int | None = None
+    tolerance: float | None = None
     batch_size: int | None = None
     threads: int | None = None
     checkpoint: Path | str | None = None
@@ -56,8 +74,7 @@ class FitOptions:
     resume: bool = False
     callback: Callable[[Progress], None] | None = None
     log: Path | str | None = None
-    restarts: int = 1  # fits from so many seeds, of which the best is kept
-    init: Start | None = None
+    restarts: int = 1
 
     def __post_init__(self) -> None:
         if self.inference not in (None, *INFERENCES):
@@ -74,6 +91,13 @@ class FitOptions:
         if self.resume and self.checkpoint is None:
             raise ValueError("resume needs the path of a checkpoint")
 
+
+@dataclass(frozen=True, kw_only=True)
+class FitOptions(TrainingOptions):
+    """Everything about a fit but the story and the data."""
+
+    init: Start | None = None
+
     def for_restart(self, number: int) -> "FitOptions":
         """The first start is the fit that there would be without restarts. Each has a checkpoint of its own."""
         if not number:
@@ -87,12 +111,14 @@ class FitOptions:
 
 
 def settle_arguments(
-    story: Story, given: dict[str, Any], documents: int, tokens: float, preset: str | None
+    story: "Story", given: dict[str, Any], documents: int, tokens: float, preset: str | None
 ) -> dict[str, Any]:
     """The story's arguments for one corpus: those given, and defaults, of which the `adaptive` ones shrink to suit it.
 
     The paper's 20 topics and its prior of 50 / 20 on their mixtures suit a hundred long papers.
     """
+    from ..models import StoryError
+
     if preset not in (None, "paper"):
         raise ValueError(f"there is no preset {preset!r}; the only one is 'paper'")
     if unknown := sorted(story.adapts - {"topics", "topic_prior", "word_prior"}):

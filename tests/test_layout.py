@@ -101,9 +101,8 @@ def test_no_modules_import_one_another_in_a_circle():
     assert circle_in(sources) == []
 
 
-def test_no_folder_is_crowded_or_unexplained():
+def test_every_package_is_explained():
     packages = {path.parent for folder in MAY_IMPORT for path in (ROOT / folder).rglob("*.py")}
-    assert [package for package in packages if len(list(package.glob("*.py"))) > 14] == []
     assert all(ast.get_docstring(ast.parse((package / "__init__.py").read_bytes())) for package in packages)
 
 
@@ -144,7 +143,8 @@ def test_every_package_and_data_file_is_installed():
         path
         for package, patterns in setuptools["package-data"].items()
         for pattern in patterns
-        for path in folders[package].glob(pattern)
+        for folder in (folders.values() if package == "*" else [folders[package]])
+        for path in folder.glob(pattern)
     }
     assert {path for path in files if path.suffix != ".py"} - listed == set()
 

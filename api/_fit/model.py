@@ -45,8 +45,9 @@ class Fit(Fitted):
         return Plots(self)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the fit and its corpus, the documents' text included, to one file. No code is saved."""
-        storage.write_fit(Path(path).expanduser(), self.corpus, self.posterior, self._settings)
+        """Write the fit, its table's rows and its corpus, the documents' text included. No code is saved."""
+        rows = self.rows or self.fit_rows()
+        storage.write_fit(Path(path).expanduser(), self.corpus, self.posterior, self._settings, rows)
 
     def infer(self, documents: Any, **options: Any) -> "pd.DataFrame":
         """Each new document's counted words, log-likelihood, λ, predicted responses and topic mixture.
@@ -189,13 +190,13 @@ def load(path: str | PathLike[str], story: "str | Story | None" = None, **argume
         story: for a fit of your own story, that story. Only draws, checks and new documents need it.
         **arguments: those of the story's arguments that were neither JSON values nor arrays, and so were not saved.
     """
-    corpus, posterior, settings = storage.read_fit(Path(path).expanduser())
+    corpus, posterior, settings, rows = storage.read_fit(Path(path).expanduser())
     for name in arguments:
         if not isinstance(posterior.arguments.get(name), storage.Unsaved):
             raise ValueError(f"{name} is not an argument that {path} lacks; to change it, fit again")
     posterior = replace(posterior, arguments=posterior.arguments | arguments)
     if story is None:
-        return Fit(corpus, posterior, settings)
+        return Fit(corpus, posterior, settings, rows=rows)
     from ..models import get_story
 
-    return Fit(corpus, posterior, settings, get_story(story))
+    return Fit(corpus, posterior, settings, get_story(story), rows)

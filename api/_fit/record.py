@@ -1,5 +1,6 @@
 """What a fit holds: its corpus, its posterior and its story. Its tables, plots and checks read this."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -8,19 +9,40 @@ import numpy as np
 from ..corpus import Corpus
 from ..results.posterior import Posterior
 from . import storage
+from .rows import Rows, fit_rows
 
 if TYPE_CHECKING:
-    from ..models import Data, Story
+    from ..models import Aspects, Data, Story
 
 
 class Fitted:
     def __init__(
-        self, corpus: Corpus, posterior: Posterior, settings: dict[str, Any], story: "Story | None" = None
+        self,
+        corpus: Corpus,
+        posterior: Posterior,
+        settings: dict[str, Any],
+        story: "Story | None" = None,
+        rows: Rows | None = None,
     ) -> None:
+        self.rows = rows  # None until `fit_rows` has run
         self.corpus = corpus
         self.posterior = posterior
         self._settings = settings
         self._story = story
+
+    def fit_rows(self, aspects: "Aspects | bool" = "auto", kinds: "str | Story | None" = None, **training: Any) -> Rows:
+        """Fit the stories behind the comparison table's rows, and keep the result in `rows`.
+
+        `compare` and `save` call this if nothing has yet. `aspects` and `kinds` are as for `compare`.
+        """
+        is_aspects_story = "aspects" in self.posterior.arguments and not len(self.topic_words)
+        try:
+            own, notices = ((self.story, self.posterior) if is_aspects_story else None), []
+        except ValueError as error:
+            own, notices = None, [f"The table comes from the bundled story aspects, since {error}."]
+        rows = fit_rows(self.corpus, aspects, kinds, own, {"seed": self._settings["seed"]} | training)
+        self.rows = replace(rows, notices=[*notices, *rows.notices])
+        return self.rows
 
     @property
     def groups(self) -> list[str]:

@@ -12,11 +12,14 @@ from .._version import __version__
 from ..corpus import Corpus
 from ..corpus.errors import InputError
 from ..corpus.storage.arrayfile import read_arrays, write_arrays
+from ..results.aspects import SentenceAspects
+from ..results.concepts import ConceptKinds
 from ..results.distributions import Distributions
 from ..results.posterior import Posterior, SitePosterior
+from .rows import Rows
 
 KIND = "fit"
-FORMAT = 2
+FORMAT = 3
 
 Arrays = dict[str, np.ndarray]
 
@@ -28,10 +31,11 @@ class Unsaved:
     description: str
 
 
-def write_fit(path: str | PathLike[str], corpus: Corpus, posterior: Posterior, settings: dict[str, Any]) -> None:
+def write_fit(
+    path: str | PathLike[str], corpus: Corpus, posterior: Posterior, settings: dict[str, Any], rows: Rows
+) -> None:
     corpus_arrays, corpus_header = corpus.to_arrays()
     arrays = _within("corpus", corpus_arrays) | _within("parameters", posterior.parameters)
-    arrays |= _within("distributions", vars(posterior.distributions))
     arrays["history"] = np.asarray(posterior.history, dtype=np.float64)
     if posterior.document_topics is not None:
         arrays["document_topics"] = posterior.document_topics
@@ -57,11 +61,15 @@ def write_fit(path: str | PathLike[str], corpus: Corpus, posterior: Posterior, s
         "dead_topics": [int(topic) for topic in posterior.dead_topics],
         "twin_topics": [int(topic) for topic in posterior.twin_topics],
         "levels": posterior.levels,
+        "distributions": _pack_record("distributions", posterior.distributions, arrays),
+        "rows": {"request": describe(rows.request), "notices": rows.notices},
+        "aspects": rows.aspects and _pack_record("aspects", rows.aspects, arrays),
+        "kinds": rows.kinds and _pack_record("kinds", rows.kinds, arrays),
     }
     write_arrays(path, arrays, header)
 
 
-def read_fit(path: str | PathLike[str]) -> tuple[Corpus, Posterior, dict[str, Any]]:
+def read_fit(path: str | PathLike[str]) -> tuple[Corpus, Posterior, dict[str, Any], Rows | None]:
     arrays, header = read_arrays(path)
     if header.get("kind") != KIND:
         raise InputError(f"{path} is not a saved fit; `differentia fit` and `Fit.save` write those")
@@ -74,12 +82,13 @@ def read_fit(path: str | PathLike[str]) -> tuple[Corpus, Posterior, dict[str, An
         corpus = Corpus.from_arrays(_inside("corpus", arrays), header["corpus"])
         posterior = _read_posterior(arrays, header)
         _check_shapes(corpus, posterior.distributions)
+        rows = _read_rows(arrays, header) if header["format"] >= 3 else None
         settings = header["settings"] | {name: header["settings"][name] for name in ("model", "built_in")}
     except KeyError as error:
         raise InputError(f"{path} is damaged: it lacks {error}") from error
     except (TypeError, ValueError, IndexError, AttributeError) as error:
         raise InputError(f"{path} is damaged: {error}") from error
-    return corpus, posterior, settings
+    return corpus, posterior, settings, rows
 
 
 def describe(value: Any) -> Any:
@@ -124,6 +133,22 @@ def _unpack(name: str, entry: dict[str, Any], arrays: Arrays) -> Any:
     return Unsaved(entry["value"]) if entry["type"] == "unsaved" else entry["value"]
 
 
+def _pack_record(folder: str, record: Any, arrays: Arrays) -> dict[str, Any]:
+    """The header's entry for a dataclass of arrays and JSON values. Its arrays join `arrays`."""
+    values = {field.name: getattr(record, field.name) for field in fields(record)}
+    arrays |= _within(folder, {name: value for name, value in values.items() if isinstance(value, np.ndarray)})
+    return {name: value for name, value in values.items() if not isinstance(value, np.ndarray)}
+
+
+def _read_rows(arrays: Arrays, header: dict[str, Any]) -> Rows:
+    aspects, kinds = header["aspects"], header["kinds"]
+    return Rows(
+        aspects=aspects and SentenceAspects(**aspects, **_inside("aspects", arrays)),
+        kinds=kinds and ConceptKinds(**kinds, **_inside("kinds", arrays)),
+        **header["rows"],
+    )
+
+
 def _read_posterior(arrays: Arrays, header: dict[str, Any]) -> Posterior:
     sites = {
         site["name"]: SitePosterior(
@@ -139,9 +164,7 @@ def _read_posterior(arrays: Arrays, header: dict[str, Any]) -> Posterior:
     }
     levels = header.get("levels")
     return Posterior(
-        distributions=Distributions(
-            **{item.name: arrays[f"distributions/{item.name}"] for item in fields(Distributions)}
-        ),
+        distributions=Distributions(**header.get("distributions", {}), **_inside("distributions", arrays)),
         sites=sites,
         parameters=_inside("parameters", arrays),
         document_topics=arrays.get("document_topics"),

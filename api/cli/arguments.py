@@ -86,7 +86,8 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentG
 
 def fitting_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of `fit` that the user gave."""
-    from .._options import NEVER_A_STORYS
+    from .._options import SHARED_WITH_STORIES, CompareOptions
+    from ..corpus.keywords import names_of
 
     given = {
         name: getattr(args, name)
@@ -96,7 +97,7 @@ def fitting_options(args: argparse.Namespace) -> dict[str, Any]:
     for name, value in args.story_arguments:
         if name in given:
             raise ValueError(f"{name} is given twice; give it once, by its own flag or by --set")
-        if name in NEVER_A_STORYS:
+        if name in names_of(CompareOptions) and name not in SHARED_WITH_STORIES:
             raise ValueError(f"--set is for the model's own arguments, and {name} is not one; see --help")
         given[name] = value
     return given

@@ -16,7 +16,7 @@ def test_each_public_name_is_the_thing_it_names(name):
 
 
 def test_an_unknown_name_is_an_attribute_error():
-    with pytest.raises(AttributeError, match="no attribute 'fitt'"):
+    with pytest.raises(AttributeError, match="attribute fitt"):
         _ = differentia.fitt
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from . import wording
 from .escaping import markdown
+from .facts import Wording, Wordings
 from .sections import (
     Block,
     Grid,
@@ -15,8 +16,6 @@ from .sections import (
     Quotes,
     Section,
     Table,
-    Wording,
-    Wordings,
     Words,
     walk,
 )

@@ -14,15 +14,16 @@ from ..results.explanation import Explanation
 from ..results.posterior import Posterior
 from ..results.trends import Trends
 from ..results.units import Units
-from . import fits, wording
+from . import fits, trend_page, unit_page, wording
 from .escaping import plain
 from .outlines import outline
 from .page_data import page_data, word_links
-from .unit_page import page_values
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
+_BLOCK_STYLES = {"comparison": "grid", "trends": "curves", "units": "facts"}  # which notebook cells need too
+_SCRIPTS = {"comparison": ["dialog", "contexts", "cells", "find", "contrast"], "trends": ["trends"], "units": ["units"]}
 PAGE_BYTES = 4_800_000  # contexts and rates are cut to keep a page under this
 _LEAST_DATA_BYTES = 500_000
 _DATA_SLOT = Markup("<!--data-->")  # users' text cannot hold this once it is escaped
@@ -33,17 +34,12 @@ def html_page(
 ) -> str:
     """One self-contained page. `posterior` adds fit diagnostics; `command` is the line that repeats the run."""
     if isinstance(result, Trends):
-        title, periods = (
-            f"What changes by {result.settings.get('by', 'period')}",
-            zip(result.periods, result.documents, strict=True),
-        )
-        return _page("trends.html", [], result, command, title=title, outline=outline(result), periods=periods)
+        return _page("trends", result, command, **trend_page.page_values(result))
     if isinstance(result, Units):
-        return _page("units.html", ["units.js"], result, command, **page_values(result))
+        return _page("units", result, command, **unit_page.page_values(result))
     links = word_links(result)
     page = _page(
-        "comparison.html",
-        ["dialog.js", "contexts.js", "cells.js", "find.js", "contrast.js"],
+        "comparison",
         result,
         command,
         title=_comparison_title(result),
@@ -93,13 +89,11 @@ def _setting_rows(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield key.replace("_", " "), str(value)
 
 
-def _page(
-    template: str, scripts: list[str], result: Comparison | Trends | Units, command: str | None, **values: Any
-) -> str:
-    script = '"use strict";\n' + "".join(map(_asset, ["elements.js", "quotes.js", *scripts]))
+def _page(name: str, result: Comparison | Trends | Units, command: str | None, **values: Any) -> str:
+    script = '"use strict";\n' + "".join(_asset(f"{script}.js") for script in ["elements", "quotes", *_SCRIPTS[name]])
     return (
         _environment()
-        .get_template(template)
+        .get_template(f"{name}.html")
         .render(
             values,
             result=result,
@@ -107,7 +101,7 @@ def _page(
             settings=dict.fromkeys(_setting_rows(result.settings)),
             skipped=wording.skipped_lines(result.skipped, 200),
             notices=result.notices,
-            style=Markup(_asset("parts.css") + _asset("grid.css") + _asset("page.css")),
+            style=Markup("".join(_asset(f"{style}.css") for style in ["parts", _BLOCK_STYLES[name], "page", name])),
             script=Markup(script),
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
@@ -116,7 +110,7 @@ def _page(
 
 def _cell(macro: str, *arguments: Any) -> str:
     body = getattr(_environment().get_template("cells.html").module, macro)(*arguments)
-    style = _asset("parts.css") + _asset("grid.css")
+    style = "".join(_asset(f"{name}.css") for name in ["parts", *_BLOCK_STYLES.values()])
     # The two "ignore" classes stop a notebook from typesetting "$x_1$".
     return f'<div class="differentia tex2jax_ignore mathjax_ignore"><style>{style}</style>{body}</div>'
 

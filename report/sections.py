@@ -10,7 +10,6 @@ from typing import Any, Literal
 
 Record = dict[str, Any]  # a row of the CSV table, by column
 Piece = tuple[str, str | bool | None]  # part of a quote; marked if the second is true, which may name a listed word
-Mark = Literal["same", "shared", "disputed", "added", "dropped"]
 
 
 @dataclass(frozen=True)
@@ -79,33 +78,6 @@ class Quotes(Block):
 
 
 @dataclass(frozen=True)
-class Curve:
-    """A term's share of the documents in each period, and what a page shows when its row is opened."""
-
-    word: str
-    direction: str
-    shares: Sequence[float]
-    course: str  # as in "6% → 24%"
-    when: str
-    figures: str
-    points: Sequence[tuple[str, str, str]]  # each period's label, share and count
-    quotes: Sequence[Quote]
-
-    @property
-    def path(self) -> str:
-        """Points in a box of 100 by 30, with 0 at the bottom and the highest share at the top."""
-        last, top = len(self.shares) - 1, max(self.shares)
-        return " ".join(f"{100 * at / last:.1f},{30 - 30 * share / top:.1f}" for at, share in enumerate(self.shares))
-
-
-@dataclass(frozen=True)
-class Curves(Table):
-    """A table of terms, whose curves a page draws."""
-
-    curves: Sequence[Curve]
-
-
-@dataclass(frozen=True)
 class Lines(Block):
     lines: Sequence[str]
 
@@ -157,33 +129,6 @@ class Section(Block):
 
 
 @dataclass(frozen=True)
-class Wording:
-    """A sentence as one document has it, or as an edit changed it."""
-
-    pieces: Sequence[tuple[str, Mark]]
-    source: str
-    place: tuple[int, int] | None = None  # the document and sentence that a page links to
-    sign: str = "-"  # its bullet in plain text
-    warnings: Sequence[str] = ()
-    notes: Sequence[str] = ()
-    folded: str = ""  # stands in its place, until a page's reader opens it
-
-
-@dataclass(frozen=True)
-class Wordings(Block):
-    wordings: Sequence[Wording]
-    side_by_side: bool = False
-
-
-@dataclass(frozen=True)
-class Fact(Section):
-    """A content unit: its warnings, then its wordings."""
-
-    number: int = 0
-    stating: Sequence[bool] = ()  # for each document
-
-
-@dataclass(frozen=True)
 class Columns(Block):
     """Sections that stand side by side where there is room, and else follow one another."""
 
@@ -224,3 +169,11 @@ def walk(blocks: Sequence[Block]) -> Iterator[Block]:
         yield block
         if isinstance(block, Section | Columns):
             yield from walk(block.blocks if isinstance(block, Section) else block.sections)
+
+
+def __getattr__(name: str) -> Any:
+    if name.startswith("_"):
+        raise AttributeError(name)
+    from . import curves, facts
+
+    return getattr(curves if name.startswith("Curve") else facts, name)

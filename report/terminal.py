@@ -11,6 +11,7 @@ from rich.text import Text
 
 from . import wording
 from .escaping import plain
+from .facts import Wording, Wordings
 from .sections import (
     Block,
     Columns,
@@ -22,8 +23,6 @@ from .sections import (
     Quotes,
     Section,
     Table,
-    Wording,
-    Wordings,
     Words,
 )
 

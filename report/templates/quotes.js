@@ -17,15 +17,7 @@ function citedQuote(item) {
 document.addEventListener("click", async ({ target }) => {
   if (!target.matches(".copy")) return;
   const item = target.closest("li");
-  try {
-    await navigator.clipboard.writeText(citedQuote(item));
-    target.textContent = "Copied";
-  } catch {
-    // A page served without HTTPS has no clipboard.
-    getSelection().selectAllChildren(item);
-    target.textContent = "Selected: copy it by hand";
-  }
-  setTimeout(() => (target.textContent = "Copy"), 3000);
+  if (!(await copyText(target, citedQuote(item)))) getSelection().selectAllChildren(item);
 });
 
 offerCopies(document);

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._options import READING
 from .._sources import as_corpus
 from ..corpus import Corpus
+from ..corpus.keywords import names_of
+from ..corpus.options import ReadOptions
 from ..evaluation.perplexity import split_corpus, split_tokens
 from ..inference.posterior.predict import completion_log_likelihood
 from ..models import Story, get_story
@@ -44,7 +45,7 @@ def rank_stories(
     if not 0 < held_out < 1:
         raise ValueError(f"held_out must be between 0 and 1, not {held_out!r}")
     candidates = _candidates(stories, topics)
-    reading = {name: options.pop(name) for name in READING if name in options}
+    reading = {name: options.pop(name) for name in names_of(ReadOptions) if name in options}
     training, held = split_corpus(
         as_corpus(corpus, on_disk=False, preset=options.get("preset"), **reading), held_out, seed
     )

@@ -34,11 +34,6 @@ def adaptive(most: _Number) -> _Number:
     return type("Adaptive", (type(most), Adaptive), {})(most)
 
 
-# Stories copied from release 0.1.0 have no marker. They are known by their signature, and these defaults adapt.
-_RELEASED_DEFAULTS = {"topics": 20, "topic_prior": 2.5}
-_RELEASED_PRIORS = {"word_prior", "topic_prior", "share_prior", "sparsity"}
-
-
 @dataclass(frozen=True)
 class Learned:
     """What a model returns. Rows sum to 1. `BY_USE` stands for the topics, averaged by how much they are used."""
@@ -73,10 +68,7 @@ class Story:
     def adapts(self) -> frozenset[str]:
         """The arguments whose defaults are to suit the corpus."""
         found = _defaults(self.guide) | _defaults(self.model)
-        marked = frozenset(name for name, value in found.items() if isinstance(value, Adaptive))
-        if marked or not _is_released_copy(self.model):
-            return marked
-        return frozenset(name for name, value in _RELEASED_DEFAULTS.items() if repr(found.get(name)) == repr(value))
+        return frozenset(name for name, value in found.items() if isinstance(value, Adaptive))
 
     @property
     def argument_names(self) -> list[str]:
@@ -105,12 +97,6 @@ def arguments_of(function: Callable[..., Any], arguments: dict[str, Any]) -> dic
     if _takes_any(function):
         return dict(arguments)
     return {name: arguments[name] for name in _names(function) if name in arguments}
-
-
-def _is_released_copy(model: Callable[..., Any]) -> bool:
-    typed = {p.name for p in _keywords(model) if p.annotation is not p.empty}
-    knows_marker = "adaptive" in getattr(model, "__globals__", {})
-    return "topics" in typed and len(typed & _RELEASED_PRIORS) >= 2 and not knows_marker
 
 
 def _signature(function: Callable[..., Any]) -> inspect.Signature:

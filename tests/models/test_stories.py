@@ -104,12 +104,9 @@ def test_an_edit_changes_under_25_lines(name):
         ("topics=20, word_prior=0.1, topic_prior=2.5", "", 20),
         ("topics=adaptive(21)", "adaptive,", 4),
         ("topics=adaptive(3)", "adaptive,", 3),
-        ("topics: int = 20, word_prior: float = 0.1, topic_prior: float = 2.5", "", 4),  # as release 0.1.0 printed it
-        ("topics: int = 19, word_prior: float = 0.1, topic_prior: float = 2.5", "", 19),
-        ("topics: int = 20, word_prior: float = 0.1, topic_prior: float = 2.5", "adaptive,", 20),
     ],
 )
-def test_only_marked_defaults_and_those_of_released_copies_adapt(tmp_path, planted, signature, imports, topics):
+def test_only_marked_defaults_adapt(tmp_path, planted, signature, imports, topics):
     (tmp_path / "own.py").write_text(
         f"from differentia.models import {imports} get_story\n"
         f"def story(data, {signature}):\n return get_story('lda').model(data, topics)"

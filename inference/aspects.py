@@ -37,10 +37,7 @@ def find_aspects(
     narrow = _with_only(corpus, kept)
     sample = _sample(narrow)
     posterior = fit_story(story, sample, {"aspects": roles}, replace(options, steps=STEPS))
-    found = sentence_aspects(story, posterior, narrow, training=sample)
-    group_words = np.zeros((len(corpus.groups), len(corpus.vocabulary)), np.float32)
-    group_words[:, kept] = posterior.distributions.group_words
-    return found and replace(found, group_words=group_words), notices
+    return sentence_aspects(story, posterior, narrow, training=sample, device=options.device), notices
 
 
 def _roles(corpus: Corpus, lexicon: Lexicon, aspects: Aspects) -> tuple[tuple[Role, ...], list[str]]:

@@ -8,15 +8,14 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class SentenceAspects:
-    """Every sentence's aspect. A row of the table gathers one or more aspects."""
+    """The posterior over every sentence's aspect. A row of the table holds one or more aspects."""
 
     names: list[str]  # of the aspects
     rows: list[str | None]  # each aspect's row: None for none, and "" for a row of its own that its words will name
-    chances: np.ndarray  # sentences x aspects: the posterior
+    purposes: list[str | None]  # each aspect's part of a summary: "context", "approach", "finding" or None
+    probabilities: np.ndarray  # sentences x aspects
     cues: np.ndarray  # sentences x aspects: how many different cue words it holds, function words aside
     restates: np.ndarray  # whether a sentence of a full paper is in its abstract or conclusion, or draws a conclusion
-    are_rhetorical: bool = False  # they say what a sentence does, and not what it is about
-    group_words: np.ndarray | None = None  # groups x words, in any aspect; 0 for words that the story left out
 
     @cached_property
     def members(self) -> list[list[int]]:
@@ -28,10 +27,15 @@ class SentenceAspects:
     @cached_property
     def sentence_rows(self) -> np.ndarray:
         """Each sentence's likeliest row, or -1 if it likelier has an aspect that is in none."""
-        outside = self.chances[:, [row is None for row in self.rows]].max(1, initial=0)
-        return np.stack([outside, *(self.chances[:, aspects].sum(1) for aspects in self.members)], 1).argmax(1) - 1
+        outside = self.probabilities[:, [row is None for row in self.rows]].max(1, initial=0)
+        inside = (self.probabilities[:, aspects].sum(1) for aspects in self.members)
+        return np.stack([outside, *inside], 1).argmax(1) - 1
+
+    def with_purpose(self, purpose: str) -> list[int]:
+        """Return the aspects that this part of a summary quotes."""
+        return [aspect for aspect, own in enumerate(self.purposes) if own == purpose]
 
     def log_odds(self, sentences: np.ndarray, aspects: list[int]) -> np.ndarray:
-        """How sure the story is that each sentence has one of these aspects."""
-        chances = self.chances[sentences].astype(np.float64)
-        return np.log(chances[:, aspects].sum(1) + 1e-12) - np.log(np.delete(chances, aspects, 1).sum(1) + 1e-12)
+        """Return the posterior log odds that each sentence has one of these aspects."""
+        own = self.probabilities[sentences].astype(np.float64)
+        return np.log(own[:, aspects].sum(1) + 1e-12) - np.log(np.delete(own, aspects, 1).sum(1) + 1e-12)

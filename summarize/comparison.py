@@ -12,6 +12,7 @@ from ..corpus.errors import check_count
 from ..results.aspects import SentenceAspects
 from ..results.comparison import Common, CommonWord, Comparison, Group, Sentence
 from ..results.distributions import Distributions, DocumentTopics
+from ..results.learned import Learned
 from .quotes import Contexts, quote
 from .selection.by_aspect import by_aspect, select_by_aspect
 from .selection.claims import Claims
@@ -53,7 +54,7 @@ def select(
 
 def compare_groups(
     corpus: Corpus,
-    distributions: Distributions | None = None,
+    learned: Learned | Distributions | None = None,
     *,
     method: str | Selector | None = None,
     words: int | None = None,
@@ -75,6 +76,8 @@ def compare_groups(
     `distributions`, counts stand in for the model. The table needs `aspects`, and the subjects need `topics`.
     `settings` are recorded beside this call's own.
     """
+    learned = learned if isinstance(learned, Learned) else Learned(learned, topics, aspects)
+    distributions, topics, aspects = learned.distributions, learned.topics, learned.aspects
     selector, top_words = _selector(method, facts), check_count("top_words", top_words)
     task = make_task(
         corpus,

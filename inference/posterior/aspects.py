@@ -1,19 +1,19 @@
 """The aspect of every sentence of a corpus, under a fitted story."""
 
-from typing import Any
+from functools import partial
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from ...corpus.corpus import Corpus
-from ...models import AspectChain, Story
+from ...models import RESEARCH, AspectChain, Story
 from ...models.core.sentences import SECTIONS
 from ...models.core.story import arguments_of
 from ...results.aspects import SentenceAspects
 from ...results.posterior import Posterior
 from ..analysis.handlers import Parameters, run
 from ..data import Batcher, pieces
+from ..devices import Demand, choose_device
 from ..likelihoods.chain import expect
 from ..runtime import isolated
 
@@ -21,37 +21,54 @@ _DOCUMENTS_AT_ONCE = 8192
 _LEAST_BODY = 40  # sentences under other headings; an abstract with labels has fewer
 
 
-def sentence_aspects(story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus) -> SentenceAspects | None:
-    """Forward-backward with the corpus's sites at their posterior means. None if the story has no aspects."""
+def sentence_aspects(
+    story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus, device: str = "cpu"
+) -> SentenceAspects | None:
+    """Run forward-backward over a corpus, with the story's global sites at their posterior means.
 
-    def mean(name: str, fn: Any) -> Tensor | None:
-        site = posterior.sites[name]
-        return None if site.local else torch.tensor(site.mean, dtype=torch.get_default_dtype())
+    Args:
+        story: The story that was fitted.
+        posterior: Its fit to `training`.
+        corpus: Any documents with the same vocabulary and groups.
+        training: The documents that were fitted.
+        device: Where the pass runs. "auto" chooses by the size of `corpus`, which may be far larger than `training`.
 
-    chances, restates = [], []
-    with isolated(0) as runtime, torch.no_grad():
+    Returns:
+        The posterior over each sentence's aspect, or None if the story has no aspects.
+    """
+    (size, words), tokens = corpus.counts.shape, len(corpus.sentences.tokens)
+    demand = Demand(size, tokens, words, len(corpus.groups), len(RESEARCH), 0, batch_size=_DOCUMENTS_AT_ONCE)
+    probabilities, restates = [], []
+    with isolated(0, choose_device(device, demand, "auto")) as runtime, torch.no_grad():
         batcher, parameters = Batcher(training, runtime.device), Parameters()
+        tensor = partial(torch.tensor, dtype=torch.get_default_dtype(), device=runtime.device)
+        means = {name: tensor(site.mean) for name, site in posterior.sites.items() if not site.local}
         for name, value in posterior.parameters.items():
-            parameters.assign(name, torch.tensor(value, dtype=torch.get_default_dtype()))
-        for documents in pieces(range(corpus.counts.shape[0]), _DOCUMENTS_AT_ONCE):
+            parameters.assign(name, tensor(value))
+        arguments = arguments_of(story.model, posterior.arguments)
+        for documents in pieces(range(size), _DOCUMENTS_AT_ONCE):
             data = batcher.batch(documents, corpus=corpus)
-            sites, _ = run(story.model, data, arguments_of(story.model, posterior.arguments), parameters, mean)
+            sites, _ = run(story.model, data, arguments, parameters, lambda name, _: means.get(name))
             chain = next((site.fn for site in sites.values() if isinstance(site.fn, AspectChain)), None)
             if chain is None:
                 return None
-            chances.append(expect(chain).chances.float().numpy())
-            restates.append(_restates(chain, chances[-1]))
+            probabilities.append(expect(chain).chances.float().cpu().numpy())
+            restates.append(_restates(chain, probabilities[-1]))
     assert chain is not None
-    cues = (corpus.sentence_counts() > 0) @ (chain.roles.word_cues.T > 0).astype(np.int16)
-    names, rows = [role.name for role in chain.roles.roles], [role.row for role in chain.roles.roles]
-    group_words, is_rhetorical = posterior.distributions.group_words, chain.roles.are_rhetorical
+    roles = chain.roles.roles
     return SentenceAspects(
-        names, rows, np.concatenate(chances), cues, np.concatenate(restates), is_rhetorical, group_words
+        names=[role.name for role in roles],
+        rows=[role.row for role in roles],
+        purposes=[role.purpose for role in roles],
+        probabilities=np.concatenate(probabilities),
+        cues=(corpus.sentence_counts() > 0) @ (chain.roles.word_cues.T > 0).astype(np.int16),
+        restates=np.concatenate(restates),
     )
 
 
-def _restates(chain: AspectChain, chances: np.ndarray) -> np.ndarray:
+def _restates(chain: AspectChain, probabilities: np.ndarray) -> np.ndarray:
+    """Mark the sentences of full papers that repeat what the paper's body says."""
     text = chain.sentences
     is_frame = np.isin(text.sections, [SECTIONS.index(kind) for kind in ("none", "abstract", "conclusion")])
-    concludes = np.array([role.name == "conclusion" for role in chain.roles.roles])[chances.argmax(1)]
+    concludes = np.array([role.restates for role in chain.roles.roles])[probabilities.argmax(1)]
     return (is_frame | concludes) & (np.bincount(text.documents, ~is_frame)[text.documents] >= _LEAST_BODY)

@@ -7,6 +7,7 @@ and what is lacking. With only the five rows as aspects, sentences of other kind
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -26,25 +27,39 @@ _BESIDE_NAMED = 4  # learned aspects that take the sentences which belong in non
 
 @dataclass(frozen=True)
 class Role:
-    """One aspect. `row` is None if the table leaves it out, and "" if its row is to be named by its words."""
+    """The prior beliefs about one aspect.
+
+    Attributes:
+        name: The aspect's name.
+        row: Its row of the table. None leaves it out, and "" gives it a row that its words will name.
+        cues: Words that it is believed to use often, separated by spaces.
+        place: Where it usually stands, from 0 (a document's start) to 1.
+        sections: Its log odds under each kind of heading.
+        purpose: The part of the default summary that quotes it. That summary needs an "approach" and a "finding".
+        restates: Whether, in a full paper, it repeats claims that other sentences make with their particulars.
+    """
 
     name: str
     row: str | None
     cues: str = ""
-    place: float | None = None  # where it usually stands, from 0 (a document's start) to 1
-    sections: Mapping[str, float] = field(default_factory=dict, hash=False)  # log odds under each kind of heading
+    place: float | None = None
+    sections: Mapping[str, float] = field(default_factory=dict, hash=False)
+    purpose: Literal["context", "approach", "finding"] | None = None
+    restates: bool = False
 
 
 # Model-written, from how research is reported in any field.
 RESEARCH = (
     Role("background", "problem", """important crucial essential fundamental major central common widely increasingly
         growing attention interest popular many role known has have been recent years previous prior studies et al
-        #year""", 0.05, {"introduction": 2, "related": 4.5}),
+        #year""", 0.05, {"introduction": 2, "related": 4.5}, "context"),
     Role("gap", "problem", """however problem challenge difficult remains unclear unknown little poorly lack limited
         fail suffer drawback existing traditional current despite although unfortunately yet still often usually
-        typically most cannot costly expensive not only require rely ignore""", 0.2, {"introduction": 2, "related": 3}),
+        typically most cannot costly expensive not only require rely ignore""",
+        0.2, {"introduction": 2, "related": 3}, "context"),
     Role("proposal", "method", """we paper study propose introduce present develop novel new approach method framework
-        investigate examine aim address here this""", 0.3, {"introduction": 2, "method": 1.5, "conclusion": 3}),
+        investigate examine aim address here this""",
+        0.3, {"introduction": 2, "method": 1.5, "conclusion": 3}, "approach"),
     Role("procedure", "method", """first then each step algorithm procedure technique using apply combine compute
         estimate define construct obtain given based by""", 0.45, {"introduction": 1.5, "method": 4.5, "other": 1}),
     Role("data", "data", """data dataset corpus corpora collected sample participants patients respondents subjects
@@ -57,9 +72,9 @@ RESEARCH = (
     Role("finding", "results", """results show showed found observed reveal significant significantly outperform achieve
         improve better best higher lower increased decreased reduced than compared substantially consistently whereas
         associated correlated enhanced inhibited resulted led our that #number""",
-        0.8, {"experiments": 1.5, "results": 4.5, "conclusion": 1.5}),
+        0.8, {"experiments": 1.5, "results": 4.5, "conclusion": 1.5}, "finding"),
     Role("conclusion", "results", """results findings suggest indicate demonstrate conclude conclusion confirm evidence
-        support overall together these our that""", 0.92, {"results": 1.5, "conclusion": 3}),
+        support overall together these our that""", 0.92, {"results": 1.5, "conclusion": 3}, "finding", restates=True),
     Role("outlook", None, "future will plan further would hope explore direction like", 0.97, {"conclusion": 3}),
 )  # fmt: skip
 _RESEARCH_ROWS = 5
@@ -113,7 +128,7 @@ _CHOSEN: WeakKeyDictionary[Lexicon, dict[str, Roles]] = WeakKeyDictionary()  # a
 
 
 def choose_roles(aspects: Aspects | Sequence[Role], lexicon: Lexicon) -> Roles:
-    """`aspects` is "auto", "research", a number to learn, cue words by row, or `Role`s."""
+    """`aspects` is "auto", "research", "trials", a number to learn, cue words by row, or `Role`s."""
     known, key = _CHOSEN.setdefault(lexicon, {}), repr(aspects)
     if key not in known:
         known[key] = _with_priors(roles_of(aspects, lexicon), lexicon)
@@ -127,19 +142,18 @@ def check_aspects(aspects: Aspects | Sequence[Role]) -> None:
     elif isinstance(aspects, list | tuple):
         is_valid = len(aspects) > 1 and all(isinstance(role, Role) for role in aspects)
     else:
-        is_valid = aspects in ("auto", "research", *range(2, MOST_ASPECTS + 1))
+        is_valid = aspects in ("auto", "research", "trials", *range(2, MOST_ASPECTS + 1))
     if not is_valid:
         raise StoryError(
-            f"aspects must be 'auto', 'research', a number from 2 to {MOST_ASPECTS}, or rows with their cue words as "
-            f"in {{'cost': ['price', 'fee']}}, not {aspects!r:.60}"
+            f"aspects must be 'auto', 'research', 'trials', a number from 2 to {MOST_ASPECTS}, or rows with their cue "
+            f"words as in {{'cost': ['price', 'fee']}}, not {aspects!r:.60}"
         )
 
 
 def roles_of(aspects: Aspects | Sequence[Role], lexicon: Lexicon) -> tuple[Role, ...]:
     check_aspects(aspects)
     if isinstance(aspects, str):
-        is_research = aspects == "research" or lexicon.is_research
-        if is_research:
+        if aspects != "auto" or lexicon.is_research:  # a trial's sentences have the aspects of any research
             return RESEARCH if supported_aspects(lexicon, _RESEARCH_ROWS) == _RESEARCH_ROWS else _BRIEF_RESEARCH
         return _learned(max(supported_aspects(lexicon, _LEARNED_ASPECTS), 2), "")
     if isinstance(aspects, Mapping):

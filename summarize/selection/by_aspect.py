@@ -35,10 +35,10 @@ def by_aspect(task: Task, facts: FactFinder | None = None) -> list[list[Pick]]:
 
 
 def select_by_aspect(weights: Weights, claims: Claims | None, facts: FactFinder | None = None) -> list[list[Pick]]:
-    if claims is None or not ({"method", "results"} <= set(claims.aspects.rows) and claims.aspects.are_rhetorical):
+    if claims is None or not {"approach", "finding"} <= set(claims.aspects.purposes):
         return select_all(weights, facts)
     # Exchanges gain nothing here, and make the choice turn on trifles.
-    recipe = replace(weights.recipe, contrast=CONTRAST * weights.recipe.contrast, exchanges=0, both_stories=True)
+    recipe = replace(weights.recipe, contrast=CONTRAST * weights.recipe.contrast, exchanges=0)
     choosing, summaries = Weights(weights.task, recipe, weights.terms), []
     for group, rows in enumerate(weights.task.candidates):
         chosen, goal = _summary(choosing, claims, group, facts) if len(rows) else [], goal_of(weights, group)
@@ -97,7 +97,10 @@ def _claims(weights: Weights, claims: Claims, group: int, room: int, facts: Fact
     task, rows = weights.task, weights.task.candidates[group]
     methods, results = _aspects_in(claims, "method"), _aspects_in(claims, "results")
     dues = np.array(
-        [claims.group_words()[group] @ claims.aspects.chances[rows][:, each].sum(1) for each in (methods, results)]
+        [
+            claims.group_words()[group] @ claims.aspects.probabilities[rows][:, each].sum(1)
+            for each in (methods, results)
+        ]
     )
     dues = (dues + 1e-9) * (1, FINDINGS_COUNT)
     burdens = task.lengths[rows] + _OFFSET[task.limit.unit]

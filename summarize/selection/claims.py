@@ -33,7 +33,7 @@ class Claims:
         """The first two factors, for each of the group's candidates. `focus` is the power of the second."""
         rows, restates = self.task.candidates[group], self.aspects.restates
         sure = np.maximum(self.aspects.log_odds(rows, aspects) + 1, 0) * self.cued(rows, aspects)
-        own = self.aspects.chances[rows][:, aspects].sum(1, dtype=np.float64) * ~restates[rows]
+        own = self.aspects.probabilities[rows][:, aspects].sum(1, dtype=np.float64) * ~restates[rows]
         documents, earlier = self.task.corpus.sentences.document[rows], np.cumsum(own) - own
         earlier -= earlier[documents.searchsorted(documents)]
         prominence = np.where(restates[rows], RESTATED, 1) / (1 + (earlier / MAIN_CLAIMS) ** 2)
@@ -63,7 +63,7 @@ def _group_words(task: Task, *aspects: int) -> list[np.ndarray]:
     """For each group's candidates, the weights of their words, as found in these aspects and on a query's subject."""
     assert task.aspects is not None
     owners = task.corpus.sentences.document
-    shares = task.aspects.chances[:, aspects].sum(1, dtype=np.float64) if aspects else np.ones(len(owners))
+    shares = task.aspects.probabilities[:, aspects].sum(1, dtype=np.float64) if aspects else np.ones(len(owners))
     shares *= shares > _FAINT
     if task.subject is not None:
         shares *= np.bincount(task.subject, minlength=len(owners))

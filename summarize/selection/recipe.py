@@ -48,7 +48,6 @@ class Recipe:
     standalone: bool = True  # whether to mark down sentences that lean on their surroundings
     same_document: float = 0.85  # the factor for each sentence already taken from the same document
     exchanges: int = 100  # the most attempts to improve a summary by replacing some of its sentences
-    both_stories: bool = False  # whether the story of the aspects predicts the groups' words beside the fitted one
 
 
 DEFAULT_RECIPE = Recipe()

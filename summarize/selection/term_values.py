@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ...results.aspects import SentenceAspects
 from ...results.distributions import Distributions
 from ..task import Task
 from ..tokens import compact
@@ -57,7 +56,7 @@ class _Counted(NamedTuple):
 def profiles(task: Task, terms: Terms, recipe: Recipe) -> list[Profile]:
     counted = [_count(task, terms, group, recipe.position) for group in range(len(task.candidates))]
     if task.distributions is not None and task.design.strata is None:  # the model did not hold strata equal
-        predicted = partial(_predicted_words, task, task.distributions, task.aspects if recipe.both_stories else None)
+        predicted = partial(_predicted_words, task, task.distributions)
         _apportion(terms, predicted, counted)
     for (own, values), _, documents in counted:
         split = np.searchsorted(own, terms.num_tokens)
@@ -126,7 +125,7 @@ def _apportion(terms: Terms, predicted: Callable[[int], np.ndarray], counted: li
         values[which] += MODEL_SHARE * (pooled[own[which]] * claim / claimed[places] - values[which])
 
 
-def _predicted_words(task: Task, fitted: Distributions, aspects: SentenceAspects | None, group: int) -> np.ndarray:
+def _predicted_words(task: Task, fitted: Distributions, group: int) -> np.ndarray:
     """The group's own distribution mixed with the shared topics, as much as its documents use them.
 
     Topics vary with the seed and aspects do not, so the mean of the two stories' predictions is the steadier.
@@ -135,9 +134,6 @@ def _predicted_words(task: Task, fitted: Distributions, aspects: SentenceAspects
     shares = fitted.shared_share[task.corpus.group_ids == group]
     if len(fitted.topic_words) and len(shares):
         words = (1 - shares.mean()) * words + shares.mean() * (fitted.group_topics[group] @ fitted.topic_words)
-    if aspects is not None and aspects.group_words is not None:
-        known = aspects.group_words[group] > 0
-        words[known] = (words[known] + aspects.group_words[group, known] * words[known].sum()) / 2
     return words
 
 

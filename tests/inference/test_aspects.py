@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 import differentia
+from differentia.corpus.research import section_of
 from differentia.inference.data import Batcher
 from differentia.inference.likelihoods.chain import expect_compiled, expect_with_torch
 from differentia.inference.posterior.aspects import sentence_aspects
-from differentia.inference.sentences import section_of
 from differentia.models import AspectChain, StoryError, aspect_chances, choose_roles, story_source
 from differentia.models.core.sentences import SECTIONS
 
@@ -141,7 +141,7 @@ def planted():
 
 
 def aspects_of(fit):
-    return sentence_aspects(fit.story, fit.posterior, fit.corpus, training=fit.corpus).chances.argmax(1)
+    return sentence_aspects(fit.story, fit.posterior, fit.corpus, training=fit.corpus).probabilities.argmax(1)
 
 
 def matched(found, truth):

@@ -15,7 +15,9 @@ def claims_of(groups):
     is_result = np.array(["found" in corpus.sentence_text(row) for row in range(len(corpus.sentences))])
     chances = np.where(np.stack([~is_result, is_result], 1), 0.999, 0.001)
     names = ["method", "results"]
-    aspects = SentenceAspects(names, names, chances, np.full(chances.shape, 2), np.zeros(len(chances), bool), True)
+    aspects = SentenceAspects(
+        names, names, ["approach", "finding"], chances, np.full(chances.shape, 2), np.zeros(len(chances), bool)
+    )
     return Claims(make_task(corpus, aspects=aspects))
 
 

@@ -1,10 +1,11 @@
 """Write output files whole or not at all, and only over an earlier output of the same kind."""
 
 import contextlib
+import glob
 import os
 import re
 import shutil
-import uuid
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -72,19 +73,20 @@ def replacing(path: str | os.PathLike[str], kind: str | None = None) -> Iterator
             yield target
         return
     target = target.resolve()
-    partial = target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.partial")
-    try:
-        with naming(path):
-            partial.touch(exist_ok=False)
-            mode = (target if target.exists() else partial).stat().st_mode
-            yield partial
-            with partial.open("r+b") as file:
-                os.fsync(file.fileno())
-            with contextlib.suppress(PermissionError):  # some file systems have no modes
-                partial.chmod(mode)
-            partial.replace(target)
-    finally:
-        remove(partial)
+    # A folder, because a library may write temporary files of its own beside the one that it is given.
+    prefix = f".{target.name[:100]}.partial-"
+    for abandoned in target.parent.glob(f"{glob.escape(prefix)}*"):  # by a run that was killed
+        remove(abandoned)
+    with naming(path), tempfile.TemporaryDirectory(prefix=prefix, dir=target.parent) as folder:
+        partial = Path(folder, target.name)
+        partial.touch()
+        mode = (target if target.exists() else partial).stat().st_mode
+        yield partial
+        with partial.open("r+b") as file:
+            os.fsync(file.fileno())
+        with contextlib.suppress(PermissionError):  # some file systems have no modes
+            partial.chmod(mode)
+        partial.replace(target)
 
 
 @contextlib.contextmanager

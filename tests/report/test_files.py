@@ -2,6 +2,8 @@
 
 import itertools
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -11,7 +13,7 @@ from differentia._results import Comparison
 from differentia.corpus.errors import InputError
 from differentia.corpus.storage.arrayfile import write_arrays
 from differentia.corpus.storage.local_paths import without_folders
-from differentia.corpus.storage.outputs import check_output, output_kind, write_text
+from differentia.corpus.storage.outputs import check_output, output_kind, replacing, write_text
 
 
 @pytest.fixture
@@ -43,6 +45,14 @@ def test_a_users_file_is_spared_even_through_a_link(tmp_path, text, kind):
         with pytest.raises(InputError, match="will not overwrite"):
             write_text(tmp_path / name, "new", kind)
     assert (tmp_path / "own.csv").read_text() == text
+
+
+def test_what_a_killed_run_left_goes_with_the_next_save(tmp_path):
+    script = "import os\nwith replacing('a[1].html', 'report') as file: file.write_text('private'); os._exit(0)"
+    subprocess.run([sys.executable, "-c", f"from {replacing.__module__} import replacing\n{script}"], cwd=tmp_path)
+    assert [path.read_text() for path in tmp_path.glob(".*/*")] == ["private"]
+    write_text(tmp_path / "a[1].html", "new", "report")
+    assert [path.name for path in tmp_path.iterdir()] == ["a[1].html"]
 
 
 def test_an_empty_file_and_a_device_take_a_report(tmp_path):

@@ -20,7 +20,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 import differentia
 from differentia.inference.data import Batcher
 from differentia.inference.runtime import isolated
-from differentia.inference.svi.engine import HELD_STEPS
+from differentia.inference.svi.steps import HELD_STEPS
 from differentia.inference.sweep import make_sweeper
 from differentia.inference.sweep.protocol import Factors
 from differentia.models import Topics
@@ -69,7 +69,7 @@ def time_sweep(corpus: differentia.Corpus, topics: int, device: str) -> tuple[st
         mix, table = (torch.rand(rows, topics, device=device) + 0.1 for rows in counts.shape)
         sweeper = make_sweeper(counts, [Topics(1, mix, table.T)], True, runtime)
         sweep = partial(sweeper.sweep, [Factors(mix, mix / 9, table, table[:1] / 99)], None, 1.8, False)
-        state = sum(part.nbytes for part in sweeper.memory.state().values())
+        state = sum(part.nbytes for part in sweeper.responsibilities.state().values())
         moved = counts.words.nbytes + counts.values.nbytes + 2 * state + 3 * mix.nbytes
         return type(sweeper).__name__, least_seconds(sweep, device), moved
 

@@ -16,7 +16,7 @@ from .options import FitOptions, settle_arguments
 from .posterior.extract import extract_posterior
 from .program import Program
 from .runtime import isolated
-from .sweep.memory import state_bytes
+from .sweep.responsibilities import state_bytes
 from .training.checkpoints import Checkpoints, resumed_header
 from .training.diagnose import scale_warnings, topic_warnings
 from .training.distributed import Processes, join

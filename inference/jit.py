@@ -1,13 +1,11 @@
 """numba compilation, cached on disk. With `sweep/simd.py`, the only file that relies on numba's internals."""
 
 import hashlib
-import os
-import stat
+import logging
 import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +21,15 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     function.__qualname__ += f"_{_digest_of_imports(function)}"
     with suppress(RuntimeError):  # neither the package's folder nor the user's cache is writable
         return jit(cache=True)
-    usual = numba.config.CACHE_DIR  # type: ignore[attr-defined]
-    try:
-        numba.config.CACHE_DIR = _private_folder()  # type: ignore[attr-defined]
-        return jit(cache=True)
-    except (OSError, RuntimeError):
-        return jit()
-    finally:
-        numba.config.CACHE_DIR = usual  # type: ignore[attr-defined]
+    _warn_of_no_cache()
+    return jit()
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    logging.getLogger("differentia").warning(
+        "compiled kernels cannot be cached, so every run compiles them; set NUMBA_CACHE_DIR to a writable folder"
+    )
 
 
 def _digest_of_imports(function: Callable[..., Any]) -> str:
@@ -44,14 +43,3 @@ def _digest_of_imports(function: Callable[..., Any]) -> str:
         with suppress(KeyError, AttributeError, TypeError, OSError):  # it has no file
             digest.update(Path(str(sys.modules[name].__file__)).read_bytes())
     return digest.hexdigest()[:8]
-
-
-def _private_folder() -> str:
-    """numba loads its cache as code, so a folder that anyone else could have filled will not do."""
-    user = os.getuid() if hasattr(os, "getuid") else None
-    folder = Path(tempfile.gettempdir()) / f"differentia-kernels-{user}"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    status = folder.lstat()
-    if not stat.S_ISDIR(status.st_mode) or status.st_uid != user or status.st_mode & 0o077:
-        raise PermissionError(folder)
-    return str(folder)

@@ -24,7 +24,7 @@ class Runtime:
     threads: int = 1
     pool: ThreadPoolExecutor | None = None
     processes: Processes = field(default_factory=Processes)
-    draws_topics: bool | None = None  # among many, as sweep/memory.py tells; by default where that saves much
+    draws_topics: bool | None = None  # among many, as sweep/responsibilities.py tells; by default where that saves much
 
     def random_state(self) -> Tensor:
         if self.device.type == "cpu":

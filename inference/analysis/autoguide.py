@@ -20,9 +20,9 @@ from .values import unconstrained_shape, uniform
 
 
 def choose_families(
-    hierarchy: Hierarchy, linear: Container[str], variances: Container[str], forced: dict[str, str]
+    hierarchy: Hierarchy, conjugate_sites: Container[str], variances: Container[str], forced: dict[str, str]
 ) -> dict[str, type]:
-    """The conjugate family for a linear site, a Gamma for a variance, and a MAP estimate for most others.
+    """The conjugate family for a conjugate site, a Gamma for a variance, and a MAP estimate for most others.
 
     A MAP estimate that cannot take Newton steps has no Laplace approximation either. So a site gets a Normal if it has
     a learned scale that would collapse without one, or belongs to a document under plain SVI.
@@ -37,7 +37,7 @@ def choose_families(
         )
         if forced.get(name) == "newton" and conjugate is not SparseDirichlet:
             families[name] = dist.Delta
-        elif conjugate and (name in linear or conjugate is SparseDirichlet or (plain and site.local)):
+        elif conjugate and (name in conjugate_sites or conjugate is SparseDirichlet or (plain and site.local)):
             families[name] = conjugate
         elif name in variances:
             families[name] = dist.Gamma

@@ -13,7 +13,7 @@ from .probe import Probe
 
 
 @dataclass(frozen=True)
-class Linear:
+class Conjugate:
     """How a conjugate site enters the likelihood: as a component's word distributions, or as a factor of weights."""
 
     table_of: int | None
@@ -37,7 +37,7 @@ def cells_of(fn: Any, value: Tensor) -> Tensor:
     return torch.stack([value, 1 - value], -1) if isinstance(fn, Beta) else value
 
 
-def may_be_linear(probe: Probe, name: str) -> bool:
+def may_be_conjugate(probe: Probe, name: str) -> bool:
     """Whether a site is a plain Dirichlet or Beta on which no other site depends."""
     site = probe.sites[name]
     plain = site.mask is None and not isinstance(site.scale, Tensor) and site.scale == 1

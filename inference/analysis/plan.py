@@ -5,7 +5,7 @@ from typing import Any
 
 from ..svi.gamma import Variance
 from .autoguide import AutoSite
-from .conjugacy import Linear
+from .conjugacy import Conjugate
 from .dependencies import Dependencies
 
 
@@ -42,7 +42,7 @@ class Plan:
     likelihood: Any  # its `Likelihood` class
     fallback: str | None  # why it has no E-step
     dependencies: Dependencies
-    linear: dict[str, Linear]
+    conjugate: dict[str, Conjugate]
     variances: dict[str, Variance]
     closed_form: dict[str, tuple[str, ...]]  # the guide's parameters for each of the sites above
     points: frozenset[str]  # the sites with Newton steps
@@ -50,7 +50,7 @@ class Plan:
     blocks: list[Block]
     scales: frozenset[str]  # the sites that set the spread of other real sites, and do nothing else
     pooling: Pooling
-    hurried: tuple[str, ...]  # the parameters of scales, whose EM steps are lengthened
+    accelerated: tuple[str, ...]  # the parameters of scales, whose EM steps are lengthened
     watched: tuple[str, ...]  # those of learned priors: the fit goes on while they move
     unpooled: dict[str, set[str]]  # scales that are fitted to these sites' point estimates, for want of a posterior
     made: list[AutoSite]
@@ -68,7 +68,7 @@ class Plan:
         """How the site is fitted, in a word."""
         if inference == "adam":
             return "adam"
-        if site in self.linear:
+        if site in self.conjugate:
             return inference
         if site in self.variances:
             return "fixed-point"
@@ -76,4 +76,4 @@ class Plan:
 
     def moves(self, sources: frozenset[str]) -> bool:
         """Whether something computed from these sites changes under Newton or gradient steps."""
-        return any(name not in self.linear for name in sources)
+        return any(name not in self.conjugate for name in sources)

@@ -14,7 +14,7 @@ from ..data import Batcher
 from ..svi.curvature import DENSE
 from ..svi.gamma import Variance
 from .autoguide import AutoSite, choose_families
-from .conjugacy import Linear, concentration_names, find_variances
+from .conjugacy import Conjugate, concentration_names, find_variances
 from .handlers import Site
 from .hierarchy import Hierarchy
 from .metadata import find_responses, reads_groups, response_fields
@@ -32,8 +32,8 @@ def plan_inference(story: Story, arguments: dict[str, Any], batcher: Batcher, li
     probe = Probe(story, arguments, data, likelihoods)
     probe.check_batching(lambda: batcher.batch(spread[1:]), reads_numbers=bool(batcher.fields_in_use()))
     hierarchy, forced = Hierarchy(probe), probe.forced_updates()
-    linear, variances = probe.likelihood.find_linear(probe), find_variances(probe)
-    families = choose_families(hierarchy, linear, variances, forced)
+    conjugate, variances = probe.likelihood.find_conjugate(probe), find_variances(probe)
+    families = choose_families(hierarchy, conjugate, variances, forced)
     made: dict[str, AutoSite] = {}
 
     def complete(given: dict[str, Site], data: Data) -> None:
@@ -45,9 +45,9 @@ def plan_inference(story: Story, arguments: dict[str, Any], batcher: Batcher, li
 
     guide = probe.guide(complete)
     forced |= guide.forced_updates()
-    networks, closed_form = probe.networks(), _closed_form(probe, guide, linear, variances)
+    networks, closed_form = probe.networks(), _closed_form(probe, guide, conjugate, variances)
     exact = _demote(
-        probe, guide, forced, _points(probe, guide, networks) | closed_form.keys(), linear & closed_form.keys()
+        probe, guide, forced, _points(probe, guide, networks) | closed_form.keys(), conjugate & closed_form.keys()
     )
     closed_form = {name: found for name, found in closed_form.items() if name in exact}
     points, local = exact - closed_form.keys(), _local_parameters(guide, data)
@@ -62,13 +62,13 @@ def plan_inference(story: Story, arguments: dict[str, Any], batcher: Batcher, li
         found = (closed_form[n][1:] if n in closed_form else guide.parameters.get(n, [n]) for n in names)
         return tuple(sorted({parameter for parameters in found for parameter in parameters}))
 
-    hurried = {name for name in pooling.scales if name in exact and not probe.is_location(name)}
+    accelerated = {name for name in pooling.scales if name in exact and not probe.is_location(name)}
     plan = Plan(
         words=probe.words.name,
         likelihood=probe.likelihood,
         fallback=probe.fallback,
         dependencies=probe.dependencies,
-        linear={name: link for name, link in linear.items() if name in closed_form},
+        conjugate={name: link for name, link in conjugate.items() if name in closed_form},
         variances={name: variance for name, variance in variances.items() if name in closed_form},
         closed_form=closed_form,
         points=frozenset(points),
@@ -76,8 +76,8 @@ def plan_inference(story: Story, arguments: dict[str, Any], batcher: Batcher, li
         blocks=list(blocks),
         scales=frozenset(filter(hierarchy.is_scale, probe.values)),
         pooling=pooling,
-        hurried=parameters_of(hurried),
-        watched=parameters_of(learned | hurried),
+        accelerated=parameters_of(accelerated),
+        watched=parameters_of(learned | accelerated),
         unpooled={
             name: sites
             for name, below in hierarchy.governed.items()
@@ -99,13 +99,13 @@ def plan_inference(story: Story, arguments: dict[str, Any], batcher: Batcher, li
 
 
 def _closed_form(
-    probe: Probe, guide: GuideProbe, linear: dict[str, Linear], variances: dict[str, Variance]
+    probe: Probe, guide: GuideProbe, conjugate: dict[str, Conjugate], variances: dict[str, Variance]
 ) -> dict[str, tuple[str, ...]]:
     """The sites whose posterior is of the right family, with free parameters of its own."""
     found = {}
     for name, site in guide.sites.items():
         arguments = None
-        if name in linear and concentration_names(site.base) == concentration_names(probe.sites[name].base):
+        if name in conjugate and concentration_names(site.base) == concentration_names(probe.sites[name].base):
             arguments = concentration_names(site.base)
         elif name in variances and isinstance(site.base, Gamma):
             arguments = ("concentration", "rate")
@@ -136,7 +136,7 @@ def _points(probe: Probe, guide: GuideProbe, networks: frozenset[str]) -> set[st
 
 
 def _demote(
-    probe: Probe, guide: GuideProbe, forced: dict[str, str], exact: set[str], linear: Iterable[str]
+    probe: Probe, guide: GuideProbe, forced: dict[str, str], exact: set[str], conjugate: Iterable[str]
 ) -> set[str]:
     """What shares a term with a sampled site sees only noisy gradients, and so takes Adam's steps too."""
     exact = {name for name in exact if forced.get(name) != "gradient"}
@@ -145,7 +145,7 @@ def _demote(
         near = {name for term in probe.dependencies.all() if term & sampled for name in term}
         shared = {parameter for name in sampled for parameter in guide.parameters.get(name, ())}
         near |= {name for name in exact if shared & guide.parameters.get(name, frozenset())}
-        if not (demoted := near & exact - {*linear, *forced}):
+        if not (demoted := near & exact - {*conjugate, *forced}):
             return exact
         exact -= demoted
 

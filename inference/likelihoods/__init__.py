@@ -1,8 +1,12 @@
 """What is particular to each distribution that words can be observed under.
 
-`base` has the interface. `mixture` is checked by `mixture_analysis`, begins from `starts`, keeps a large sum of
-deviations as an `additive_table`, and has its curvature in `information`. `chain` is for sentences, and `plain` for
-all else.
+| module | holds |
+| --- | --- |
+| `base` | the interfaces: `Likelihood` for the analysis of a trace, and `EStep` |
+| `mixture`, `mixture_analysis`, `additive_table` | a `WordMixture` |
+| `chain`, with its kernels | an `AspectChain` |
+| `plain` | any other distribution |
+| `information` | curvature with the discrete variables summed out, for Laplace approximations |
 """
 
 from ...models import AspectChain, WordMixture
@@ -11,7 +15,7 @@ from .chain import ChainLikelihood
 from .mixture import MixtureLikelihood
 from .plain import PlainLikelihood
 
-# The first that fits is taken.
+# The first that matches is taken.
 LIKELIHOODS: dict[type, type[Likelihood]] = {
     WordMixture: MixtureLikelihood,
     AspectChain: ChainLikelihood,

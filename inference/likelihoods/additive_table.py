@@ -36,7 +36,7 @@ class AdditiveTable(WordTable):
         parts = zip([*component.table.parts, -component.table.log_normalisers()], self._cells, strict=True)
         self.base = torch.stack([part.detach().reshape(-1)[cells] for part, cells in parts]).sum(0).exp()[:, None]
 
-    def absorb(self, counts: Tensor) -> None:
+    def set_counts(self, counts: Tensor) -> None:
         if counts.dim() > 1:  # from a checkpoint that was written when the table was built whole
             whole = counts.view(*self._shapes[-1].shape[:-1], -1)
             counts = flat([whole.sum_to_size(part.shape) for part in self._shapes])

@@ -20,16 +20,13 @@ from ..analysis.plan import Plan
 from ..analysis.probe import Probe
 from ..runtime import Runtime
 from ..sweep.trial import triton_serves
-from .base import Likelihood
+from .base import EStep, Likelihood, Sweep
 
 _LEAST_WORK = 200_000  # tokens x aspects; below it torch is done before numba has been imported
 _TRIAL_DOCUMENTS = 4
-_NOISE = 0.1  # in the log chances of aspects that start alike
-_WARM_SWEEPS = 20
-_DAMPING = 10.0  # counts added to both sides of a ratio
 
 
-class Expected(NamedTuple):
+class ChainCounts(NamedTuple):
     """The result of a pass."""
 
     terms: Tensor  # rows x terms x aspects: fresh draws
@@ -39,7 +36,7 @@ class Expected(NamedTuple):
     log_likelihood: Tensor  # documents
 
 
-def expect(chain: AspectChain, table: Tensor | None = None) -> Expected:
+def expect(chain: AspectChain, table: Tensor | None = None) -> ChainCounts:
     """One pass, compiled where that pays. `table` replaces the chain's own chances of terms."""
     table = (chain.term_table() if table is None else table).detach().clamp_min(TINY)
     kind = "chain", table.shape[-1]
@@ -49,7 +46,7 @@ def expect(chain: AspectChain, table: Tensor | None = None) -> Expected:
     return (expect_compiled if pays else expect_with_torch)(chain, table)
 
 
-def expect_with_torch(chain: AspectChain, table: Tensor) -> Expected:
+def expect_with_torch(chain: AspectChain, table: Tensor) -> ChainCounts:
     """A chance times the log-likelihood's slope in it is the expected number of its uses."""
     leaves = [
         t.detach().requires_grad_() for t in (table, chain.chances, torch.stack([chain.repeats, 1 - chain.repeats]))
@@ -59,10 +56,10 @@ def expect_with_torch(chain: AspectChain, table: Tensor) -> Expected:
         log_likelihood = chain.forward(emissions, leaves[1])
         *slopes, chances = torch.autograd.grad(log_likelihood.sum(), [*leaves, emissions], materialize_grads=True)
     terms, steps, copies = (leaf.detach() * slope for leaf, slope in zip(leaves, slopes, strict=True))
-    return Expected(terms, steps, copies, chances, log_likelihood.detach())
+    return ChainCounts(terms, steps, copies, chances, log_likelihood.detach())
 
 
-def expect_compiled(chain: AspectChain, table: Tensor) -> Expected:
+def expect_compiled(chain: AspectChain, table: Tensor) -> ChainCounts:
     from .chain_kernel import sweep_sentences
 
     text, size, lexicon = chain.sentences, table.shape[-1], chain.sentences.lexicon
@@ -73,14 +70,14 @@ def expect_compiled(chain: AspectChain, table: Tensor) -> Expected:
     kinds = lexicon.num_words, lexicon.num_words if chain.function_words is None else lexicon.num_terms
     rows, repeats = chain.rows().numpy(), float(chain.repeats.detach())
     sweep_sentences((0,) * size, (*arrays, lexicon.num_terms), rows, kinds, cells, steps, repeats, out)
-    found = Expected(*(torch.from_numpy(array).to(table.dtype) for array in out))
+    found = ChainCounts(*(torch.from_numpy(array).to(table.dtype) for array in out))
     return found._replace(terms=found.terms.view(table.shape), steps=found.steps.view(chain.chances.shape))
 
 
-def expect_on_gpu(chain: AspectChain, table: Tensor) -> Expected:
+def expect_on_gpu(chain: AspectChain, table: Tensor) -> ChainCounts:
     from .chain_triton import sweep_chain
 
-    return Expected(*sweep_chain(chain, table))
+    return ChainCounts(*sweep_chain(chain, table))
 
 
 def _trial(chain: AspectChain, table: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
@@ -99,10 +96,69 @@ def _trial(chain: AspectChain, table: Tensor) -> Iterator[tuple[Tensor, Tensor]]
     return zip(expect_on_gpu(few, table), expect_with_torch(few, table), strict=True)
 
 
-class ChainLikelihood(Likelihood):
-    """Expected counts of each aspect's terms and of each step from one aspect to the next."""
+class ChainEStep(EStep):
+    """Expected counts of each aspect's terms and of each transition between aspects."""
 
-    _swept: Expected  # the last pass
+    last: ChainCounts  # of the last pass
+
+    def __init__(self, plan: Plan, data: Data, trace: Trace, runtime: Runtime, earlier: Self | None) -> None:
+        super().__init__(plan, data, trace, runtime, earlier)
+        self.read(trace)
+        empty = self.chain.term_table(), self.chain.chances, data.full(2, 0)
+        self.counts: list[Tensor] = earlier.counts if earlier else [torch.zeros_like(each) for each in empty]
+
+    def read(self, trace: Trace) -> None:
+        self.chain: AspectChain = trace.words.fn
+        self._has_moved = True
+
+    def set_pass(self, counts: ChainCounts) -> None:
+        """Let these counts serve until the story's parameters move."""
+        self.last, self._has_moved = counts, False
+
+    def sweep(self, settings: Sweep) -> Tensor:
+        """The pass is exact, so another before the story has moved would give the same."""
+        if self._has_moved:
+            self.set_pass(expect(self.chain))
+        if settings.learn:
+            self.update_statistics(1, 1)
+        return self.last.log_likelihood
+
+    def update_statistics(self, scale: float, rate: float) -> None:
+        sums = self.runtime.processes.sum(self.last[:3])
+        self.counts = [
+            new if scale == rate == 1 else old.lerp(new * scale, rate)
+            for old, new in zip(self.counts, sums, strict=True)
+        ]
+
+    def terms(self, trace: Trace) -> Iterator[tuple[bool, Tensor]]:
+        chain, (terms, steps, copies) = trace.words.fn, self.counts
+        words, function_words = terms.transpose(1, 2).tensor_split([self.data.num_words], -1)
+        pairs = [
+            (words.reshape(chain.words.shape), chain.words),
+            (function_words.sum(0), chain.function_words),
+            (steps, chain.chances),
+            (copies, torch.stack([chain.repeats, 1 - chain.repeats])),
+        ]
+        for counts, chances in pairs:
+            if chances is not None and chances.requires_grad:
+                yield False, (counts * chances.clamp_min(1e-15).log()).sum()
+
+    def topic_use(self) -> tuple[Tensor, Tensor]:
+        none = self.data.full((self.data.size, 0), 0)
+        return none, none
+
+    def state(self, *, documents: bool) -> dict[str, Tensor]:
+        return {f"table/{index}": counts for index, counts in enumerate(self.counts)}
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        for index, counts in part_of(state, "table").items():
+            self.counts[int(index)] = counts
+
+
+class ChainLikelihood(Likelihood):
+    """The analysis of an `AspectChain`."""
+
+    e_step = ChainEStep
 
     @staticmethod
     def check(probe: Probe) -> None:
@@ -146,98 +202,3 @@ class ChainLikelihood(Likelihood):
         drawn = (aspects * fn.term_table()[fn.rows()[counts.documents], counts.words]).sum(1)
         lengths = counts.lengths[counts.documents]
         return drawn.lerp(counts.values / lengths.clamp_min(1), fn.repeats * (lengths > 0))
-
-    def __init__(self, plan: Plan, data: Data, trace: Trace, runtime: Runtime, earlier: Self | None) -> None:
-        super().__init__(plan, data, trace, runtime, earlier)
-        self.read(trace)
-        empty = self._chain.term_table(), self._chain.chances, data.full(2, 0)
-        self.counts: list[Tensor] = earlier.counts if earlier else [torch.zeros_like(each) for each in empty]
-
-    def start(self, tokens: float) -> None:
-        """Aspects without cue words start alike, and Newton's steps would let the first to differ take all.
-
-        So noise tells them apart, and plain EM steps shape their words while the chances stay at their start. If the
-        words that come of it do better without that start's places, the text has no usual order, and they begin anew.
-        """
-        chain = self._chain
-        if all(role.cues for role in chain.roles.roles):
-            return
-        table = self._warm_up(chain)
-        if any(role.cues for role in chain.roles.roles):  # then no places were made up
-            return
-        placeless, first = copy.copy(chain), self._swept
-        placeless.chances = chain.chances.detach().mean(-4, keepdim=True).expand_as(chain.chances)
-        scores = [each.log_likelihood.sum() for each in (first, expect(placeless, table))]
-        placed, unplaced = self.runtime.processes.sum(scores)
-        self._warm_up(placeless)  # in any case, since asking which is better would wait for the device
-        self._swept = Expected(
-            *(torch.where(unplaced > placed, *pair) for pair in zip(self._swept, first, strict=True))
-        )
-
-    def _warm_up(self, chain: AspectChain) -> Tensor:
-        """Gives the chances of terms with which the last pass was made."""
-        start, size = chain.term_table().detach(), self.data.num_words
-        noise = torch.randn(size, start.shape[2], dtype=start.dtype, device="cpu").to(start.device)
-        words = start[:, :size] * (_NOISE * noise).exp()
-        for _ in range(_WARM_SWEEPS):
-            table = torch.cat([words / words.sum(1, keepdim=True), start[:, size:]], 1)
-            self._swept, self._has_moved = expect(chain, table), False
-            (counts,) = self.runtime.processes.sum([self._swept.terms[:, :size]])
-            words = start[:, :size]
-            for axis in (2, 0):  # what each row says everywhere, then each aspect in all rows
-                expected = words / words.sum(1, keepdim=True) * counts.sum(1, keepdim=True)
-                words = (
-                    words * (counts.sum(axis, keepdim=True) + _DAMPING) / (expected.sum(axis, keepdim=True) + _DAMPING)
-                )
-        return table
-
-    def read(self, trace: Trace) -> None:
-        self._chain: AspectChain = trace.words.fn
-        self._has_moved = True
-
-    def sweep(
-        self,
-        *,
-        learn: bool,
-        score: bool = False,
-        geometric_tables: bool = False,
-        relaxation: float = 1,
-        smoothing: float = 0,
-    ) -> Tensor:
-        """The pass is exact, so another before the story has moved would give the same."""
-        if self._has_moved:
-            self._swept, self._has_moved = expect(self._chain), False
-        if learn:
-            self.absorb(1, 1)
-        return self._swept.log_likelihood
-
-    def absorb(self, scale: float, rate: float) -> None:
-        sums = self.runtime.processes.sum(self._swept[:3])
-        self.counts = [
-            new if scale == rate == 1 else old.lerp(new * scale, rate)
-            for old, new in zip(self.counts, sums, strict=True)
-        ]
-
-    def terms(self, trace: Trace) -> Iterator[tuple[bool, Tensor]]:
-        chain, (terms, steps, copies) = trace.words.fn, self.counts
-        words, function_words = terms.transpose(1, 2).tensor_split([self.data.num_words], -1)
-        pairs = [
-            (words.reshape(chain.words.shape), chain.words),
-            (function_words.sum(0), chain.function_words),
-            (steps, chain.chances),
-            (copies, torch.stack([chain.repeats, 1 - chain.repeats])),
-        ]
-        for counts, chances in pairs:
-            if chances is not None and chances.requires_grad:
-                yield False, (counts * chances.clamp_min(1e-15).log()).sum()
-
-    def topic_use(self) -> tuple[Tensor, Tensor]:
-        none = self.data.full((self.data.size, 0), 0)
-        return none, none
-
-    def state(self, *, documents: bool) -> dict[str, Tensor]:
-        return {f"table/{index}": counts for index, counts in enumerate(self.counts)}
-
-    def restore(self, state: dict[str, Tensor]) -> None:
-        for index, counts in part_of(state, "table").items():
-            self.counts[int(index)] = counts

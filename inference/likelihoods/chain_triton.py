@@ -108,7 +108,7 @@ def count_terms(
 
 
 def sweep_chain(chain, table):
-    """The fields of `chain.Expected`. Sums are in double precision: one word may have a hundred million tokens."""
+    """The fields of `chain.ChainCounts`. Sums are in double precision: one word may have a hundred million tokens."""
     text, size, lexicon, rows = chain.sentences, table.shape[-1], chain.sentences.lexicon, chain.rows()
     on_device, sentences = text.on_device, len(text.sections)
     table, steps = table.contiguous(), chain.chances.detach().contiguous()

@@ -1,11 +1,11 @@
 """How much a mixture's words say of its weights and tables, when their sources are unknown.
 
-Expected counts treat every word as if its source had been seen. A word that came from a source with chance r says only
-r² of one about it, and what it says is shared with the other sources. Both forms here are Gauss-Newton ones.
+Expected counts treat every token as if its source had been seen. A token with responsibility r for a source has only
+r² of that information about it, and shares it with the other sources. Both forms here are Gauss-Newton ones.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import singledispatch
 
 import numpy as np
 import torch
@@ -18,34 +18,51 @@ from ..analysis.handlers import Trace
 from ..svi.curvature import Operator, flat, precision_of, pullback
 from ..sweep.protocol import TINY
 from .additive_table import AdditiveTable, is_additive
+from .base import EStep, LogLikelihoodTerms
+from .mixture import MixtureEStep
 
 _LEAST_RESPONSIBILITY = 2e-3  # below which a source is left out of an entry's row
 
 
-def _entry_weights(chances: Tensor, data: Data, concentration: Tensor | None) -> tuple[Tensor, Tensor]:
+def _entry_weights(probabilities: Tensor, data: Data, concentration: Tensor | None) -> tuple[Tensor, Tensor]:
     """Each entry's draws from the mixture, and its information on its log probability. Repeats add little."""
     values = data.counts.values
     if concentration is None:
         return values, values
-    mass = concentration.detach()[data.counts.documents] * chances
+    mass = concentration.detach()[data.counts.documents] * probabilities
     draws = 1 + mass * ((mass + values).digamma() - (mass + 1).digamma())
     information = 1 + mass.square() * ((mass + 1).polygamma(1) - (mass + values).polygamma(1))
     return draws.where(values > 0, 0), information.where(values > 0, 0)
 
 
-def separate_information(likelihood: Any, current: Trace) -> Callable[[Trace], Iterator[tuple[bool, Tensor]]]:
-    """Of each weight and each table's cell with all others held still: a quadratic in their logs around `current`."""
-    data, total = likelihood.data, likelihood.runtime.processes.sum
-    documents, means = data.counts.documents, [mean for mean, _ in likelihood.weights()]
-    cells = [layout.cells(data.counts) for layout in likelihood.layouts]
-    tables = [table.factors(False, False)[0] for table in likelihood.tables]
+@singledispatch
+def separate_information(e_step: EStep, current: Trace) -> LogLikelihoodTerms:
+    """Terms whose curvature at `current` is that of the log-likelihood, with the discrete variables summed out.
+
+    By default they are the complete-data terms, which overstate it.
+    """
+    return e_step.terms
+
+
+def has_joint_information(e_step: EStep) -> bool:
+    """Whether `joint_information` applies. It would have to build an additive table."""
+    return isinstance(e_step, MixtureEStep) and not any(map(is_additive, e_step.components))
+
+
+@separate_information.register
+def _of_mixture(e_step: MixtureEStep, current: Trace) -> LogLikelihoodTerms:
+    """Of each weight and each table's cell with all others held fixed: a quadratic in their logs."""
+    data, total = e_step.data, e_step.runtime.processes.sum
+    documents, means = data.counts.documents, [mean for mean, _ in e_step.weights()]
+    cells = [layout.cells(data.counts) for layout in e_step.layouts]
+    tables = [table.factors(False, False)[0] for table in e_step.tables]
     joint = [mean[documents] * table[own] for mean, table, own in zip(means, tables, cells, strict=True)]
-    chances = torch.stack([part.sum(1) for part in joint]).sum(0).clamp_min(TINY)
-    draws, information = _entry_weights(chances, data, likelihood.concentration)
+    probabilities = torch.stack([part.sum(1) for part in joint]).sum(0).clamp_min(TINY)
+    draws, information = _entry_weights(probabilities, data, e_step.concentration)
     lengths, of_weights, of_tables = data.counts.sum_by_document(draws)[:, None], {}, {}
-    moves, dependencies = likelihood.plan.moves, likelihood.plan.dependencies
-    for index, table in enumerate(likelihood.tables):
-        shares = joint[index] / chances[:, None]
+    moves, dependencies = e_step.plan.moves, e_step.plan.dependencies
+    for index, table in enumerate(e_step.tables):
+        shares = joint[index] / probabilities[:, None]
         seen, complete = information[:, None] * shares.square(), draws[:, None] * shares
         if moves(dependencies.weights[index]):
             sums = (torch.zeros_like(means[index]).index_add_(0, documents, part) for part in (seen, complete))
@@ -65,7 +82,7 @@ def separate_information(likelihood: Any, current: Trace) -> Callable[[Trace], I
                 change = _log(now.weights(data.size)) - _log(then.weights(data.size)).detach()
                 yield True, -trace.words.scale * (of_weights[index] * change.square()).sum() / 2
             if index in of_tables and is_additive(now):
-                yield False, of_tables[index] * likelihood.tables[index].log_likelihood(now)
+                yield False, of_tables[index] * e_step.tables[index].log_likelihood(now)
             elif index in of_tables:
                 yield False, -(of_tables[index] * (_log(now.table) - _log(then.table).detach()).square()).sum() / 2
 
@@ -77,12 +94,12 @@ def joint_information(trace: Trace, data: Data, leaves: list[Tensor]) -> Operato
     mixture, counts = trace.words.fn, data.counts
     components: Sequence[Component] = mixture.components
     joint = [part.joint(counts).detach() for part in components]
-    chances = torch.stack([part.sum(1) for part in joint]).sum(0).clamp_min(TINY)
+    probabilities = torch.stack([part.sum(1) for part in joint]).sum(0).clamp_min(TINY)
     concentration = mixture.concentrations(data.size)
-    draws, information = _entry_weights(chances, data, concentration)
+    draws, information = _entry_weights(probabilities, data, concentration)
     lengths, logs, columns, unseen = counts.sum_by_document(draws)[:, None], [], [], []
     for part, own in zip(components, joint, strict=True):
-        shares = own / chances[:, None]
+        shares = own / probabilities[:, None]
         inputs: list[tuple[Tensor, Tensor, int | None]] = [(part.weights(data.size), counts.documents, None)]
         if not isinstance(part, Own):
             inputs.append((part.by_cell(part.table), part.cells(counts), part.num_rows))
@@ -105,7 +122,7 @@ def joint_information(trace: Trace, data: Data, leaves: list[Tensor]) -> Operato
             unseen.append((expected - found).clamp_min(0))
     of_bursts: Operator = torch.zeros_like
     if concentration is not None and concentration.requires_grad:
-        of_bursts = precision_of(_log_bursts(chances, data, concentration), leaves)
+        of_bursts = precision_of(_log_bursts(probabilities, data, concentration), leaves)
     if not logs:
         return of_bursts
     matrix, outputs, diagonal = sparse.hstack(columns, format="csr"), flat(logs), flat(unseen)
@@ -123,8 +140,8 @@ def joint_information(trace: Trace, data: Data, leaves: list[Tensor]) -> Operato
     return multiply
 
 
-def _log_bursts(chances: Tensor, data: Data, concentration: Tensor) -> Tensor:
-    words = log_rising(concentration[data.counts.documents] * chances, data.counts.values)
+def _log_bursts(probabilities: Tensor, data: Data, concentration: Tensor) -> Tensor:
+    words = log_rising(concentration[data.counts.documents] * probabilities, data.counts.values)
     return words.sum() - log_rising(concentration, data.lengths).sum()
 
 

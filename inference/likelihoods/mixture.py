@@ -1,6 +1,6 @@
 """The E-step of a `WordMixture`: sweeps over the counts, and the expected counts that they leave."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Self
 
@@ -12,53 +12,26 @@ from ...models.core.mixture import log_rising
 from ..analysis.handlers import Trace, part_of
 from ..analysis.plan import Plan
 from ..runtime import Runtime
-from ..svi.curvature import Operator
 from ..svi.dirichlet import Shares, WordTable, mean_log
 from ..sweep import make_sweeper
-from ..sweep.memory import MANY_TOPICS
 from ..sweep.protocol import TINY, Factors
+from ..sweep.responsibilities import MANY_TOPICS
 from ..sweep.sums import row_sums
 from .additive_table import AdditiveTable, is_additive
-from .base import Likelihood
-from .information import joint_information, separate_information
-from .mixture_analysis import check_mixture, find_linear
-from .starts import clustered, hinted, pilot, scattered
-
-_MANY_DOCUMENTS = 2000  # from which plain topics, however few, are worth hurrying
+from .base import EStep, Likelihood, Sweep
+from .mixture_analysis import check_mixture, find_conjugate
 
 
-class MixtureLikelihood(Likelihood):
-    """Expected counts of each word's source, by document and by word."""
-
-    check, find_linear = staticmethod(check_mixture), staticmethod(find_linear)
-
-    @staticmethod
-    def inputs(fn: Any, data: Data) -> tuple[list[Tensor | None], list[Tensor]]:
-        weights = [part.weights(data.size) for part in fn.components]
-        return [*weights, fn.concentrations(data.size)], [part.table for part in fn.components]
-
-    @staticmethod
-    def takes_additive(fn: Any) -> bool:
-        return any(map(is_additive, fn.components))
-
-    @staticmethod
-    def predict(fn: Any, data: Data) -> Tensor:
-        chances, concentration, each = (
-            fn.probabilities(data.counts),
-            fn.concentrations(data.size),
-            data.counts.documents,
-        )
-        if concentration is None:
-            return chances
-        return (concentration[each] * chances + data.counts.values) / (concentration + data.lengths)[each]
+class MixtureEStep(EStep):
+    """Expected counts of each token's source, by document and by word."""
 
     def __init__(self, plan: Plan, data: Data, trace: Trace, runtime: Runtime, earlier: Self | None) -> None:
         super().__init__(plan, data, trace, runtime, earlier)
         self.components = trace.words.fn.components
         self.topical = [index for index, part in enumerate(self.components) if isinstance(part, Topics)]
-        linear = plan.linear
-        self.shares = {name: Shares(trace.model[name]) for name, link in linear.items() if link.factor_of}
-        sites = {link.table_of: trace.model[name] for name, link in linear.items()}
+        conjugate = plan.conjugate
+        self.shares = {name: Shares(trace.model[name]) for name, link in conjugate.items() if link.factor_of}
+        sites = {link.table_of: trace.model[name] for name, link in conjugate.items()}
         self.tables: list[WordTable] = []
         for index, component in enumerate(self.components):
             kept = earlier.tables[index] if earlier and not earlier.tables[index].local else None
@@ -67,12 +40,10 @@ class MixtureLikelihood(Likelihood):
             self.tables.append(kept or WordTable(component, sites.get(index)))
         # What a sweep is to take each component for.
         self.layouts = [t.layout if is_additive(c) else c for t, c in zip(self.tables, self.components, strict=True)]
-        self.is_joint = not self.takes_additive(trace.words.fn)  # or that table would have to be built
-        self._guide_starts = {t.site: trace.guide[t.site].base.concentration for t in self.tables if t.site}
         # For each component, its (site, cells) factors. The last is the most specific.
         self.links: list[list[tuple[str, slice]]] = [[] for _ in self.components]
         for name in self.shares:
-            for index, cell in linear[name].factor_of.items():
+            for index, cell in conjugate[name].factor_of.items():
                 self.links[index].append((name, slice(None) if cell is None else slice(cell, cell + 1)))
         for links in self.links:
             links.sort(key=lambda link: link[1] == slice(None))
@@ -80,65 +51,10 @@ class MixtureLikelihood(Likelihood):
         self.concentration = _detached(trace.words.fn.concentrations(data.size))
         self.document_counts = [torch.zeros_like(rest) for rest in self.rests]
         self._swept = [table.counts for table in self.tables]
-        self.has_many_topics = max(component.width for component in self.components) > MANY_TOPICS
-        self.is_hurried = self.has_many_topics and self.concentration is None
 
-    def hurry(self, entries_a_document: float) -> bool:
-        # Shorter documents cluster badly, and find their topics better from a softened start.
-        clusters_well = self.data.num_documents >= _MANY_DOCUMENTS and entries_a_document > self.components[0].width
-        self.is_hurried |= clusters_well and len(self.components) == 1 and self.concentration is None
-        return self.is_hurried
-
-    def use(self, collapsed: bool) -> None:
+    def set_collapsed(self, collapsed: bool) -> None:
         self.collapsed = collapsed
         self.sweeper = make_sweeper(self.data.counts, self.layouts, collapsed, self.runtime)
-
-    def start(self, tokens: float) -> None:
-        """Word distributions start at the corpus's frequencies, and topics as `starts` says."""
-        self._start(tokens, None)
-
-    def start_from(self, topic_words: Tensor, tokens: float) -> None:
-        self._start(tokens, topic_words.T)
-
-    def _start(self, tokens: float, given: Tensor | None) -> None:
-        data, plan = self.data, self.plan
-        for index, (table, component) in enumerate(zip(self.tables, self.components, strict=True)):
-            topical, width = isinstance(component, Topics), component.width
-            if table.local or not (table.site or (topical and plan.moves(plan.dependencies.tables[index]))):
-                continue
-            words = scattered(data, width) if topical else data.frequencies[:, None]
-            if topical and given is not None and given.shape[1]:
-                first, given = given[:, :width], given[:, width:]
-                words = torch.cat([first, words[:, first.shape[1] :]], 1)
-                self.has_head_start = True
-            elif topical:
-                words = self._topics(index, words)
-            words = words.expand(component.num_rows, -1, -1)
-            words = (words / words.sum(1, keepdim=True)).flatten(0, 1)
-            if table.site:
-                table.absorb(words * (tokens / len(self.tables) / width / component.num_rows))
-            else:
-                table.base = words
-
-    def _topics(self, index: int, words: Tensor) -> Tensor:
-        table, layout = self.tables[index], self.components[index]
-        followed = torch.zeros(layout.width, dtype=torch.bool, device=self.data.device)
-        guide = [layout.by_cell(self._guide_starts[table.site].detach())] if table.site else []
-        for hint in [table.base, *guide] if self.data.device.type != "meta" else []:
-            hint = hint.view(layout.num_rows, -1, layout.width).mean(0)
-            if (hint != hint[:, :1]).any():
-                words, more = hinted(words, hint, self.data, self.runtime)
-                followed |= more
-        is_slow = not table.site or self.plan.moves(self.plan.dependencies.weights[index])
-        if (layout.width > MANY_TOPICS or self.is_hurried) and len(self.topical) == 1:
-            if (clusters := clustered(words, self.data, self.runtime)) is not None:
-                words = words.where(followed, clusters)
-            elif len(self.components) > 1 and self.concentration is None:
-                is_slow = True  # the other sources would take every word before so many topics had formed
-        if not is_slow:
-            return words
-        self.has_head_start = True
-        return pilot(self.data, self.runtime, layout.width, words, followed)
 
     def read(self, trace: Trace) -> None:
         dependencies, moves = self.plan.dependencies, self.plan.moves
@@ -151,48 +67,40 @@ class MixtureLikelihood(Likelihood):
                 self.rests[index] = self._rest(trace, index)
         self.concentration = _detached(trace.words.fn.concentrations(self.data.size))
 
-    def sweep(
-        self,
-        *,
-        learn: bool,
-        score: bool = False,
-        geometric_tables: bool = False,
-        relaxation: float = 1,
-        smoothing: float = 0,
-    ) -> Tensor:
-        geometric, wide = not self.collapsed, self.sweeper.memory.wide
-        # Smoothing would drown a document among many topics, and undo a start from clusters.
-        smoothing, factors = 0 if self.has_many_topics or self.is_hurried else smoothing, []
-        for (weights, slopes), table in zip(self.weights(geometric, smoothing), self.tables, strict=True):
-            learning = learn or table.local
-            as_geometric = geometric if learning else geometric_tables
+    def sweep(self, settings: Sweep) -> Tensor:
+        geometric, wide, factors = not self.collapsed, self.sweeper.responsibilities.wide, []
+        for (weights, slopes), table in zip(self.weights(geometric, settings.annealing), self.tables, strict=True):
+            learning = settings.learn or table.local
+            as_geometric = geometric if learning else settings.geometric_tables
             factors.append(Factors(weights, slopes, *table.factors(as_geometric, learning and self.collapsed)))
-        if self.is_hurried and learn:
-            # Among many topics, a rare word's repeats in one document would hold each other wherever they began.
-            factors[wide] = replace(factors[wide], whole_entries=self.has_many_topics, hurried=self.collapsed)
-        expected = self.sweeper.sweep(factors, self.concentration, relaxation, score)
-        if score and self.concentration is not None:
+        # Among many topics, a rare word's repeats in one document would hold each other wherever they began.
+        whole = settings.learn and self.components[wide].width > MANY_TOPICS and self.concentration is None
+        factors[wide] = replace(
+            factors[wide], whole_entries=whole, gauss_seidel=settings.gauss_seidel and self.collapsed
+        )
+        expected = self.sweeper.sweep(factors, self.concentration, settings.relaxation, settings.score)
+        if settings.score and self.concentration is not None:
             expected.log_likelihood.sub_(log_rising(self.concentration, self.data.lengths))
-        self._absorb_documents(expected.document_counts)
+        self._set_document_counts(expected.document_counts)
         for table, counts in zip(self.tables, expected.table_counts, strict=True):
             if table.local:
-                table.absorb(counts)
+                table.set_counts(counts)
         self._swept = expected.table_counts
-        if learn:
-            self.absorb(1, 1)
+        if settings.learn:
+            self.update_statistics(1, 1)
         return expected.log_likelihood
 
-    def absorb(self, scale: float, rate: float) -> None:
+    def update_statistics(self, scale: float, rate: float) -> None:
         shared = [index for index, table in enumerate(self.tables) if not table.local]
         sums = self.runtime.processes.sum([self.tables[index].summed(self._swept[index]) for index in shared])
         for index, counts in zip(shared, sums, strict=True):
             table = self.tables[index]
-            table.absorb(counts if scale == rate == 1 else table.counts.lerp(counts * scale, rate))
+            table.set_counts(counts if scale == rate == 1 else table.counts.lerp(counts * scale, rate))
 
-    def weights(self, geometric: bool = False, smoothing: float = 0) -> list[tuple[Tensor, Tensor]]:
+    def weights(self, geometric: bool = False, annealing: float = 0) -> list[tuple[Tensor, Tensor]]:
         """Each component's weights, as means or as exp E[log], with their slopes for a collapsed step."""
         cells = {name: shares.concentration() for name, shares in self.shares.items()}
-        cells = {name: each.add_(smoothing) for name, each in cells.items()} if smoothing else cells
+        cells = {name: each.add_(annealing) for name, each in cells.items()} if annealing else cells
         totals = {name: row_sums(each)[:, None] for name, each in cells.items()}
         found = []
         for rest, links in zip(self.rests, self.links, strict=True):
@@ -222,12 +130,6 @@ class MixtureLikelihood(Likelihood):
             draws = sum(counts.sum(1) for counts in self.document_counts)
             yield True, scale * (draws * concentration.log() - log_rising(concentration, self.data.lengths)).sum()
 
-    def information(self, current: Trace) -> Callable[[Trace], Iterator[tuple[bool, Tensor]]]:
-        return separate_information(self, current)
-
-    def joint_information(self, trace: Trace, leaves: list[Tensor]) -> Operator:
-        return joint_information(trace, self.data, leaves)
-
     def topic_use(self) -> tuple[Tensor, Tensor]:
         none, means = self.data.full((self.data.size, 0), 0), [mean for mean, _ in self.weights()]
         weights, counts = ([none, *(parts[index] for index in self.topical)] for parts in (means, self.document_counts))
@@ -241,10 +143,10 @@ class MixtureLikelihood(Likelihood):
         tables = {table.site: table.layout.from_cells(table.counts) for table in self.tables if table.site}
         return tables | {name: shares.counts for name, shares in self.shares.items()}
 
-    def adopt(self, posteriors: dict[str, Tensor]) -> None:
+    def set_posteriors(self, posteriors: dict[str, Tensor]) -> None:
         for table in self.tables:
             if table.site in posteriors:
-                table.absorb(table.layout.by_cell(posteriors[table.site]).contiguous() - table.base)
+                table.set_counts(table.layout.by_cell(posteriors[table.site]).contiguous() - table.base)
         for name in self.shares.keys() & posteriors.keys():
             self.shares[name].counts = posteriors[name] - self.shares[name].prior
 
@@ -253,22 +155,22 @@ class MixtureLikelihood(Likelihood):
         if documents:
             state |= {f"shares/{name}": shares.counts for name, shares in self.shares.items()}
             state |= {f"documents/{index}": counts for index, counts in enumerate(self.document_counts)}
-            state |= {f"memory/{name}": part for name, part in self.sweeper.memory.state().items()}
+            state |= {f"memory/{name}": part for name, part in self.sweeper.responsibilities.state().items()}
         return state
 
     def restore(self, state: dict[str, Tensor]) -> None:
         for index, counts in part_of(state, "table").items():
-            self.tables[int(index)].absorb(counts)
+            self.tables[int(index)].set_counts(counts)
         for name, counts in part_of(state, "shares").items():
             self.shares[name].counts = counts
         for index, counts in part_of(state, "documents").items():
             self.document_counts[int(index)] = counts
-        self.sweeper.memory.restore(part_of(state, "memory"))
+        self.sweeper.responsibilities.restore(part_of(state, "memory"))
 
-    def _absorb_documents(self, document_counts: list[Tensor]) -> None:
+    def _set_document_counts(self, document_counts: list[Tensor]) -> None:
         self.document_counts = document_counts
         for name, shares in self.shares.items():
-            uses = [(document_counts[index], cell) for index, cell in self.plan.linear[name].factor_of.items()]
+            uses = [(document_counts[index], cell) for index, cell in self.plan.conjugate[name].factor_of.items()]
             if len(uses) == 1 and uses[0][1] is None:
                 shares.counts = uses[0][0]
                 continue
@@ -280,11 +182,35 @@ class MixtureLikelihood(Likelihood):
                     shares.counts[:, cell].add_(row_sums(counts))
 
     def _rest(self, trace: Trace, index: int) -> Tensor:
-        """What remains of a component's weights when the linear sites' placeholders are divided out."""
+        """What remains of a component's weights when the conjugate sites' placeholders are divided out."""
         weights = trace.words.fn.components[index].weights(self.data.size).detach()
         for name, _ in self.links[index]:
             weights = weights * self.shares[name].prior.shape[1]
         return weights.contiguous()
+
+
+class MixtureLikelihood(Likelihood):
+    """The analysis of a `WordMixture`."""
+
+    e_step = MixtureEStep
+    check, find_conjugate = staticmethod(check_mixture), staticmethod(find_conjugate)
+
+    @staticmethod
+    def inputs(fn: Any, data: Data) -> tuple[list[Tensor | None], list[Tensor]]:
+        weights = [part.weights(data.size) for part in fn.components]
+        return [*weights, fn.concentrations(data.size)], [part.table for part in fn.components]
+
+    @staticmethod
+    def takes_additive(fn: Any) -> bool:
+        return any(map(is_additive, fn.components))
+
+    @staticmethod
+    def predict(fn: Any, data: Data) -> Tensor:
+        probabilities, concentration = fn.probabilities(data.counts), fn.concentrations(data.size)
+        if concentration is None:
+            return probabilities
+        rows = data.counts.documents
+        return (concentration[rows] * probabilities + data.counts.values) / (concentration + data.lengths)[rows]
 
 
 def _detached(tensor: Tensor | None) -> Tensor | None:

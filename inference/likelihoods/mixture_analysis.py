@@ -7,7 +7,7 @@ from torch.distributions import Beta
 from ...models import Data, Own, SparseDirichlet, StoryError, Topics, WordMixture
 from ...models.core.mixture import Component
 from ..analysis.additive import Additive
-from ..analysis.conjugacy import Linear, cells_of, may_be_linear
+from ..analysis.conjugacy import Conjugate, cells_of, may_be_conjugate
 from ..analysis.contract import Unsupported, check_learned, is_normalised, listed, origin_of
 from ..analysis.dependencies import sources_of
 from ..analysis.handlers import Site
@@ -86,13 +86,13 @@ def _check_table(component: Component, label: str, sites: dict[str, Site], data:
         raise StoryError(f"{label} has word distributions{origin} whose rows do not sum to 1")
 
 
-def find_linear(probe: Probe) -> dict[str, Linear]:
+def find_conjugate(probe: Probe) -> dict[str, Conjugate]:
     """The Dirichlet and Beta sites that are a component's word distributions, or a factor of its weights."""
-    found = {name: _linear(probe, name) for name in probe.values if may_be_linear(probe, name)}
-    return {name: linear for name, linear in found.items() if linear}
+    found = {name: _conjugate(probe, name) for name in probe.values if may_be_conjugate(probe, name)}
+    return {name: conjugate for name, conjugate in found.items() if conjugate}
 
 
-def _linear(probe: Probe, name: str) -> Linear | None:
+def _conjugate(probe: Probe, name: str) -> Conjugate | None:
     site, dependencies = probe.sites[name], probe.dependencies
     *of_weights, of_concentration = dependencies.weights
     if name in of_concentration:
@@ -102,13 +102,13 @@ def _linear(probe: Probe, name: str) -> Linear | None:
     if len(tables) == 1 and not weights and not isinstance(site.base, Beta):
         table = probe.tables[tables[0]]
         same = table is site.value or (table.shape == site.value.shape and torch.equal(table, site.value))
-        return Linear(tables[0], {}) if same and dependencies.tables[tables[0]] == {name} else None
+        return Conjugate(tables[0], {}) if same and dependencies.tables[tables[0]] == {name} else None
     if weights and not tables and site.local and not isinstance(site.base, SparseDirichlet):
         return _as_factor(probe, name, weights)
     return None
 
 
-def _as_factor(probe: Probe, name: str, components: list[int]) -> Linear | None:
+def _as_factor(probe: Probe, name: str, components: list[int]) -> Conjugate | None:
     """Move the site, and see whether each weight moves in proportion to one of its cells."""
     site, size = probe.sites[name], probe.data.size
     moved = probe.another_value(name)
@@ -126,4 +126,4 @@ def _as_factor(probe: Probe, name: str, components: list[int]) -> Linear | None:
         if not matches.any():
             return None
         factor_of[index] = int(matches.nonzero()[0])
-    return Linear(None, factor_of)
+    return Conjugate(None, factor_of)

@@ -14,12 +14,37 @@ from ..analysis.plan import Plan
 from ..analysis.probe import Probe
 from ..internals import tensors_in
 from ..runtime import Runtime
-from .base import Likelihood
+from .base import EStep, Likelihood, Sweep
 from .mixture import MixtureLikelihood
 
 
+class PlainEStep(EStep):
+    def __init__(self, plan: Plan, data: Data, trace: Trace, runtime: Runtime, earlier: Self | None) -> None:
+        super().__init__(plan, data, trace, runtime, earlier)
+        self._trace = trace
+
+    def read(self, trace: Trace) -> None:
+        self._trace = trace
+
+    def sweep(self, settings: Sweep) -> Tensor:
+        if not settings.score:
+            return self.data.full(self.data.size, 0)
+        return self._trace.words.log_prob().detach() * (self.data.size / self.data.plate_size)
+
+    def terms(self, trace: Trace) -> Iterator[tuple[bool, Tensor]]:
+        yield True, trace.words.log_prob().sum()
+
+    def topic_use(self) -> tuple[Tensor, Tensor]:
+        trace, size = self._trace, self.data.size
+        weights = _mixtures(trace.model, trace.learned, trace.words)
+        if weights is None:
+            topics = 0 if trace.learned.topic_words is None else len(trace.learned.topic_words)
+            weights = self.data.full((size, topics), 1 / max(topics, 1))
+        return weights.detach(), weights.detach() * self.data.lengths[:, None]
+
+
 class PlainLikelihood(Likelihood):
-    has_e_step = False
+    e_step, has_e_step = PlainEStep, False
 
     @staticmethod
     def check(probe: Probe) -> None:
@@ -44,41 +69,6 @@ class PlainLikelihood(Likelihood):
         rates = getattr(base_of(fn), "probs", None) if base_of(fn).event_shape else None
         rates = (fn.mean if rates is None else rates).expand(data.counts.shape)
         return (rates / rates.sum(1, keepdim=True))[data.counts.documents, data.counts.words]
-
-    def __init__(self, plan: Plan, data: Data, trace: Trace, runtime: Runtime, earlier: Self | None) -> None:
-        super().__init__(plan, data, trace, runtime, earlier)
-        self._trace = trace
-
-    def read(self, trace: Trace) -> None:
-        self._trace = trace
-
-    def sweep(self, *, learn: bool, score: bool = False, **_: Any) -> Tensor:
-        if not score:
-            return self.data.full(self.data.size, 0)
-        return self._trace.words.log_prob().detach() * (self.data.size / self.data.plate_size)
-
-    def terms(self, trace: Trace) -> Iterator[tuple[bool, Tensor]]:
-        yield True, trace.words.log_prob().sum()
-
-    def topic_use(self) -> tuple[Tensor, Tensor]:
-        trace, size = self._trace, self.data.size
-        weights = _mixtures(trace.model, trace.learned, trace.words)
-        if weights is None:
-            topics = 0 if trace.learned.topic_words is None else len(trace.learned.topic_words)
-            weights = self.data.full((size, topics), 1 / max(topics, 1))
-        return weights.detach(), weights.detach() * self.data.lengths[:, None]
-
-    def start(self, tokens: float) -> None:
-        """The guide's own start is all there is."""
-
-    def absorb(self, scale: float, rate: float) -> None:
-        """There are no expected counts."""
-
-    def state(self, *, documents: bool) -> dict[str, Tensor]:
-        return {}
-
-    def restore(self, state: dict[str, Tensor]) -> None:
-        """All of the state is in the parameters."""
 
 
 def _mixtures(sites: dict[str, Any], learned: Any, words: Any) -> Tensor | None:

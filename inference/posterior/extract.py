@@ -16,6 +16,7 @@ from ..data import Batcher, pieces
 from ..options import FitOptions
 from ..program import posterior_mean
 from ..svi.engine import Engine
+from ..svi.steps import fit_documents
 from .axes import find_axes
 
 DOCUMENT_SWEEPS = 30  # to fit documents with the corpus's sites held still
@@ -74,7 +75,7 @@ def extract_posterior(
 
 def topic_use(engine: Engine) -> TopicUse:
     """How the documents at hand use the topics."""
-    data, (weights, counts) = engine.data, engine.likelihood.topic_use()
+    data, (weights, counts) = engine.data, engine.e_step.topic_use()
     shared = weights.sum(1)
     by_group = data.full((data.num_groups, counts.shape[1]), 0).index_add_(0, data.groups, counts)
     return TopicUse(shared.clamp_max(1), weights / shared[:, None].clamp_min(1e-30), by_group)
@@ -88,7 +89,7 @@ def corpus_topic_use(engine: Engine, batcher: Batcher, batch_size: int | None) -
     for documents in pieces(range(batcher.size)[own], max(batch_size, 256)) if batch_size else [own]:
         if batch_size:
             engine = engine.on(batcher.batch(documents))
-            engine.fit_documents(DOCUMENT_SWEEPS // 2)
+            fit_documents(engine, DOCUMENT_SWEEPS // 2)
         use = topic_use(engine)
         shared[documents], by_group = use.shared_share, by_group + use.group_counts
     shared, by_group = processes.sum([shared, by_group])

@@ -16,6 +16,7 @@ from torch.distributions import Laplace, Transform, biject_to, constraints
 from ...models import SparseDirichlet
 from ..analysis.conjugacy import concentration_of
 from ..analysis.handlers import Site, Trace, run
+from ..likelihoods.information import has_joint_information, joint_information, separate_information
 from ..program import posterior_mean
 from ..svi.curvature import LOGIT_PRECISION, Factor, Operator, correlated, flat, precision_of, unflat
 from ..svi.dirichlet import log_evidence
@@ -55,8 +56,9 @@ class _Coordinates:
 class LaplaceApproximation:
     def __init__(self, engine: Engine) -> None:
         """`engine` holds the whole training corpus, fitted."""
-        self.engine, plan, likelihood = engine, engine.plan, engine.likelihood
-        self.parameters, self.counts = engine.posterior(), likelihood.expected_counts()
+        self.engine, plan, e_step = engine, engine.plan, engine.e_step
+        is_joint = has_joint_information(e_step)
+        self.parameters, self.counts = engine.posterior(), e_step.expected_counts()
         trace = engine.program.trace(engine.data, posterior_mean, self.parameters)
         self.sites = {name: site for name, site in trace.model.items() if not site.observed}
         self.means = {name: site.value.detach() for name, site in self.sites.items()}
@@ -64,14 +66,14 @@ class LaplaceApproximation:
         self.coordinates = {name: _Coordinates.of(self.sites[name]) for name in smooth}
         self.centre = {name: self.coordinates[name].free(self.means[name]) for name in smooth}
         self.scales = [name for name in smooth if name in plan.scales]
-        self.free = [n for n in smooth if n not in self.scales and (likelihood.is_joint or n not in plan.linear)]
-        likelihood.absorb(1, 1)  # a saved fit has no expected counts for the tables that the story computes
-        self._words = None if likelihood.is_joint else likelihood.information(trace)
+        self.free = [n for n in smooth if n not in self.scales and (is_joint or n not in plan.conjugate)]
+        e_step.update_statistics(1, 1)  # a saved fit has no expected counts for the tables that the story computes
+        self._words = None if is_joint else separate_information(e_step, trace)
 
     def draws(self, count: int) -> Iterator[Values]:
         """Values for all sites but the conjugate ones and the variances of single entries, which have posteriors."""
         plan = self.engine.plan
-        shown = [name for name in self.free if name not in plan.linear]
+        shown = [name for name in self.free if name not in plan.conjugate]
         if not shown:
             yield from ({} for _ in range(count))
             return
@@ -132,7 +134,7 @@ class LaplaceApproximation:
             objective = objective + sum(value for _, value in self._words(trace))
         inputs = list(leaves.values())
         of_priors = precision_of(objective, inputs)
-        of_words = torch.zeros_like if self._words else self.engine.likelihood.joint_information(trace, inputs)
+        of_words = torch.zeros_like if self._words else joint_information(trace, self.engine.data, inputs)
 
         def precision(vectors: Tensor) -> Tensor:
             return of_priors(vectors) + of_words(vectors)

@@ -14,10 +14,12 @@ from ...models import Data, Story
 from ...results.posterior import Posterior
 from ..analysis.handlers import Site
 from ..data import Batcher, pieces
+from ..likelihoods.base import Sweep
 from ..program import Program, posterior_mean
 from ..runtime import Runtime, isolated
 from ..svi.elbo import site_terms
 from ..svi.engine import Engine
+from ..svi.steps import fit_documents
 from .extract import DOCUMENT_SWEEPS, to_float64, topic_use
 
 _DOCUMENTS_AT_ONCE = 4096
@@ -44,7 +46,7 @@ class Predictor:
         engine = Engine(self.program, self.runtime, data, True, self._last)
         if not self._last:
             engine.adopt(self.program.parameters, documents=False)
-        engine.fit_documents(DOCUMENT_SWEEPS)
+        fit_documents(engine, DOCUMENT_SWEEPS)
         self._last = engine
         return engine
 
@@ -122,7 +124,7 @@ def completion_log_likelihood(
             data = predictor.batcher.batch(documents, corpus=corpus, counts=counts)
             engine = predictor.fit(data)
             words = engine.program.trace(data, posterior_mean, engine.posterior()).words
-            chances = engine.likelihood.predict(words.fn, data)
+            chances = engine.plan.likelihood.predict(words.fn, data)
             per_entry = torch.from_numpy(both.data.imag * np.log(to_float64(chances)))
             scores.append(to_float64(data.counts.sum_by_document(per_entry)))
     return np.concatenate(scores)
@@ -130,10 +132,10 @@ def completion_log_likelihood(
 
 def _bound(engine: Engine) -> np.ndarray:
     """Each document's ELBO. Mean-field steps from the collapsed fit tighten it."""
-    engine.likelihood.use(collapsed=False)
-    engine.fit_documents(_BOUND_SWEEPS)
-    terms = [value for site, value in site_terms(engine.trace(), engine.likelihood) if site.local]
-    words = engine.likelihood.sweep(learn=False, score=True)
+    engine.e_step.set_collapsed(False)
+    fit_documents(engine, _BOUND_SWEEPS)
+    terms = [value for site, value in site_terms(engine.trace(), engine.e_step) if site.local]
+    words = engine.e_step.sweep(Sweep(score=True))
     return to_float64(words + sum(term.reshape(-1, engine.data.size).sum(0) for term in terms))
 
 

@@ -1,6 +1,11 @@
-"""One step of variational inference.
+"""One step of variational EM.
 
-`engine` traces the story, has its likelihood sweep the counts, and moves each site as the plan says: `dirichlet` and
-`gamma` in closed form, MAP sites by `newton`, and the rest by `adam`. `elbo` is the objective that they climb.
-Scales are fitted to the `spread` of a Laplace approximation, which comes from `curvature`, at their own `pace`.
+| module | holds |
+| --- | --- |
+| `engine` | a batch's state: the story's trace, its E-step and the optimizer's state |
+| `steps` | the M-step, and the fit of documents under fixed global sites |
+| `elbo`, `blocks` | the objective's terms, and their optimization in one block of parameters |
+| `dirichlet`, `gamma` | closed-form posteriors |
+| `newton`, `curvature`, `adam` | the optimizers |
+| `hyperparameters`, `laplace_samples` | accelerated EM for learned priors and scales |
 """

@@ -15,7 +15,7 @@ from ..sweep.sums import column_sums
 
 
 def placeholder(fn: Any, like: Tensor) -> Tensor:
-    """An even value for a linear site. Traces run at it, since its own effect on the mixture is known."""
+    """An even value for a conjugate site. Traces run at it, since its own effect on the mixture is known."""
     base = base_of(fn)
     shape = base.concentration.shape if isinstance(base, SparseDirichlet) else fn.shape()
     return like.new_full((), 0.5 if isinstance(base, Beta) else 1 / shape[-1]).expand(shape)
@@ -78,7 +78,7 @@ class WordTable:
         self.base = self.layout.by_cell(source.detach()).contiguous()
         self._factors: dict[tuple[bool, bool], tuple[Tensor, Tensor]] = {}
 
-    def absorb(self, counts: Tensor) -> None:
+    def set_counts(self, counts: Tensor) -> None:
         self.counts = counts
         if self.site:
             self._factors = {}

@@ -9,8 +9,8 @@ from torch import Tensor
 from ...models import Counts, Own
 from ...models.core.mixture import Component
 from ..runtime import Runtime
-from .memory import Memory, is_sparse
 from .protocol import Expected, Factors
+from .responsibilities import Responsibilities, is_sparse
 
 _WIDEST = 512  # lanes; beyond it compiling takes too long
 
@@ -24,8 +24,8 @@ def can_fuse(counts: Counts, components: Sequence[Component], collapsed: bool, r
 class Fused:
     def __init__(self, counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> None:
         self.counts, self.collapsed, self.size = counts, collapsed, counts.shape[0]
-        self.memory = Memory(counts, components, collapsed, runtime)
-        self.rows, self.wide = [component.rows(self.size) for component in components], self.memory.wide
+        self.responsibilities = Responsibilities(counts, components, collapsed, runtime)
+        self.rows, self.wide = [component.rows(self.size) for component in components], self.responsibilities.wide
         for component, rows in zip(components, self.rows, strict=True):  # the kernels do not check bounds
             if component.index and ((rows < 0) | (rows >= component.num_rows)).any():
                 raise ValueError("the word mixture has an index that lies outside its table")
@@ -43,12 +43,12 @@ class Fused:
         self.starts, self.strides = torch.cat(starts), counts.offsets.new_tensor(strides)
         self.narrow_memory = counts.values.new_zeros(len(strides), counts.num_entries * collapsed)
         for index, part in zip(self.narrow, self._by_component(self.narrow_memory), strict=True):
-            self.memory.shares[index] = part
+            self.responsibilities.shares[index] = part
 
     def wide_inputs(self, factors: list[Factors]) -> list[Tensor]:
         main = factors[self.wide]
         tensors = self.rows[self.wide], main.weights, main.weight_slopes, main.table, main.table_slopes
-        return [*(tensor.contiguous() for tensor in tensors), self.memory.shares[self.wide]]
+        return [*(tensor.contiguous() for tensor in tensors), self.responsibilities.shares[self.wide]]
 
     def narrow_inputs(self, factors: list[Factors]) -> list[Tensor]:
         parts = [factors[index] for index in self.narrow]

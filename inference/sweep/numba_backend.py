@@ -1,6 +1,6 @@
 """Feeding the CPU's kernel from torch tensors, on several threads.
 
-A hurried sweep is Gauss-Seidel's where a plain one is Jacobi's. A short document's weights follow its entries, and a
+A plain sweep is a Jacobi update. With Gauss-Seidel updates, a short document's weights follow its entries, and a
 table of many topics follows each of a few rounds of documents. Neither depends on the threads.
 """
 
@@ -15,8 +15,8 @@ from ...models import Counts
 from ...models.core.mixture import Component
 from ..runtime import Runtime
 from .fused import Fused, can_fuse
-from .memory import MANY_TOPICS, SLOTS
 from .protocol import MOST_ADDITIONS, Expected, Factors
+from .responsibilities import MANY_TOPICS, SLOTS
 from .sums import column_sums
 
 _LEAST_WORK = 100_000  # entries x width; below it torch is done before numba has been imported
@@ -52,7 +52,7 @@ class NumbaSweeper(Fused):
         return [spans[first : first + threads] for first in range(0, len(spans), threads)]
 
     def sweep(self, factors: list[Factors], concentration: Tensor | None, relaxation: float, score: bool) -> Expected:
-        main, memory, dtype = factors[self.wide], self.memory, self.arrays[2].dtype
+        main, memory, dtype = factors[self.wide], self.responsibilities, self.arrays[2].dtype
         documents = np.empty(main.weights.shape, dtype), np.zeros(self.starts.shape, dtype)
         log_likelihood = np.empty(self.size, dtype)
         inputs = self.wide_inputs(factors)
@@ -68,7 +68,7 @@ class NumbaSweeper(Fused):
             if memory.is_sparse:
                 running = np.empty(((memory.width - 1) // SLOTS, SLOTS), dtype)
                 sparse = (*drawing, running, *(array.reshape(-1) for array in arrays[2:5]))
-            wide = (*arrays, documents[0], main.whole_entries, main.hurried)
+            wide = (*arrays, documents[0], main.whole_entries, main.gauss_seidel)
             self.kernel(width, first, last, self.arrays, wide, sparse, narrow, *settings, *tables, log_likelihood)
             return tables
 
@@ -78,7 +78,7 @@ class NumbaSweeper(Fused):
                 _add(tables, sweep_part(start, min(start + MOST_ADDITIONS, last)))
             return tables
 
-        rounds = self._spans(_ROUNDS if main.hurried and self.has_rounds and main.table_slopes.any() else 1)
+        rounds = self._spans(_ROUNDS if main.gauss_seidel and self.has_rounds and main.table_slopes.any() else 1)
         earlier, found = memory.rounds if rounds[1:] else [], []
         for spans in rounds:
             others = [self.pool.submit(work, *span) for span in spans[1:]] if self.pool else []

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..jit import compiled
-from .memory import DRAWS, WORD_STEP
 from .protocol import LEAST_SHARE, TINY
+from .responsibilities import DRAWS, WORD_STEP
 from .simd import at_least, cast, if_equal, if_less, load, prefetch, store, total
 
 # Short loops over a block of entries overlap in the processor, where one long body would not.
@@ -124,7 +124,7 @@ def sweep_documents(
     With `sparse`, a lane is a stratum of topics, so one compiled kernel serves any number of them.
     """
     offsets, all_words, all_values, num_words = counts
-    rows, weights, weight_slopes, table, table_slopes, memory, document_counts, whole_entries, hurried = wide
+    rows, weights, weight_slopes, table, table_slopes, memory, document_counts, whole_entries, gauss_seidel = wide
     real = table.dtype.type
     tiny, least, overshoot, one = real(TINY), real(LEAST_SHARE), real(relaxation), real(1)
     shares = np.empty((_BLOCK, len(width)), table.dtype)
@@ -143,7 +143,7 @@ def sweep_documents(
         weight, weight_slope = load(weights, d, width), load(weight_slopes, d, width)
         table_slope, first_cell = load(table_slopes, rows[d], width), rows[d] * num_words
         used = nothing = weight * 0
-        follows = hurried and offsets[d + 1] - offsets[d] <= _SHORT
+        follows = gauss_seidel and offsets[d + 1] - offsets[d] <= _SHORT
         block_size = max(8, min(_TURN if follows else _BLOCK, _BLOCK_NUMBERS // len(width)))
         if sparse is not None:
             document_counts[d] = gone[:] = 0

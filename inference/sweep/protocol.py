@@ -9,7 +9,7 @@ from torch import Tensor
 from ...models import Counts
 from ...models.core.mixture import Component
 from ..runtime import Runtime
-from .memory import Memory
+from .responsibilities import Responsibilities
 
 TINY = 1e-15  # the least factor: the product of two is still a normal single-precision number
 LEAST_SHARE = 0.25  # of its proposed value, that an over-relaxed responsibility keeps
@@ -26,7 +26,7 @@ class Factors:
     table_slopes: Tensor  # rows x width
     # For the widest component:
     whole_entries: bool = False  # leave out all of the entry's tokens
-    hurried: bool = False  # the factors may follow the sweep's own updates, which keeps its fixed points
+    gauss_seidel: bool = False  # the factors may follow the sweep's own updates, which keeps its fixed points
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Expected:
 class Sweeper(Protocol):
     """A back end, made for one batch of documents."""
 
-    memory: Memory  # changed in place; it has no rows unless collapsed
+    responsibilities: Responsibilities  # changed in place; it has no rows unless collapsed
 
     def __init__(self, counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> None: ...
 

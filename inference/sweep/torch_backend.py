@@ -9,8 +9,8 @@ from torch import Tensor
 from ...models import Counts, Own
 from ...models.core.mixture import Component, log_rising
 from ..runtime import Runtime
-from .memory import DRAWS, WORD_STEP, Memory, strata
 from .protocol import LEAST_SHARE, MOST_ADDITIONS, TINY, Expected, Factors
+from .responsibilities import DRAWS, WORD_STEP, Responsibilities, strata
 
 
 class TorchSweeper:
@@ -21,17 +21,17 @@ class TorchSweeper:
     def __init__(self, counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> None:
         self.counts, self.collapsed = counts, collapsed
         self.rows = [component.rows(counts.shape[0]) for component in components]
-        self.memory = Memory(counts, components, collapsed, runtime)
+        self.responsibilities = Responsibilities(counts, components, collapsed, runtime)
         self.is_own = [isinstance(component, Own) for component in components]
-        self.sparse = self.memory.wide if self.memory.is_sparse else None
-        if self.memory.is_sparse:
-            self.strata = strata(self.memory.width, counts.values.device)
+        self.sparse = self.responsibilities.wide if self.responsibilities.is_sparse else None
+        if self.responsibilities.is_sparse:
+            self.strata = strata(self.responsibilities.width, counts.values.device)
         # A CPU wants pieces that stay in its cache; a GPU wants few launches.
         numbers = 1 << (18 if counts.values.device.type == "cpu" else 25)
         self.piece = max(1, numbers // sum(component.width for component in components))
 
     def sweep(self, factors: list[Factors], concentration: Tensor | None, relaxation: float, score: bool) -> Expected:
-        counts, self.salts = self.counts, self.memory.next_salts()
+        counts, self.salts = self.counts, self.responsibilities.next_salts()
         result = Expected(
             [_zeros_like(f.weights) for f in factors],
             [_zeros_like(f.table) for f in factors],
@@ -76,7 +76,7 @@ class TorchSweeper:
             expected = share * draws[:, None]
             for sums, rows in (result.document_counts[index], documents), (result.table_counts[index], cells[index]):
                 if index == self.sparse:
-                    places = rows[:, None] * sums.shape[1] + self.memory.topics[entries]
+                    places = rows[:, None] * sums.shape[1] + self.responsibilities.topics[entries]
                     sums.view(-1).index_add_(0, places.view(-1), expected.view(-1))
                 else:
                     sums.index_add_(0, rows, expected)
@@ -94,11 +94,11 @@ class TorchSweeper:
         documents = self.counts.documents[entries]
         weights, table = factors.weights.index_select(0, documents), factors.table.index_select(0, cells)
         if self.collapsed:
-            own, slopes = self.memory.shares[index][entries], factors.table_slopes
+            own, slopes = self.responsibilities.shares[index][entries], factors.table_slopes
             if factors.whole_entries:
                 own = own * self.counts.values[entries, None]
             if index == self.sparse:
-                own = torch.zeros_like(table).scatter_add_(1, self.memory.topics[entries].long(), own)
+                own = torch.zeros_like(table).scatter_add_(1, self.responsibilities.topics[entries].long(), own)
             weights.addcmul_(own, factors.weight_slopes.index_select(0, documents), value=-1)
             table.addcmul_(own, slopes if len(slopes) == 1 else slopes[self.rows[index][documents]], value=-1)
         return weights.clamp_min_(TINY).mul_(table.clamp_min_(TINY))
@@ -109,12 +109,12 @@ class TorchSweeper:
         running = (joint[:, topics] * counted).cumsum(1)
         drawn = (self.counts.words[entries].long() * WORD_STEP + self.salts[self.counts.documents[entries]]) % DRAWS
         threshold = running[:, -1:] * ((drawn.to(joint.dtype) + 0.5) / DRAWS)[:, None, None]
-        self.memory.topics[entries] = topics.gather(0, (running[:, :-1] < threshold).sum(1))
+        self.responsibilities.topics[entries] = topics.gather(0, (running[:, :-1] < threshold).sum(1))
         return running[:, -1]
 
     def _remember(self, shares: list[Tensor], entries: slice, relaxation: float) -> list[Tensor]:
         """Overshoot the proposed responsibilities, which takes fewer passes to the same fixed point."""
-        memory = [kept[entries] for kept in self.memory.shares]
+        memory = [kept[entries] for kept in self.responsibilities.shares]
         shares = [old.lerp(new, relaxation).maximum(new * LEAST_SHARE) for old, new in zip(memory, shares, strict=True)]
         total = _total(shares)[:, None]
         return [torch.div(share, total, out=old) for old, share in zip(memory, shares, strict=True)]

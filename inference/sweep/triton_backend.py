@@ -12,8 +12,8 @@ from ...models import Counts, Own, Topics
 from ...models.core.mixture import Component
 from ..runtime import Runtime
 from .fused import Fused, can_fuse
-from .memory import MANY_TOPICS, SLOTS, is_sparse, widest
 from .protocol import MOST_ADDITIONS, Expected, Factors
+from .responsibilities import MANY_TOPICS, SLOTS, is_sparse, widest
 from .torch_backend import TorchSweeper
 from .trial import triton_serves
 
@@ -53,7 +53,7 @@ class TritonSweeper(Fused):
         self, factors: list[Factors], concentration: Tensor | None, relaxation: float, score: bool
     ) -> list[Any]:
         """The kernel's inputs. Where there is none, a tensor of the same type stands in, and is not read."""
-        counts, memory, whole, real = self.counts, self.memory, self.counts.offsets, self.counts.values
+        counts, memory, whole, real = self.counts, self.responsibilities, self.counts.offsets, self.counts.values
         *wide, shares = self.wide_inputs(factors)
         *narrow, narrow_shares = self.narrow_inputs(factors) if self.narrow else [whole, whole, *[real] * 5]
         return [
@@ -72,7 +72,7 @@ class TritonSweeper(Fused):
 
     def constants(self) -> dict[str, Any]:
         """What the kernel is compiled for."""
-        memory, rows = self.memory, len(self.starts)
+        memory, rows = self.responsibilities, len(self.starts)
         lanes, narrow_lanes = SLOTS if memory.is_sparse else _power_of_two(memory.width), _power_of_two(rows)
         return {
             "WIDTH": memory.width,

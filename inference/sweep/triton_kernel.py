@@ -5,10 +5,10 @@
 import triton
 import triton.language as tl
 
-from . import memory, protocol
+from . import protocol, responsibilities
 
 _TINY, _LEAST_SHARE = tl.constexpr(protocol.TINY), tl.constexpr(protocol.LEAST_SHARE)
-_WORD_STEP, _DRAWS = tl.constexpr(memory.WORD_STEP), tl.constexpr(memory.DRAWS)
+_WORD_STEP, _DRAWS = tl.constexpr(responsibilities.WORD_STEP), tl.constexpr(responsibilities.DRAWS)
 _SHIFT = tl.constexpr(4)  # from here on, three terms of Stirling's series reach single precision
 
 

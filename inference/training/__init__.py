@@ -1,5 +1,11 @@
-"""Repeating steps until they gain nothing.
+"""Repeating steps until the objective stops rising.
 
-`loop` drives a fitter (`full_batch`, `minibatch`, or `pyro_svi`), writes `checkpoints`, keeps `distributed` processes
-in step, and has `diagnose` name the site at fault when a step fails.
+| module | holds |
+| --- | --- |
+| `loop` | the loop that drives a fitter, with progress, signals and `checkpoints` |
+| `full_batch`, `minibatch`, `pyro_svi` | the fitters |
+| `initialization` | where topics and aspects start |
+| `schedule` | over-relaxation, annealing and the stopping rule |
+| `distributed` | sums over the processes of torchrun |
+| `diagnose` | the site at fault when a step fails, and warnings about a finished fit |
 """

@@ -23,7 +23,7 @@ def diagnose(engine: Engine) -> str:
         density = site.log_prob().sum()
         if not site.value.isfinite().all():
             return f"the value of the site '{site.name}' is not finite; {advice}"
-        if site.name in engine.plan.linear:
+        if site.name in engine.plan.conjugate:
             density = torch.stack([tensor.sum() for tensor in site.tensors()]).sum()
         if not density.isfinite():
             return f"the log density of the site '{site.name}' is not finite; {advice}"
@@ -38,7 +38,7 @@ def diagnose(engine: Engine) -> str:
                     f"the estimate of the site '{site.name}' has run to where its density is unbounded; give it a "
                     "posterior with `normal`, or use `point`, which takes the mode in unconstrained coordinates"
                 )
-    weights, tables = engine.likelihood.inputs(trace.words.fn, engine.data)
+    weights, tables = engine.plan.likelihood.inputs(trace.words.fn, engine.data)
     inputs = zip(
         [*weights, *tables], [*engine.plan.dependencies.weights, *engine.plan.dependencies.tables], strict=True
     )

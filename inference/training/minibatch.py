@@ -7,15 +7,17 @@ from torch import Tensor
 
 from ...models import Data
 from ..data import Batcher
+from ..likelihoods.base import Sweep
 from ..options import FitOptions
 from ..program import Program
 from ..runtime import Runtime
-from ..svi.engine import HELD_STEPS
-from .full_batch import WARM_STEPS, FullBatch, relaxations
+from ..svi.hyperparameters import Hyperparameters
+from ..svi.steps import HELD_STEPS, fit_documents, m_step
+from .full_batch import WARM_STEPS, FullBatch
 
 _WARM_DOCUMENTS = 4000  # a minibatch fit warms up on so many short documents, fewer long ones, or one batch
 _BATCH_SWEEPS = 12
-_PRIOR_STEPS = 8  # of that warm-up, for learned priors
+_PRIOR_STEPS = 8  # of that warm-up, for learned priors, which ever shorter steps would take long to find
 
 
 class Minibatch(FullBatch):
@@ -24,8 +26,6 @@ class Minibatch(FullBatch):
     Each step fits a batch's documents from scratch, and moves the corpus's expected counts towards the batch's,
     scaled up. Nothing is kept for a document, and the order of batches follows from the seed and the step.
     """
-
-    default_tolerance = 3e-3  # a pass over the corpus
 
     def __init__(self, program: Program, batcher: Batcher, options: FitOptions, runtime: Runtime) -> None:
         self.seed, self.batch_size = options.seed, max(options.batch_size or 1, runtime.processes.size)
@@ -60,37 +60,29 @@ class Minibatch(FullBatch):
         scale = self.batcher.size / len(sample)
         self.engine = self.engine.on(self._batch(sample))
         self._warm_up(self.batcher.tokens / scale, WARM_STEPS)
-        for _ in range(
-            _PRIOR_STEPS if self.engine.plan.watched else 0
-        ):  # which ever shorter steps would take long to find
-            for relaxation in relaxations([]):
-                self.engine.likelihood.sweep(learn=True, relaxation=relaxation)
-            self.engine.move(HELD_STEPS)
-        self.engine.likelihood.absorb(scale, 1)
+        for _ in range(_PRIOR_STEPS if self.engine.plan.watched else 0):
+            self._warm_step(HELD_STEPS)
+        self.engine.e_step.update_statistics(scale, 1)
 
     def step(self, history: list[float]) -> Tensor:
         index = len(history)
         documents = self._documents(index)
         scale, rate = self.batcher.size / len(documents), (index + 4) ** -0.7
         engine = self.engine = self.engine.on(self._batch(documents, scale))
-        health = engine.fit_documents(_BATCH_SWEEPS // 2)
-        if not self.collapsed:  # only now: from an even start, its steps would starve the topics
-            engine.likelihood.use(collapsed=False)
-        health = health + engine.fit_documents(_BATCH_SWEEPS // 2 - 1, geometric_tables=not self.collapsed)
-        scores = engine.likelihood.sweep(learn=False, score=True, geometric_tables=not self.collapsed)
-        engine.likelihood.absorb(scale, rate)
-        health = health + engine.move(index, local=False, rate=rate)
+        flag = fit_documents(engine, _BATCH_SWEEPS // 2)
+        if not self.collapsed:  # only now: from a uniform start, mean-field updates would starve the topics
+            engine.e_step.set_collapsed(False)
+        flag = flag + fit_documents(engine, _BATCH_SWEEPS // 2 - 1, geometric_tables=not self.collapsed)
+        scores = engine.e_step.sweep(Sweep(score=True, geometric_tables=not self.collapsed))
+        engine.e_step.update_statistics(scale, rate)
+        flag = flag + m_step(engine, index, local=False, rate=rate)
         if (index + 1) % self.batches == 0:
-            engine.end_pass()
-        objective, tokens = self.processes.sum([scores.sum() + health, engine.data.lengths.sum()])
+            Hyperparameters(engine).after_epoch()
+        objective, tokens = self.processes.sum([scores.sum() + flag, engine.data.lengths.sum()])
         return objective / tokens.clamp_min(1)
 
     def has_converged(self, history: list[float]) -> bool:
-        """Batches differ, so only whole passes can be compared."""
-        if len(history) % self.batches or len(history) < max(2 * self.batches, self.least_steps, 30):
-            return False
-        last, before = np.mean(history[-self.batches :]), np.mean(history[-2 * self.batches : -self.batches])
-        return bool(abs(last - before) < self.tolerance) and self._has_settled()
+        return self.schedule.has_converged_by_epoch(history, Hyperparameters(self.engine).drift(), self.batches)
 
     def state(self) -> dict[str, Tensor]:
         return self.engine.state(documents=False)

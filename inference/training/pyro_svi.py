@@ -10,11 +10,14 @@ import torch
 from torch import Tensor
 
 from ..data import Batcher
+from ..likelihoods.base import Sweep
 from ..options import FitOptions
 from ..program import Program
 from ..runtime import Runtime, torch_threads
 from ..svi.adam import NETWORK_RATE
 from ..svi.engine import Engine
+from .initialization import initialize
+from .schedule import Schedule
 
 _RATE, _HALVING = 1.0, 50  # Adam's first learning rate, and the step by which it has halved
 _WINDOW = 100  # steps over which the noisy ELBO is averaged
@@ -42,13 +45,14 @@ class StockAdam:
         self.init = options.init
         self.max_steps = options.steps or 5000
         self.engine = Engine(program, runtime, batcher.batch(), collapsed=False)  # only for the start and the result
+        self.k_means = Schedule.choose(self.engine, options, 0).k_means
         # Pyro keeps one optimizer a parameter. Making them here gives checkpoints their state without pickle.
         self.optimizers: dict[Tensor, torch.optim.Adam] = {}
         optimizer = pyro.optim.PyroOptim(lambda parameters: self.optimizers[parameters[0]], {})
         self.svi = pyro.infer.SVI(program.model, program.guide, optimizer, _FiniteElbo())
 
     def start(self) -> None:
-        self.engine.start(self.tokens, self.init)
+        initialize(self.engine, self.tokens, self.init, self.k_means)
         self.program.parameters.restore(self.engine.posterior().state(skip=frozenset(self.program.parameters.free)))
         self._release()
 
@@ -76,7 +80,7 @@ class StockAdam:
             free.requires_grad_(False)
         self.engine.refresh()
         self.engine.adopt(self.program.parameters, documents=True)
-        self.engine.likelihood.sweep(learn=False)  # for how much each topic is used
+        self.engine.e_step.sweep(Sweep())  # for how much each topic is used
         self.engine.adopt(self.program.parameters, documents=True)
 
     def state(self) -> dict[str, Tensor]:

@@ -13,7 +13,7 @@ from scipy import sparse
 import differentia
 from differentia.corpus.storage.arrayfile import read_arrays, write_arrays
 from differentia.inference import FitError
-from differentia.inference.sweep import memory
+from differentia.inference.sweep import responsibilities
 from differentia.inference.training import checkpoints
 
 LOGISTIC_NORMAL = str(Path(__file__).parents[2] / "docs" / "edits" / "logistic_normal.py")
@@ -126,7 +126,7 @@ def test_a_run_that_draws_its_topics_resumes_exactly_and_from_a_share_for_every_
     with pytest.raises(Killed):
         run(callback=stop_at(7), checkpoint=tmp_path / "dense", **options)
     exact = run(checkpoint=None, **options).posterior.history
-    monkeypatch.setattr(memory, "_MOST_DENSE", 0)
+    monkeypatch.setattr(responsibilities, "_MOST_DENSE", 0)
     with pytest.raises(Killed):
         run(callback=stop_at(4), **options)
     assert (tmp_path / "run").stat().st_size < (tmp_path / "dense").stat().st_size / 3

@@ -1,11 +1,8 @@
 """What inference relies on in Pyro, torch and numba beyond their documented interfaces."""
 
-import os
 import shutil
-import stat
 import subprocess
 import sys
-import tempfile
 
 import numba
 import pyro
@@ -107,19 +104,13 @@ def test_a_cached_kernel_follows_the_constants_and_code_that_it_imports(tmp_path
     assert [run(2, 3), run(2, 3), run(5, 3), run(5, 7)] == [["6", "0"], ["6", "1"], ["15", "0"], ["35", "0"]]
 
 
-@pytest.mark.parametrize(("mode", "cached"), [(0o700, True), (0o777, False)])
-def test_with_nowhere_to_write_only_a_private_folder_is_used(tmp_path, monkeypatch, mode, cached):
+def test_with_nowhere_to_write_a_kernel_still_runs_and_names_the_setting(tmp_path, monkeypatch, caplog):
     # A file in place of a folder stops root too, which permissions would not.
     (tmp_path / "__pycache__").touch()
     (tmp_path / "kernel.py").write_text("def kernel():\n return 1")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "__pycache__"))
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
-    folder = tmp_path / f"differentia-kernels-{os.getuid()}"
-    folder.mkdir()
-    folder.chmod(mode)
-    names, before = {"__name__": __name__}, dict(os.environ)
+    names = {"__name__": __name__}
     exec(compile("def kernel():\n return 1", tmp_path / "kernel.py", "exec"), names)
     assert jit.compiled(names["kernel"])() == 1
-    assert bool(list(folder.rglob("*.nbi"))) == cached
-    assert (stat.S_IMODE(folder.stat().st_mode), dict(os.environ), numba.config.CACHE_DIR) == (mode, before, "")
+    assert "NUMBA_CACHE_DIR" in caplog.text

@@ -13,8 +13,8 @@ from scipy import sparse
 
 import differentia
 from differentia.inference.runtime import Runtime
-from differentia.inference.sweep import memory
 from differentia.inference.sweep import numba_backend as fused
+from differentia.inference.sweep import responsibilities
 from differentia.inference.sweep.numba_backend import NumbaSweeper
 from differentia.inference.sweep.protocol import Factors
 from differentia.inference.sweep.torch_backend import TorchSweeper
@@ -72,7 +72,7 @@ def collapsed_lda(sweeper, by_document, by_word, sweeps, hurried):
     for _ in range(sweeps):
         mixes, words = by_document + 0.5, by_word + 0.5
         mix_slopes, word_slopes = (1 / mixes.sum(1, keepdim=True)).expand_as(mixes), 1 / words.sum(0, keepdim=True)
-        factors = Factors(mixes * mix_slopes, mix_slopes, words * word_slopes, word_slopes, hurried=hurried)
+        factors = Factors(mixes * mix_slopes, mix_slopes, words * word_slopes, word_slopes, gauss_seidel=hurried)
         found = sweeper.sweep([factors], None, 1, False)
         by_document, by_word = found.document_counts[0], found.table_counts[0]
     return by_document, by_word
@@ -87,7 +87,7 @@ def test_hurried_sweeps_go_another_way_to_a_fixed_point_of_plain_ones(topics, do
     plain, hurried = (NumbaSweeper(counts, [Topics(1, start[0], start[1].T)], True, CPU) for _ in range(2))
     early = collapsed_lda(hurried, *start, 4, True)
     assert (early[1] - collapsed_lda(plain, *start, 4, False)[1]).abs().max() > 0.05
-    assert len(hurried.memory.rounds) == (3 if topics > memory.MANY_TOPICS else 0)
+    assert len(hurried.responsibilities.rounds) == (3 if topics > responsibilities.MANY_TOPICS else 0)
     settled = collapsed_lda(hurried, *early, 3000, True)
     torch.testing.assert_close(collapsed_lda(hurried, *settled, 1, False), settled, rtol=0, atol=1e-4)
 
@@ -114,7 +114,7 @@ def test_a_hurried_fit_of_many_documents_finds_their_topics_soon(monkeypatch, le
 
 @pytest.fixture
 def always_sparse(monkeypatch):
-    monkeypatch.setattr(memory, "_MOST_DENSE", 0)
+    monkeypatch.setattr(responsibilities, "_MOST_DENSE", 0)
 
 
 @pytest.mark.parametrize("width", [33, 40, 103, 700])
@@ -125,8 +125,8 @@ def test_the_kernel_draws_the_topics_that_the_torch_path_does(mixture_problem, a
     for _ in range(3):
         ours, theirs = (sweeper.sweep(factors, concentration, 1.8, True) for sweeper in (kernel, reference))
         torch.testing.assert_close(vars(ours), vars(theirs), rtol=2e-3, atol=1e-3)
-    assert kernel.memory.shares[1].shape == (counts.num_entries, memory.SLOTS)
-    assert torch.equal(kernel.memory.topics, reference.memory.topics)
+    assert kernel.responsibilities.shares[1].shape == (counts.num_entries, responsibilities.SLOTS)
+    assert torch.equal(kernel.responsibilities.topics, reference.responsibilities.topics)
 
 
 def test_drawn_topics_have_the_exact_counts_on_average(mixture_problem, always_sparse):

@@ -68,7 +68,7 @@ def test_the_kernel_equals_the_torch_path(problem, monkeypatch, width, kept, col
     for bursts in concentration, None:
         ours, theirs = (sweeper.sweep(factors, bursts, 1.8, True) for sweeper in (kernel, reference))
         torch.testing.assert_close(vars(ours), vars(theirs), rtol=2e-3, atol=1e-3)
-    torch.testing.assert_close(kernel.memory.state(), reference.memory.state(), check_stride=False)
+    torch.testing.assert_close(kernel.responsibilities.state(), reference.responsibilities.state(), check_stride=False)
 
 
 @pytest.mark.parametrize("mass", [1e-6, 0.3, 40, 1e6])

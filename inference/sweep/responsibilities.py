@@ -45,7 +45,7 @@ def strata(width: int, device: torch.device) -> tuple[Tensor, Tensor]:
     return topics, topics >= firsts
 
 
-class Memory:
+class Responsibilities:
     def __init__(self, counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> None:
         self.wide, self.sweeps = widest(components), 0
         self.width = components[self.wide].width

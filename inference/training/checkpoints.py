@@ -17,6 +17,7 @@ from torch import Tensor
 
 from ...corpus.errors import InputError
 from ...corpus.storage.arrayfile import read_arrays, read_header, write_arrays
+from ...corpus.storage.outputs import check_output, output_kind
 from ..data import Batcher
 from ..options import FitError, FitOptions
 from ..program import Program
@@ -37,7 +38,7 @@ class Snapshot:
 
 def checkpoint_files(path: Path | str, processes: Processes) -> tuple[Path, Path]:
     """This process's checkpoint, and the newer one that waits until every process has written its own."""
-    own = Path(f"{path}.{processes.rank}" if processes.rank else path)
+    own = Path(f"{path}.{processes.rank}" if processes.rank else path).expanduser()
     return own, own.with_name(f"{own.name}.next")
 
 
@@ -48,7 +49,8 @@ def remove_checkpoint(path: Path | str, processes: Processes | None = None) -> N
         if not any(file.exists() for file in files):
             break
         for file in files:
-            file.unlink(missing_ok=True)
+            if output_kind(file) == _KIND:
+                file.unlink()
 
 
 def resumed_header(options: FitOptions, processes: Processes) -> dict[str, Any]:
@@ -62,12 +64,10 @@ class Checkpoints:
         self, path: Path | str, program: Program, batcher: Batcher, options: FitOptions, runtime: Runtime
     ) -> None:
         self.program, self.batcher, self.options, self.runtime = program, batcher, options, runtime
-        self.path, self.next = checkpoint_files(path, runtime.processes)
+        self.path, self.next = (check_output(file, _KIND) for file in checkpoint_files(path, runtime.processes))
         # A file is written through hidden temporary ones, which a kill leaves. In this folder the next run finds them.
         self.scratch = self.path.with_name(f"{self.path.name}.saving")
         shutil.rmtree(self.scratch, ignore_errors=True)
-        if self.path.exists() and not self.path.is_file():
-            raise InputError(f"{self.path}: cannot save there: it is not a regular file")
         if self.path.exists() and not options.resume:
             _log.warning(f"starting afresh, although {self.path} holds an unfinished run; --resume would continue it")
 

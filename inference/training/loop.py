@@ -7,13 +7,12 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import BinaryIO, Protocol
 
 import torch
 from torch import Tensor
 
-from ...corpus.storage.outputs import naming
+from ...corpus.storage.outputs import check_output, naming
 from ..options import FitError, FitOptions, Progress
 from ..svi.engine import Engine
 from .checkpoints import Checkpoints, Snapshot
@@ -49,7 +48,7 @@ def train(fitter: Fitter, options: FitOptions, checkpoints: Checkpoints | None) 
         began = time.perf_counter() - (seconds[-1] if seconds else 0)
         log = None
         if options.log is not None and processes.rank == 0:
-            log = stack.enter_context(Path(options.log).open("wb", buffering=0))
+            log = stack.enter_context(check_output(options.log, "log").open("wb", buffering=0))
             for index, (objective, elapsed) in enumerate(zip(history, seconds, strict=True)):
                 _write(log, Progress(index + 1, fitter.max_steps, objective, elapsed))
         if snapshot:

@@ -100,11 +100,12 @@ def _read_and_fit(source: Any, options: dict[str, Any]) -> tuple[Corpus, Fit | N
     fitting = {name: value for name, value in options.items() if name not in names_of(SummaryOptions)}
     needs_fit = options.get("method") not in BASELINES or options.keys() - _ANY_SOURCE - reading.keys()
     if needs_fit:
-        from ._fit.train import fit
+        from ._fit.train import check_outputs, fit
         from .models import STORY_NAMES, get_story
 
         story = get_story(options.get("model") or get_preset(options.get("preset")).model)
         story_arguments("compare", story, options, CompareOptions)
+        check_outputs(options)
         if story.name not in STORY_NAMES:
             fitting["model"] = story  # so that its file runs only once
     corpus = as_corpus(source, on_disk="batch_size" in options, **reading)

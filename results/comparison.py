@@ -1,7 +1,7 @@
 """How groups of documents differ: their words, their summaries and what they share."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field
 from typing import Any
 
@@ -9,6 +9,10 @@ import numpy as np
 
 from .evidence import EvidenceMatrix
 from .separation import Separation
+
+
+def _without_evidence(record: Any) -> dict[str, Any]:
+    return {name: value for name, value in vars(record).items() if name != "evidence"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Word:
     written: str | None = None  # in its own case, as in "ROUGE", where `word` is not
     posterior: Credible | None = None  # None where no story was fitted
     directions: dict[str, int] | None = None  # of an outcome: papers that report it "higher", "lower", "no difference"
+    # For each of `documents`, the index of one sentence that shows it. A row of concepts has the matrix instead.
+    evidence: Sequence[int] = field(default=(), repr=False, compare=False)
 
     @property
     def shown(self) -> str:
@@ -56,7 +62,7 @@ class Word:
         return " " in self.word
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return _without_evidence(self) | {"posterior": self.posterior and asdict(self.posterior)}
 
 
 @dataclass(frozen=True)
@@ -169,6 +175,7 @@ class Uptake:
     share: float  # with any adjusted fields held equal
     low: float  # a 90% interval
     high: float
+    evidence: Sequence[int] = field(default=(), repr=False, compare=False)  # a sentence of each of `documents`
 
 
 @dataclass(frozen=True)
@@ -180,7 +187,7 @@ class Subject:
     topic: int
 
     def to_dict(self) -> dict[str, Any]:
-        return {"words": list(self.words), "cells": [dict(vars(cell)) for cell in self.cells], "topic": self.topic}
+        return {"words": list(self.words), "cells": list(map(_without_evidence, self.cells)), "topic": self.topic}
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 PARTICIPANTS = "participants"  # the aspect whose term is a study's sample size
 FINDING = "finding"  # the aspect whose sentence is a paper's main finding; its term is empty
 DIRECTIONS = ("higher", "lower", "no difference")
@@ -35,15 +37,16 @@ class Passage(NamedTuple):
     """A verbatim sentence."""
 
     text: str
-    page: int | None
+    page: int | str | None  # the printed number, where the page has one
 
 
 @dataclass(frozen=True, eq=False)
 class EvidenceMatrix:
     """Every paper and its entries. A cell's count is the number of its group's entries with that aspect and term."""
 
-    papers: list[Paper]
+    papers: list[Paper]  # in the order of the corpus's documents
     entries: list[Entry]  # by paper, then by aspect, the best first
     aspects: list[str]  # those that entries may have, in the order of the matrix's columns
     passage: Callable[[int], Passage] = field(repr=False)  # looks up an entry's `sentence`
+    sentence_papers: np.ndarray = field(repr=False)  # for each of the corpus's sentences, an index into `papers`
     forms: dict[str, list[str]] = field(default_factory=dict)  # the written forms that count as each term

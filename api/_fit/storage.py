@@ -12,6 +12,7 @@ from .._version import __version__
 from ..corpus import Corpus
 from ..corpus.errors import InputError
 from ..corpus.storage.arrayfile import read_arrays, write_arrays
+from ..corpus.storage.local_paths import without_folders
 from ..results.aspects import SentenceAspects
 from ..results.concepts import ConceptKinds
 from ..results.distributions import Distributions
@@ -52,7 +53,7 @@ def write_fit(
         "format": FORMAT,
         "written_by": __version__,
         "corpus": corpus_header,
-        "settings": {name: describe(value) for name, value in settings.items()},
+        "settings": without_folders({name: describe(value) for name, value in settings.items()}),
         "sites": sites,
         "arguments": {name: _pack(name, value, arrays) for name, value in posterior.arguments.items()},
         "inference": posterior.inference,

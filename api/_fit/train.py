@@ -9,6 +9,7 @@ from .._sources import as_corpus
 from ..corpus import Corpus, InputError
 from ..corpus.keywords import among, takes
 from ..corpus.options import ReadOptions
+from ..corpus.storage.outputs import check_output
 from ..inference import fit_story
 from ..inference.options import FitOptions, TrainingOptions
 from ..models import STORY_NAMES, Story, get_story
@@ -36,6 +37,7 @@ def fit(corpus: Corpus | Any, model: str | Story | None = None, **options: Any) 
     preset, training = options.get("preset"), among(options, TrainingOptions)
     story = get_story(get_preset(preset).model if model is None else model)
     arguments = story_arguments("fit", story, options, ModelOptions)
+    check_outputs(options)
     corpus = as_corpus(corpus, on_disk="batch_size" in options, **among(options, ReadOptions))
     _refuse_too_many_topics(arguments.get("topics"), corpus)
     init = start_of(options["init"], corpus) if "init" in options else None
@@ -51,6 +53,12 @@ def fit(corpus: Corpus | Any, model: str | Story | None = None, **options: Any) 
     if options.keys() & {"aspects", "kinds"}:
         fitted.fit_rows(options.get("aspects", "auto"), options.get("kinds"), **training)
     return fitted
+
+
+def check_outputs(options: dict[str, Any]) -> None:
+    """Refuse a log or a checkpoint that would replace a file of another kind."""
+    for kind in options.keys() & {"log", "checkpoint"}:
+        check_output(options[kind], kind)
 
 
 def _refuse_too_many_topics(topics: Any, corpus: Corpus) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from .._version import __version__
-from .output import refuse_overwriting_inputs
+from .output import check_outputs
 from .terminal import notices_on_stderr, report_failure
 
 COMMANDS = {
@@ -66,7 +66,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return 2
         args = parse(arguments)
         args.command_line = shlex.join(["differentia", *arguments])
-        refuse_overwriting_inputs(args)
+        check_outputs(args)
         with notices_on_stderr(quiet=getattr(args, "quiet", False)):
             args.run_command(args)
         sys.stdout.flush()  # here, where a closed pipe or a full disk can still be reported

@@ -4,15 +4,12 @@ import argparse
 import ast
 from typing import Any
 
-from .output import writable_path
+from .output import TABLE_FORMATS, add_output_arguments, writable_path
 
 # Spelt out because the modules that define them load torch or numpy, which --help must not. A test keeps them equal.
 MODELS = ("contrast", "dtm-sage", "dtm-dirichlet", "lda", "sage", "dualsum", "aspects")
 METHODS = ("aspects", "coverage", "dsw", "dgp", "centroid", "lexrank", "mmr", "dss", "cds")
 INFERENCES = ("collapsed", "mean-field", "adam")
-
-_TRAINING = ("model", "inference", "seed", "device", "steps", "tolerance", "batch_size", "threads", "log")
-_SUMMARIES = ("words", "sentences", "top_words", "method", "redundancy", "against", "query", "cluster", "adjust")
 
 
 def positive_integer(text: str) -> int:
@@ -48,6 +45,14 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentG
     model.add_argument(
         "--model", metavar="M", help=f"{MODELS[0]} (the default), {', '.join(MODELS[1:])}, or your own as FILE.py:NAME"
     )
+    model.add_argument(
+        "--aspects",
+        action="append",
+        metavar="ROWS",
+        help="the table's rows: auto (the default), research, trials, a number to learn, none, or once for each row "
+        "NAME=WORDS with its cue words, as in cost=price,fee",
+    )
+    model.add_argument("--kinds", metavar="FILE.py:NAME", help="your copy of the story that gives concepts their rows")
     model.add_argument(
         "--topics", type=positive_integer, metavar="K", help="shared topics (default: suits the corpus's size)"
     )
@@ -86,14 +91,12 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentG
 
 def fitting_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments of `fit` that the user gave."""
-    from .._options import SHARED_WITH_STORIES, CompareOptions
-    from ..corpus.keywords import names_of
+    from .._options import SHARED_WITH_STORIES, CompareOptions, ModelOptions
+    from ..corpus.keywords import among, names_of
+    from ..corpus.options import ReadOptions
 
-    given = {
-        name: getattr(args, name)
-        for name in (*_TRAINING, "restarts", "init", "topics")
-        if getattr(args, name) is not None
-    }
+    given = among(vars(args), ModelOptions) | {"aspects": args.aspects and _aspects(args.aspects)}
+    given = {name: value for name, value in given.items() if value is not None and name not in names_of(ReadOptions)}
     for name, value in args.story_arguments:
         if name in given:
             raise ValueError(f"{name} is given twice; give it once, by its own flag or by --set")
@@ -104,14 +107,7 @@ def fitting_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def add_summary_arguments(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("table and summaries")
-    group.add_argument(
-        "--aspects",
-        action="append",
-        metavar="ROWS",
-        help="the table's rows: auto (the default), research, a number to learn, none, or once for each row NAME=WORDS "
-        "with its cue words, as in cost=price,fee",
-    )
+    group = parser.add_argument_group("summaries and tests")
     limit = group.add_mutually_exclusive_group()
     limit.add_argument("--words", type=positive_integer, metavar="N", help="the most words in each group's summary")
     limit.add_argument("--sentences", type=positive_integer, metavar="N", help="or its number of sentences")
@@ -125,20 +121,50 @@ def add_summary_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--against", metavar="GROUP", help="set each group against this one, not against all the rest")
     group.add_argument("--query", metavar="TEXT", help="show only the differences on this subject")
     add_cluster_argument(group)
-    group.add_argument(
-        "--adjust", action="append", metavar="FIELD", help="hold a field equal, such as year; may be repeated"
-    )
+    add_adjust_argument(group)
 
 
 def add_cluster_argument(group: "argparse._ActionsContainer") -> None:
     group.add_argument(
-        "--cluster", metavar="FIELD", help="take each author, speaker or source as one piece of evidence"
+        "--cluster",
+        type=_field,
+        metavar="FIELD",
+        help="take each author, speaker or source as one piece of evidence; or none (default: chosen from the fields)",
+    )
+
+
+def add_adjust_argument(group: "argparse._ActionsContainer") -> None:
+    group.add_argument(
+        "--adjust",
+        type=_field,
+        action="append",
+        metavar="FIELD",
+        help="hold a field equal; may be repeated; or none (default: chosen from the fields)",
+    )
+
+
+def _field(text: str) -> str | bool:
+    return text.lower() != "none" and text
+
+
+def design_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The keywords `cluster` and `adjust`."""
+    if args.adjust and False in args.adjust and any(args.adjust):
+        raise ValueError("--adjust takes fields, or none, but not both")
+    return {"cluster": args.cluster, "adjust": args.adjust and all(args.adjust) and args.adjust}
+
+
+def add_comparison_outputs(parser: argparse.ArgumentParser) -> None:
+    add_output_arguments(parser, TABLE_FORMATS).add_argument(
+        "--matrix", type=writable_path, metavar="FILE", help="write the evidence matrix, a paper a row: .xlsx or .csv"
     )
 
 
 def summary_options(args: argparse.Namespace) -> dict[str, Any]:
-    given = {name: value for name in _SUMMARIES if (value := getattr(args, name)) is not None}
-    return given | ({"aspects": _aspects(args.aspects)} if args.aspects else {})
+    from .._options import SummaryOptions
+    from ..corpus.keywords import among
+
+    return among(vars(args), SummaryOptions) | design_options(args)
 
 
 def _aspects(given: list[str]) -> Any:
@@ -147,6 +173,6 @@ def _aspects(given: list[str]) -> Any:
         for name, _, words in (text.partition("=") for text in given):
             rows.setdefault(name.strip(), []).extend(word for word in words.split(",") if word.strip())
         return rows
-    if given[1:] or not (given[0].isdecimal() or given[0].lower() in ("auto", "research", "none", "false")):
-        raise ValueError("--aspects takes auto, research, none or a number; or NAME=WORDS, once for each row")
+    if given[1:]:
+        raise ValueError("--aspects takes auto, research, trials, none or a number; or NAME=WORDS, once for each row")
     return int(given[0]) if given[0].isdecimal() else given[0].lower() not in ("none", "false") and given[0].lower()

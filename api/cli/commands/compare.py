@@ -2,8 +2,14 @@
 
 import argparse
 
-from ..arguments import add_model_arguments, add_summary_arguments, fitting_options, summary_options
-from ..output import FORMATS, add_output_arguments, emit
+from ..arguments import (
+    add_comparison_outputs,
+    add_model_arguments,
+    add_summary_arguments,
+    fitting_options,
+    summary_options,
+)
+from ..output import emit
 from ..sources import add_source_arguments, reading_options
 
 
@@ -12,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "SOURCE may also be a file saved by `differentia fit`, which is compared without fitting again."
     add_source_arguments(parser)
     add_summary_arguments(parser)
-    add_output_arguments(parser, (*FORMATS, "latex"))
+    add_comparison_outputs(parser)
     add_model_arguments(parser)
 
 

@@ -5,13 +5,14 @@ import logging
 import shlex
 
 from ...examples import PAPERS
-from ..output import FORMATS, add_output_arguments, emit
+from ..arguments import add_comparison_outputs
+from ..output import emit
 
 SENTENCES = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_output_arguments(parser, (*FORMATS, "latex"))
+    add_comparison_outputs(parser)
 
 
 def run(args: argparse.Namespace) -> None:

@@ -37,11 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..._fit.train import fit
+    from ...corpus.storage.outputs import check_output
     from ...inference.training.checkpoints import remove_checkpoint
     from ...inference.training.distributed import join
 
     options = fitting_options(args)
     checkpoint = Path(f"{args.output}.checkpoint")
+    check_output(checkpoint, "checkpoint")
     processes = join()
     leads = processes.rank == 0
     with _opened_corpus(args, processes) as corpus:
@@ -52,8 +54,6 @@ def run(args: argparse.Namespace) -> None:
                 corpus,
                 preset=args.preset,
                 checkpoint=checkpoint,
-                checkpoint_seconds=args.checkpoint_seconds,
-                resume=args.resume,
                 progress=leads and not args.quiet,
                 **options,
             )

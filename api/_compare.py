@@ -58,12 +58,10 @@ def compare(source: Corpus | Fit | Any, **options: Any) -> Comparison:
         summary["facts"] = shared_facts
     record = compare_groups(
         corpus,
-        learned.distributions,
+        learned,
         method=BASELINES.get(method, method),
         seed=seed,
         settings=_settings(corpus, fit, seed, redundancy) | {"aspects": describe(rows.request)},
-        aspects=learned.aspects,
-        topics=learned.topics,
         **summary,
     )
     notices = [*corpus.notices, *rows.notices, *record.notices]

@@ -49,7 +49,7 @@ def fit_rows(
     options = FitOptions(**{name: training[name] for name in training.keys() & {"seed", "device", "threads"}})
     aspects, notices = None, list[str]()
     if own and len(corpus.sentences) and request in ("auto", own[1].arguments["aspects"]):
-        aspects = sentence_aspects(*own, corpus, training=corpus)
+        aspects = sentence_aspects(*own, corpus, training=corpus, device=options.device)
     if aspects is None:
         aspects, notices = find_aspects(own[0] if own else get_story("aspects"), corpus, request, options)
     return Rows(request, aspects, None, notices)

@@ -41,7 +41,7 @@ def fit_story(
     reparameterised gradients. Under torchrun, every process calls this and gets the same result.
     """
     options = options or FitOptions()
-    processes = join()
+    processes = Processes() if options.single_process else join()
     device = choose_device(options.device, _demand(story, corpus, arguments or {}, options, processes), options.method)
     options = replace(options, device=device)
     best: tuple[float, Posterior, list[str]] | None = None

@@ -97,6 +97,7 @@ class FitOptions(TrainingOptions):
     """Everything about a fit but the story and the data."""
 
     init: Start | None = None
+    single_process: bool = False  # even under torchrun, as for a fit that only one process makes
 
     def for_restart(self, number: int) -> "FitOptions":
         """The first start is the fit that there would be without restarts. Each has a checkpoint of its own."""

@@ -42,7 +42,9 @@ _MONTHS = {
 
 # Field names. Any time field can hold Unix time, but "reaction time" holds no spreadsheet dates.
 _DATE_FIELD = re.compile(r"date|dat[ua]m?\b|fecha|timestamp|created|published|posted|issued|\b(?:day|month|when)\b")
-_TIME_FIELD = re.compile(rf"{_DATE_FIELD.pattern}|year|time|epoch|utc|period|jahr|ann[ée]e|\b(?:t|ts|dt|fy|py|yr|at)\b")
+_TIME_FIELD = re.compile(
+    rf"{_DATE_FIELD.pattern}|year|time|epoch|utc|period|jahr|ann[ée]e|\b(?:t|ts|dt|fy|py|yr|dp|ea|at)\b"
+)
 
 _MISSING = re.compile(r"-\d{1,4}|0+|9{4,}|(?:0000|9999)\D.*|n\.? ?[ad]\.?|n/a|nan|nat|none|null|unknown")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e\+?\d\d?)?")

@@ -11,7 +11,7 @@ from .arguments import positive_integer
 _PASSED_ON = (
     "preset", "language", "stemmer", "stop_words", "extra_stop_words", "min_count", "min_documents", "text_field",
     "group_field", "ranges", "keyword_fields", "keep_duplicates", "keep_boilerplate",
-    "encoding", "sheet", "processes", "year_from_name",
+    "encoding", "sheet", "processes", "year_from_name", "synonyms",
 )  # fmt: skip
 
 
@@ -56,6 +56,7 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
     text.add_argument(
         "--keep-boilerplate", action="store_true", default=None, help="count text that recurs across documents"
     )
+    text.add_argument("--synonyms", metavar="FILE", help="terms to count as one, such as a drug's two names")
     text.add_argument(
         "--min-count", type=positive_integer, metavar="N", help="prune rarer words (default: 1 to 5, by size)"
     )
@@ -71,7 +72,7 @@ def add_text_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGro
     """The flags that make sense without groups."""
     text = parser.add_argument_group("text")
     text.add_argument("--text-field", metavar="FIELD", help="the field with the text (default: text, else abstract)")
-    text.add_argument("--sheet", metavar="NAME", help="the worksheet of an xlsx file")
+    text.add_argument("--sheet", metavar="NAME", help="the worksheet of an xlsx file, or several: 'A,B'")
     text.add_argument("--encoding", metavar="NAME", help="that of text files (default: UTF-8, else cp1252)")
     text.add_argument("--language", metavar="NAME", help="sets stop words and stemming: german, es, ... (default: en)")
     text.add_argument("--stemmer", choices=["snowball", "porter", "none"], help="(default: snowball)")

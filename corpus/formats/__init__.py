@@ -1,5 +1,5 @@
-"""From a file to documents or records.
+"""From a file to documents, or to the records of a table.
 
-`kinds` tells what a file is, and `decoding` gives its text. Tables (`tables`, `json_records`) and `markdown` are
-streamed by the caller. `registry` runs the readers of `papers` and of a `bibliography` in processes, within `limits`.
+`registry` lists the formats and recognises them. Each reader takes an `InputFile`. Readers of papers share `papers`,
+and readers of tables share `tables`. `isolated` runs readers in separate processes, within `limits`.
 """

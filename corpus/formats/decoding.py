@@ -1,13 +1,14 @@
-"""A file's text, whole or in blocks, gzipped or not."""
+"""Bytes to text. charset-normalizer chooses one encoding for each file, and ftfy repairs garbled accents."""
 
 import gzip
 import io
 import itertools
+import math
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import charset_normalizer
 from charset_normalizer.utils import any_specified_encoding, identify_sig_or_bom
@@ -16,33 +17,27 @@ from ..errors import InputError
 from . import limits
 
 HEAD_BYTES = 1 << 16
-_BLOCK_BYTES = 1 << 22
-_WIDE = ("utf_16", "utf_32", "utf_16_le", "utf_16_be")
+_BLOCK_CHARACTERS = 1 << 22
+_ADVICE = "name its encoding with --encoding, such as cp1251 or gbk"
 
 
-def encoding_of(data: bytes, named: str | None = None, is_markup: bool = False) -> str | None:
-    """That of a byte order mark, else the one named, else the first of the usual ones that gives plausible text."""
-    if stated := identify_sig_or_bom(data)[0] or named:
-        return stated
-    declared = any_specified_encoding(data) if is_markup else None
-    usual = ["utf_8", *(_WIDE if b"\0" in data else ()), *([declared] if declared not in (None, "latin_1") else ())]
-    usual = [*map(str, usual), "cp1252"]
-    fitting = charset_normalizer.from_bytes(data, threshold=0.5, cp_isolation=usual, preemptive_behaviour=False)
-    return next((name for name in usual for match in fitting if name in match.could_be_from_charset), None)
+def decode(data: bytes, name: object, encoding: str | None = None, notices: list[str] | None = None) -> str:
+    """Return the text of the file `name`, with "\\n" line ends and no byte order mark."""
+    return "".join(_blocks(io.BytesIO(data), name, encoding, [] if notices is None else notices, len(data)))
 
 
-def decode(
-    data: bytes, name: object, encoding: str | None = None, notices: list[str] | None = None, is_markup: bool = False
-) -> str:
-    """The text of the file `name`, with "\\n" line ends and no byte order mark. A guess is added to `notices`."""
-    found = encoding_of(data, encoding, is_markup)
-    with _decoding(name, found):
-        text = data.decode(found or "utf_8").lstrip("\ufeff")
-    if text.count("\0", 0, HEAD_BYTES) > max(1, min(len(text), HEAD_BYTES) / 1000):  # databases export the odd one
-        raise InputError(f"{name}: binary data, not text")
-    if found == "cp1252" != encoding and notices is not None:
-        notices.append(f"{name}: not valid UTF-8, read as cp1252; if accents look wrong, use --encoding")
-    return _plain_line_ends(text)
+def read_text(path: Path, encoding: str | None, notices: list[str]) -> str:
+    """Return a whole file's text."""
+    limits.check_size(path)
+    with _opened(path) as file:
+        return "".join(_blocks(file, path, encoding, notices, min(limits.most_unpacked(path), limits.MAX_FILE_BYTES)))
+
+
+def read_lines(path: Path, encoding: str | None, notices: list[str]) -> Iterator[str]:
+    """Yield the lines of a file of any size, each with its "\\n"."""
+    with _opened(path) as file:
+        blocks = _blocks(file, path, encoding, notices, limits.most_unpacked(path))
+        yield from itertools.chain.from_iterable(map(io.StringIO, blocks))
 
 
 def read_head(path: Path) -> bytes:
@@ -50,60 +45,93 @@ def read_head(path: Path) -> bytes:
         return file.read(HEAD_BYTES)
 
 
-def head_text(head: bytes, path: Path, encoding: str | None = None) -> str:
-    """The start of a file, well enough to tell its kind."""
-    with _decoding(path, found := encoding_of(head, encoding)):
-        return _plain_line_ends(head.decode(found or "utf_8", "replace").lstrip("\ufeff"))
+def head_text(head: bytes, path: Path, named: str | None) -> str:
+    """Decode the start of a file well enough to tell its format."""
+    encoding = _encoding_of(head, named) if named or b"\0" in head else None
+    with _as_text(io.BytesIO(head), path, encoding, "replace") as text:
+        return text.read().lstrip("\ufeff")
 
 
-def read_text(path: Path, encoding: str | None, notices: list[str], is_markup: bool = False) -> str:
-    """A whole file's text."""
-    limits.check_size(path)
-    with _opened(path) as file:
-        data = file.read(limits.most_unpacked(path, limits.MAX_FILE_BYTES) + 1)
-    limits.check_unpacked(path, len(data), limits.MAX_FILE_BYTES)
-    return decode(data, path, encoding, notices, is_markup)
+def _encoding_of(sample: bytes, named: str | None, declared: str | None = None) -> str | None:
+    """Return the encoding of a byte order mark, else the named one, else the usual one that fits, if any does."""
+    if stated := identify_sig_or_bom(sample)[0] or named:
+        return stated
+    usual = ["utf_8", "cp1252" if declared in (None, "latin_1", "utf_8", "utf_16", "ascii") else str(declared)]
+    usual += ["utf_16_le", "utf_16_be"] if sample.count(b"\0") > 1 + len(sample) // 1000 else []
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=usual, threshold=math.inf, preemptive_behaviour=False)
+    # Valid UTF-8 is UTF-8 however odd its characters are. Any other encoding must give plausible text.
+    fitting = [match for match in matches if match.chaos < 0.5 or "utf_8" in match.could_be_from_charset]
+    best = min(fitting, key=lambda match: "utf_8" not in match.could_be_from_charset or len(usual) > 2, default=None)
+    return None if best is None else best.encoding
 
 
-def read_lines(path: Path, encoding: str | None, notices: list[str]) -> Iterator[str]:
-    """The lines of a file of any size, each with its "\\n"."""
-    return itertools.chain.from_iterable(io.StringIO(block) for block in _blocks(path, encoding, notices))
+def _sample(file: IO[bytes], most_bytes: int) -> bytes:
+    """Return the first block that says something about the encoding: the first accent may come late in a file."""
+    while (block := file.read(HEAD_BYTES)) and file.tell() <= most_bytes:
+        if file.tell() <= HEAD_BYTES and b"\0" in block:
+            return block
+        if not block.isascii():
+            return block + file.readline(HEAD_BYTES)
+    return b""
 
 
-def _blocks(path: Path, encoding: str | None, notices: list[str]) -> Iterator[str]:
-    """A file's first accent may come late, so each block of a byte-wide encoding is judged by itself."""
-    found = encoding_of(read_head(path), encoding)
-    is_settled = encoding is not None or found in _WIDE
-    with _opened(path) as file, _decoding(path, found):
-        stream: IO[Any] = io.TextIOWrapper(file, found) if is_settled else file
-        total, remarks = 0, list[str]()
-        try:
-            while block := stream.read(_BLOCK_BYTES):
-                block += stream.readline(limits.most_unpacked(path, limits.MAX_FILE_BYTES))
-                total += len(block)
-                limits.check_unpacked(path, total, None)
-                if len(block) > limits.MAX_FILE_BYTES:
-                    limit = limits.megabytes(limits.MAX_FILE_BYTES)
-                    raise InputError(f"{path}: a line is above the size limit of {limit}")
-                yield block.lstrip("\ufeff") if is_settled else decode(block, path, None, remarks)
-        finally:
-            notices += remarks[:1]
-            stream.close()
+def _blocks(file: IO[bytes], name: object, named: str | None, notices: list[str], most_bytes: int) -> Iterator[str]:
+    """Yield a file's text in blocks of whole lines."""
+    opening = file.read(2000)
+    declared = any_specified_encoding(opening) if opening.lstrip().startswith(b"<") else None  # XML and HTML
+    file.seek(0)
+    sample = _sample(file, most_bytes)
+    encoding = _encoding_of(sample, named, declared) if sample else named
+    is_guessed, line = encoding == "cp1252" != named, 1
+    file.seek(0)
+    with _as_text(file, name, encoding, "surrogateescape") as text:
+        while block := text.read(_BLOCK_CHARACTERS):
+            block += text.readline(min(most_bytes, limits.MAX_FILE_BYTES))
+            if file.tell() > most_bytes:
+                raise InputError(f"{name}: unpacks to more than the limit of {limits.megabytes(most_bytes)}")
+            if len(block) > limits.MAX_FILE_BYTES:
+                raise InputError(f"{name}: a line is above the size limit of {limits.megabytes(limits.MAX_FILE_BYTES)}")
+            _check_decoded(block, name, line, encoding or "utf_8")
+            if is_guessed or "Ã" in block or "â€" in block:
+                block, untouched = _without_mojibake(block)
+                if is_guessed and untouched is not None and not any(n.startswith(f"{name}: line") for n in notices):
+                    advice = "if accents look wrong, use --encoding"
+                    notices.append(f"{name}: line {line + untouched} is not valid UTF-8, read as cp1252; {advice}")
+            yield block.lstrip("\ufeff")
+            line += block.count("\n")
 
 
-def _plain_line_ends(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+def _check_decoded(block: str, name: object, line: int, encoding: str) -> None:
+    """Refuse binary data, and bytes that could not be decoded, which have become lone surrogates."""
+    if block.count("\0", 0, HEAD_BYTES) > max(1, min(len(block), HEAD_BYTES) / 1000):  # databases export the odd one
+        raise InputError(f"{name}: binary data, not text")
+    try:
+        block.encode()
+    except UnicodeEncodeError as error:
+        line += block.count("\n", 0, error.start)
+        problem = f"line {line} has the byte {ord(block[error.start]) & 0xFF:#x}, which is not valid {encoding}"
+        raise InputError(f"{name}: {problem}; correct that line, or {_ADVICE}") from None
+
+
+def _without_mojibake(block: str) -> tuple[str, int | None]:
+    """Repair UTF-8 that was taken for cp1252, as in "cafÃ©". Also return the first accented line that was right."""
+    import ftfy
+
+    lines = block.split("\n")
+    fixed = [line if line.isascii() else ftfy.fix_encoding(line) for line in lines]
+    untouched = (index for index, line in enumerate(lines) if not line.isascii() and line == fixed[index])
+    return "\n".join(fixed), next(untouched, None)
 
 
 @contextmanager
-def _decoding(name: object, encoding: str | None) -> Iterator[None]:
+def _as_text(file: IO[bytes], name: object, encoding: str | None, errors: str) -> Iterator[IO[str]]:
     try:
-        yield
+        with io.TextIOWrapper(file, encoding or "utf_8", errors) as text:
+            yield text
     except LookupError:
         raise InputError(f"{name}: unknown encoding {encoding!r}") from None
     except UnicodeError as error:
-        cause = f"not valid {encoding} ({error})" if encoding else "binary data, or text not in UTF-8, UTF-16 or cp1252"
-        raise InputError(f"{name}: {cause}; name its encoding with --encoding, such as cp1251 or gbk") from None
+        raise InputError(f"{name}: not valid {encoding} ({error}); {_ADVICE}") from None
 
 
 @contextmanager

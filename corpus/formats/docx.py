@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..sources.aliases import find_doi
 from ..text.repairs import OMISSION, ends_sentence
 from . import limits
+from .file import InputFile
 from .papers import Paragraph, is_caption, paper, tidy, title_page_length
 from .xml_tree import Element, parse_xml, text_of
 
@@ -29,7 +30,8 @@ _SYMBOLS = str.maketrans(
 _UNSTYLED_HEADING = 10
 
 
-def read_docx(path: Path, notices: list[str]) -> list[Document]:
+def read_docx(file: InputFile) -> list[Document]:
+    path = file.path
     limits.check_archive(path)
     body, styles, properties = _parts(path)
     known = {_attribute(style, "styleId"): style for style in (styles.iter("style") if styles is not None else ())}

@@ -1,14 +1,15 @@
 """HTML: a page's running text, without its navigation and other furniture."""
 
 import re
-from pathlib import Path
 
 from lxml import etree
 
+from ..dates import find_year
 from ..documents import Document
 from ..errors import InputError
-from ..sources.aliases import find_doi, find_year
+from ..sources.aliases import find_doi
 from ..text.repairs import word_set
+from .file import InputFile
 from .limits import MAX_NESTING
 from .papers import is_caption, paper, title_page_length
 from .xml_tree import Element, Role, check_depth, paragraphs_of, text_of
@@ -30,7 +31,8 @@ _FURNITURE = re.compile(
 _FORMULA_CLASSES = frozenset({"math", "katex", "mathjax", "mwe-math-element", "equation", "ltx_equation"})
 
 
-def read_html(text: str, path: Path, notices: list[str]) -> list[Document]:
+def read_html(file: InputFile) -> list[Document]:
+    text, path = file.text(), file.path
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = etree.fromstring(text.encode("utf-8", "replace"), parser) if text.strip() else None
     if root is None:

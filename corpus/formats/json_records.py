@@ -1,4 +1,4 @@
-"""The records of JSON Lines and JSON files, and of lists of dictionaries."""
+"""The records of JSON Lines, JSON and CSL-JSON files, and of lists of dictionaries."""
 
 import itertools
 import json
@@ -6,23 +6,57 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ..documents import Document, Skipped
+from ..errors import InputError
 from ..sources.aliases import field_key
-from ..sources.fields import has_text_column
+from ..sources.fields import as_text, text_columns
 from ..text.repairs import word_set
 from . import limits
+from .bibliography.records import record as citation
+from .file import InputFile
 from .tables import Broken, Table
 
 _DECODER = json.JSONDecoder(strict=False)  # tabs and line ends inside strings are common, and unambiguous
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff]*")
 _ENVELOPES = word_set("data results items message resultList result search-results entry response docs")
+_JSON_OPENING = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
+_LIST_OF_ITEMS = re.compile(r'\s*(?:\{\s*"items"\s*:\s*)?\[\s*\{')
+_CSL_FIELD = re.compile(r'"(?:date-parts|container-title|citation-key)"\s*:|"author"\s*:\s*\[\s*\{[^{}]*"family"')
+_CSL_TYPE = re.compile(r'"type"\s*:\s*"(?:article(?:-journal|-magazine|-newspaper)?|paper-conference|book|chapter)"')
 _SAMPLE_RECORDS = 1000
 _MAX_FLATTENED_DEPTH = 4
 
 Located = tuple[str, Any]
 
 
-def json_table(lines: Iterator[str], text_field: str | None) -> Table:
-    values = _values(lines)
+def looks_like_json(head: str, named: str) -> bool:
+    is_likely = named in ("json", "table", "xlsx", "parquet", "text", "markdown") or re.search('"text"|"abstract', head)
+    return bool(_JSON_OPENING.match(head) and is_likely)
+
+
+def looks_like_csl(head: str, named: str) -> bool:
+    if not _LIST_OF_ITEMS.match(head) or '"type"' not in head or re.search('"(?:abstract_inverted|message-type)', head):
+        return False
+    return bool(_CSL_FIELD.search(head) or (_CSL_TYPE.search(head) and '"abstract"' in head and '"text"' not in head))
+
+
+def read_csl(file: InputFile) -> Iterator[Document | Skipped]:
+    """Read CSL-JSON, as Zotero and Pandoc write it."""
+    for number, (place, item) in enumerate(read_json(file).records, 1):
+        if isinstance(item, Broken):
+            if place.startswith("line"):
+                raise InputError(f"{file.path}: {place}: {item.reason}")
+            yield Skipped(f"{file.path}#{number}", item.reason)
+        else:
+            fields = {name.lower(): as_text(value) for name, value in item.items()}
+            # Pandoc cites by the id. Zotero puts a web address there.
+            fields["key"] = fields.get("citation-key") or ("" if "/" in (key := fields.get("id", "")) else key)
+            fields["authors"] = fields.pop("author", "")
+            yield citation(file.path, fields.get("citation-key") or number, fields)
+
+
+def read_json(file: InputFile) -> Table:
+    values, text_field = _values(file.lines()), file.text_field
     opening = list(itertools.islice(values, 2))
     found: Iterable[Located] = itertools.chain(opening, values)
     is_lone = len(opening) == 1 and (isinstance(opening[0][1], list) or _page(opening[0][1], text_field) is None)
@@ -43,8 +77,12 @@ def _unpaged(values: Iterable[Located], text_field: str | None) -> Iterator[Loca
 def _page(value: Any, text_field: str | None) -> list[Any] | None:
     if isinstance(value, list) and all(item is None or isinstance(item, dict) for item in value):
         return value
-    if not isinstance(value, dict) or _ENVELOPES.isdisjoint(value) or has_text_column(list(value), text_field):
+    if not isinstance(value, dict) or _ENVELOPES.isdisjoint(value) or text_columns(list(value), text_field):
         return None
+    if isinstance(names := value.get("columns"), list) and isinstance(rows := value.get("data"), list):
+        return [
+            dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in rows
+        ]  # pandas' "split"
     if len(value) > 1 and all(isinstance(part, list) for part in value.values()):  # groups, whatever their names
         return None
     for name in sorted(_ENVELOPES.intersection(value)):
@@ -79,8 +117,8 @@ def _values(lines: Iterator[str]) -> Iterator[Located]:
         parts.append("\n" * (number - reached) + line)
         size, reached = size + len(line), number + 1
         if size > limits.MAX_FILE_BYTES:
-            limit = limits.MAX_FILE_BYTES // limits.MEGABYTE
-            yield f"line {number}", Broken(f"above the size limit of {limit:,} MB for JSON; JSON Lines has none")
+            limit = limits.megabytes(limits.MAX_FILE_BYTES)
+            yield f"line {number}", Broken(f"above the size limit of {limit} for JSON; JSON Lines has none")
             return
     yield from _parse("".join(parts), 1)
 
@@ -96,7 +134,7 @@ def _parse(text: str, line: int) -> Iterator[Located]:
             line += text.count("\n", counted, error.pos)
             value = Broken(f"not valid JSON at column {error.colno}: {error.msg.removesuffix(' at')}")
         except RecursionError:
-            value = Broken(f"nested deeper than the limit of {limits.MAX_NESTING} levels")
+            value = Broken(limits.TOO_DEEP)
         except ValueError as error:  # a number of thousands of digits
             value = Broken(f"not valid JSON: {error}")
         yield f"line {line}", value
@@ -111,7 +149,7 @@ def _unwrapped(value: Any, text_field: str | None) -> Iterable[Any] | None:
     if not isinstance(value, dict) or not value:
         return None
     parts = list(value.values())
-    if has_text_column(list(value), text_field):
+    if text_columns(list(value), text_field):
         if len(parts) > 1 and all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
             return (dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True))
         if all(isinstance(part, dict) for part in parts):  # what pandas writes by default

@@ -13,6 +13,7 @@ FREE_UNPACKED_BYTES = 100 * MEGABYTE  # a gzip file may unpack to this much at a
 MAX_ARCHIVE_MEMBERS = 20_000
 MAX_PAGES = 5_000
 MAX_NESTING = 250  # XML and HTML elements, JSON values, LaTeX braces
+TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
 MAX_INCLUDED_FILES = 1_000  # LaTeX's \input
 MAX_WORKER_BYTES = 8_000 * MEGABYTE
 BASE_SECONDS = 60
@@ -51,15 +52,9 @@ def check_archive(path: Path) -> None:
         )
 
 
-def most_unpacked(path: Path, ceiling: int | None) -> int:
-    """How many bytes a gzip file may give."""
-    most = max(FREE_UNPACKED_BYTES, MAX_PACKING_RATIO * path.stat().st_size)
-    return min(most, ceiling or most)
-
-
-def check_unpacked(path: Path, size: int, ceiling: int | None) -> None:
-    if size > (most := most_unpacked(path, ceiling)):
-        raise InputError(f"{path}: unpacks to more than the limit of {megabytes(most)} for a file of its size")
+def most_unpacked(path: Path) -> int:
+    """Return how many bytes a gzip file may give."""
+    return max(FREE_UNPACKED_BYTES, MAX_PACKING_RATIO * path.stat().st_size)
 
 
 def seconds_for(path: Path) -> float:

@@ -2,6 +2,10 @@
 
 import re
 
+from ..documents import Document
+from ..sources.aliases import with_aliases
+from .file import InputFile
+
 _MARKUP = "\u2060"  # an invisible character, which words and quoted sentences drop
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?:[\w-]+:.*\n)(?:.*\n){0,200}?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
@@ -23,6 +27,12 @@ _WRAPPERS = (
     re.compile(r"(?<![\w*])\*(?=\S)([^*]{1,500})(?<=\S)\*(?!\*)"),
     re.compile(r"(?<!\w)_{1,3}(?=\S)([^_]{1,500})(?<=\S)_{1,3}(?!\w)"),
 )
+
+
+def read_markdown(file: InputFile) -> list[Document]:
+    text, fields = without_markup(file.text())
+    fields = with_aliases(fields)
+    return [Document(file.path.name, text, None, fields.pop("title", None), str(file.path), fields)]
 
 
 def without_markup(text: str) -> tuple[str, dict[str, str]]:

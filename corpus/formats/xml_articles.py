@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ..dates import find_year
 from ..documents import Document, Skipped
 from ..errors import InputError
-from ..sources.aliases import find_doi, find_year
+from ..sources.aliases import find_doi
 from ..text.repairs import OMISSION, clean_line, ends_sentence, word_set
 from ..text.sections import is_label
+from .file import InputFile
 from .papers import Paragraph, is_caption, paper
 from .xml_tree import Element, Role, paragraphs_of, parse_xml, text_of
 
@@ -24,7 +26,8 @@ _JATS_DROPPED = word_set(
 _JATS_BLOCKS = frozenset({"p", "sec", "list-item", "disp-quote", "boxed-text", "app", "def-item", "statement"})
 
 
-def read_xml(text: str, path: Path, notices: list[str]) -> Iterator[Document | Skipped]:
+def read_xml(file: InputFile) -> Iterator[Document | Skipped]:
+    text, path = file.text(), file.path
     root = parse_xml(text.encode("utf-8", "replace"), path, "utf-8")
     readers: dict[str, Callable[[Element, Path], Document]] = {"TEI": _tei, "article": _jats}
     if root.tag in readers:

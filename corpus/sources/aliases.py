@@ -4,30 +4,39 @@ import functools
 import re
 import unicodedata
 
+from ..dates import Date, find_year, read_date
 from ..text.abstracts import is_placeholder, without_tags
 
 # Best first, in lower case and with spaces for underscores. Nested JSON fields are named with dots.
 _NAMES = {
-    "id": "id|key|eid|ut|ut (unique wos id)",
+    "id": "id|key|eid|ut|ut (unique wos id)|nct number|nctid|protocolsection.identificationmodule.nctid|trialid"
+    "|application id|awardnumber|responseid|respondent id",
+    "key": "citation key|citation-key|citekey|bibtex key|key",
     "title": "title|document title|article title|ti|title primary|primary title|display name|item title|dc:title"
-    "|paper title|record title",
+    "|paper title|record title|study title|brief title|brieftitle|official title|public title|project title"
+    "|protocolsection.identificationmodule.brieftitle|title-题名",
     "authors": "authors|author|au|author(s)|author/s|author names|authors, primary|first authors|author full names"
-    "|authorships|authorships.author.display name|authorships.raw author name|authorstring|creators|dc:creator|by",
+    "|authorships|authorships.author.display name|authorships.raw author name|authorstring|creators|dc:creator|by"
+    "|contact pi / project leader|pi names|principalinvestigator|author-作者",
     "year": "year|publication year|py|pubyear|pub year|published year|year published|year of publication|yr"
     "|publication date|publicationdate|date|date published|date of publication|published|issued.date-parts"
-    "|published.date-parts|published-print.date-parts|published-online.date-parts|prism:coverdate|coverdate|dp",
+    "|published.date-parts|published-print.date-parts|published-online.date-parts|prism:coverdate|coverdate|dp"
+    "|issued.raw|issued.literal|issued|ea|early access date|year-年|pubtime-发表时间"
+    "|fy|fiscal year|start date|startdate"
+    "|protocolsection.statusmodule.startdatestruct.date|created utc|created at|timestamp",
     "doi": "doi|di|externalids.doi|ids.doi|item doi|prism:doi|digital object identifier|doi link|do",
     "pmid": "pmid|pubmed id|medline pmid|externalids.pubmed|ids.pmid|pubmed-id|pm",
     "journal": "journal|publication title|source title|so|journal/book|journal title|periodical full|journal.name"
-    "|primary location.source.display name|container-title|venue|prism:publicationname|journaltitle",
-    "keywords": "keywords|author keywords|manual tags|de",
-    "abstract": "abstract|abstract note|ab|abstracttext|dc:description|abstract inverted index",
+    "|primary location.source.display name|container-title|venue|prism:publicationname|journaltitle"
+    "|source-文献来源",
+    "keywords": "keywords|author keywords|manual tags|de|keyword|keyword-关键词",
+    "abstract": "abstract|abstract note|ab|abstracttext|dc:description|abstract inverted index|abstract text"
+    "|project abstract|brief summary|briefsummary|protocolsection.descriptionmodule.briefsummary|summary-摘要",
     "file": "file|file attachments",
 }
 ALIASES = {name: tuple(aliases.split("|")) for name, aliases in _NAMES.items()}
 
 _DOI = re.compile(r"\b10\.\d{4,9}/(?:[^\s\"<>]|<\d[^\s<>]*:[^\s<>]*>)+")  # old ones have brackets: "8<857::AID-B7>3.0"
-_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 _INITIALS = r"(?:[A-ZÀ-Þ]\.?[ -]?){1,4}"
 _NAME_AND_INITIALS = re.compile(rf"[^,]+? {_INITIALS}")
 _BETWEEN_INVERTED_NAMES = re.compile(rf"(?<=\.), (?:& )?(?!{_INITIALS}(?:,|$)|Jr)")
@@ -54,15 +63,24 @@ def find_doi(text: str) -> str:
     return doi.rstrip(").") if doi.count(")") > doi.count("(") else doi
 
 
-def find_year(text: str) -> str:
-    found = _YEAR.search(text)
-    return found[0] if found else ""
+def date_of(fields: dict[str, str]) -> Date | None:
+    """Return a record's date: the year of its best field, with the month and day from any field that agrees."""
+    names = _aliases_among(tuple(fields)).get("year", ())
+    dates = [read_date(fields[name].replace("; ", "-"), name) for name in names]  # JSON has [2020, 3, 5]
+    if (first := next(filter(None, dates), None)) is None:
+        return None
+    # Web of Science and EndNote give "Mar 5" apart from the year.
+    apart = (fields[name] for name in ("date", "pd") if name in fields and not find_year(fields[name]))
+    dates += [read_date(f"{value} {first.year}") for value in apart]
+    return max((date for date in dates if date and date.year == first.year), key=lambda date: len(str(date)))
 
 
 def with_aliases(fields: dict[str, str]) -> dict[str, str]:
     """The fields, with id, title, authors, year and doi under those names whatever the export calls them."""
-    for name, sources in _aliases_among(tuple(fields)):
+    for name, sources in _aliases_among(tuple(fields)).items():
         values = [fields[source] for source in sources if source in fields]
+        if name == "year":
+            values = [_year(fields[source], source) for source in sources]
         if name in _FORMS:
             values = [_FORMS[name](value) for value in values if not (is_placeholder(value) and value[:1].isalpha())]
         if value := next(filter(None, values), values[0] if values else ""):
@@ -74,9 +92,17 @@ def with_aliases(fields: dict[str, str]) -> dict[str, str]:
             fields["doi"] = find_doi(found[1])
         if "pmid" not in fields and (found := re.search(r"pubmed(?:\.ncbi\.nlm\.nih\.gov)?/(\d+)", link)):
             fields["pmid"] = found[1]
+    if noted := re.search(r"Citation Key: (\S+)", fields.get("extra") or fields.get("note", "")):  # Zotero's
+        fields["key"] = noted[1]
     if "id" not in fields and (name := fields.get("pmid") or fields.get("doi", "")):
         fields["id"] = name
     return fields
+
+
+def _year(value: str, name: str) -> str:
+    """A column called "year" may hold something else, such as the year of a course, which stays as typed."""
+    date = read_date(value.replace("; ", "-"), name)
+    return str(date.year) if date else value if name == "year" and value != "9999" else ""
 
 
 def _authors(value: str) -> str:
@@ -102,14 +128,15 @@ def _names(value: str) -> list[str]:
 _FORMS = {
     "title": lambda value: without_tags(value) if "<" in value or "&" in value else value,
     "authors": _authors,
-    "year": lambda value: value if len(value) == 4 else find_year(value) or value,
+    "year": str,
+    "key": str,
     "doi": lambda value: find_doi(value) or value,
     "pmid": lambda value: value.strip("/").rpartition("/")[2],
 }
 
 
 @functools.lru_cache(maxsize=1024)
-def _aliases_among(keys: tuple[str, ...]) -> list[tuple[str, list[str]]]:
+def _aliases_among(keys: tuple[str, ...]) -> dict[str, list[str]]:
     loose = {loose_key(key): key for key in keys} | {key: key for key in keys}
     found = {name: [loose[alias] for alias in aliases if alias in loose] for name, aliases in ALIASES.items()}
-    return [(name, sources) for name, sources in found.items() if sources and (name in _FORMS or name not in keys)]
+    return {name: sources for name, sources in found.items() if sources and (name in _FORMS or name not in keys)}

@@ -8,11 +8,18 @@ from typing import Any
 
 from ..documents import Document, Skipped
 from ..errors import InputError
-from ..formats.limits import MAX_NESTING
+from ..formats.limits import TOO_DEEP
 from .aliases import ALIASES, field_key, loose_key, with_aliases
 
 # In order of preference. Names in one tuple fit equally well.
-_TEXT_NAMES = (("text",), ALIASES["abstract"][:3], *zip(ALIASES["abstract"][3:], strict=True))
+_TEXT_NAMES = (("text",), ALIASES["abstract"][:3], *zip(ALIASES["abstract"][3:], strict=True), ("full text",))
+# Twitter cuts `text` short, and gives the whole in one of these.
+_UNCUT_TEXTS = (
+    "retweeted_status.extended_tweet.full_text",
+    "retweeted_status.full_text",
+    "extended_tweet.full_text",
+    "note_tweet.text",
+)
 _GROUP_NAMES = (("group",),)
 _NAME_PARTS = ("given", "first", "dropping-particle", "non-dropping-particle", "family", "last", "suffix")
 _MAX_LISTED = 60
@@ -74,10 +81,6 @@ def text_columns(names: Sequence[str], text_field: str | None) -> list[str]:
     return _fitting(names, text_field, _TEXT_NAMES)
 
 
-def has_text_column(names: Sequence[str], text_field: str | None) -> bool:
-    return bool(text_columns(names, text_field))
-
-
 class Layout:
     """The roles of a table's columns.
 
@@ -89,13 +92,14 @@ class Layout:
         self, table: str, names: Sequence[str], text_field: str | None, group_field: str | None, needs_group: bool
     ) -> None:
         self.table, self.names = table, list(names)
-        self.text = self._only(_fitting(names, text_field, _TEXT_NAMES), "text", text_field)
+        self.text = self._only(text_columns(names, text_field), "text", text_field)
         groups = [name for name in _fitting(names, group_field, _GROUP_NAMES) if name != self.text]
         self.group = self._only(groups, "group", group_field) if needs_group or len(groups) == 1 else None
         self.is_abstract = loose_key(self.text) in ALIASES["abstract"]
         self._group_is_year = loose_key(group_field or "") == "year"
         self._group_key = None if self.group is None else field_key(self.group)
         self._falls_back = text_field is None
+        self._may_be_cut = self.text in ("text", "full_text") and not {*_UNCUT_TEXTS, "truncated"}.isdisjoint(names)
 
     def document(self, record: Mapping[str, Any], place: str, default_id: str) -> Document | Skipped:
         """`place` names the record in messages."""
@@ -103,6 +107,8 @@ class Layout:
         if record.get(name) is None:  # JSON records need not all have the same fields
             present = [name for name, value in record.items() if value is not None]
             name = next(iter(_fitting(present, None if self._falls_back else loose_key(name), _TEXT_NAMES)), name)
+        if self._may_be_cut:
+            name = next((uncut for uncut in _UNCUT_TEXTS if as_text(record.get(uncut))), name)
         text = record.get(name)
         if loose_key(name) == INVERTED_ABSTRACT:
             text = _uninverted(text)
@@ -120,7 +126,7 @@ class Layout:
                 if key != name and key != "abstract_inverted_index"
             }
         except RecursionError:
-            return Skipped(place, f"nested deeper than the limit of {MAX_NESTING} levels")
+            return Skipped(place, TOO_DEEP)
         metadata = with_aliases({key: value for key, value in values.items() if value})
         group = metadata.get("year" if self._group_is_year else self._group_key or "")
         if group and isinstance(typed := record.get(self.group or ""), str) and typed.strip() == group:

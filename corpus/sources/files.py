@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 _CLUTTER = frozenset(["__macosx", "__pycache__", "thumbs.db", "desktop.ini", "icon\r", "$recycle.bin"])
@@ -43,6 +44,17 @@ def walk(folder: Path) -> Iterator[Path]:
 def bare_name(path: Path) -> str:
     """A file's name without its extensions."""
     return path.name if path.is_dir() else (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
+
+
+def distinct_tails(paths: Iterable[Path]) -> dict[Path, str]:
+    """Return each file's name, with as many of its folders as it takes to tell it from the others."""
+    pending = {path: Path(os.path.abspath(path)).parts[1:] for path in paths}  # noqa: PTH100 (links stay)
+    tails: dict[Path, str] = {}
+    for depth in range(1, max(map(len, pending.values()), default=0) + 1):
+        uses = Counter(parts[-depth:] for parts in set(pending.values()))
+        tails |= {path: "/".join(parts[-depth:]) for path, parts in pending.items()}
+        pending = {path: parts for path, parts in pending.items() if uses[parts[-depth:]] > 1}
+    return tails
 
 
 def year_in_name(path: Path) -> str:

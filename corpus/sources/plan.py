@@ -37,7 +37,7 @@ class Entry:
 
 
 @dataclass
-class Plan:
+class SourcePlan:
     name: str = "the source"
     entries: list[Entry] = field(default_factory=list)
     groups: list[str] = field(default_factory=list)
@@ -51,18 +51,24 @@ def is_frame(value: Any) -> bool:
     return hasattr(value, "itertuples") and hasattr(value, "columns")
 
 
+def _is_series_of_groups(value: Any) -> bool:
+    """Whether it is a pandas Series with a list of texts for each group, as `groupby` gives."""
+    is_series = hasattr(value, "iloc") and len(value) > 0
+    return is_series and isinstance(value.iloc[0], Iterable) and not isinstance(value.iloc[0], str | bytes | Mapping)
+
+
 def names_groups(source: Any) -> bool:
     """Whether the source is a mapping or has a NAME=PATH."""
     items = source if isinstance(source, list | tuple) else [source]
     return isinstance(source, Mapping) or any(isinstance(item, str) and _is_named_path(item) for item in items)
 
 
-def plan(source: Any, by_place: bool, allows_texts: bool) -> Plan:
+def plan(source: Any, by_place: bool, allows_texts: bool) -> SourcePlan:
     """With `by_place`, subfolders and files are groups. With `allows_texts`, a list of strings may be texts."""
     if is_frame(source):
-        return Plan("the DataFrame", [Entry(source)])
-    if isinstance(source, Mapping):
-        return _named([(as_text(name), value) for name, value in source.items()], Plan("the mapping"))
+        return SourcePlan("the DataFrame", [Entry(source)])
+    if isinstance(source, Mapping) or (by_place and not allows_texts and _is_series_of_groups(source)):
+        return _named([(as_text(name), value) for name, value in source.items()], SourcePlan("the mapping"))
     if isinstance(source, str | os.PathLike):
         source, allows_texts = [source], False
     if isinstance(source, bytes) or not isinstance(source, Iterable):
@@ -72,15 +78,15 @@ def plan(source: Any, by_place: bool, allows_texts: bool) -> Plan:
     if not isinstance(source, list | tuple):
         first, source = _peeked(source)
         if not isinstance(first, os.PathLike) and (allows_texts or not isinstance(first, str)):
-            return Plan("the records", [Entry(source)])
+            return SourcePlan("the records", [Entry(source)])
         source = list(source)
     if not source:
-        return Plan()
+        return SourcePlan()
     are_names = all(isinstance(item, str | os.PathLike) for item in source)
     if not are_names or (allows_texts and not all(map(_names_a_file, source))):
-        return Plan("the records", list(_listed(source, None)))
+        return SourcePlan("the records", list(_listed(source, None)))
     pairs = [_split(item) for item in source]
-    result = Plan(", ".join(str(path) for _, path in pairs[:3]) + (", ..." if len(pairs) > 3 else ""))
+    result = SourcePlan(", ".join(str(path) for _, path in pairs[:3]) + (", ..." if len(pairs) > 3 else ""))
     if len(pairs) == 1 and pairs[0][0] is None:
         return _single(pairs[0][1], by_place, result)
     names = _distinct_names([path for name, path in pairs if name is None])
@@ -92,7 +98,7 @@ def plan(source: Any, by_place: bool, allows_texts: bool) -> Plan:
     return result
 
 
-def _named(pairs: list[tuple[str, Any]], result: Plan) -> Plan:
+def _named(pairs: list[tuple[str, Any]], result: SourcePlan) -> SourcePlan:
     for name, value in pairs:
         if not name.strip():
             raise InputError("a group's name is empty")
@@ -131,7 +137,7 @@ def _listed(items: Iterable[Any], group: str | None) -> Iterator[Entry]:
         yield Entry(items, group)
 
 
-def _single(path: Path, by_place: bool, result: Plan) -> Plan:
+def _single(path: Path, by_place: bool, result: SourcePlan) -> SourcePlan:
     if not (by_place and path.is_dir()):
         result.entries += _under(path, None)
         return result
@@ -200,12 +206,11 @@ def _is_named_path(item: str) -> bool:
 
 
 def _distinct_names(paths: list[Path]) -> dict[Path, str]:
-    """Bare names, or file names or whole paths where the names alone would merge two groups."""
+    """Name each path's group by its bare name, or by the end of its path where two would be the same."""
     names = {path: files.bare_name(Path(os.path.abspath(path))) for path in paths}  # noqa: PTH100 (links stay)
     uses = Counter(map(field_key, names.values()))
-    names = {path: name if uses[field_key(name)] == 1 else path.name for path, name in names.items()}
-    uses = Counter(map(field_key, names.values()))
-    return {path: name if uses[field_key(name)] == 1 else str(path) for path, name in names.items()}
+    tails = files.distinct_tails(path for path in paths if uses[field_key(names[path])] > 1)
+    return names | tails
 
 
 def _peeked(items: Iterable[Any]) -> tuple[Any, Iterator[Any]]:

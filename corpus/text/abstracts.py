@@ -25,7 +25,8 @@ _PLACEHOLDER = re.compile(
     r"\W*(?:n\.?/?a|nan|null|none|nil|unknown|(?:no )?abstract"
     r"|(?:abstract )?(?:is )?(?:not |un)(?:available|applicable)"
     r"|no abstracts?(?: is| was)? (?:available|provided|found)(?: for this \w+)?"
-    r"|abstract missing|without abstract)?\W*",
+    r"|abstract missing|without abstract|(?<=\[)(?:deleted|removed)(?: by \w+)?|removed by reddit|undefined"
+    r"|(?<=#)(?:name|value|ref|num|div/0|error|spill))?\W*",
     re.IGNORECASE,
 )
 

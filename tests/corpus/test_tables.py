@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 from differentia.corpus import InputError, read, stream_documents
 from differentia.corpus._read import survey
 from differentia.corpus.formats import decoding, limits
-from differentia.corpus.formats.json_records import json_table
-from differentia.corpus.formats.tables import delimited_table
+from differentia.corpus.formats.delimited import read_delimited
+from differentia.corpus.formats.file import InputFile
+from differentia.corpus.formats.json_records import read_json
 
 
 @pytest.fixture
@@ -111,7 +112,7 @@ def test_shapes_of_json(records, tmp_path, content, clean, dump):
 
 
 def test_a_file_read_in_blocks_equals_one_read_whole(records, write_csv, content, clean, monkeypatch):
-    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 7)
+    monkeypatch.setattr(decoding, "_BLOCK_CHARACTERS", 7)
     for encoding in ("utf-8", "utf-16", "cp1252"):
         assert content(read(write_csv(untidy_rows(records, "text"), encoding=encoding))) == clean
 
@@ -250,17 +251,22 @@ cells = st.text('ab ,;|\t"\né', max_size=12).map(lambda text: f"x{text}")
 
 
 @given(st.lists(st.tuples(cells, cells), min_size=1, max_size=5), st.sampled_from(",;\t|"))
-def test_any_written_table_is_read_back(rows, delimiter):
+def test_any_written_table_is_read_back(tmp_path_factory, rows, delimiter):
     written = io.StringIO()
     csv.writer(written, delimiter=delimiter, lineterminator="\n").writerows([("group", "text"), *rows])
-    table = delimited_table(iter(io.StringIO(written.getvalue())), None, None)
+    (path := tmp_path_factory.getbasetemp() / "back.csv").write_text(written.getvalue(), encoding="utf-8")
+    table = read_delimited(InputFile(path))
     assert [(record["group"], record["text"]) for _, record in table.records] == rows
 
 
-@given(st.lists(st.fixed_dictionaries({"text": st.text(), "group": st.text()}), min_size=1, max_size=4))
-def test_any_json_lines_are_read_back(records):
-    lines = io.StringIO("".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
-    assert [record for _, record in json_table(iter(lines), None).records] == records
+unmangled = st.text(st.characters(codec="utf-8", exclude_characters="Ãâ"))
+
+
+@given(st.lists(st.fixed_dictionaries({"text": unmangled, "group": unmangled}), min_size=1, max_size=4))
+def test_any_json_lines_are_read_back(tmp_path_factory, records):
+    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    (path := tmp_path_factory.getbasetemp() / "back.jsonl").write_text(lines, encoding="utf-8")
+    assert [record for _, record in read_json(InputFile(path)).records] == records
 
 
 pieces = ["text", "group", '"text"', *',;\t"\n\r{}[]: a1\0', "null", "\ufeff"]

@@ -1,1 +1,1 @@
-"""Exports of many references: `bibtex`, `csl` and `tagged` each yield the same `records`."""
+"""Exports of many references: every reader yields the same `records`."""

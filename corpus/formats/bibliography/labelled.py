@@ -1,22 +1,24 @@
 """Exports meant for reading, whose fields have names in words: "Abstract: ...", or "ABSTRACT" above indented lines.
 
-Embase, Ovid, ProQuest, Cochrane, Web of Science and EndNote write such text. PubMed's has no names, but a fixed order.
+Embase, Ovid, ProQuest, Cochrane, Web of Science, CNKI and EndNote write such text.
+PubMed's has no names, but a fixed order.
 """
 
 import itertools
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
+from ...dates import find_year
 from ...documents import Document
-from ...sources.aliases import ALIASES, find_doi, find_year, loose_key
+from ...sources.aliases import ALIASES, find_doi, loose_key
 from ...text.repairs import clean_line
 from ...text.sections import is_label
+from ..file import InputFile
 from .records import record
 
 _SEPARATOR = re.compile(r"(?:RECORD \d+|<\d+>|(?:Record|Document|Result) #?\d+(?: of \d+|:)?|_{20,}|-{20,}|={20,}) *")
-_INLINE = re.compile(r"([A-Za-z][\w ()/,&-]{0,45}?)(?::|  -)(?:[ \t]+(.*)|$)")
+_INLINE = re.compile(r"\{?([A-Za-z][\w ()/,&-]{0,45}?)\}?(?::|  -)(?:[ \t]+(.*)|$)")
 _ROLES = {alias: name for name, aliases in ALIASES.items() for alias in aliases}
 _PUBMED_END = re.compile(r"^(?:DOI: .*\n)?(?:PMCID: .*\n)?PMID: (\d+)(?: +\[[^\]\n]*\])? *$", re.MULTILINE)
 _PUBMED_ASIDE = re.compile(
@@ -25,16 +27,23 @@ _PUBMED_ASIDE = re.compile(
 )
 
 
-def has_labelled_records(head: str) -> bool:
+def has_labelled_records(head: str, named: str) -> bool:
     """Whether a text holds several records, or one below a record's number. One paper may have these labels too."""
-    if not re.search(r"\n(?:T[Ii]|Document Title|Article Title)", f"\n{head}"):  # spares most texts the parsing
+    if not _may_be_export(head, named) or not re.search(r"\n\{?(?:T[Ii]|Document Title|Article Title)", f"\n{head}"):
         return False
     roles = [_ROLES.get(loose_key(name)) for name, _ in _fields(head) if name is not None]
     is_numbered = re.search(r"^(?:RECORD \d+|<\d+>|(?:Record|Document) #?\d+ of \d+) *$", head[:3000], re.MULTILINE)
     return roles.count("title") > 1 and "abstract" in roles or bool(is_numbered) and "title" in roles
 
 
-def read_labelled(text: str, path: Path, notices: list[str]) -> Iterator[Document]:
+def _may_be_export(head: str, named: str) -> bool:
+    """Databases also save these texts under the extensions of tagged formats."""
+    is_tagged = named in ("ris", "medline", "wos", "endnote") and not re.search(r"(?m)^ER {1,2}-", head)
+    return named in ("", "text") or is_tagged
+
+
+def read_labelled(file: InputFile) -> Iterator[Document]:
+    text, path = file.text(), file.path
     for number, fields in enumerate(records_of(_fields(text)), 1):
         if "source" in fields and not any(_ROLES.get(name) == "year" for name in fields):
             fields["year"] = find_year(fields["source"])
@@ -87,13 +96,14 @@ def _is_label(name: str) -> bool:
     )
 
 
-def is_pubmed_text(head: str) -> bool:
-    opening = re.match(r"\s*(?:\d+\. )?[^\n]{2,200}?\. \(?(?:19|20)\d\d[ ;.:]", head)
+def is_pubmed_text(head: str, named: str) -> bool:
+    opening = _may_be_export(head, named) and re.match(r"\s*(?:\d+\. )?[^\n]{2,200}?\. \(?(?:19|20)\d\d[ ;.:]", head)
     return bool(opening) and any(head.endswith("\n\n", 0, end.start()) for end in _PUBMED_END.finditer(head))
 
 
-def read_pubmed_text(text: str, path: Path, notices: list[str]) -> Iterator[Document]:
+def read_pubmed_text(file: InputFile) -> Iterator[Document]:
     """The citation, the title, the authors, notes, the abstract and the identifiers, with blank lines between."""
+    text, path = file.text(), file.path
     start = 0
     for end in _PUBMED_END.finditer(text):
         blocks = [block.strip() for block in re.split(r"\n\s*\n", text[start : end.start()])]
@@ -110,7 +120,7 @@ def read_pubmed_text(text: str, path: Path, notices: list[str]) -> Iterator[Docu
             "title": title,
             "authors": "; ".join(names) if has_authors and rest[0][0] != "[" else "",
             "abstract": "\n\n".join(rest[has_authors:]),
-            "year": find_year(citation.partition(". ")[2]),
+            "year": "".join(re.findall(r"\. \(?((?:19|20)\d\d\b[\w -]*)", clean_line(citation))[:1]),
             "journal": re.sub(r"^\d+\. ", "", citation).partition(". ")[0],
             "doi": find_doi(end[0]) or find_doi(citation),
         }

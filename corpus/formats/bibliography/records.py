@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ...documents import Document
-from ...sources.aliases import find_year, with_aliases
+from ...sources.aliases import date_of, with_aliases
 from ...text.abstracts import is_placeholder
 from ...text.repairs import clean_line, clean_paragraphs
 
@@ -17,8 +17,9 @@ def record(path: Path, key: object, fields: dict[str, str], parts_names: bool = 
     own = {"abstract": clean_paragraphs(fields.get("abstract", "")), "id": metadata.get("id", "")}
     if parts_names and not is_placeholder(metadata.get("authors", "")):
         own["authors"] = metadata["authors"]
-    metadata = with_aliases(metadata) | own
-    metadata["year"] = find_year(metadata.get("year", "")) or find_year(metadata.get("date", ""))
+    if date := date_of(metadata):
+        metadata["date"] = str(date)
+    metadata = with_aliases(metadata) | own | {"year": str(date.year) if date else ""}
     return Document(
         id=f"{path.name}#{key}",
         text=metadata["abstract"],

@@ -4,175 +4,120 @@ One small parser serves them all. rispy reads no MEDLINE, and loses records that
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 
 from ...documents import Document
 from ...sources.aliases import find_doi
 from ...text.repairs import COLOUR_CODE, word_set
+from ..file import InputFile
 from .records import record
 
-_PLAIN_SEPARATOR = str.maketrans("\xa0\t–—‐", "  ---")
-
-
-@dataclass(frozen=True)
-class _Dialect:
-    line: re.Pattern[str]  # a tag and its value
-    start: str
-    names: dict[str, str]  # field name to its tags, best first; other tags keep their own name
-    item_a_line: frozenset[str] = frozenset()  # tags whose further lines are further items
-
-
-_RIS = _Dialect(
-    re.compile(r"\ufeff?[ \t]*([A-Z][A-Z0-9]) {1,2}-(?: (.*))?"),
-    "TY",
-    {
-        "type": "TY",
-        "title": "TI T1 CT",
-        "abstract": "AB N2",
-        "authors": "AU A1",
-        "year": "PY Y1",
-        "date": "DA",
-        "doi": "DO DI L3 M3",
-        "file": "L1 L2 L4",
-        "journal": "JF T2 JO JA J2",
-        "keywords": "KW",
-        "volume": "VL",
-        "issue": "IS",
-        "publisher": "PB",
-        "language": "LA",
-        "url": "UR",
-        "notes": "N1",
-        "label": "LB",
-        "database": "DB",
-    },
-    frozenset({"KW"}),
-)
-_MEDLINE = _Dialect(
-    re.compile(r"\ufeff?(?=.{4}-)([A-Z]{2,4}) *-(?: (.*))?"),
-    "PMID",
-    {
-        "type": "PT",
-        "title": "TI BTI",
-        "abstract": "AB OAB",
-        "authors": "FAU AU CN",
-        "year": "DP",
-        "doi": "AID LID",
-        "journal": "JT TA",
-        "keywords": "OT",
-        "mesh": "MH",
-        "volume": "VI",
-        "issue": "IP",
-        "pages": "PG",
-        "language": "LA",
-    },
-)
-_WEB_OF_SCIENCE = _Dialect(
-    re.compile(r"\ufeff?([A-Z][A-Z0-9])(?: (.*))?"),
-    "PT",
-    {
-        "type": "DT",
-        "title": "TI",
-        "abstract": "AB",
-        "authors": "AF AU",
-        "year": "PY",
-        "doi": "DI",
-        "journal": "SO",
-        "keywords": "DE",
-        "volume": "VL",
-        "issue": "IS",
-        "publisher": "PU",
-        "language": "LA",
-    },
-    frozenset({"AU", "AF", "CR"}),
-)
-_ENDNOTE = _Dialect(
-    re.compile(r"\ufeff?%([!-~])(?: (.*))?"),
-    "0",
-    {
-        "type": "0", "title": "T", "abstract": "X", "authors": "A", "year": "D", "date": "8", "doi": "R",
-        "journal": "J B", "keywords": "K", "volume": "V", "issue": "N", "pages": "P", "publisher": "I", "language": "G",
-        "url": "U", "notes": "Z", "label": "F", "database": "~", "file": ">",
-    },
-    frozenset({"K", "A"}),
-)  # fmt: skip
-_REFWORKS = _Dialect(
-    re.compile(r"\ufeff?([A-Z][A-Z0-9])(?: (.*))?"),
-    "RT",
-    {
-        "type": "RT", "title": "T1", "abstract": "AB", "authors": "A1", "year": "YR", "date": "FD", "doi": "DO",
-        "journal": "JF JO T2", "keywords": "K1", "volume": "VO", "issue": "IS", "publisher": "PB", "language": "LA",
-        "url": "UL LK", "notes": "NO", "database": "DB",
-    },
-)  # fmt: skip
+# Each field's tags, best first, in RIS, MEDLINE, Web of Science, EndNote and RefWorks. Other tags keep their names.
+_TAGS = {
+    "type": ("TY", "PT", "DT", "0", "RT"),
+    "key": ("ID", "", "", "", ""),
+    "title": ("TI T1 CT BT", "TI BTI", "TI", "T", "T1"),
+    "abstract": ("AB N2", "AB OAB", "AB", "X", "AB"),
+    "authors": ("AU A1", "FAU AU CN", "AF AU CA", "A", "A1"),
+    "year": ("PY Y1", "DP DEP", "PY EA", "D", "YR"),
+    "date": ("DA Y1", "", "PD", "8", "FD"),
+    "journal": ("JF T2 JO JA J2 BT", "JT TA BTI", "SO", "J B", "JF JO T2"),
+    "keywords": ("KW", "OT", "DE", "K", "K1"),
+    "mesh": ("", "MH", "", "", ""),
+    "volume": ("VL", "VI", "VL", "V", "VO"),
+    "issue": ("IS", "IP", "IS", "N", "IS"),
+    "pages": ("", "PG", "", "P", ""),
+    "publisher": ("PB", "", "PU", "I", "PB"),
+    "language": ("LA", "LA", "LA", "G", "LA"),
+    "url": ("UR", "", "", "U", "UL LK"),
+    "notes": ("N1", "", "", "Z", "NO"),
+    "label": ("LB", "", "", "F", ""),
+    "database": ("DB", "", "", "~", "DB"),
+    "doi": ("DO DI L3 M3", "AID LID SO", "DI", "R", "DO"),
+    "file": ("L1 L2 L4", "", "", ">", ""),
+}
 _REFWORKS_TAGS = word_set(
     "RT SR ID A1 A2 A3 A4 A5 A6 T1 T2 T3 JF JO YR FD VO IS SP OP K1 AB NO ED PB PP SN AV AD AN LA CL SF OT LK DO CN DB "
     "DS IP RD ST U1 U2 U3 U4 U5 U6 U7 U8 U9 UL SL LL CR WT WV WP OL"
 )
-_DIALECTS = {"ris": _RIS, "medline": _MEDLINE, "wos": _WEB_OF_SCIENCE, "endnote": _ENDNOTE, "refworks": _REFWORKS}
+_PLAIN_SEPARATOR = str.maketrans("\xa0\t–—‐", "  ---")
+
+Entries = list[tuple[str, list[str]]]  # each tag with its lines
 
 
-def read_tagged(text: str, path: Path, notices: list[str], kind: str) -> Iterator[Document]:
-    dialect = _DIALECTS[kind]
-    if dialect is _MEDLINE and text.lstrip().startswith("OWN -"):  # ERIC's records have no PMID
-        dialect = replace(dialect, start="OWN")
-    for number, tagged in enumerate(_records(text, dialect), 1):
-        fields = {}
-        for name, tags in dialect.names.items():
-            if name in ("doi", "file"):  # any of the tags may hold it, or something else
-                values = [value for tag in tags.split() for value in tagged.get(tag, ())]
-                values = [doi for value in values if (doi := find_doi(value))][:1] if name == "doi" else values
-            else:
-                values = next((tagged.pop(tag) for tag in tags.split() if tag in tagged), [])
-            fields[name] = ("\n\n" if name == "abstract" else "; ").join(values)
-        others = {
-            tag: "; ".join(values)
-            for tag, values in tagged.items()
-            if len(tag) > 1 and tag != dialect.names["doi"].split()[0]
-        }
-        if number_in_pubmed := re.search(r"PUBMED (\d+)", others.get("C3", "")):
-            fields["pmid"] = number_in_pubmed[1]
-        elif others.get("DP") == "NLM" or fields.get("database") == "PubMed":
-            fields["pmid"] = others.get("AN", "")
-        yield record(path, others.get("PMID", number), others | fields)
+@dataclass(frozen=True)
+class Dialect:
+    column: int  # of `_TAGS`
+    start: str  # the tag that opens a record
+    line: str  # a pattern for a tag
+    item_a_line: tuple[str, ...] = ()  # tags whose further lines are further items
+
+    def read(self, file: InputFile) -> Iterator[Document]:
+        tags = {name: own[self.column].split() for name, own in _TAGS.items()}
+        for number, entries in enumerate(self._records(file.text()), 1):
+            tagged = self._values(entries)
+            dois = (find_doi(value) for tag in tags["doi"] for value in tagged.get(tag, ()))
+            fields = {"doi": next(filter(None, dois), "")}
+            fields["file"] = "; ".join(value for tag in tags["file"] for value in tagged.get(tag, ()))
+            for name in (name for name in tags if name not in fields):
+                values = next((tagged.pop(tag) for tag in tags[name] if tag in tagged), [])
+                fields[name] = ("\n\n" if name == "abstract" else "; ").join(values)
+            others = {tag: "; ".join(values) for tag, values in tagged.items() if tag[1:] and tag != tags["doi"][0]}
+            if number_in_pubmed := re.search(r"PUBMED (\d+)", others.get("C3", "")):
+                fields["pmid"] = number_in_pubmed[1]
+            elif others.get("DP") == "NLM" or fields["database"] == "PubMed":
+                fields["pmid"] = others.get("AN", "")
+            yield record(file.path, others.get("PMID", number), others | fields)
+
+    def _values(self, entries: Entries) -> dict[str, list[str]]:
+        """Collect each tag's values. Tags that add to one list of authors are merged in their order."""
+        merged = {"A1": "AU"} if self is RIS else {}
+        if self is MEDLINE:
+            merged = {"CN": "FAU" if any(tag == "FAU" for tag, _ in entries) else "AU"}
+        tagged = defaultdict(list)
+        for tag, lines in entries:
+            value = "\n".join(lines).strip()
+            if value and not (tag in merged and value in tagged.get(merged[tag], ())):
+                tagged[merged.get(tag, tag)].append(value)
+        return tagged
+
+    def _records(self, text: str) -> Iterator[Entries]:
+        """A record ends at `ER`, at the next record's first tag, or with the file."""
+        start = "OWN" if self is MEDLINE and text.lstrip().startswith("OWN -") else self.start  # ERIC has no PMID
+        pattern = re.compile(rf"\ufeff?{self.line}(?: (.*))?")
+        entries: Entries = []
+        previous = ""
+        # Outside a record, only the opening tag counts: Ovid writes others after `ER`. Some files never have it.
+        has_start = re.search(rf"^\W{{0,9}}{start}\b", text, re.MULTILINE) is not None
+        for line in COLOUR_CODE.sub("", text).split("\n"):
+            # Mail and word processors turn the spaces and dash after a tag into typographic ones.
+            found = pattern.fullmatch(line[:6].translate(_PLAIN_SEPARATOR) + line[6:])
+            if found and entries and self._is_wrapped(line, found[1], previous):
+                found = None
+            tag, previous = found[1] if found else None, line
+            if entries and tag in (start, "ER"):
+                yield entries
+                entries = []
+            if found and tag != "ER" and (entries or not has_start or tag == start):
+                entries.append((found[1], [found[2] or ""]))
+            elif entries and entries[-1][0] in self.item_a_line:
+                entries.append((entries[-1][0], [line]))
+            elif entries:
+                entries[-1][1].append(line)
+        if entries:
+            yield entries
+
+    def _is_wrapped(self, line: str, tag: str, previous: str) -> bool:
+        """Whether a line continues a value, and only happens to begin like a tag: "UK - "."""
+        if self is REFWORKS:
+            return tag not in _REFWORKS_TAGS or (tag == "RT" and bool(previous.strip()) and len(line) > 40)
+        return self is RIS and line[0] in " \t" and line.lstrip()[2:4] != "  "
 
 
-def _records(text: str, dialect: _Dialect) -> Iterator[dict[str, list[str]]]:
-    """A record ends at `ER`, at the next record's first tag, or with the file."""
-    entries: list[tuple[str, list[str]]] = []
-    previous = ""
-    # Outside a record, only the opening tag counts: Ovid writes others after `ER`. Some files never have it.
-    has_start = re.search(rf"^\W{{0,9}}{dialect.start}\b", text, re.MULTILINE) is not None
-    for line in COLOUR_CODE.sub("", text).split("\n"):
-        # Mail and word processors turn the spaces and dash after a tag into typographic ones.
-        found = dialect.line.fullmatch(line[:6].translate(_PLAIN_SEPARATOR) + line[6:])
-        tag = found[1] if found else None
-        if found and entries and dialect is _RIS and line[0] in " \t" and line.lstrip()[2:4] != "  ":
-            found = tag = None  # a wrapped line that happens to begin like "UK - "
-        if (
-            entries
-            and dialect is _REFWORKS
-            and (tag not in _REFWORKS_TAGS or tag == "RT" and previous.strip() and len(line) > 40)
-        ):
-            found = tag = None  # a wrapped line that happens to begin like "UK "
-        previous = line
-        if entries and tag in (dialect.start, "ER"):
-            yield _collect(entries)
-            entries = []
-        if found and tag != "ER" and (entries or not has_start or tag == dialect.start):
-            entries.append((found[1], [found[2] or ""]))
-        elif entries and entries[-1][0] in dialect.item_a_line:
-            entries.append((entries[-1][0], [line]))
-        elif entries:
-            entries[-1][1].append(line)
-    if entries:
-        yield _collect(entries)
-
-
-def _collect(entries: list[tuple[str, list[str]]]) -> dict[str, list[str]]:
-    tagged: dict[str, list[str]] = {}
-    for tag, lines in entries:
-        if value := "\n".join(lines).strip():
-            tagged.setdefault(tag, []).append(value)
-    return tagged
+RIS = Dialect(0, "TY", r"[ \t]*([A-Z][A-Z0-9]) {1,2}-", ("KW",))
+MEDLINE = Dialect(1, "PMID", r"(?=.{4}-)([A-Z]{2,4}) *-")
+WOS = Dialect(2, "PT", "([A-Z][A-Z0-9])", ("AU", "AF", "CR"))
+ENDNOTE = Dialect(3, "0", "%([!-~])", ("K", "A"))
+REFWORKS = Dialect(4, "RT", "([A-Z][A-Z0-9])")

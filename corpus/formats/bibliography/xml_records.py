@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from ...documents import Document
+from ..file import InputFile
 from ..xml_tree import Element, parse_xml, text_of
 from .records import record
 
@@ -21,7 +21,7 @@ _LAYOUTS = {
                 "(.//OtherAbstract)[1]/AbstractText",
             ],
             "authors": [".//AuthorList[not(@Type='editors')]/Author"],
-            "year": [".//PubDate/Year", ".//PubDate"],
+            "year": [".//PubDate"],
             "doi": ["*/ArticleIdList/ArticleId[@IdType='doi']", ".//ELocationID[@EIdType='doi']"],
             "journal": [".//Journal/Title"],
             "keywords": [".//Keyword"],
@@ -35,7 +35,8 @@ _LAYOUTS = {
             "title": ["titles/title"],
             "abstract": ["abstract"],
             "authors": ["contributors/authors/author"],
-            "year": ["dates/year", "dates/pub-dates/date"],
+            "year": ["dates/year"],
+            "date": ["dates/pub-dates/date"],
             "doi": ["electronic-resource-num"],
             "journal": ["periodical/full-title", "titles/secondary-title"],
             "keywords": ["keywords/keyword"],
@@ -63,7 +64,8 @@ _LAYOUTS = {
 }
 
 
-def read_xml_records(text: str, path: Path, notices: list[str]) -> Iterator[Document]:
+def read_xml_records(file: InputFile) -> Iterator[Document]:
+    text, path = file.text(), file.path
     number = 0
     for page in filter(str.strip, re.split(r"(?=<\?xml\s)", text)):  # replies are often saved one after another
         root = parse_xml(page.encode("utf-8", "replace"), path, "utf-8")

@@ -1,11 +1,12 @@
 """LaTeX source."""
 
 import re
-from pathlib import Path
 
+from ...dates import find_year
 from ...documents import Document
-from ...sources.aliases import find_doi, find_year
+from ...sources.aliases import find_doi
 from ...text.repairs import OMISSION
+from ..file import InputFile
 from ..papers import Paragraph, paper, tidy
 from .files import whole_source
 from .markup import HEADING_MARK, Converter, Source
@@ -13,8 +14,9 @@ from .markup import HEADING_MARK, Converter, Source
 _FIELD = re.compile(r"\\(title|author|date|doi|acmDOI|acmYear|abstract)\b\*?")
 
 
-def read_latex(text: str, path: Path, notices: list[str]) -> list[Document]:
-    source = Source(whole_source(text, path, notices, set()))
+def read_latex(file: InputFile) -> list[Document]:
+    text, path = file.text(), file.path
+    source = Source(whole_source(text, path, file.notices, set()))
     front, body = _split_front(source.text)
     converter = Converter()
     converter.text(front)  # for its macros

@@ -4,7 +4,8 @@ import math
 import re
 from dataclasses import dataclass
 
-from ...sources.aliases import find_doi, find_year
+from ...dates import find_year
+from ...sources.aliases import find_doi
 from ...text.repairs import OMISSION, LineJoiner, clean_line, ends_sentence
 from ..papers import is_boilerplate, names_abstract
 from .blocks import Block, Body, Kind

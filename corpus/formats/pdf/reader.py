@@ -11,6 +11,7 @@ import pypdfium2.raw as pdfium
 from ...documents import Document
 from ...errors import InputError
 from .. import limits
+from ..file import InputFile
 from ..papers import paper
 from .blocks import find_blocks, measure_body
 from .columns import printed_numbers, reading_order, remove_running_text
@@ -23,8 +24,9 @@ from .lines import Line, even_out_sizes, page_lines
 _SUSPICIOUS_SHARE = 0.25  # a paper keeps more than half of its letters
 
 
-def read_pdf(path: Path, notices: list[str]) -> list[Document]:
-    pages, properties, labels = _extract(path, notices)
+def read_pdf(file: InputFile) -> list[Document]:
+    path = file.path
+    pages, properties, labels = _extract(path, file.notices)
     decode_symbols(run for lines in pages for line in lines for run in line.runs)
     cover = remove_cover(pages)
     even_out_sizes(pages)
@@ -46,9 +48,7 @@ def read_pdf(path: Path, notices: list[str]) -> list[Document]:
     )
     share = sum(map(str.isalpha, document.text)) / (sum(sum(map(str.isalpha, line.text)) for line in lines) or 1)
     if share < _SUSPICIOUS_SHARE:
-        notices.append(
-            f"{path}: only {share:.0%} of its text was recognised as prose; see it with `differentia inspect`"
-        )
+        file.notify(f"only {share:.0%} of its text was recognised as prose; see it with `differentia inspect`")
     return [replace(document, page_labels=printed_numbers(running, len(pages)) or labels)]
 
 

@@ -8,8 +8,9 @@ import pytest
 
 from differentia.corpus.documents import Document, Skipped
 from differentia.corpus.errors import InputError
-from differentia.corpus.formats.kinds import kind_of
-from differentia.corpus.formats.registry import read_file
+from differentia.corpus.formats.file import InputFile
+from differentia.corpus.formats.isolated import read_file
+from differentia.corpus.formats.registry import format_of
 
 FONTS = {"roman": "Times-Roman", "bold": "Times-Bold", "italic": "Times-Italic", "code": "Courier"}
 
@@ -138,9 +139,11 @@ class Files:
         return path
 
     def items(self, name, content):
-        path = self.write(name, content)
+        return self.read(self.write(name, content))
+
+    def read(self, path):
         try:
-            items, self.notices = read_file(path, kind_of(path))
+            items, self.notices = read_file((InputFile(path), format_of(path)))
         except InputError as error:
             return [Skipped(str(path), str(error))]
         return items

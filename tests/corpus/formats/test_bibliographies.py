@@ -6,8 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from differentia.corpus.documents import Document, Skipped
-from differentia.corpus.formats.kinds import kind_of
-from differentia.corpus.formats.registry import read_file
 
 ABSTRACT = "Müller's naïve café model explains 95% of the sales. It costs $5 to $10 a day."
 
@@ -164,7 +162,7 @@ def test_files_without_records(files):
         ("PMC6398430.nxml", 1, 1),
     ],
 )
-def test_real_exports(shared, name, records, abstracts):
-    items, _ = read_file(shared / "exports" / name, kind_of(shared / "exports" / name))
+def test_real_exports(files, shared, name, records, abstracts):
+    items = files.read(shared / "exports" / name)
     assert all(isinstance(item, Document) for item in items)
     assert (len(items), sum(bool(item.text) for item in items)) == (records, abstracts)

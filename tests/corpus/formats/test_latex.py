@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from differentia.corpus.formats.registry import read_files
+from differentia.corpus._read import survey
 
 PAPER = r"""% a comment
 \documentclass{article}
@@ -53,11 +53,10 @@ def test_included_files_are_read_once_and_only_from_the_folder(files):
     files.write("outside.tex", "Not part of it.")
     part = files.write("paper/part.tex", r"Dams stop it. \input{main}")
     main = files.write("paper/main.tex", r"\begin{document}Rivers carry sand. \input{part}\input{../outside}")
-    notices = []
-    (_, document), (_, skipped) = read_files({main: "latex", part: "latex"}, notices=notices)
-    assert document.text == "Rivers carry sand. Dams stop it."
-    assert skipped.reason == "read as part of main.tex"
-    assert "../outside" in notices[0]
+    corpus = survey({"a": [main, part]})
+    assert [document.text for document in corpus.documents] == ["Rivers carry sand. Dams stop it."]
+    assert [item.reason for item in corpus.skipped] == ["read as part of main.tex"]
+    assert "../outside" in corpus.notices[0]
 
 
 def test_macros_that_never_end(files):

@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from differentia.corpus.formats import limits
-from differentia.corpus.formats.registry import read_file
 
 WORDS = ("river", "of", "the", "measured", "a", "sediment", "in", "NOAA", "valley", "flows", "Alpine", "slowly", "and")
 OPENING = (
@@ -336,12 +335,12 @@ def test_scattered_text_is_read_or_refused_with_a_reason(files, new_pdf, pieces)
     assert "cannot be parsed" not in getattr(item, "reason", "")
 
 
-def test_real_papers(shared):
+def test_real_papers(files, shared):
     paths = sorted((shared / "papers-pdf").glob("*/*.pdf"))[::3]
     assert paths
     for path in paths:
-        (document,), notices = read_file(path, "pdf")
-        assert not notices
+        (document,) = files.read(path)
+        assert not files.notices
         assert document.text.startswith("Abstract\n\n")
         assert document.title in (shared / "papers-pdf" / "SOURCE.md").read_text()
         assert document.metadata["year"] == f"20{path.name[1:3]}"

@@ -1,8 +1,9 @@
 import pytest
 
+from differentia.corpus import stream_documents
+from differentia.corpus._read import survey
 from differentia.corpus.formats import limits
-from differentia.corpus.formats.kinds import kind_of
-from differentia.corpus.formats.registry import read_file, read_files
+from differentia.corpus.formats.registry import format_of
 
 
 @pytest.mark.parametrize(
@@ -22,7 +23,7 @@ from differentia.corpus.formats.registry import read_file, read_files
     ],
 )
 def test_recognition(files, name, content, expected):
-    assert kind_of(files.write(name, content)) == expected
+    assert format_of(files.write(name, content)).name == expected
 
 
 def test_bad_files_do_not_stop_the_rest_and_order_is_kept(files, pdf):
@@ -30,28 +31,21 @@ def test_bad_files_do_not_stop_the_rest_and_order_is_kept(files, pdf):
     paths = [
         files.write("señal uno.PDF", pdf),
         files.write("cut.pdf", pdf.data()[:200]),
-        files.folder / "missing.pdf",
         files.write("two.ris", "TY  - JOUR\nAB  - Café.\nER  -\nTY  - JOUR\nAB  - Mud.\nER  -".encode("cp1252")),
     ]
-    notices = []
-    found = list(read_files({path: path.suffix[1:].lower() for path in paths}, notices=notices))
-    assert [path for path, _ in found] == [*paths, paths[-1]]
-    assert [getattr(item, "text", None) for _, item in found] == [
-        "Rivers carry sand from the hills to the sea.",
-        None,
-        None,
-        "Café.",
-        "Mud.",
-    ]
-    assert len(notices) == 1
-    assert "two.ris" in notices[0]
+    corpus = survey({"a": paths})
+    texts = [document.text for document in corpus.documents]
+    assert texts == ["Rivers carry sand from the hills to the sea.", "Café.", "Mud."]
+    assert [item.source.endswith("cut.pdf") for item in corpus.skipped] == [True]
+    assert "two.ris: line 2 is not valid UTF-8" in corpus.notices[0]
 
 
 def test_a_file_that_takes_too_long_is_skipped(files, monkeypatch):
     monkeypatch.setattr(limits, "seconds_for", lambda path: 0.01 if path.name == "slow.html" else 60)
     slow = files.write("slow.html", "<p>Sand moves.</p>" * 200_000)
-    (_, skipped), (_, document) = read_files({slow: "html", files.write("quick.html", "<p>Sand moves.</p>"): "html"})
-    assert "took longer than the limit" in skipped.reason
+    skipped = []
+    (document,) = stream_documents([slow, files.write("quick.html", "<p>Sand moves.</p>")], skipped)
+    assert "took longer than the limit" in skipped[0].reason
     assert document.text == "Sand moves."
 
 
@@ -59,6 +53,6 @@ def test_size_limit(files):
     path = files.write("huge.pdf", "%PDF-")
     with path.open("r+b") as file:
         file.truncate(limits.MAX_FILE_BYTES + 1)
-    (skipped,), _ = read_file(path, "pdf")
+    (skipped,) = files.read(path)
     path.unlink()
     assert "above the size limit of 500 MB" in skipped.reason

@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from .concepts.synonyms import Synonyms, read_synonyms
 from .errors import InputError, check_count, unknown_option
 from .formats.decoding import decode
 from .text import Analyzer
@@ -56,7 +57,7 @@ class ReadOptions:
     stemmer: str = "snowball"
     stop_words: Words | None = None
     extra_stop_words: Words | None = None
-    synonyms: Mapping[str, str | Sequence[str]] | str | os.PathLike[str] | None = None
+    synonyms: Synonyms | None = None
     tokenizer: Tokenizer | None = None
     min_count: int | None = None
     min_documents: int | None = None
@@ -100,7 +101,8 @@ class ReadOptions:
 
     def analyzer(self) -> Analyzer:
         stop_words = None if self.stop_words is None else _words(self.stop_words)
-        analyzer = Analyzer(self.language, self.stemmer, stop_words, self.tokenizer)
+        synonyms = None if self.synonyms is None else read_synonyms(self.synonyms)
+        analyzer = Analyzer(self.language, self.stemmer, stop_words, self.tokenizer, synonyms=synonyms)
         if self.extra_stop_words is not None:
             analyzer.stop_words |= set(map(analyzer.normalize, _words(self.extra_stop_words)))
         return analyzer

@@ -4,11 +4,12 @@ import copy
 import functools
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import Stemmer
 
+from ..concepts.spelling import american
 from ..errors import InputError
 from .characters import INVISIBLES, character_kinds
 from .citations import NEVER_WORDS
@@ -24,14 +25,21 @@ _ELISION = re.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|un|(?:d[ae]|ne|a|su
 _NUMBER = re.compile(r"\d+(?:st|nd|rd|th|am|pm|[abcefskmx])?")
 _PLURAL_ACRONYM = re.compile("[b-df-hj-np-tv-xz]{2,}[b-df-hj-np-rtv-xz]s")  # "llms": Snowball wants a vowel first
 _ADJECTIVE = re.compile(r"(.+iv)(?:es?|ely|eness|ity|ities)")  # Snowball counts "positive" as "position"
+_AGENT = re.compile(r"(.+(?:er|ator))s?")  # and "transformer" as "transformed"
 _HIRAGANA = re.compile("[\u3041-\u309f]+")  # particles and endings, once Japanese is cut where the script changes
 
 
 class Analyzer:
     """The handling of words: a language, its stemmer and stop words, and optionally the user's own tokenizer.
 
-    >>> Analyzer().terms("The summaries of Müller's models")
-    ['summari', 'müller', 'model']
+    >>> Analyzer().terms("The summaries of Müller's tumour models")
+    ['summari', 'müller', 'tumor', 'model']
+
+    Args:
+        synonyms: Main names, each with the words or phrases that are counted as it.
+        names: Normalized words that are never stemmed. Reading adds those that a corpus writes as names.
+        keeps_adjectives: Keep "positive" apart from "position".
+        knows_variants: Count British spellings with American ones, and keep "transformer" apart from "transformed".
     """
 
     def __init__(
@@ -41,9 +49,14 @@ class Analyzer:
         stop_words: Iterable[str] | None = None,
         tokenizer: Tokenizer | None = None,
         *,
+        synonyms: Mapping[str, Sequence[str]] | None = None,
+        names: Iterable[str] = (),
         keeps_adjectives: bool = True,
+        knows_variants: bool = True,
     ) -> None:
-        self.keeps_adjectives = keeps_adjectives
+        self.synonyms = {name: list(others) for name, others in (synonyms or {}).items()}
+        self.names = frozenset(names)
+        self.keeps_adjectives, self.knows_variants = keeps_adjectives, knows_variants
         self.language = language_code(language)
         self.stemmer = stemmer or "none"
         if self.stemmer not in STEMMERS:
@@ -111,9 +124,17 @@ class Analyzer:
         name = LANGUAGES[self.language]
         if self.stemmer == "none" or name not in _snowball_names():
             return list(words)
-        stems = Stemmer.Stemmer(name, 0).stemWords(words)
-        if name != "english":
-            return stems
+        stems = self._english_stems(words) if name == "english" else Stemmer.Stemmer(name, 0).stemWords(words)
+        return [word if word in self.names else stem for word, stem in zip(words, stems, strict=True)]
+
+    def _english_stems(self, words: list[str]) -> list[str]:
+        words = list(map(american, words)) if self.knows_variants else words
+        stems = Stemmer.Stemmer("english", 0).stemWords(words)
+        if self.knows_variants:
+            stems = [
+                max(stem, found[1], key=len) if "r" in word[-2:] and (found := _AGENT.fullmatch(word)) else stem
+                for word, stem in zip(words, stems, strict=True)
+            ]
         if self.keeps_adjectives:
             stems = [
                 max(stem, found[1], key=len) if "iv" in word and (found := _ADJECTIVE.fullmatch(word)) else stem
@@ -129,13 +150,18 @@ class Analyzer:
             "stop_words": sorted(self.stop_words),
             "own_tokenizer": self.tokenizer is not None,
             "keeps_adjectives": self.keeps_adjectives,
+            "knows_variants": self.knows_variants,
+            "synonyms": self.synonyms,
+            "names": sorted(self.names),
         }
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "Analyzer":
         tokenizer = _unsaved_tokenizer if saved["own_tokenizer"] else None
-        keeps = saved.get("keeps_adjectives", False)  # format 1 counted them under their nouns
-        return cls(saved["language"], saved["stemmer"], saved["stop_words"], tokenizer, keeps_adjectives=keeps)
+        # A corpus keeps the analysis that it was made with, so what it does not mention is off.
+        rules = {name: saved.get(name, False) for name in ("keeps_adjectives", "knows_variants")}
+        words = {"synonyms": saved.get("synonyms"), "names": saved.get("names", ())}
+        return cls(saved["language"], saved["stemmer"], saved["stop_words"], tokenizer, **words, **rules)
 
 
 def _checked(tokenizer: Tokenizer | None) -> Tokenizer | None:

@@ -8,7 +8,7 @@ from . import characters as c
 
 Tokenizer = Callable[[str], Iterable[str]]
 
-_BASE = 0x9E3779B97F4A7C15
+HASH_BASE = 0x9E3779B97F4A7C15
 _HASHED_AT_ONCE = 1 << 14  # words, whose characters then fit the processor's cache
 
 
@@ -32,7 +32,7 @@ def distinct_words(text: str, starts: np.ndarray, ends: np.ndarray) -> tuple[lis
     for first in range(0, len(starts), _HASHED_AT_ONCE):
         part = slice(first, first + _HASHED_AT_ONCE)
         low, high = starts[first], ends[part].max()
-        hashes[part] = _hashes(c.code_points(text[low:high]), starts[part] - low, ends[part] - low)
+        hashes[part] = span_hashes(c.code_points(text[low:high]), starts[part] - low, ends[part] - low)
     order, is_first = equal_together(hashes)
     example, inverse = order[is_first], np.empty(len(order), np.intp)
     inverse[order] = np.cumsum(is_first) - 1
@@ -51,13 +51,13 @@ def equal_together(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return order, np.append(True, ordered[1:] != ordered[:-1])[: len(order)]
 
 
-def _hashes(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+def span_hashes(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """Each span as a polynomial modulo 2**64, from one running sum."""
-    powers = np.full(len(codes), _BASE, np.uint64).cumprod()
+    powers = np.full(len(codes), HASH_BASE, np.uint64).cumprod()
     sums = np.zeros(len(codes) + 1, np.uint64)
     np.cumsum(powers * codes, out=sums[1:])
     # Every span is shifted to the text's end, and then all are shifted back alike.
-    return (sums[ends] - sums[starts]) * powers[len(codes) - 1 - starts] * np.uint64(pow(_BASE, -len(codes), 2**64))
+    return (sums[ends] - sums[starts]) * powers[len(codes) - 1 - starts] * np.uint64(pow(HASH_BASE, -len(codes), 2**64))
 
 
 def _han_spans(is_han: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

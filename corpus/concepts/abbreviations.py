@@ -1,0 +1,66 @@
+"""Abbreviations and their long forms, by the method of Schwartz and Hearst (2003)."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from ..storage.contents import Contents
+from .spelling import american
+
+AGREEMENT = 0.75  # of its definitions must agree, for an abbreviation to hold in documents that do not define it
+_BRACKETED = re.compile(r"\(([^\W_][\w-]{0,10}[^\W_])[);,]")
+_IS_SHORT_FORM = re.compile(r".+[A-Z]|[A-Z].*\d")
+_LAST_WORDS = re.compile(r"[\w '’/-]*")
+
+
+def definitions(text: str) -> Iterator[tuple[int, int, int, int]]:
+    """The start and end of the long form, then those of the short form, for each "long form (LF)" in a text.
+
+    A long form crosses no punctuation, and has few more words than the short form has letters.
+    """
+    for found in _BRACKETED.finditer(text.replace("[", "(").replace("]", ")")):
+        if not _IS_SHORT_FORM.match(short := found[1].removesuffix("s")):
+            continue
+        end = found.start() - (text[found.start() - 1 : found.start()] == " ")
+        backwards = _LAST_WORDS.match(text[max(0, end - 200) : end][::-1])
+        words = (backwards[0][::-1] if backwards else "").split(" ")[-min(len(short) + 5, 2 * len(short)) :]
+        long = long_form(short, words)
+        if len(long) > len(short) + 2 and short not in long.split() and long[-1].isalnum():
+            yield end - len(long), end, *found.span(1)
+
+
+def long_form(short: str, words: list[str]) -> str:
+    """The fewest last words that hold the letters of `short` in order, the first one opening a word; or "".
+
+    >>> long_form("PFS", ["longer", "progression-free", "survival"])
+    'progression-free survival'
+    """
+    letters, text = [letter for letter in short.lower() if letter.isalnum()], " ".join(words)
+    # Initials come first: the general rule would find "AAA" inside "aortic aneurysm" too soon.
+    if [word[:1].lower() for word in words[-len(letters) :]] == letters:
+        return " ".join(words[-len(letters) :])
+    lowered, position = text.lower()[: len(text)], len(text)
+    for letter in reversed(letters[1:]):
+        position = lowered.rfind(letter, 0, max(position, 0))
+    position = lowered.rfind(letters[0], 0, max(position, 0))
+    while position > 0 and lowered[position - 1].isalnum():
+        position = lowered.rfind(letters[0], 0, position)
+    return text[text.rfind(" ", 0, position) + 1 :] if position >= 0 else ""
+
+
+def abbreviations(corpus: Contents) -> dict[str, str]:
+    """Each abbreviation on whose meaning the corpus's documents agree, with its commonest long form as written."""
+    meanings: dict[str, Counter[str]] = defaultdict(Counter)
+    for text in map(corpus.documents.text, range(len(corpus.documents))):
+        for short, long in {text[c:d].removesuffix("s"): text[a:b] for a, b, c, d in definitions(text)}.items():
+            meanings[short][long] += 1
+    agreed = {}
+    for short, forms in meanings.items():
+        keys = {long: "".join(american(w)[:5].rstrip("s") for w in re.findall(r"\w+", long.lower())) for long in forms}
+        votes = Counter[str]()
+        for long, count in forms.items():
+            votes[keys[long]] += count
+        best = max(sorted(forms), key=lambda long: (votes[keys[long]], forms[long]))
+        if votes[keys[best]] >= AGREEMENT * forms.total():
+            agreed[short] = best
+    return agreed

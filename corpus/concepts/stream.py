@@ -1,0 +1,107 @@
+"""A corpus's sentences as one array of written tokens.
+
+The corpus's own tokens are stems, without case, hyphens or punctuation. Names and abbreviations need all three.
+"""
+
+import itertools
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..corpus import Corpus
+from ..text import characters as c
+from ..text.mending import quote, tidy
+from ..text.tokens import distinct_words
+
+END = "\n"  # the token that closes every sentence, and opens the stream
+_WINDOW_SENTENCES = 10_000  # bounds the arrays that have one entry a character
+_LONGEST_TITLE = 400
+
+
+@dataclass(frozen=True, eq=False)
+class TokenStream:
+    """Tokens are words, hyphenated compounds, numbers and single marks of punctuation.
+
+    A *line* is a sentence, as `Corpus.sentence_text` gives it, or a title that is not in its document's text.
+    """
+
+    text: str  # all lines
+    written: list[str]  # the distinct tokens
+    token: np.ndarray  # tokens: an index into `written`
+    start: np.ndarray  # tokens: offsets into `text`
+    end: np.ndarray
+    line: np.ndarray  # tokens: an index into the lines
+    line_start: np.ndarray  # lines: an offset into `text`
+    document: np.ndarray  # lines: an index into the corpus's documents
+    sentence: np.ndarray  # lines: an index into the corpus's sentences, or -1
+    is_title: np.ndarray  # lines
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How often each of `written` occurs."""
+        return np.bincount(self.token, minlength=len(self.written))
+
+    def among(self, strings: frozenset[str] | set[str]) -> np.ndarray:
+        """Which tokens are written exactly as one of these."""
+        return np.fromiter(map(strings.__contains__, self.written), bool, len(self.written))[self.token]
+
+
+def read_stream(corpus: Corpus) -> TokenStream:
+    """Tokenize the corpus's titles and sentences."""
+    lines, document, sentence, is_title = _lines(corpus)
+    line_start = np.cumsum([0, *(len(line) + 1 for line in lines)])
+    text = END.join([*lines, ""])
+    numbers: dict[str, int] = defaultdict(itertools.count().__next__)
+    windows = []
+    for low, high in itertools.pairwise([*line_start[:-1:_WINDOW_SENTENCES].tolist(), len(text)]):
+        starts, ends = _token_spans(text[low:high])
+        written, which = distinct_words(text[low:high], starts, ends)
+        token = np.fromiter(map(numbers.__getitem__, written), np.int32, len(written))[which]
+        windows.append((token, starts + low, ends + low))
+    token, start, end = map(np.concatenate, zip(*windows, strict=True))
+    line = np.repeat(np.arange(len(lines), dtype=np.int32), np.diff(start.searchsorted(line_start)))
+    return TokenStream(text, list(numbers), token, start, end, line, line_start, document, sentence, is_title)
+
+
+def _lines(corpus: Corpus) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
+    """The lines, and each one's document, sentence and whether it is a title. The first line is empty."""
+    sentences = corpus.sentences
+    firsts = sentences.document.searchsorted(np.arange(len(corpus.documents) + 1)).tolist()
+    starts, ends = sentences.start.tolist(), sentences.end.tolist()
+    has_tokens = (np.diff(sentences.token_offsets) > 0).tolist()  # boilerplate has none
+    lines, documents, numbers, titles = [""], [0], [-1], []
+    for document, title in enumerate(corpus.documents.column("title")):
+        text = corpus.documents.text(document)
+        own = [i for i in range(firsts[document], firsts[document + 1]) if has_tokens[i]]
+        texts = [text[starts[i] : ends[i]] for i in own]
+        texts = [
+            raw if raw.isascii() and raw.isprintable() and "  " not in raw and "- " not in raw
+            else quote(text, starts[i], ends[i])
+            for i, raw in zip(own, texts, strict=True)
+        ]  # fmt: skip
+        if own and (title := tidy((title or "")[:_LONGEST_TITLE])):
+            inside = sum(itertools.takewhile(bool, (line.rstrip(".").lower() in title.lower() for line in texts[:3])))
+            if 2 * sum(map(len, texts[:inside])) < len(title):
+                texts, own, inside = [title, *texts], [-1, *own], 1
+            titles += range(len(lines), len(lines) + inside)
+        lines += texts
+        numbers += own
+        documents += [document] * len(own)
+    return lines, np.array(documents), np.array(numbers), np.bincount(np.array(titles, int), minlength=len(lines)) > 0
+
+
+def _token_spans(text: str) -> tuple[np.ndarray, np.ndarray]:
+    kinds = c.character_kinds(text)
+    in_word = (kinds <= c.INVISIBLE) | ((kinds >= c.HAN) & (kinds <= c.KATAKANA))
+    inner = np.flatnonzero(~in_word[1:-1] & in_word[:-2] & in_word[2:] & (kinds[1:-1] != c.SPACE)) + 1
+    is_decimal = (
+        np.isin(kinds[inner], (c.STOP, c.COMMA)) & (kinds[inner - 1] == c.DIGIT) & (kinds[inner + 1] == c.DIGIT)
+    )
+    in_word[inner[is_decimal | np.isin(kinds[inner], (c.HYPHEN, c.APOSTROPHE))]] = True
+    is_mark = ~in_word & (c.code_points(text) != ord(" "))
+    opens, closes = in_word.copy(), in_word.copy()
+    opens[1:] &= ~in_word[:-1]
+    closes[:-1] &= ~in_word[1:]
+    return np.flatnonzero(opens | is_mark), np.flatnonzero(closes | is_mark) + 1

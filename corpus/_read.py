@@ -1,5 +1,6 @@
 """The ways in: read a source into a corpus, prepare it on disk, or go through its documents."""
 
+import contextlib
 import os
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -15,8 +16,7 @@ from .keywords import takes
 from .options import ReadOptions
 from .sources.stream import Sources
 from .storage import serialize
-from .storage.arrayfile import is_array_file
-from .storage.outputs import naming, remove
+from .storage.outputs import check_output
 from .storage.spool import Spool
 from .text.languages import language_code
 
@@ -47,19 +47,16 @@ def survey(source: Any, **options: Any) -> Corpus:
 
 def prepare(source: Any, path: str | os.PathLike[str], **options: Any) -> Corpus:
     """As `read`, but streamed to the file `path`, from which the result is memory-mapped."""
-    target = Path(path)
-    if target.is_dir() or not target.parent.is_dir():
-        raise InputError(f"{path}: cannot write there: " + ("it is a folder" if target.is_dir() else "no such folder"))
-    if target.is_file() and target.stat().st_size and not is_array_file(target):
-        raise InputError(f"{path}: exists and is not a prepared corpus; choose another name, or remove it first")
-    # Beside the result, because the system's temporary folder is often small or held in memory.
-    with naming(path):
-        folder = Path(tempfile.mkdtemp(prefix=".differentia-", dir=target.parent))
-    try:
-        _read(source, options, Spool(folder, target)).save(target)
-    finally:
-        remove(folder)
+    target = check_output(path, "corpus")
+    with contextlib.closing(Spool(target)) as spool:
+        _read(source, options, spool).save(target)
     return Corpus(**vars(serialize.load(target)))
+
+
+def read_mapped(source: Any, **options: Any) -> Corpus:
+    """As `read`, but memory-mapped from temporary files that have no names, and so go when the process ends."""
+    with contextlib.closing(Spool(Path(tempfile.gettempdir(), "corpus"))) as spool:
+        return _read(source, options, spool)
 
 
 def stream_documents(source: Any, skipped: list[Skipped] | None = None, **options: Any) -> Iterator[Document]:

@@ -96,7 +96,17 @@ class Corpus(Contents):
             group_ids=self.group_ids[rows],
             documents=self.documents.subset(rows),
             sentences=self.sentences.of_documents(rows, len(self.documents)),
+            works=self.works[rows],
+            families=self.families[rows],
         )
+
+    def regrouped(self, names: Sequence[str], group_ids: Sequence[int] | np.ndarray) -> "Corpus":
+        """The same documents in other groups. `group_ids` has an index into `names` for each document, or -1."""
+        ids, groups = np.asarray(group_ids, np.int32), list(names)
+        if ids.shape != self.group_ids.shape or ((ids < -1) | (ids >= len(groups))).any():
+            raise InputError(f"each document needs a group from -1 to {len(groups) - 1}")
+        documents = replace(self.documents, group_ids=ids, groups=groups)
+        return replace(self, group_ids=ids, groups=groups, documents=documents)
 
     def encode(self, source: Any, **options: Any) -> "Corpus":
         """New documents with this corpus's vocabulary and text handling, none dropped.

@@ -1,18 +1,23 @@
-"""A corpus for questions that need no groups."""
+"""Read a source whose documents need not have groups."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from .assembly.assemble import build
 from .corpus import Corpus
 from .documents import Document, Skipped
 from .options import GROUPING_OPTIONS, ReadOptions
 from .sources.groups import Choice, grouping
+from .sources.plan import is_path, names_groups
 from .sources.stream import Item, Sources
 from .storage.spool import Spool
 
 EVERY = "all"
+_MISSING = "(no group)"
 
 
 def read_ungrouped(source: Any, **given: Any) -> Corpus:
@@ -26,6 +31,24 @@ def read_ungrouped(source: Any, **given: Any) -> Corpus:
     return Corpus(**vars(replace(contents, settings=contents.settings | options.field_settings())))
 
 
+def read_optional_groups(source: Any, keep_missing: bool = False, **given: Any) -> Corpus:
+    """As `read`, but a source without groups gives a corpus of one group.
+
+    With `keep_missing`, a document whose group is missing is not skipped, and has the group id -1.
+    """
+    options = ReadOptions.of(given)
+    is_chosen = any(getattr(options, name) is not None for name in ("ranges", "keywords", "groups"))
+    sources = Sources(source, options, True) if is_chosen else _OptionalGroups(source, options, keep_missing)
+    corpus = Corpus(**vars(build(sources, options, Spool(), needs_two=is_chosen)))
+    if _MISSING not in corpus.groups:
+        return corpus
+    if len(corpus.groups) == 1:
+        return corpus.regrouped([EVERY], corpus.group_ids)
+    ids, missing = corpus.group_ids, corpus.groups.index(_MISSING)
+    names = [name for name in corpus.groups if name != _MISSING]
+    return corpus.regrouped(names, np.where(ids == missing, -1, ids - (ids > missing)))
+
+
 class _OneGroup(Sources):
     def __init__(self, source: Any, options: ReadOptions) -> None:
         super().__init__(source, options, needs_groups=False)
@@ -35,11 +58,36 @@ class _OneGroup(Sources):
         rule, named = grouping(self.options)
         for item, _ in super().with_groups():
             if isinstance(item, Document):
-                label = rule(item) if named else item.group
-                if isinstance(label, Skipped):
-                    yield label, None
+                labels = rule(item) if named else [item.group] if item.group else []
+                if isinstance(labels, Skipped):
+                    yield labels, None
                     continue
-                item = replace(item, group=EVERY, metadata={**({"group": label} if label else {}), **item.metadata})
+                own = {"group": "; ".join(labels)} if labels else {}
+                item = replace(item, group=EVERY, metadata=own | item.metadata)
             yield item, None
         if isinstance(rule, Choice):
             rule.check()
+
+
+class _OptionalGroups(Sources):
+    def __init__(self, source: Any, options: ReadOptions, keep_missing: bool) -> None:
+        super().__init__(source, options, needs_groups=not _is_text_list(source), strict=False)
+        self._keep_missing = keep_missing
+
+    def with_groups(self) -> Iterator[tuple[Item, str | None]]:
+        items, held = super().with_groups(), []
+        if not self._keep_missing:  # the first document that has a group shows that the others lack theirs
+            for item, folder in items:
+                held.append((item, folder))
+                if isinstance(item, Document) and item.group:
+                    yield from itertools.chain(held, items)
+                    return
+        for item, folder in itertools.chain(held, items):
+            yield replace(item, group=_MISSING) if isinstance(item, Document) and not item.group else item, folder
+
+
+def _is_text_list(source: Any) -> bool:
+    """Return whether the source is a list of texts. Paths, also misspelt ones, have few spaces."""
+    if not isinstance(source, list | tuple) or not all(isinstance(item, str) for item in source):
+        return False
+    return any(item.count(" ") > 3 for item in source) and not names_groups(source) and not all(map(is_path, source))

@@ -1,6 +1,6 @@
 """Whether the groups differ at all."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 SIGNIFICANCE = 0.05
@@ -16,22 +16,56 @@ class Separation:
     least_p_value: float = 0.0  # the smallest p that groups of these sizes can give
     accuracy: float | None = None  # the share of unseen documents that a classifier assigns rightly, mean over groups
     chance: float | None = None  # what guessing would reach
-    unit: str = "documents"  # what was shuffled
+    plain_p_value: float | None = None  # with documents as they are, if any were clustered or anything held equal
+    cluster: str | None = None  # the field whose values count as the observations
+    clusters: int = 0  # how many there are
+    similar: int = 0  # documents that were clustered with others of nearly the same text
+    adjusted: tuple[str, ...] = ()  # the fields held equal
+    equal_lengths: bool = False  # whether the documents' length was held equal
+    shared: int = 0  # documents that several groups have, which the test leaves out
+    tested: bool = True  # False for groups that were found in these very texts
 
     @property
     def differ(self) -> bool:
-        return self.p_value < SIGNIFICANCE
+        return self.tested and self.p_value < SIGNIFICANCE
+
+    @property
+    def testable(self) -> bool:
+        """Whether any result could have been significant. If not, a comparison is only a description."""
+        return self.tested and self.least_p_value < SIGNIFICANCE
+
+    @property
+    def headline(self) -> str:
+        """The result in one sentence."""
+        if not self.tested:
+            return "These groups were found in the texts themselves, so they are described and not tested."
+        p_value = f"(p = {self.p_value:.3f})"
+        if self.differ:
+            return f"These groups differ more than shuffled ones {p_value}."
+        if self.testable:
+            units = f"values of {self.cluster!r}" if self.cluster else "documents"
+            return f"{NOT_SHOWN_TO_DIFFER} {p_value}: shuffled {units} often differ as much."
+        if self.cluster:
+            few = f"with only {self.clusters} values of {self.cluster!r}"
+            return f"{NOT_SHOWN_TO_DIFFER} {p_value}: {few}, too few to test, the groups cannot be told from those."
+        return f"{NOT_SHOWN_TO_DIFFER} {p_value}: they have too few documents for the test to tell."
 
     @property
     def verdict(self) -> str:
-        """One plain sentence for every output."""
-        if self.differ:
-            return f"These groups differ more than shuffled ones (p = {self.p_value:.3f})."
-        if self.least_p_value >= SIGNIFICANCE:
-            return (
-                f"{NOT_SHOWN_TO_DIFFER} (p = {self.p_value:.3f}): they have too few {self.unit} for the test to tell."
-            )
-        return f"{NOT_SHOWN_TO_DIFFER} (p = {self.p_value:.3f}): shuffled {self.unit} often differ as much."
+        """The result, what the test allowed for, and what it would have been without that."""
+        sentences, done = [self.headline], []
+        if self.cluster:
+            done.append(f"counts each value of {self.cluster!r} once")
+        if self.similar:
+            done.append(f"counts each set of similar documents once ({self.similar:,} documents)")
+        if held := [*map(repr, self.adjusted), *["length"] * self.equal_lengths]:
+            done.append(f"holds {' and '.join(held)} equal")
+        if self.tested and done and self.plain_p_value is not None:
+            sentences.append(f"The test {' and '.join(done)}; a plain test gives p = {self.plain_p_value:.3f}.")
+        if self.shared:
+            number = "1 document is" if self.shared == 1 else f"{self.shared:,} documents are"
+            sentences.append(f"{number} shared between groups, and no evidence either way.")
+        return " ".join(sentences)
 
     @property
     def extent(self) -> str:
@@ -43,11 +77,5 @@ class Separation:
         return figures if self.accuracy > (self.chance or 0) else f"The difference is too slight to sort by: {figures}"
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "p_value": self.p_value,
-            "accuracy": self.accuracy,
-            "chance": self.chance,
-            "permutations": self.permutations,
-            "differ": self.differ,
-            "verdict": self.verdict,
-        }
+        derived = {"differ": self.differ, "testable": self.testable, "verdict": self.verdict}
+        return asdict(self) | {"adjusted": list(self.adjusted)} | derived

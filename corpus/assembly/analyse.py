@@ -14,10 +14,9 @@ from ..storage.spool import Spool
 from ..text import Analyzer
 from ..text.batch import BREAK, Batch, analyze
 from ..text.sections import Outline
-from .duplicates import DuplicateFinder, pair_hashes
 from .labels import Opening, openings
 from .parts import Part, Parts, count_between, offsets
-from .workers import Failure, can_send, has_chore, map_in_processes, usable_cores
+from .workers import Failure, can_send, map_in_processes, usable_cores
 
 BATCH_CHARACTERS = 2_000_000
 BATCHES_BEFORE_WORKERS = 4  # less text is done before a worker has started
@@ -29,9 +28,9 @@ def analyzed(
     """The documents in order, a batch at a time, with their analysis."""
     batches = _batches(documents)
     first = deque(itertools.islice(batches, BATCHES_BEFORE_WORKERS + 1))
-    workers = cores = processes or usable_cores()
+    workers = processes or usable_cores()
     if len(first) <= BATCHES_BEFORE_WORKERS:
-        workers = int(len(first) > 1 and has_chore())  # worth its start only if this process has something else to do
+        workers = 1
         # Damaged words are judged by their batch, so as one batch the documents read the same in any order.
         first = deque([list(itertools.chain.from_iterable(first))])
     waiting: deque[list[Document]] = deque()
@@ -42,7 +41,7 @@ def analyzed(
             yield [(document.text, document.sections) for document in batch]
 
     work = functools.partial(analyze, analyzer=analyzer)
-    if not workers or cores == 1 or not can_send(work):
+    if workers == 1 or not can_send(work):
         results: Iterable[Batch | Failure] = map(work, texts())
     else:
         results = map_in_processes(work, texts(), processes=workers)
@@ -68,31 +67,21 @@ def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
 class Collector:
     """Spools analysed documents, with their words numbered across batches.
 
-    With `drop`, documents without a usable word are skipped, and so are repeats unless they are to be kept.
+    With `drop`, documents without a usable word are skipped.
     """
 
     def __init__(
-        self,
-        spool: Spool,
-        analyzer: Analyzer,
-        groups: GroupNames,
-        skipped: list[Skipped],
-        drop: bool,
-        keep_duplicates: bool,
+        self, spool: Spool, analyzer: Analyzer, groups: GroupNames, skipped: list[Skipped], drop: bool
     ) -> None:
         self.parts, self.analyzer, self.groups, self.skipped = Parts(spool), analyzer, groups, skipped
-        self.drop, self.keep_duplicates = drop, keep_duplicates
+        self.drop = drop
         self.word_numbers: dict[str, int] = defaultdict(itertools.count().__next__)
         self.headings: dict[str, int] = defaultdict(itertools.count().__next__)
         self.ids: list[str] = []
         self.group_ids: list[int] = []
         self.openings: list[Opening] = []
         self.group_losses: dict[int, Skipped] = {}  # the first document that each group lost
-        self.duplicates: list[tuple[str, str]] = []
-        self.shared_duplicates: list[tuple[str, str]] = []  # kept, because their groups differ
         self._counts = np.zeros(1, bool)  # for each kind of token, with BREAK's last
-        self._finder = DuplicateFinder()
-        self._later_groups: set[tuple[int, int]] = set()
 
     def add(self, documents: list[Document], batch: Batch) -> None:
         tokens = self._renumbered(batch)
@@ -102,25 +91,15 @@ class Collector:
         heading = np.array([*map(self.headings.__getitem__, batch.headings), -1], np.int32)[batch.heading]
         by_sentence = batch.tokens_per_sentence, batch.start, batch.end, batch.length, batch.is_prose, heading
         part = Part(tokens, groups, batch.sentences_per_text, *by_sentence)
-        is_word = tokens != BREAK
-        words = tokens[is_word] >> 1
-        pairs = pair_hashes(words)
-        word_offsets = offsets(is_word)[offsets(part.lengths)]
-        keep = np.zeros(len(documents), bool)
-        rows = zip(
-            documents,
-            groups.tolist(),
-            itertools.pairwise(word_offsets.tolist()),
-            self._counted(part).tolist(),
-            strict=True,
-        )
-        for index, (document, group, (start, end), size) in enumerate(rows):
-            reason = self.drop and self._objection(document, group, words[start:end], pairs[start + 1 : end], size)
-            if reason:
+        has_words = count_between(tokens != BREAK, offsets(part.lengths)) > 0
+        keep = self._counted(part) > 0 if self.drop else np.ones(len(documents), bool)
+        for document, group, is_kept, has_any in zip(documents, groups.tolist(), keep, has_words, strict=True):
+            if not is_kept:
+                reason = "no words" if document.text.strip() else "no text"
+                reason = "only stop words, numbers or single letters" if has_any else reason
                 self.skipped.append(Skipped(place(document), reason))
                 self.group_losses.setdefault(group, self.skipped[-1])
                 continue
-            keep[index] = True
             self.ids.append(document.id)
             self.group_ids.append(group)
         kept = list(itertools.compress(documents, keep))
@@ -154,21 +133,3 @@ class Collector:
             [self._counts[:-1], np.outer(np.array(new, bool), [True, False]).ravel(), [False]]
         )
         return np.append(2 * numbers[:, None] + [0, 1], BREAK).astype(np.int32)[batch.tokens]
-
-    def _objection(
-        self, document: Document, group: int, words: np.ndarray, pairs: np.ndarray, counted: int
-    ) -> str | None:
-        if not len(words):
-            return "no words" if document.text.strip() else "no text"
-        if not counted:
-            return "only stop words, numbers or single letters"
-        first = self._finder.first_copy(len(self.ids), document, words, pairs)
-        if first == len(self.ids):
-            return None
-        pair = document.id, self.ids[first]
-        self.duplicates.append(pair)
-        if self.group_ids[first] != group and (first, group) not in self._later_groups:
-            self._later_groups.add((first, group))
-            self.shared_duplicates.append(pair)
-            return None
-        return None if self.keep_duplicates else f"duplicate of {self.ids[first]}"

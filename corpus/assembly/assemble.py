@@ -10,6 +10,7 @@ import numpy as np
 from ..documents import Document, Skipped
 from ..errors import InputError
 from ..options import ReadOptions
+from ..sources.aliases import field_key
 from ..sources.fields import encodable, list_names
 from ..sources.groups import Choice, GroupNames, grouping, label_key, searched_fields
 from ..sources.stream import Sources
@@ -18,20 +19,23 @@ from ..storage.documents import Documents
 from ..storage.spool import Spool
 from ..text import Analyzer
 from ..text.batch import analyze
-from ..text.languages import LANGUAGES, WITHOUT_SPACES, likelier_language
 from .analyse import Collector, analyzed
+from .cleaning import drop_boilerplate, drop_labels
+from .copies import drop_copies
+from .languages import language_notices
+from .notices import EXAMPLES
 from .parts import Parts, offsets
-from .repeats import drop_boilerplate, drop_labels, drop_near_copies
 from .vocabulary import UNKNOWN, WordIndex, choose_vocabulary
 
-_EXAMPLES = 3
 _MANY_GROUPS = 1000
 
 
-def build(sources: Sources, options: ReadOptions, spool: Spool, strict: bool = True) -> Contents:
+def build(
+    sources: Sources, options: ReadOptions, spool: Spool, strict: bool = True, needs_two: bool = True
+) -> Contents:
     """Read, prune and count. Without `strict`, what would make a comparison impossible is a notice, not an error."""
     analyzer, groups, skipped = options.analyzer(), GroupNames(), list[Skipped]()
-    collector = Collector(spool, analyzer, groups, skipped, True, options.keep_duplicates)
+    collector = Collector(spool, analyzer, groups, skipped, drop=True)
     for documents, batch in analyzed(_grouped(sources, options, collector), analyzer, options.processes):
         collector.add(documents, batch)
     known = f". The fields are: {list_names(sources.fields)}" if sources.fields else ""
@@ -50,12 +54,13 @@ def build(sources: Sources, options: ReadOptions, spool: Spool, strict: bool = T
     notices = [*sources.notices, *groups.notices()]
     if not options.keep_boilerplate:
         notices += [*map(encodable, drop_boilerplate(collector)), *drop_labels(collector)]
-    notices += [] if options.keep_duplicates else drop_near_copies(collector)
-    notices += _duplicate_notices(collector)
+    group_field = field_key(options.group_field or "group")
+    copies = drop_copies(collector, {"group", group_field}, options.keep_duplicates)
+    notices += map(encodable, copies.notices)
     if not groups.declared:
         notices += groups.lists_notice(options.group_field or "group")
     words, token_counts = list(collector.word_numbers), collector.token_counts()
-    notices += _language_notices(words, token_counts.sum(1), analyzer)
+    notices += language_notices(collector.parts, words, groups.names(), analyzer)
     vocabulary = choose_vocabulary(
         words,
         token_counts,
@@ -87,9 +92,11 @@ def build(sources: Sources, options: ReadOptions, spool: Spool, strict: bool = T
         notices=notices,
         settings=settings,
         analyzer=analyzer,
-        duplicates=collector.duplicates,
+        duplicates=copies.duplicates,
+        works=copies.works,
+        families=copies.families,
     )
-    for problem in _problems(corpus, sources, [collector.group_losses.get(number) for number in order]):
+    for problem in _problems(corpus, sources, [collector.group_losses.get(number) for number in order], needs_two):
         if strict:
             raise InputError(problem)
         notices.append(problem)
@@ -97,9 +104,9 @@ def build(sources: Sources, options: ReadOptions, spool: Spool, strict: bool = T
 
 
 def build_like(corpus: Contents, sources: Sources, analyzer: Analyzer, options: ReadOptions) -> Contents:
-    """New documents in `corpus`'s vocabulary and groups."""
+    """Read new documents into `corpus`'s vocabulary and groups."""
     spool, groups, skipped = Spool(), GroupNames(), list[Skipped]()
-    collector = Collector(spool, analyzer, groups, skipped, False, True)
+    collector = Collector(spool, analyzer, groups, skipped, drop=False)
     collector.add([], analyze([], analyzer))  # so that no documents still give every array
     for documents, batch in analyzed(_labelled(sources, options, skipped), analyzer, options.processes):
         collector.add(documents, batch)
@@ -128,8 +135,8 @@ def _labelled(sources: Sources, options: ReadOptions, skipped: list[Skipped]) ->
         if isinstance(item, Skipped):
             skipped.append(item)
         else:
-            label = rule(item)
-            yield replace(item, group=None if isinstance(label, Skipped) else label)
+            labels = rule(item)
+            yield replace(item, group=labels[0] if isinstance(labels, list) and len(labels) == 1 else None)
 
 
 def _grouped(sources: Sources, options: ReadOptions, collector: Collector) -> Iterator[Document]:
@@ -137,13 +144,13 @@ def _grouped(sources: Sources, options: ReadOptions, collector: Collector) -> It
     for name in named or sources.groups:
         collector.groups.declare(name)
     for item, folder in sources.with_groups():
-        label = item if isinstance(item, Skipped) else rule(item)
-        if isinstance(label, Skipped):
-            collector.skipped.append(label)
+        labels = item if isinstance(item, Skipped) else rule(item)
+        if isinstance(labels, Skipped):
+            collector.skipped.append(labels)
             if folder is not None and not named:
-                collector.group_losses.setdefault(collector.groups.number(folder), label)
+                collector.group_losses.setdefault(collector.groups.number(folder), labels)
         elif isinstance(item, Document):
-            yield item if label == item.group else replace(item, group=label)
+            yield from (item if label == item.group else replace(item, group=label) for label in labels)
     if isinstance(rule, Choice):
         rule.check()
 
@@ -191,7 +198,7 @@ def _assemble(
     )
 
 
-def _problems(corpus: Contents, sources: Sources, losses: list[Skipped | None]) -> Iterator[str]:
+def _problems(corpus: Contents, sources: Sources, losses: list[Skipped | None], needs_two: bool) -> Iterator[str]:
     documents = np.bincount(corpus.group_ids, minlength=len(corpus.groups))
     words = np.bincount(corpus.group_ids, np.diff(corpus.counts.indptr), minlength=len(corpus.groups))
     for name, loss, has_documents, has_words in zip(corpus.groups, losses, documents, words, strict=True):
@@ -204,7 +211,7 @@ def _problems(corpus: Contents, sources: Sources, losses: list[Skipped | None]) 
                 f"{corpus.settings['min_count']} times or in under {corpus.settings['min_documents']} documents; "
                 "lower --min-count or --min-documents"
             )
-    if len(corpus.groups) < 2 and sources.needs_groups:
+    if len(corpus.groups) < 2 and sources.needs_groups and needs_two:
         yield (
             f"{sources.name}: only one group, {corpus.groups[0]!r}, and a comparison needs two. Groups come from "
             f"subfolders, several files, NAME=PATH, --group-field, --ranges or --keyword{_causes(corpus.skipped)}"
@@ -212,31 +219,8 @@ def _problems(corpus: Contents, sources: Sources, losses: list[Skipped | None]) 
 
 
 def _causes(skipped: list[Skipped]) -> str:
-    """The commonest reasons for skipping, each with its first case."""
-    reasons = Counter(item.reason for item in skipped).most_common(_EXAMPLES)
+    """Return the commonest reasons for skipping, each with its first case."""
+    reasons = Counter(item.reason for item in skipped).most_common(EXAMPLES)
     first = {item.reason: item.source for item in reversed(skipped)}
     cases = [f"{first[reason]}{f' and {n - 1:,} more' if n > 1 else ''}: {reason}" for reason, n in reasons]
     return f". Skipped {'; '.join(cases)}" if cases else ""
-
-
-def _duplicate_notices(collector: Collector) -> Iterator[str]:
-    pairs = collector.shared_duplicates
-    if pairs:
-        cases = "; ".join(f"{repeat} is a duplicate of {first}" for repeat, first in pairs[:_EXAMPLES])
-        more = f"; and {len(pairs) - _EXAMPLES:,} more" if len(pairs) > _EXAMPLES else ""
-        yield f"the same document is in two groups, and counts once in each: {cases}{more}"
-
-
-def _language_notices(words: list[str], counts: np.ndarray, analyzer: Analyzer) -> Iterator[str]:
-    common = {words[i]: int(counts[i]) for i in np.argsort(-counts, kind="stable")[:500].tolist()}
-    unspaced = sum(count for word, count in common.items() if WITHOUT_SPACES.match(word))
-    if analyzer.tokenizer is None and unspaced > 0.3 * sum(common.values()):
-        raise InputError(
-            "the text is in a script without spaces between words (Thai, Lao, Khmer or Burmese); "
-            "give a function that splits a sentence into words with --tokenizer"
-        )
-    if likelier := likelier_language(common, analyzer.language):
-        yield (
-            f"the text looks like {LANGUAGES[likelier].title()}, but stop words and stemming are set for "
-            f"{LANGUAGES[analyzer.language].title()}; use --language {likelier}"
-        )

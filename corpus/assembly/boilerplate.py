@@ -1,219 +1,171 @@
-"""Text that recurs across documents because it was pasted into them, found from the corpus itself.
+"""Find the lines that publishers and databases add to many documents.
 
-Runs of four words that many documents share are the pieces. Stock phrases recur too ("in this paper we"), but the rest
-of the corpus predicts their words, and it does not predict a publisher's line. So each piece has a surprise: how
-unlikely its word pairs are, with its own occurrences left out. A sentence or a long stretch made of surprising pieces
-is boilerplate, whatever names and numbers vary inside it. Idioms ("state of the art") are surprising too, but mostly
-stand in sentences of the author's own, and are then no pieces.
+A line is boilerplate if it recurs, and if it either speaks of publishing or is no sentence, as a running head is not.
+Recurrence is judged by four-word shingles, so names and numbers may vary. What authors repeat, such as a finding or the
+description of a data set, stays.
 """
 
+import functools
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from ..text import Analyzer
 from ..text.batch import BREAK
 from ..text.tokens import equal_together
-from .parts import Part, offsets, run_hashes, within
+from .parts import Part, offsets, shingle_hashes, within
+from .publishing import speaks_of_publishing
 
-RUN = 4
-SURPRISE = 4.0  # nats a word
-MOSTLY = 0.5  # of a sentence
-FEW, ALL_BUT = 5, 0.2  # what is in fewer documents must be all but this much of a sentence, or all but a word
-LONG = 12  # words, for a stretch inside a sentence
-GAP = 3  # words that may vary between two pieces
-OWN_WORDS = 10  # a document left with fewer is a copy of others, and keeps all its text
-MANY = 10  # as is one that is mostly a text which fewer documents share
-SAMPLE_TOKENS = 1_500_000  # the pieces of a larger corpus are learned from a sample of each group
-_SMOOTHING = 10.0
-_EDGE, _NUMBER = 0, 1  # words of the stream: a sentence's start or end, and any number
-_TABLE_BITS = 22
-
-
-class Pieces(NamedTuple):
-    """The recurring runs, by ascending hash."""
-
-    hashes: np.ndarray
-    surprise: np.ndarray
-    documents: np.ndarray
+SHINGLE = 4
+GAP = 3  # words that may vary between two shingles of one passage
+LONG = 12  # words, for a passage inside a sentence; a running head has fewer
+OWN_WORDS = 10  # a document that would be left with fewer is about publishing, and keeps all its text
+SAMPLE_TOKENS = 1_500_000  # a larger corpus's recurring shingles are learned from a sample of each group
+_EDGE, _NUMBER, _FIRST_WORD = range(3)  # codes in a stream: a sentence's start or end, any number, and the words
 
 
 class Found(NamedTuple):
-    """Stretches of boilerplate in a part, each within one sentence."""
+    """Passages of boilerplate in a part, each within one sentence."""
 
-    spans: np.ndarray  # of tokens
+    spans: np.ndarray  # passages x 2, among the tokens
     sentences: np.ndarray
-    pieces: np.ndarray  # the commonest piece of each, which tells what is the same text
-    held: np.ndarray  # for each piece, how often it stands in these stretches
+    shingles: np.ndarray  # the commonest shingle of each, which tells what is the same text
 
 
 class _Stream(NamedTuple):
-    """A part's words, with two edges before and after each sentence, so that a line of two words has runs too."""
+    """A part's words, with two edges before and after each sentence, so that a line of two words has shingles too."""
 
     words: np.ndarray
     places: np.ndarray  # among the tokens
     sentences: np.ndarray
 
 
-class _Stretches(NamedTuple):
-    """Pieces that overlap or nearly meet, within a sentence."""
+class _Passages(NamedTuple):
+    """Recurring shingles that overlap or nearly meet, within a sentence."""
 
     sentence: np.ndarray
-    start: np.ndarray  # among the tokens
+    start: np.ndarray  # in the stream
     end: np.ndarray
-    size: np.ndarray  # in pieces
-    words: np.ndarray  # that the pieces cover
-    numbers: np.ndarray  # among those words
-    piece: np.ndarray  # the commonest of the surprising ones
-    is_surprising: np.ndarray
+    words: np.ndarray  # how many the shingles cover
+    shingle: np.ndarray  # the commonest
 
 
-def least_documents(documents: np.ndarray) -> np.ndarray:
-    """In how many of so many documents a run must be: 3 of 6, 5 of 60, 17 of 1,000."""
+def min_documents(documents: np.ndarray) -> np.ndarray:
+    """Return in how many of so many documents a text must be to recur: 3 of 6, 5 of 60, 17 of 1,000."""
     return np.maximum(np.ceil(np.sqrt(documents) / 2) + 1, 3)
 
 
-def learn(parts: Iterable[Part], is_number: np.ndarray, group_tokens: np.ndarray) -> Pieces:
-    """The pieces of the corpus's boilerplate."""
-    chances = SAMPLE_TOKENS / np.minimum(group_tokens.sum(), len(group_tokens) * group_tokens).clip(1)
-    random = np.random.default_rng(0)
-    sample = [part.of_documents(random.random(len(part.groups)) < chances[part.groups]) for part in parts]
-    streams = [_stream(part, is_number) for part in sample]
-    pieces, uses = _recurring(sample, streams, len(group_tokens))
-    for _ in range(3):  # a piece may have leaned on others that go
-        table = lookup_table(pieces)
-        held = sum(_find(part, stream, pieces, table).held for part, stream in zip(sample, streams, strict=True))
-        stays = held >= np.maximum(uses / 2, np.minimum(pieces.documents, FEW))
-        pieces, uses = Pieces(*(values[stays] for values in pieces)), uses[stays]
-        if stays.all() or not stays.any():
-            break
-    return pieces
+class BoilerplateFinder:
+    """Learns which shingles recur in some group or in the whole corpus, and then finds boilerplate part by part.
 
-
-def _recurring(sample: list[Part], streams: list[_Stream], num_groups: int) -> tuple[Pieces, np.ndarray]:
-    """The runs that recur in some group, or in the corpus as a whole, and how often each is used."""
-    sampled = [
-        (stream.words, np.diff(stream.sentences.searchsorted(offsets(part.sentences))), part.groups)
-        for part, stream in zip(sample, streams, strict=True)
-    ]
-    words, lengths, groups = (np.concatenate(arrays) for arrays in zip(*sampled, strict=True))
-    hashes = run_hashes(words, RUN)
-    starts, is_first = equal_together(hashes)
-    repeats = np.diff(np.flatnonzero(is_first), append=len(starts))
-    is_kept = np.repeat(repeats >= 3, repeats) & _has_two_words(words)[starts]
-    starts, is_first = starts[is_kept], is_first[is_kept]
-    runs, owners = np.cumsum(is_first) - 1, np.repeat(np.arange(len(lengths)), lengths)[starts]
-    is_new = is_first | (np.diff(owners, prepend=-1) != 0)
-    documents = np.bincount(runs[is_new])
-    recurs = documents >= least_documents(np.array(len(groups)))
-    cells, in_group = np.unique(runs[is_new] * num_groups + groups[owners[is_new]], return_counts=True)
-    sizes = np.bincount(groups, minlength=num_groups)
-    recurs[cells[in_group >= least_documents(sizes)[cells % len(sizes)]] // len(sizes)] = True
-    examples, uses = starts[is_first][recurs], np.bincount(runs)[recurs]
-    return Pieces(hashes[examples], _surprise(words, examples, uses), documents[recurs]), uses
-
-
-def find(part: Part, is_number: np.ndarray, pieces: Pieces, table: np.ndarray) -> Found:
-    """`table` is `lookup_table(pieces)`."""
-    return _find(part, _stream(part, is_number), pieces, table)
-
-
-def _find(part: Part, stream: _Stream, pieces: Pieces, table: np.ndarray) -> Found:
-    hashes = run_hashes(stream.words, RUN)
-    starts = np.flatnonzero(table[_slots(hashes)])
-    which = np.minimum(np.searchsorted(pieces.hashes, hashes[starts]), len(pieces.hashes) - 1)
-    known = pieces.hashes[which] == hashes[starts]
-    if not known.any():
-        return Found(np.zeros((0, 2), np.int64), which[:0], which[:0], np.zeros(len(pieces.hashes), np.int64))
-    found = _stretches(stream, starts[known], which[known], pieces)
-    owners, bounds, support = found.sentence, offsets(part.sizes), pieces.documents[found.piece]
-    documents = np.repeat(np.arange(len(part.groups)), part.sentences)
-    words = np.bincount(stream.sentences, minlength=len(documents)) - 4
-    is_last = np.diff(documents, append=-1) != 0
-
-    def by_sentence(values: np.ndarray) -> np.ndarray:
-        return np.bincount(owners, values * found.is_surprising, len(words))
-
-    free = np.where(by_sentence(support >= FEW) > 0, (1 - MOSTLY) * words, np.maximum(ALL_BUT * words, 1))
-    # Two words are a heading, except at the end.
-    is_whole = (words - by_sentence(found.words) <= free) & (by_sentence(found.words - found.numbers) >= 3 - is_last)
-    is_whole &= _ordinary_words(stream, starts[known], is_whole) <= np.maximum(ALL_BUT * words, 1)
-    # A line can be glued to the end of a text, as in "…was found (TEXT CUT HERE)".
-    is_tail = is_last[owners] & (found.end == bounds[owners + 1]) & (part.tokens[found.start - 1] == BREAK)
-    chosen = found.is_surprising & (is_whole[owners] | (found.words >= np.where(is_tail, RUN, LONG)))
-
-    gone = np.where(is_whole, words, by_sentence(found.words * chosen))
-    in_few = gone * (by_sentence(chosen & (support < MANY)) > 0)
-    total, lost, rare = (np.bincount(documents, each) for each in (words, gone, in_few))
-    chosen &= ((total - lost >= np.minimum(OWN_WORDS, total / 3)) & (rare <= total / 2))[documents[owners]]
-    spans = np.where(is_whole[owners], [bounds[owners], bounds[owners + 1]], [found.start, found.end]).T
-    held = np.bincount(which[known][np.repeat(chosen, found.size)], minlength=len(pieces.hashes))
-    return Found(spans[chosen], owners[chosen], found.piece[chosen], held)
-
-
-def _ordinary_words(stream: _Stream, starts: np.ndarray, suspect: np.ndarray) -> np.ndarray:
-    """How many words of each suspect sentence are in no piece, and mostly in other sentences.
-
-    What varies in boilerplate is names and numbers. Ordinary words around a fixed phrase are the author's own.
+    Args:
+        words: The words that the parts' tokens number.
+        group_tokens: Each group's number of counted words.
     """
-    places = np.flatnonzero(suspect[stream.sentences] & (stream.words > _NUMBER))
-    words = stream.words[places]
-    is_free = np.append(-RUN, starts)[np.searchsorted(starts, places, "right")] + RUN <= places
-    is_ordinary = 2 * np.bincount(words)[words] < np.bincount(stream.words)[words]
-    return np.bincount(stream.sentences[places], is_free & is_ordinary, len(suspect))
+
+    def __init__(self, parts: Iterable[Part], words: list[str], group_tokens: np.ndarray, analyzer: Analyzer) -> None:
+        self._is_number = np.array([not word.isalpha() and any(map(str.isdigit, word)) for word in words], bool)
+        names = ["", "0", *words]
+
+        @functools.lru_cache(maxsize=100_000)
+        def judge(codes: tuple[int, ...]) -> tuple[bool, bool]:
+            return speaks_of_publishing([names[code] for code in codes], analyzer.is_content)
+
+        self._judge, random = judge, np.random.default_rng(0)
+        shares = SAMPLE_TOKENS / np.minimum(group_tokens.sum(), len(group_tokens) * group_tokens).clip(1)
+        sample = [part.of_documents(random.random(len(part.groups)) < shares[part.groups]) for part in parts]
+        self._hashes, self._frequencies = self._recurring(sample, len(group_tokens))
+
+    def find(self, part: Part) -> Found:
+        stream = self._stream(part)
+        passages = self._passages(stream)
+        owners, bounds = passages.sentence, offsets(part.sizes)
+        documents = np.repeat(np.arange(len(part.groups)), part.sentences)
+        words = np.bincount(stream.sentences, stream.words != _EDGE, len(documents))
+        covered = np.bincount(owners, passages.words, len(documents))
+        starts, ends = stream.places[passages.start], stream.places[passages.end - 1] + 1
+        is_whole = (2 * covered >= words)[owners]
+        # A line can be glued to the end of a text, as in "…was found (TEXT CUT HERE)".
+        is_last = (np.diff(documents, append=-1) != 0)[owners] & (ends == bounds[owners + 1])
+        is_tail = is_last & (part.tokens[starts - 1] == BREAK)
+        suspects = np.flatnonzero(is_whole | (passages.words >= np.where(is_tail, SHINGLE, LONG)))
+
+        chosen = np.zeros(len(owners), bool)
+        chosen[suspects] = self._are_added(stream, passages, suspects, documents)
+        in_prose = np.bincount(documents, words * part.is_prose) > np.bincount(documents, words) / 2
+        is_head = ~part.is_prose & in_prose[documents] & (covered == words) & (words < LONG)
+        is_head &= np.bincount(stream.sentences, stream.words >= _FIRST_WORD, len(words)) >= SHINGLE
+        chosen |= is_head[owners]
+
+        is_whole &= 2 * np.bincount(owners, passages.words * chosen, len(words))[owners] >= words[owners]
+        spans = np.where(is_whole, [bounds[owners], bounds[owners + 1]], [starts, ends])
+        gone = within(*spans[:, chosen], len(part.tokens))[stream.places] & (stream.words != _EDGE)
+        total, lost = np.bincount(documents, words), np.bincount(documents[stream.sentences], gone)
+        chosen &= (total - lost >= np.minimum(OWN_WORDS, total / 3))[documents[owners]]
+        return Found(spans.T[chosen], owners[chosen], passages.shingle[chosen])
+
+    def _are_added(self, stream: _Stream, found: _Passages, rows: np.ndarray, documents: np.ndarray) -> np.ndarray:
+        """Return which of some passages speak of publishing. Two sentences that do take their neighbours along."""
+        lines = (
+            tuple(stream.words[start:end].tolist())
+            for start, end in zip(found.start[rows], found.end[rows], strict=True)
+        )
+        speaks, has_cue = np.array(list(map(self._judge, lines)), bool).reshape(-1, 2).T
+        sentences = found.sentence[rows]
+        is_sentence = (stream.words[found.start[rows] - 1] == _EDGE) & (stream.words[found.end[rows]] == _EDGE)
+        has_cue = speaks | (has_cue & is_sentence)
+        follows = (np.diff(sentences, prepend=-2) <= 1) & (np.diff(documents[sentences], prepend=-1) == 0)
+        notices = np.cumsum(~(follows & has_cue & np.roll(has_cue, 1)))
+        return speaks | (np.bincount(notices, speaks)[notices] > 1)
+
+    def _recurring(self, sample: list[Part], num_groups: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the hashes of the shingles that recur, ascending, and their document frequencies."""
+        sampled = [
+            (stream.words, np.diff(stream.sentences.searchsorted(offsets(part.sentences))), part.groups)
+            for part, stream in zip(sample, map(self._stream, sample), strict=True)
+        ]
+        words, lengths, groups = (np.concatenate(arrays) for arrays in zip(*sampled, strict=True))
+        hashes, words_before = shingle_hashes(words, SHINGLE), offsets(words != _EDGE)
+        starts, is_first = equal_together(hashes)
+        repeats = np.diff(np.flatnonzero(is_first), append=len(starts))
+        is_kept = np.repeat(repeats > 2, repeats)
+        starts, is_first = starts[is_kept], is_first[is_kept]
+        shingles, owners = np.cumsum(is_first) - 1, np.repeat(np.arange(len(lengths)), lengths)[starts]
+        is_new = is_first | (np.diff(owners, prepend=-1) != 0)
+        frequencies, sizes = np.bincount(shingles[is_new]), np.bincount(groups, minlength=num_groups)
+        recurs = frequencies >= min_documents(sizes.sum())
+        cells, in_group = np.unique(shingles[is_new] * num_groups + groups[owners[is_new]], return_counts=True)
+        recurs[cells[in_group >= min_documents(sizes)[cells % num_groups]] // num_groups] = True
+        firsts = starts[is_first]
+        recurs &= words_before[firsts + SHINGLE] - words_before[firsts] >= 2
+        order = np.argsort(hashes[firsts][recurs])
+        return hashes[firsts][recurs][order], frequencies[recurs][order]
+
+    def _passages(self, stream: _Stream) -> _Passages:
+        hashes = shingle_hashes(stream.words, SHINGLE)
+        # Few shingles recur, and a table of the hashes' top bits rules out most of the others without a search.
+        starts = np.flatnonzero(np.isin(_top_bits(hashes), _top_bits(self._hashes), kind="table"))
+        which = np.minimum(np.searchsorted(self._hashes, hashes[starts]), len(self._hashes) - 1)
+        starts, which = (each[self._hashes[which] == hashes[starts]] for each in (starts, which))
+        sentences, is_edge = stream.sentences[starts], stream.words == _EDGE
+        opens = np.flatnonzero((np.diff(starts, prepend=0) > SHINGLE + GAP) | (np.diff(sentences, prepend=-1) != 0))
+        edges, lasts = offsets(is_edge), opens + np.diff(opens, append=len(starts)) - 1
+        first, end = starts[opens], starts[lasts] + SHINGLE
+        first, end = first + (edges[first + 2] - edges[first]), end - (edges[end] - edges[end - 2])
+        covered, size = offsets(within(starts, starts + SHINGLE, len(is_edge)) & ~is_edge), max(len(self._hashes), 1)
+        commonest = np.maximum.reduceat(self._frequencies[which] * size + which, opens) % size
+        return _Passages(sentences[opens], first, end, covered[end] - covered[first], commonest)
+
+    def _stream(self, part: Part) -> _Stream:
+        places = np.flatnonzero(part.tokens != BREAK)
+        sizes = np.diff(places.searchsorted(offsets(part.sizes)))
+        sentences = np.arange(len(sizes), dtype=np.int32)
+        at, own = np.arange(len(places)) + np.repeat(4 * sentences + 2, sizes), part.tokens[places] >> 1
+        words, origins = np.zeros((2, len(places) + 4 * len(sizes)), np.int32)
+        words[at], origins[at] = np.where(self._is_number[own], _NUMBER, own + _FIRST_WORD), places
+        return _Stream(words, origins, np.repeat(sentences, sizes + 4))
 
 
-def _stretches(stream: _Stream, starts: np.ndarray, which: np.ndarray, pieces: Pieces) -> _Stretches:
-    """Join the pieces `which`, found at `starts`."""
-    sentences, is_edge = stream.sentences[starts], stream.words == _EDGE
-    opens = np.flatnonzero((np.diff(starts, prepend=0) > RUN + GAP) | (np.diff(sentences, prepend=-1) != 0))
-    size, edges = np.diff(opens, append=len(starts)), offsets(is_edge)
-    first, end = starts[opens], starts[opens + size - 1] + RUN
-    first, end = first + (edges[first + 2] - edges[first]), end - (edges[end] - edges[end - 2])
-    covered = within(starts, starts + RUN, len(is_edge)) & ~is_edge
-    words, numbers = (sums[end] - sums[first] for sums in map(offsets, (covered, covered & (stream.words == _NUMBER))))
-    surprise, count = pieces.surprise[which], len(pieces.hashes)
-    piece = np.maximum.reduceat((surprise >= SURPRISE) * pieces.documents[which] * count + which, opens) % count
-    is_surprising = np.add.reduceat(surprise, opens) >= SURPRISE * size
-    span = stream.places[first], stream.places[end - 1] + 1
-    return _Stretches(sentences[opens], *span, size, words, numbers, piece, is_surprising)
-
-
-def lookup_table(pieces: Pieces) -> np.ndarray:
-    table = np.zeros(1 << _TABLE_BITS, bool)
-    table[_slots(pieces.hashes)] = True
-    return table
-
-
-def _slots(hashes: np.ndarray) -> np.ndarray:
-    return (hashes >> np.uint64(64 - _TABLE_BITS)).view(np.int64)
-
-
-def _has_two_words(words: np.ndarray) -> np.ndarray:
-    is_word, count = (words != _EDGE).view(np.uint8), max(len(words) - RUN + 1, 0)
-    return np.add.reduce([is_word[shift : shift + count] for shift in range(RUN)], dtype=np.uint8) >= 2
-
-
-def _stream(part: Part, is_number: np.ndarray) -> _Stream:
-    places = np.flatnonzero(part.tokens != BREAK)
-    sizes = np.diff(places.searchsorted(offsets(part.sizes)))
-    sentences = np.arange(len(sizes), dtype=np.int32)
-    at, own = np.arange(len(places)) + np.repeat(4 * sentences + 2, sizes), part.tokens[places] >> 1
-    words, origins = np.zeros((2, len(places) + 4 * len(sizes)), np.int32)
-    words[at], origins[at] = np.where(is_number[own], _NUMBER, own + 2), places
-    return _Stream(words, origins, np.repeat(sentences, sizes + 4))
-
-
-def _surprise(words: np.ndarray, starts: np.ndarray, uses: np.ndarray) -> np.ndarray:
-    """For the runs at `starts`, the mean -log chance of each word after the one before, in the rest of the text."""
-    singles, all_pairs = np.bincount(words), np.sort((words[:-1].astype(np.int64) << 32) + words[1:])
-    runs = words[starts[:, None] + np.arange(RUN)]
-    pairs, which = np.unique((runs[:, :-1].astype(np.int64) << 32) + runs[:, 1:], return_inverse=True)
-    which, own = which.reshape(-1, RUN - 1), np.zeros(len(pairs), np.int64)
-    np.maximum.at(own, which, uses[:, None])
-    together = all_pairs.searchsorted(pairs, "right") - all_pairs.searchsorted(pairs) - own
-    first, second = (np.maximum(singles[word] - own, 0) for word in (pairs >> 32, pairs & 0xFFFFFFFF))
-    chances = (together + _SMOOTHING * (second + 0.5) / max(len(words), 1)) / (first + _SMOOTHING)
-    # Pairs of numbers and edges say nothing either way.
-    is_blank = (pairs >> 32 <= _NUMBER) & (pairs & 0xFFFFFFFF <= _NUMBER)
-    return np.where(is_blank, 0.99 * SURPRISE, -np.log(chances))[which].mean(1)
+def _top_bits(hashes: np.ndarray) -> np.ndarray:
+    return (hashes >> np.uint64(42)).view(np.int64)

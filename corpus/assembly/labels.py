@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .boilerplate import least_documents
+from .boilerplate import min_documents
 from .parts import Part, offsets
 
-LEAST_SHARE = 0.1  # of a group's documents
+MIN_SHARE = 0.1  # of a group's documents
 SHORT_TEXT = 6000  # characters; in a paper, what stands before a colon is mostly a term that is being defined
 _COLON = re.compile(": ")
 _LABEL = re.compile(r"([^\W\d]{2,}(?:[ /&'’-]{1,3}[^\W\d]+){0,5}): +(?=\S)")
@@ -41,10 +41,10 @@ def openings(part: Part, texts: Sequence[str], number: int, first_document: int)
 
 
 def recurring(found: Sequence[Opening], group_ids: Sequence[int]) -> list[Opening]:
-    """Those that many documents of some group have."""
+    """Return the openings that many documents of some group have."""
     sizes, holders = np.bincount(group_ids), defaultdict[str, Counter[int]](Counter)
     for name, document in {opening[:2] for opening in found}:
         holders[name][group_ids[document]] += 1
-    least = np.maximum(least_documents(sizes), LEAST_SHARE * sizes)
+    least = np.maximum(min_documents(sizes), MIN_SHARE * sizes)
     names = {name for name, groups in holders.items() if any(count >= least[g] for g, count in groups.items())}
     return [opening for opening in found if opening.name in names]

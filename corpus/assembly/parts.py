@@ -39,7 +39,7 @@ class Part(NamedTuple):
         return Part(self.tokens[np.repeat(kept, self.sizes)], self.groups[keep], self.sentences[keep], *by_sentence)
 
     def without(self, spans: np.ndarray) -> "Part":
-        """With BREAKs for these spans of tokens. No sentence that had one is prose, or has a length to quote."""
+        """Replace these spans of tokens by BREAKs. A sentence that had one can no longer be quoted."""
         if not len(spans):
             return self
         gone = within(spans[:, 0], spans[:, 1], len(self.tokens))
@@ -48,7 +48,7 @@ class Part(NamedTuple):
         return self._replace(tokens=tokens, is_prose=self.is_prose & whole, length=self.length * whole)
 
     def unlabelled(self, labels: Sequence[tuple[int, int, int]]) -> "Part":
-        """With some sentences starting after their first punctuation, past so many characters and words."""
+        """Cut the label from each of some sentences, given as (sentence, its characters, its words)."""
         if not labels:
             return self
         (sentences, characters, words), start, length = np.transpose(labels), self.start.copy(), self.length.copy()
@@ -86,10 +86,19 @@ class Parts:
             yield part.without(self.blanks.get(number, self.dropped[:0])).of_documents(keep)
 
     def strings(self, name: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Each part's "texts" or "records", as UTF-8 and each document's number of bytes."""
+        """Yield each part's "texts" or "records", as UTF-8 and each document's number of bytes."""
         pieces = (self._spool.pieces(f"raw_{name}{suffix}") for suffix in ("", "_sizes"))
         for data, sizes, keep in zip(*pieces, self._kept(), strict=True):
             yield (data, sizes) if keep.all() else (data[np.repeat(keep, sizes)], sizes[keep])
+
+    def strings_of(self, name: str, documents: Sequence[int] | np.ndarray) -> Iterator[tuple[int, str]]:
+        """Yield the number and the text or record of some documents, in the corpus's order."""
+        first, wanted = 0, np.unique(documents).astype(np.int64)
+        for data, sizes in self.strings(name) if len(wanted) else ():
+            bounds = offsets(sizes)
+            for row in (wanted[slice(*wanted.searchsorted([first, first + len(sizes)]))] - first).tolist():
+                yield first + row, str(data[bounds[row] : bounds[row + 1]].data, "utf-8", "surrogatepass")
+            first += len(sizes)
 
     def discard(self) -> None:
         for name in (*Part._fields, "texts", "texts_sizes", "records", "records_sizes"):
@@ -102,26 +111,27 @@ class Parts:
 
 
 def offsets(sizes: np.ndarray) -> np.ndarray:
+    """Return the cumulative sums, after a 0."""
     sums = np.zeros(len(sizes) + 1, np.int64)
     sums[1:] = sizes
     return sums.cumsum(out=sums)
 
 
 def count_between(flags: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """How many flags are set between each of the ascending bounds and the next."""
+    """Return how many flags are set between each of the ascending bounds and the next."""
     return np.diff(np.flatnonzero(flags).searchsorted(bounds))
 
 
 def within(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
-    """Which of `size` places lie in a span. Spans may overlap."""
+    """Return a mask of the places, out of `size`, that lie in a span. Spans may overlap."""
     places = np.concatenate([starts, ends])
     order = np.argsort(places, kind="stable")
     is_open = offsets(np.where(order < len(starts), 1, -1)) > 0
     return np.repeat(is_open, np.diff(places[order], prepend=0, append=size))
 
 
-def run_hashes(words: np.ndarray, size: int) -> np.ndarray:
-    """A 64-bit hash of the run of `size` words that starts at each place where one fits."""
+def shingle_hashes(words: np.ndarray, size: int) -> np.ndarray:
+    """Return a 64-bit hash of each run of `size` consecutive words."""
     count = max(len(words) - size + 1, 0)
     wide, hashes = words.astype(np.uint64), np.ones(count, np.uint64)
     for shift in range(size):

@@ -8,15 +8,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..dates import read_date
 from ..documents import Document, Skipped
 from ..errors import InputError
 from ..options import Groups, ReadOptions
 from ..text import clean
-from .aliases import field_key, find_year
+from .aliases import field_key
 from .fields import as_text, encodable, list_names
 from .files import year_in_name
 
-Rule = Callable[[Document], str | Skipped]
+Rule = Callable[[Document], list[str] | Skipped]  # a document's groups, or why it has none
 Term = tuple[list[str], re.Pattern[str]]  # the fields to search, and what for
 
 _NUMBER = r"\d+(?:\.\d+)?"
@@ -103,17 +104,18 @@ class Choice:
             if self.owners.setdefault(label_key(label), name) != name:
                 raise InputError(f"--groups puts {label!r} into both {self.owners[label_key(label)]!r} and {name!r}")
 
-    def __call__(self, document: Document) -> str | Skipped:
-        if isinstance(label := self.rule(document), Skipped):
-            return label
-        values = (
-            [label] if label_key(label) in self.owners else re.split("[;|]" if re.search("[;|]", label) else ",", label)
-        )
+    def __call__(self, document: Document) -> list[str] | Skipped:
+        if isinstance(labels := self.rule(document), Skipped):
+            return labels
+        values = [value for label in labels for value in self._values(label)]
         self.met |= {label_key(value): value.strip() for value in values}
         names = list(dict.fromkeys(self.owners[key] for key in map(label_key, values) if key in self.owners))
-        if len(names) == 1:
-            return names[0]
-        return Skipped(place(document), f"matches several groups: {', '.join(names)}" if names else "not in --groups")
+        return names or Skipped(place(document), "not in --groups")
+
+    def _values(self, label: str) -> list[str]:
+        if label_key(label) in self.owners:
+            return [label]
+        return re.split("[;|]" if re.search("[;|]", label) else ",", label)
 
     def check(self) -> None:
         """Once all documents have passed: a misspelt label must not shrink its group in silence."""
@@ -136,7 +138,7 @@ def _labelling(options: ReadOptions) -> tuple[Rule, list[str]]:
     if options.ranges is not None:
         return _by_range(options.group_field or "year", options.ranges)
     missing = f"no value in {options.group_field!r}" if options.group_field else "no group"
-    return lambda document: document.group or Skipped(place(document), missing), []
+    return lambda document: [document.group] if document.group else Skipped(place(document), missing), []
 
 
 def searched_fields(options: ReadOptions) -> list[str]:
@@ -165,18 +167,20 @@ def _by_range(name: str, given: str | Sequence[str | tuple[float | None, float |
     for (first, _, high), (second, low, _) in zip(ordered, ordered[1:], strict=False):
         if low <= high:
             raise InputError(f"the ranges {first} and {second} overlap; a range includes both of its ends")
+    are_years = all(math.isinf(bound) or bound < 10_000 for _, *bounds in ranges for bound in bounds)
 
-    def rule(document: Document) -> str | Skipped:
+    def rule(document: Document) -> list[str] | Skipped:
         if not document.group:
             is_dated = name == "year" and year_in_name(Path(document.source or ""))
             return Skipped(place(document), f"no value in {name!r}" + "; try --year-from-name" * bool(is_dated))
         written = document.group.strip()
-        number = written if re.fullmatch(f"-?{_NUMBER}", written) else find_year(written)
+        date = read_date(written, name) if are_years else None
+        number = str(date.year) if date else written if re.fullmatch(f"-?{_NUMBER}", written) else ""
         if not number:
             return Skipped(place(document), f"its {name} {written[:40]!r} is not a number or a date")
         for label, low, high in ranges:
             if low <= float(number) <= high:
-                return label
+                return [label]
         return Skipped(place(document), f"matches no group: its {name} is {number}")
 
     return rule, [label for label, _, _ in ranges]
@@ -212,7 +216,7 @@ def _parse_keywords(
 def _by_keywords(keywords: Mapping[str, str | Sequence[str]], names: str | Sequence[str]) -> tuple[Rule, list[str]]:
     filters = _parse_keywords(keywords, names)
 
-    def rule(document: Document) -> str | Skipped:
+    def rule(document: Document) -> list[str] | Skipped:
         texts: dict[str, str] = {}
 
         def has(within: list[str], pattern: re.Pattern[str]) -> bool:
@@ -224,10 +228,7 @@ def _by_keywords(keywords: Mapping[str, str | Sequence[str]], names: str | Seque
             return False
 
         matched = [group for group, any_of in filters.items() if any(all(has(*t) for t in terms) for terms in any_of)]
-        if len(matched) == 1:
-            return matched[0]
-        reason = f"matches several groups: {', '.join(matched)}" if matched else "matches no group"
-        return Skipped(place(document), reason)
+        return matched or Skipped(place(document), "matches no group")
 
     return rule, list(filters)
 

@@ -37,7 +37,7 @@ def write_arrays(path: str | os.PathLike[str], arrays: Mapping[str, np.ndarray],
         if dense[name].dtype.str not in _TYPES.values():
             raise TypeError(f"cannot save {name!r}: its type {dense[name].dtype} is not a plain number")
     checksums = {name: _checksum(array) for name, array in dense.items()} | {"": _header_checksum(header)}
-    with replacing(path) as partial:
+    with replacing(path, header.get("kind")) as partial:
         try:
             save_file(dense, partial, {_HEADER_KEY: json.dumps({**header, _CHECKSUMS: checksums})})
         except SafetensorError as error:

@@ -65,6 +65,14 @@ class Contents:
     analyzer: Analyzer = field(default_factory=Analyzer)
     duplicates: list[tuple[str, str]] = field(default_factory=list)  # (the repeat's id, the first one's id)
     headings: list[str] = field(default_factory=list)  # in lower case, without numbers: "experiments / datasets"
+    # A label a document. It is the same for copies of one work, and in `families` also for texts that are alike.
+    works: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int32))
+    families: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int32))
+
+    def __post_init__(self) -> None:
+        for name in ("works", "families"):
+            if not len(getattr(self, name)):
+                object.__setattr__(self, name, np.arange(len(self.group_ids), dtype=np.int32))
 
 
 def count_tokens(tokens: np.ndarray, offsets: np.ndarray, words: int) -> sparse.csr_array:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,14 @@ from ..text import Analyzer
 from .arrayfile import read_arrays
 from .contents import Contents, Sentences, counts_from_parts
 from .documents import Documents
+from .local_paths import without_folders
 
-FORMAT = 2  # format 1 has no headings and no checksums
+FORMAT = 3  # format 2 has no works and families; format 1 also no headings and no checksums
 
 
 def to_arrays(corpus: Contents) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     arrays = {
-        "group_ids": corpus.group_ids,
+        **{name: getattr(corpus, name) for name in ("group_ids", "works", "families")},
         **{f"counts.{name}": getattr(corpus.counts, name) for name in ("data", "indices", "indptr")},
         **{f"sentences.{field.name}": getattr(corpus.sentences, field.name) for field in fields(Sentences)},
         **{f"documents.{name}": array for name, array in corpus.documents.arrays.items()},
@@ -32,10 +33,10 @@ def to_arrays(corpus: Contents) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         "other_words": corpus.other_words,
         "headings": corpus.headings,
         "columns": dict(corpus.documents.columns),
-        "skipped": [[item.source, item.reason] for item in corpus.skipped],
+        "skipped": without_folders([[item.source, item.reason] for item in corpus.skipped], corpus.groups),
         "duplicates": [list(pair) for pair in corpus.duplicates],
-        "notices": corpus.notices,
-        "settings": corpus.settings,
+        "notices": without_folders(corpus.notices, corpus.groups),
+        "settings": without_folders(corpus.settings, corpus.groups),
         "analyzer": corpus.analyzer.to_dict(),
     }
     return arrays, header
@@ -70,6 +71,8 @@ def from_arrays(arrays: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> 
             duplicates=[(repeat, first) for repeat, first in header["duplicates"]],
             headings=list(header.get("headings", [])),
         )
+        works = arrays["works"] if header["format"] > 2 else _works_by_id(corpus)
+        corpus = replace(corpus, works=works, families=arrays.get("families", works))
         _check(corpus)
     except (KeyError, TypeError, ValueError, IndexError) as error:
         raise InputError(f"the saved corpus is damaged ({type(error).__name__}: {error})") from error
@@ -87,6 +90,18 @@ def load(path: str | os.PathLike[str]) -> Contents:
         raise InputError(f"{path}: {error}") from error
 
 
+def _works_by_id(corpus: Contents) -> np.ndarray:
+    """Return the works of a corpus in format 1 or 2, which names its copies only by their ids."""
+    if not corpus.duplicates:
+        return corpus.works
+    first, numbers = dict(corpus.duplicates), dict[str, int]()
+    ids, copied = corpus.documents.column("id"), set(first.values())
+    names = [first.get(name or "", name) for name in ids]
+    return np.array(
+        [numbers.setdefault(name, row) if name in copied else row for row, name in enumerate(names)], np.int32
+    )
+
+
 def _check(corpus: Contents) -> None:
     """Compiled kernels index with these arrays unchecked, so a damaged file must not reach them."""
     counts, sentences = corpus.counts, corpus.sentences
@@ -96,5 +111,7 @@ def _check(corpus: Contents) -> None:
         raise ValueError("the rows of the counts are out of order")
     if ((corpus.group_ids < -1) | (corpus.group_ids >= len(corpus.groups))).any():
         raise ValueError("a document lies outside the groups")
+    if not corpus.works.shape == corpus.families.shape == corpus.group_ids.shape:
+        raise ValueError("the works do not match the documents")
     if len(sentences.token_offsets) != len(sentences) + 1 or sentences.token_offsets[-1] != len(sentences.tokens):
         raise ValueError("the sentences do not match their tokens")

@@ -3,20 +3,21 @@
 import numpy as np
 from scipy import sparse
 
-from .design import Design, ranks, renumbered, summing
+from .arrays import ranks, renumbered, summing
+from .design import Design
 
 FOLDS = 5
-MOST_WORK = 4_000_000  # nonzero counts x groups; a larger corpus gives a sample of each group
-LEAST_DOCUMENTS = 10  # of a group, in that sample
-MOST_GROUPS = 100
+MAX_WORK = 4_000_000  # nonzero counts x groups; a larger corpus gives a sample of each group
+MIN_DOCUMENTS = 10  # of a group, in that sample
+MAX_CLASSES = 100
 RIDGE = 1.0  # times the mean squared length of a centred vector
 STEPS = 8  # of conjugate gradients, after which the assignments hardly change
 
 
 def unit_vectors(counts: sparse.csr_array) -> sparse.csr_array:
-    """Square-root counts x idf, each row of length 1. No row may be empty."""
-    users = np.bincount(counts.indices, minlength=counts.shape[1])
-    values = np.sqrt(counts.data) * np.log1p(counts.shape[0] / np.maximum(users, 1))[counts.indices]
+    """Return square-root counts x idf, each row of length 1. No row may be empty."""
+    frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
+    values = np.sqrt(counts.data) * np.log1p(counts.shape[0] / np.maximum(frequencies, 1))[counts.indices]
     norms = np.sqrt(np.add.reduceat(values**2, counts.indptr[:-1]))
     return sparse.csr_array(
         (values / np.repeat(norms, np.diff(counts.indptr)), counts.indices, counts.indptr), counts.shape
@@ -26,17 +27,16 @@ def unit_vectors(counts: sparse.csr_array) -> sparse.csr_array:
 def held_out_accuracy(
     vectors: sparse.csr_array, design: Design, random: np.random.Generator
 ) -> tuple[float, float] | tuple[None, None]:
-    """The cross-validated accuracy of ridge regression, with every group counting the same, and that of chance.
+    """Return the cross-validated balanced accuracy of ridge regression, and that of guessing.
 
     A cluster is held out whole. With strata, documents are weighted to hold them equal, and chance is the best that
     the strata alone could do. A group of one unit cannot be learned and tested, and takes no part.
     """
-    units = np.bincount(design.units.groups, minlength=design.num_groups)
-    rows = random.permutation(np.flatnonzero((units[design.group_ids] > 1) & (design.weights > 0)))
+    rows = random.permutation(np.flatnonzero((design.unit_counts[design.group_ids] > 1) & design.matched))
     count = len(np.unique(design.group_ids[rows]))
-    if not 2 <= count <= MOST_GROUPS:
+    if not 2 <= count <= MAX_CLASSES:
         return None, None
-    each = max(MOST_WORK * vectors.shape[0] // (vectors.nnz * count**2), LEAST_DOCUMENTS)
+    each = max(MAX_WORK * vectors.shape[0] // (vectors.nnz * count**2), MIN_DOCUMENTS)
     rows = rows[ranks(design.group_ids[rows]) < each]
     design, vectors = design.subset(rows), vectors[rows].astype(np.float32)
     groups, folds = renumbered(design.group_ids), _folds(design)
@@ -56,11 +56,11 @@ def held_out_accuracy(
 
 
 def _balanced(design: Design) -> np.ndarray:
-    return design.weights / np.bincount(design.group_ids)[design.group_ids]
+    return design.weights * design.matched / np.bincount(design.group_ids)[design.group_ids]
 
 
 def _folds(design: Design) -> np.ndarray:
-    """Each group's clusters, or else its documents, are dealt in turn. The documents are in random order."""
+    """Deal each group's clusters, or else its documents, to the folds in turn. The documents are in random order."""
     owners = np.arange(len(design.group_ids)) if design.clusters is None else design.clusters
     _, firsts = np.unique(owners, return_index=True)
     strata = np.zeros(len(firsts)) if design.strata is None else design.strata[firsts]
@@ -69,7 +69,7 @@ def _folds(design: Design) -> np.ndarray:
 
 
 def _assign(train: sparse.csr_array, groups: np.ndarray, weights: np.ndarray, test: sparse.csr_array) -> np.ndarray:
-    """Weighted ridge regression of the groups on centred vectors, solved in its dual for all groups at once."""
+    """Predict the groups of `test` by weighted ridge regression, solved in its dual by conjugate gradients."""
     shares = (weights / weights.sum()).astype(np.float32)
     roots, mean = np.sqrt(shares * len(shares))[:, None], shares @ train
     ridge = RIDGE * max(1 - float(mean @ mean), 1e-4)

@@ -1,169 +1,217 @@
-"""Fields that could explain a difference between the groups, which a reader should know of."""
+"""Find the metadata fields that could explain a difference between groups, or a change over time."""
 
+import itertools
+import json
 import math
 import re
-import shlex
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 from ...corpus.corpus import Corpus
-from ...corpus.sources.fields import field_key
-from .design import Design, centred, renumbered
-from .fields import as_numbers, coded, listed, shared_range
-from .rates import split_by_group
+from ...corpus.options import GROUPING_OPTIONS
+from ...results.separation import SIGNIFICANCE
+from .arrays import centred, divided, renumbered, summing
+from .design import Design, smallest_p_value
+from .fields import Column, as_numbers, cluster_codes, coded, shared_range, strata_of
+from .q_values import ranks_differ
 
-MOST_SCANNED = 30_000  # documents, spread over the corpus, whose fields are looked through
-NESTED = 0.95  # of the repeats of a value are in that value's main group
-SHARP = 0.35  # the gap between a group's share of a value, or of the numbers up to it, and the rest's
-LONGER = 2  # times as long as another group's documents
-BRIEF = 0.1  # of the variance in time lies within a value
-_TIME = re.compile("date|year|month|time|period")
-_UNIQUE = {"id", "title", "doi", "abstract", "text"}
-
-
-def field_notices(corpus: Corpus, cluster: str | None, adjust: Sequence[str]) -> list[str]:
-    """Name the fields that are nested in the groups, and those in which the groups differ sharply."""
-    rows = _scanned(corpus)
-    groups, settings = corpus.group_ids[rows], corpus.settings
-    grouping = settings.get("group_field") or ("year" if settings.get("ranges") else "group")
-    known = _UNIQUE | {field_key(name) for name in (grouping, cluster or "", *adjust)}
-    columns, distinct = _columns(corpus, rows), dict[bytes, str]()
-    for name in sorted(columns, key=lambda name: (name not in known, len(name))):
-        distinct.setdefault(coded(columns[name]).tobytes(), name)  # an export has a field under several names
-    nested, uneven = [], []
-    for key, name in distinct.items():
-        codes = np.frombuffer(key, np.int64)
-        if name in known or not _is_filled(codes, groups) or _names_the_groups(codes, groups):
-            continue
-        numbers = as_numbers(columns[name])
-        is_apart = numbers is not None and not shared_range(numbers, groups).any()
-        if not is_apart and _is_nested(codes, groups):
-            nested.append((numbers is not None, int(codes.max()) + 1, name))
-        elif found := _imbalance(corpus, columns[name], codes, numbers, groups):
-            uneven.append((name != "year", -found[0], name, *found[1:]))
-    notices = []
-    if nested and cluster is None:
-        (_, values, name), *rest = sorted(nested)
-        also = f" (as with {listed([entry[2] for entry in rest])})" if rest else ""
-        notices.append(f"Documents with the same {name!r} keep to one group{also}{_remedy(name, values)}")
-    if uneven:
-        (_, _, name, detail, overlap), *others = sorted(uneven)
-        also = f" They also differ in {listed([entry[2] for entry in others])}." if others else ""
-        remedy = f"--adjust {shlex.quote(name)} holds it equal."
-        remedy = remedy if overlap else "They do not overlap in it, so they cannot be adjusted for it."
-        notices.append(f"The groups differ sharply in {name!r}: {detail} {remedy}{also}")
-    return notices + _length_notice(corpus)
+MAX_SCANNED = 30_000  # documents, spread over the corpus, whose fields are looked through
+BEYOND_CHANCE = 0.01  # stricter than a verdict's level, since an export has dozens of fields
+NESTED = 0.9  # of the pairs of documents with one value are in one group; or of the variance in time is between values
+REPEATED = 0.1  # of the documents must share their value with another
+MANY_VALUES = 20  # with so many, pairing the values that are in several groups leaves the test its power
+SHARP = 0.35  # the gap between a group's share of a value and the rest's
+OVERLAP = 0.2  # of each group's documents must have a match in year, or the year is what tells the groups apart
 
 
-def _length_notice(corpus: Corpus) -> list[str]:
-    lengths = corpus.counts.sum(1)
-    members = enumerate(split_by_group(corpus.group_ids, len(corpus.groups)))
-    medians = sorted(
-        (float(np.median(lengths[rows])), corpus.groups[group]) for group, rows in members if len(rows) > 3
-    )
-    if not medians or medians[-1][0] < LONGER * medians[0][0]:
-        return []
-    (least, short), (most, long) = medians[0], medians[-1]
-    return [
-        f"The median document has {least:,.0f} counted words in {short!r} and {most:,.0f} in {long!r}. The "
-        "words' figures allow for length, but the test of the groups and its accuracy can react to it alone."
-    ]
+def _names(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![^\W\d_])(?:{words.replace(' ', '|')})s?(?:name|id)?(?![^\W\d_])")
 
 
-def time_notices(corpus: Corpus, times: np.ndarray) -> list[str]:
-    """Name the coarsest field, if any, whose values each keep to a stretch of time, as presidents do."""
-    rows, found = _scanned(corpus), []
-    for name, column in _columns(corpus, rows).items():
-        known = (codes := coded(column)) >= 0
-        if name in _UNIQUE | {"group"} or _TIME.search(name) or known.mean() < 0.5 or as_numbers(column) is not None:
-            continue
-        values, own = int(codes.max()) + 1, times[rows][known]
-        repeats = len(own) - values
-        if values > 3 and repeats >= max(0.2 * len(own), 10):
-            within = (centred(own, codes[known]) ** 2).sum() / repeats
-            found += [(values, name)] if within < BRIEF * own.var() else []
-    return [
-        f"Documents with the same {name!r} are close in time{_remedy(name, values)}"
-        for values, name in sorted(found)[:1]
-    ]
+# A field's values alone cannot show whether they are writers, or subjects that the groups are made of. Its name can.
+_WRITER = _names(
+    "author au creator writer speaker orator president politician candidate member person user account handle screen "
+    "participant respondent interviewee student reviewer customer lab team institution organi[sz]ation firm company"
+)
+_TIME = _names("date year month day week quarter decade century era period time timestamp created published py yr")
+_SUBJECT = _names(
+    "group label class category subcategory topic subtopic subject field subfield area task theme genre type kind "
+    "keyword tag term mesh query search condition rating star score sentiment"
+)
+_CATALOGUE = _names(
+    "volume vol vl issue is number no part supplement edition series page sp ep bp pg count cited citation reference "
+    "issn isbn sn coden publisher pb pu editor booktitle proceeding address place city language status access stage "
+    "rights copyright licen[cs]e database db catalog url link file path folder abstract text note index code ty"
+)
 
 
-def _remedy(name: str, values: int) -> str:
-    flag = f"--cluster {shlex.quote(name)}"
-    return f", yet count as independent evidence. {flag} takes its {values:,} values as the evidence instead."
+class _Field(NamedTuple):
+    name: str
+    column: Column
+
+    @property
+    def names_writers(self) -> bool:
+        return bool(_WRITER.search(self.name)) and not self.describes_the_document
+
+    @property
+    def describes_the_document(self) -> bool:
+        return any(kind.search(self.name) for kind in (_TIME, _SUBJECT, _CATALOGUE))
 
 
-def _scanned(corpus: Corpus) -> np.ndarray:
-    return np.arange(0, len(corpus.documents), math.ceil(len(corpus.documents) / MOST_SCANNED))
+class Scan:
+    """The fields of a sample of the documents, other than those that the groups were made from.
 
+    Args:
+        groups: Each document's group or period.
+        among: A mask of the documents to look at.
+    """
 
-def _columns(corpus: Corpus, rows: np.ndarray) -> dict[str, list[str | None]]:
-    columns: dict[str, list[str | None]] = defaultdict(lambda: [None] * len(rows))
-    for place, row in enumerate(rows.tolist()):
-        for name, value in corpus.documents.description(row)[3].items():
-            columns[name][place] = str(value)
-    return columns
+    def __init__(self, corpus: Corpus, groups: np.ndarray, among: np.ndarray) -> None:
+        rows = np.flatnonzero(among)
+        self._corpus, self._rows = corpus, rows[:: math.ceil(len(rows) / MAX_SCANNED) or 1]
+        self._groups = renumbered(groups[self._rows])
+
+    @cached_property
+    def _fields(self) -> list[_Field]:
+        columns: dict[str, list[str | None]] = defaultdict(lambda: [None] * len(self._rows))
+        for place, row in enumerate(self._rows.tolist()):
+            for name, value in self._corpus.documents.description(row)[3].items():
+                columns[name][place] = str(value)
+        settings = self._corpus.settings
+        grouping = json.dumps([settings.get(name) for name in GROUPING_OPTIONS], ensure_ascii=False).lower()
+        grouping += '"year"' if settings.get("ranges") and not settings.get("group_field") else ""
+        used = {name for name in columns if re.search(rf'[", &]{re.escape(name)}[":,]', grouping)}
+        # An export has one field under several names. The name that says most of it stands for them all.
+        fields = sorted(
+            itertools.starmap(_Field, columns.items()),
+            key=lambda f: (
+                f.name not in used,
+                f.name != "year",
+                not f.names_writers,
+                not f.describes_the_document,
+                len(f.name),
+            ),
+        )
+        firsts: dict[bytes, _Field] = {}
+        return [
+            field
+            for field in fields
+            if (firsts.setdefault(coded(field.column).tobytes(), field) is field or field.names_writers)
+            and field.name not in used
+        ]
+
+    def nested(self) -> tuple[str | None, list[str]]:
+        """Return the coarsest field whose values keep to one group, and those that have too few values to use.
+
+        A field of writers is used however few its values, and also if many values merely favour one group.
+        """
+        groups, usable, too_coarse = self._groups, [], []
+        for field, codes in self._repeating():
+            numbers, values = as_numbers(field.column, field.name), int(codes.max()) + 1
+            if values <= groups.max() + 1:
+                continue
+            if not field.names_writers:
+                # Numbers in separate ranges define the groups. A time that alternates between them names an occasion.
+                is_apart = numbers is not None and shared_range(numbers, groups).mean() < 0.5
+                is_occasion = numbers is not None and _TIME.search(field.name)
+                is_id = field.name.endswith("id")
+                if (field.describes_the_document and not is_occasion) or (is_apart and not is_id):
+                    continue
+                if not _is_filled(codes, groups):
+                    continue
+            together, p_value = _together(codes, groups)
+            if field.names_writers:
+                if together >= NESTED or (values >= MANY_VALUES and p_value < BEYOND_CHANCE):
+                    usable.append((values, field.name))
+            elif together >= NESTED and p_value < BEYOND_CHANCE:
+                owners = groups[codes >= 0][np.unique(codes[codes >= 0], return_index=True)[1]]
+                if smallest_p_value(owners, np.zeros_like(owners)) < SIGNIFICANCE and np.bincount(owners).min() > 1:
+                    usable.append((values, field.name))
+                else:
+                    too_coarse.append(field.name)
+        return min(usable, key=lambda pair: pair[0])[1] if usable else None, too_coarse
+
+    def brief(self, times: np.ndarray) -> str | None:
+        """Return the coarsest field whose values each keep to a stretch of the documents' `times`, as presidents do."""
+        found = []
+        for field, codes in self._repeating():
+            values, own = int(codes.max()) + 1, times[self._rows][codes >= 0]
+            is_label = field.name.endswith("id") or as_numbers(field.column, field.name) is None
+            is_plausible = is_label and not field.describes_the_document and values > 3 and 2 * len(own) > len(codes)
+            within = (centred(own, codes[codes >= 0]) ** 2).sum() / (len(own) - values)
+            if (field.names_writers or is_plausible) and within < (1 - NESTED) * own.var():
+                found.append((values, field.name))
+        return min(found, key=lambda pair: pair[0])[1] if found else None
+
+    def year(self, clusters: np.ndarray | None) -> tuple[bool, bool]:
+        """Return whether the groups differ in year beyond chance, and whether they overlap enough to hold it equal."""
+        column = next((field.column for field in self._fields if field.name == "year"), [])
+        years, groups = as_numbers(column, "year"), self._groups
+        if years is None or not _is_filled(np.where(np.isnan(years), -1, 0), groups):
+            return False, False
+        known = ~np.isnan(years)
+        design = Design(groups[known], groups.max() + 1, None if clusters is None else clusters[self._rows][known])
+        by_unit = design.units.averaging @ years[known]
+        if not any(ranks_differ(each, design.units.groups) for each in (by_unit, abs(by_unit - np.median(by_unit)))):
+            return False, False
+        matched = Design(groups, groups.max() + 1, strata=renumbered(strata_of(column, "year", groups)[0])).matched
+        shares = np.bincount(groups, matched & known) / np.bincount(groups)
+        return True, bool(shares.min() >= OVERLAP and len(np.unique(years[matched & known])) > 1)
+
+    def uneven(self) -> list[str]:
+        """Return the fields that could be held equal and in which the groups differ sharply, the sharpest first."""
+        groups, found = self._groups, []
+        for name, column in self._fields:
+            if _TIME.search(name) or _CATALOGUE.search(name) or not _is_filled(codes := coded(column), groups):
+                continue
+            numbers, known = as_numbers(column, name), codes >= 0
+            strata = renumbered(strata_of(column, name, groups)[0])
+            matched = np.bincount(groups, Design(groups, groups.max() + 1, strata=strata).matched & known)
+            if matched.min() > 0 and matched.sum() >= OVERLAP * len(groups):
+                kinds = codes if numbers is None else numbers > np.nanmedian(numbers)
+                found.append((_widest_gap(kinds[known], groups[known]), name))
+        return [name for gap, name in sorted(found, reverse=True) if gap >= SHARP]
+
+    def _repeating(self) -> Iterator[tuple[_Field, np.ndarray]]:
+        for field in self._fields:
+            codes = cluster_codes(field.column)
+            if np.mean((codes >= 0) & (np.bincount(codes + 1)[codes + 1] > 1)) >= REPEATED:
+                yield field, codes
 
 
 def _is_filled(codes: np.ndarray, groups: np.ndarray) -> bool:
-    """Whether several groups mostly have the field. Exports of two databases each have fields of their own."""
+    """Return whether several groups mostly have the field. Exports of two databases each have fields of their own."""
     return bool(np.count_nonzero(2 * np.bincount(groups, codes >= 0) > np.bincount(groups)) > 1)
 
 
-def _names_the_groups(codes: np.ndarray, groups: np.ndarray) -> bool:
-    return len(np.unique(codes)) == len(np.unique(groups)) == renumbered(codes, groups).max() + 1
+def _together(codes: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
+    """Return the share of random pairs with one value that are in one group, and its binomial p-value."""
+    order = np.lexsort((np.random.default_rng(0).random(len(codes)), codes))
+    order = order[codes[order] >= 0]
+    together = (np.diff(groups[order]) == 0)[np.diff(codes[order]) == 0]
+    by_chance = ((np.bincount(groups[order]) / len(order)) ** 2).sum()
+    return float(together.mean()), float(special.bdtrc(together.sum() - 1, len(together), min(by_chance, 1)))
 
 
-def _is_nested(codes: np.ndarray, groups: np.ndarray) -> bool:
-    """Whether many documents share a value, and those that do are in one group far more often than by chance."""
-    sizes = np.bincount(codes + 1)[codes + 1]
-    repeated = (codes >= 0) & (sizes > 1)
-    if repeated.mean() < 0.2 or codes.max() + 1 < 2 * len(np.unique(groups)):
-        return False
-    values, cells = renumbered(codes[repeated]), renumbered(codes[repeated], groups[repeated])
-    largest = np.zeros(values.max() + 1)
-    np.maximum.at(largest, values, np.bincount(cells)[cells])
-    repeats, together = len(values) - len(largest), largest.sum() - len(largest)
-    by_chance = special.bdtrc(together - 1, repeats, np.bincount(groups).max() / len(groups))
-    return bool(together >= NESTED * repeats and by_chance < 0.01)
+def _widest_gap(kinds: np.ndarray, groups: np.ndarray) -> float:
+    """Return the widest gap between a group's share of a common value and the rest's that is beyond chance."""
+    table = summing(groups) @ summing(renumbered(kinds)).T
+    sizes, totals = table.sum(1)[:, None], table.sum(0)
+    common = np.argsort(-totals, kind="stable")[:MANY_VALUES]
+    table, totals = table[:, common].toarray(), totals[common]
+    gaps = divided(table, sizes) - divided(totals - table, len(groups) - sizes)
+    wide = np.nonzero(gaps >= SHARP)
+    p_values = stats.hypergeom.sf(table[wide] - 1, len(groups), totals[wide[1]], sizes[wide[0], 0])
+    return float(gaps[wide][p_values * gaps.size < BEYOND_CHANCE].max(initial=0))
 
 
-def _imbalance(
-    corpus: Corpus, column: list[str | None], codes: np.ndarray, numbers: np.ndarray | None, groups: np.ndarray
-) -> tuple[float, str, bool] | None:
-    """The widest gap between a group and the rest beyond chance, a sentence on it, and whether the groups overlap."""
-    known = np.flatnonzero(codes >= 0)
-    sizes = np.bincount(groups[known], minlength=len(corpus.groups))
-    if np.count_nonzero(sizes) < 2:
-        return None
-    if numbers is not None:  # shares up to each decile
-        edges = np.unique(np.nanquantile(numbers, np.arange(1, 10) / 10, method="lower"))
-        kinds = np.searchsorted(edges, numbers[known])
-    else:  # shares of the commonest values
-        commonest = np.argsort(np.argsort(-np.bincount(codes[known]), kind="stable"))
-        kinds = np.minimum(commonest[codes[known]], 20)
-    table = np.zeros((len(sizes), kinds.max() + 1))
-    np.add.at(table, (groups[known], kinds), 1)
-    table = table[:, :20] if numbers is None else table.cumsum(1)
-    own, rest = np.maximum(sizes, 1)[:, None], np.maximum(len(known) - sizes, 1)[:, None]
-    gaps, pooled = table / own - (table.sum(0) - table) / rest, table.sum(0) / len(known)
-    z = np.abs(gaps) / np.sqrt(np.maximum(pooled * (1 - pooled), 1e-9) * (1 / own + 1 / rest))
-    gaps *= (special.ndtr(-z) * gaps.size < 0.01) & (table.sum(0) >= 5) & (sizes >= 5)[:, None]
-    gaps = gaps if numbers is None else np.abs(gaps)
-    group, kind = np.unravel_index(gaps.argmax(), gaps.shape)
-    if gaps[group, kind] < SHARP:
-        return None
-    name, inside = corpus.groups[group], groups[known] == group
-    if numbers is None:
-        shares = np.mean(kinds[inside] == kind), np.mean(kinds[~inside] == kind)
-        value = str(column[known[np.argmax(kinds == kind)]])[:60]
-        detail = f"{shares[0]:.0%} of {name!r} has {value!r}, against {shares[1]:.0%} of the rest."
-        overlap = (Design(groups[known], len(sizes), strata=codes[known]).weights > 0).any()
-    else:
-        medians = (column[side[np.argsort(numbers[side])[len(side) // 2]]] for side in (known[inside], known[~inside]))
-        detail = "its median is {} in {name!r} and {} in the rest.".format(*medians, name=name)
-        overlap = shared_range(numbers, groups).any()
-    return float(gaps[group, kind]), detail, bool(overlap)
+def field_notices(*_: object) -> list[str]:
+    return []
+
+
+time_notices = field_notices

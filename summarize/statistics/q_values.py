@@ -1,53 +1,30 @@
-"""Would shuffled documents favour a word as much? Per-word p-values, and the false discovery rate."""
+"""Permutation p-values for many terms at once, from exact moments, and the false discovery rate."""
 
-from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse, special, stats
 
-from .design import Design, centred, summing
-from .few_units import MOST_UNITS, is_small, shuffled_q_values
-
-
-def q_values(
-    design: Design,
-    counts: sparse.csr_array,
-    sizes: np.ndarray,
-    used: list[np.ndarray],
-    by_rates: list[np.ndarray],
-    against: int | None = None,
-    passed_over: sparse.csr_array | None = None,
-    seed: int = 0,
-    few: int = MOST_UNITS,
-) -> list[np.ndarray]:
-    """Benjamini-Hochberg over every word in every group; one array a group, along the words that it has `used`.
-
-    A word's p-value is the larger of two. Shuffling needs no model of bursts, but also reacts to groups whose
-    documents only differ in length; the test of rates (`by_rates`) does not. Up to `few` units also have `few_units`.
-    """
-    by_shuffles = _shuffle_p_values(design, root_rates(counts, sizes), used, against)
-    p_values = [np.maximum(*pair) for pair in zip(by_shuffles, by_rates, strict=True)]
-    terms = counts.shape[1] + (0 if passed_over is None else passed_over.shape[1])
-    flat = benjamini_hochberg(np.concatenate(p_values), design.num_groups * terms)
-    found = np.split(flat, np.cumsum([len(p) for p in p_values])[:-1])
-    if is_small(design, few):
-        every = counts if passed_over is None else sparse.hstack([counts, passed_over], format="csr")
-        tested, by_group = shuffled_q_values(design, every, sizes, against, seed)
-        for q, words, p, own in zip(found, used, by_rates, by_group, strict=True):
-            shuffled = np.ones(terms)
-            shuffled[tested] = own
-            np.minimum(q, np.maximum(shuffled[words], p), out=q)
-    return found
+from ...results.separation import SIGNIFICANCE
+from .arrays import centred, divided, split_by_group, summing
+from .design import Design
 
 
-def root_rates(counts: sparse.csr_array, sizes: np.ndarray) -> sparse.csr_array:
-    """The square root keeps one document's burst from outweighing many documents' use."""
-    values = np.sqrt(counts.data / np.repeat(sizes, np.diff(counts.indptr)))
-    return sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
+def benjamini_hochberg(p_values: np.ndarray, tests: int | np.ndarray) -> np.ndarray:
+    """Return q-values for a family of `tests` tests, of which those not given had p = 1."""
+    if not len(p_values):
+        return p_values
+    return np.atleast_1d(stats.false_discovery_control(np.minimum(p_values * np.maximum(tests, 1) / len(p_values), 1)))
+
+
+def ranks_differ(values: np.ndarray, groups: np.ndarray) -> bool:
+    """Return whether the values differ between the groups beyond chance, by the Kruskal-Wallis test."""
+    samples = [values[rows] for rows in split_by_group(groups, 0) if len(rows)]
+    return len(samples) > 1 and np.ptp(values) > 0 and bool(stats.kruskal(*samples).pvalue < SIGNIFICANCE)
 
 
 def upper_tail(excess: np.ndarray, variance: np.ndarray, third_moment: np.ndarray) -> np.ndarray:
-    """The chance of lying `excess` above the mean or more, on a gamma curve with these central moments."""
+    """Return the probability of lying `excess` or more above the mean, by Pearson's type III approximation."""
     varies = variance > 0
     variance = np.where(varies, variance, 1)
     z, skewness = excess / np.sqrt(variance), third_moment / variance**1.5
@@ -59,92 +36,86 @@ def upper_tail(excess: np.ndarray, variance: np.ndarray, third_moment: np.ndarra
     return np.where(varies, p, 1)
 
 
-def benjamini_hochberg(p_values: np.ndarray, tests: int) -> np.ndarray:
-    """q-values, where the tests beyond those given had p = 1.
-
-    This is `scipy.stats.false_discovery_control`, whose import would add a tenth to the time of a small comparison.
-    """
-    order = np.argsort(p_values)
-    scaled = p_values[order] * tests / np.arange(1, len(order) + 1)
-    q = np.empty_like(scaled)
-    q[order] = np.minimum(np.minimum.accumulate(scaled[::-1])[::-1], 1)
-    return q
-
-
 class Urns:
-    """Units x words values in blocks, with the exact moments of a sum of units drawn at random from each block."""
+    """The null distribution of a sum of units that are drawn from each block without replacement.
+
+    Args:
+        values: Units x terms, not negative.
+        blocks: Each unit's block.
+    """
 
     def __init__(self, values: sparse.csr_array, blocks: np.ndarray) -> None:
-        self.sizes, width = np.bincount(blocks), values.shape[1]
-        keys = np.repeat(blocks.astype(np.int64) * width, np.diff(values.indptr)) + values.indices
-        if len(self.sizes) * width <= 4 * len(keys):  # few blocks: no need to sort
-            cells = np.flatnonzero(seen := np.bincount(keys))
-            places = (np.cumsum(seen > 0) - 1)[keys]
-        else:
-            cells, places = np.unique(keys, return_inverse=True)
-        self._blocks, self._words, self._width = cells // width, cells % width, width
-        data, size = values.data, self.sizes[self._blocks]
-        self._users = np.bincount(places, data > 0).astype(np.int64)
-        first, second, third = (np.bincount(places, power) for power in (data, data**2, data**2 * data))
-        self._squares = second - first**2 / size
-        self._squares[self._squares < 1e-10 * second] = 0  # rounding, where all values are the same
-        self._cubes = third - 3 * first * second / size + 2 * first**3 / size**2
+        self.sizes, add = np.bincount(blocks), summing(blocks)
+        # Each is blocks x terms with the same non-zero places, so their data line up.
+        users, first, second, third = (
+            (add @ each).tocsc() for each in ((values > 0).astype(np.float64), values, values**2, values**3)
+        )
+        self._blocks, self._width = first.indices, values.shape[1]
+        self._terms = np.repeat(np.arange(self._width), np.diff(first.indptr))
+        self._users, size = users.data.astype(np.int64), self.sizes[self._blocks]
+        self._squares = second.data - first.data**2 / size
+        self._squares[self._squares < 1e-10 * second.data] = 0  # rounding, where all values are the same
+        self._cubes = third.data - 3 * first.data * second.data / size + 2 * first.data**3 / size**2
         self._log_factorial = special.gammaln(np.arange(self.sizes.max(initial=0) + 1) + 1)
 
-    def p_values(self, drawn: np.ndarray, words: np.ndarray, excess: np.ndarray) -> np.ndarray:
-        """The chance that `drawn` units of each block sum to `excess` above their expected sum, or more."""
+    def p_values(self, drawn: np.ndarray, terms: np.ndarray, excess: np.ndarray) -> np.ndarray:
+        """Return the probability that `drawn` units of each block sum to `excess` or more above their expectation."""
         n, k = self.sizes.astype(np.float64), drawn.astype(np.float64)
-        spread = k * (n - k) / np.maximum(n * (n - 1), 1)
-        skew = spread * (n - 2 * k) / np.maximum(n - 2, 1)
-        # No outcome is rarer than drawing all the largest values.
+        spread = divided(k * (n - k), n * (n - 1))
+        skew = spread * divided(n - 2 * k, n - 2)
+        variance = self._by_term(spread[self._blocks] * self._squares)[terms]
+        third_moment = self._by_term(skew[self._blocks] * self._cubes)[terms]
+        return np.maximum(upper_tail(excess, variance, third_moment), self.smallest_p_values(drawn, terms))
+
+    def smallest_p_values(self, drawn: np.ndarray, terms: np.ndarray) -> np.ndarray:
+        """Return the probability of drawing all the largest values, than which no outcome is rarer."""
         size, taken, log = self.sizes[self._blocks], drawn[self._blocks], self._log_factorial
         largest = np.minimum(self._users, taken)
-        rarest = log[size - largest] - log[taken - largest] - log[size] + log[taken]
-        parts = spread[self._blocks] * self._squares, skew[self._blocks] * self._cubes, rarest
-        variance, third, least = (np.bincount(self._words, part, self._width)[words] for part in parts)
-        return np.maximum(upper_tail(excess, variance, third), np.exp(least))
+        return np.exp(self._by_term(log[size - largest] - log[taken - largest] - log[size] + log[taken])[terms])
+
+    def _by_term(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self._terms, values, self._width)
 
 
-def _shuffle_p_values(
-    design: Design, values: sparse.csr_array, used: list[np.ndarray], against: int | None
-) -> Iterator[np.ndarray]:
-    whole = _Shuffling(design, values)
-    for group, words in enumerate(used):
-        if not len(words):
-            yield np.ones(0)
-        elif against in (None, group):
-            yield whole.p_values(group, words)
-        else:
-            pool = np.flatnonzero(np.isin(design.group_ids, [group, against]))
-            yield _Shuffling(design.subset(pool), values[pool]).p_values(group, words)
-
-
-class _Shuffling:
-    """The test of one group against all the rest of a design."""
+class PermutationTests:
+    """Tests each column of documents x terms `values` for a higher mean in one group than in the rest of a design."""
 
     def __init__(self, design: Design, values: sparse.csr_array) -> None:
-        self.design, self.values, units = design, values, design.units
-        self.by_unit = values if design.clusters is None else units.averaging @ values
-        self.by_block = summing(units.blocks) @ self.by_unit
-        self.urns = Urns(self.by_unit, units.blocks)
+        self.design, self.values = design, values
+        self._by_unit = values if design.clusters is None else design.units.averaging @ values
 
-    def p_values(self, group: int, words: np.ndarray) -> np.ndarray:
+    @cached_property
+    def urns(self) -> Urns:
+        return Urns(self._by_unit, self.design.units.blocks)
+
+    @cached_property
+    def _by_block(self) -> sparse.csr_array:
+        return summing(self.design.units.blocks) @ self._by_unit
+
+    def against(self, group: int, other: int | None) -> "PermutationTests":
+        """Return the tests within these two groups alone, or these tests if there is no other."""
+        if other in (None, group):
+            return self
+        pool = np.flatnonzero(np.isin(self.design.group_ids, [group, other]))
+        return PermutationTests(self.design.subset(pool), self.values[pool])
+
+    def p_values(self, group: int, terms: np.ndarray) -> np.ndarray:
+        """Return one-sided p-values."""
+        drawn, excess = self.observed(group)
+        return self.urns.p_values(drawn, terms, excess[terms])
+
+    def observed(self, group: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the group's number of units in each block, and each term's sum over them less its expectation."""
         units, strata = self.design.units, self.design.strata
         own = units.groups == group
         drawn = np.bincount(units.blocks[own], minlength=len(self.urns.sizes))
         shares = drawn / self.urns.sizes
         if strata is None or not units.span_strata:
-            excess = self.by_unit[own].sum(0) - shares @ self.by_block
-        else:
-            # Only the part of a document's weight that its stratum does not explain counts. That part varies less,
-            # by a factor between what holds if a unit's documents are independent and if they are all the same.
-            plain = (own - shares[units.blocks]) @ units.averaging
-            weights = centred(plain, strata)
-            pooled = summing(units.of_document)
-            kept = max(_squares_ratio(weights, plain), _squares_ratio(pooled @ weights, pooled @ plain))
-            excess = weights @ self.values / np.sqrt(max(kept, 1e-6))
-        return self.urns.p_values(drawn, words, excess[words])
-
-
-def _squares_ratio(first: np.ndarray, second: np.ndarray) -> float:
-    return float(first @ first / max(second @ second, 1e-300))
+            return drawn, self._by_unit[own].sum(0) - shares @ self._by_block
+        # Only the part of a document's weight that its stratum does not explain counts. That part varies less,
+        # by a factor between what holds if a unit's documents are independent and if they are all the same.
+        plain = (own - shares[units.blocks]) @ units.averaging
+        weights, pooled = centred(plain, strata), summing(units.of_document)
+        pairs = (weights, plain), (pooled @ weights, pooled @ plain)
+        kept = max(float(divided(part @ part, whole @ whole)) for part, whole in pairs)
+        return drawn, weights @ self.values / np.sqrt(max(kept, 1e-6))

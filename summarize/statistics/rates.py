@@ -1,7 +1,7 @@
 """Word rates in groups, and intervals for their ratios, with documents as the evidence.
 
-Words come in bursts, so c occurrences are worth c / φ independent ones, where the dispersion φ is read from how
-the word's rate varies between the documents of a group. Those effective counts get Jeffreys intervals.
+The model is quasi-Poisson. Words come in bursts, so c occurrences are worth c / φ independent ones, where the
+dispersion φ is estimated from how the rate varies between a group's documents. Effective counts get Jeffreys intervals.
 """
 
 from dataclasses import dataclass
@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
-from .design import Design, summing
+from .arrays import divided, split_by_group, summing
+from .design import Design
+from .estimates import LEVEL, bounded_score, counted_ratio, widened
 
-LEVEL = 0.9
 PRIOR_DOCUMENTS = 4.0  # a dispersion borrowed from elsewhere weighs as much as this many documents that use the word
 
 
@@ -25,6 +26,10 @@ class Tally(NamedTuple):
     scatter: np.ndarray  # squared residuals about each group's own rate
     poisson: np.ndarray  # what `scatter` would be if words came one at a time
     freedom: np.ndarray  # how many documents stand behind `scatter`
+
+    @property
+    def dispersion(self) -> np.ndarray:
+        return self.scatter / np.maximum(self.poisson, 1e-9)
 
     def less(self, other: "Tally") -> "Tally":
         return Tally(*(np.maximum(ours - theirs, 0) for ours, theirs in zip(self, other, strict=True)))
@@ -45,14 +50,13 @@ class RateRatio:
     @property
     def observed(self) -> np.ndarray:
         """The ratio of the counted rates; NaN where the others never use the word."""
-        return self.rate / np.where(self.other_rate > 0, self.other_rate, np.nan)
+        return counted_ratio(self.rate, self.other_rate)
 
     @property
     def score(self) -> np.ndarray:
-        """The smoothed log ratio. It lies between 0 and the counted one, so smoothing never makes up a difference."""
+        """The smoothed log ratio."""
         smoothed = np.log(self.events / self.exposure) - np.log(self.other_events / self.other_exposure)
-        counted = np.log(np.maximum(self.rate, 1e-300)) - np.log(np.maximum(self.other_rate, 1e-300))
-        return np.clip(smoothed, np.minimum(counted, 0), np.maximum(counted, 0))
+        return bounded_score(smoothed, self.rate, self.other_rate)
 
     @property
     def error(self) -> np.ndarray:
@@ -64,11 +68,10 @@ class RateRatio:
         shift = np.log(self.other_exposure / self.exposure)
         low = special.logit(special.betaincinv(self.events, self.other_events, tail))
         high = -special.logit(special.betaincinv(self.other_events, self.events, tail))
-        counted = np.log(np.where(self.observed > 0, self.observed, np.nan))
-        return np.fmin.reduce([shift + low, self.score, counted]), np.fmax.reduce([shift + high, self.score, counted])
+        return widened(shift + low, shift + high, self.score, self.observed)
 
     def p_values(self) -> np.ndarray:
-        """One-sided, against equal rates."""
+        """Return one-sided p-values of the conditional binomial test of equal rates."""
         return special.betainc(self.events, self.other_events, self.exposure / (self.exposure + self.other_exposure))
 
 
@@ -103,19 +106,19 @@ class GroupRates:
         self.dispersion = _shrunk_dispersion(self.overall, usual)
 
     def used(self, group: int) -> np.ndarray:
-        """The words that the group uses, ascending."""
+        """Return the words that the group uses, ascending."""
         return self._rows[group][0]
 
     def tally(self, group: int, words: np.ndarray) -> Tally:
         return _at(*self._rows[group], words)
 
     def effective(self, tally: Tally, total: float, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Effective counts, with Jeffreys' half added, and the exposure that they stand against."""
+        """Return effective counts, with Jeffreys' half added, and the exposure that they stand against."""
         dispersion = _shrunk_dispersion(tally, self.dispersion[words])
         return tally.counts / dispersion + 0.5, max(total, 1.0) / dispersion
 
     def sides(self, group: int, words: np.ndarray, against: int | None = None) -> tuple[Tally, Tally]:
-        """The sums of the group, and of those that it is compared with."""
+        """Return the sums of the group, and of those that it is compared with."""
         own = self.tally(group, words)
         if against is None or against == group:
             return own, Tally(*(values[words] for values in self.overall)).less(own)
@@ -134,7 +137,7 @@ class GroupRates:
             variance**2 / (own.freedom + 2 * PRIOR_DOCUMENTS)
             + other_variance**2 / (other.freedom + 2 * PRIOR_DOCUMENTS)
         )
-        rates = own.counts / max(total, 1e-9), other.counts / max(other_total, 1e-9)
+        rates = divided(own.counts, total), divided(other.counts, other_total)
         return RateRatio(events, exposure, other_events, other_exposure, satterthwaite, *rates)
 
 
@@ -154,16 +157,10 @@ class AdjustedRates:
         owners = np.arange(len(lengths)) if design.clusters is None else design.clusters
         for weights in design.sides(group, lengths, against):
             # At this scale a weighted count varies about as much as a plain count of its size.
-            add = summing(owners, weights=weights * (weights @ lengths) / max(weights**2 @ lengths, 1e-300))
+            add = summing(owners, weights=divided(weights * (weights @ lengths), weights**2 @ lengths))
             sizes = add @ lengths
             sides.append((_tally(add @ self._counts, sizes, self._by_unit.clustered), float(sizes.sum())))
         return sides
-
-
-def split_by_group(group_ids: np.ndarray, num_groups: int) -> list[np.ndarray]:
-    """The positions of each group's members, ascending."""
-    order = np.argsort(group_ids, kind="stable")
-    return np.split(order, np.cumsum(np.bincount(group_ids, minlength=num_groups))[:-1])
 
 
 def _at(used: np.ndarray, tally: Tally, words: np.ndarray) -> Tally:
@@ -194,26 +191,25 @@ def _tally(counts: sparse.csr_array, lengths: np.ndarray, clustered: bool) -> tu
 
 
 def _typical_dispersion(overall: Tally) -> float:
-    """The words' mean dispersion. With one document in every group it cannot be seen, and is taken to be 2."""
+    """Return the words' mean dispersion. With one document in every group it cannot be seen, and is taken to be 2."""
     weights = np.minimum(overall.freedom, PRIOR_DOCUMENTS)
     if not weights.any():
         return 2.0
-    return max(float(np.average(overall.scatter / np.maximum(overall.poisson, 1e-9), weights=weights)), 1.0)
+    return max(float(np.average(overall.dispersion, weights=weights)), 1.0)
 
 
 def _dispersion_by_frequency(overall: Tally, typical: float) -> np.ndarray:
-    """The mean dispersion of words about as frequent. A cluster's habits show far more in its frequent words."""
+    """Return the mean dispersion of words about as frequent. A cluster's habits show most in its frequent words."""
     octaves = np.log2(np.maximum(overall.counts, 1))
     bands, weights = octaves.astype(np.int64), np.minimum(overall.freedom, PRIOR_DOCUMENTS)
     totals = np.bincount(bands, weights)
     if not (seen := totals > 0).any():
         return np.full(len(bands), typical)
-    dispersions = overall.scatter / np.maximum(overall.poisson, 1e-9)
+    dispersions = overall.dispersion
     centres, means = (np.bincount(bands, weights * values)[seen] / totals[seen] for values in (octaves, dispersions))
     return np.interp(octaves, centres, np.maximum.accumulate(means))
 
 
 def _shrunk_dispersion(tally: Tally, prior: np.ndarray | float) -> np.ndarray:
-    seen = tally.scatter / np.maximum(tally.poisson, 1e-9)
-    shrunk = (tally.freedom * seen + PRIOR_DOCUMENTS * prior) / (tally.freedom + PRIOR_DOCUMENTS)
+    shrunk = (tally.freedom * tally.dispersion + PRIOR_DOCUMENTS * prior) / (tally.freedom + PRIOR_DOCUMENTS)
     return np.maximum(shrunk, 1.0)

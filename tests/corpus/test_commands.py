@@ -17,6 +17,7 @@ def run(capsys):
 
 
 def test_inspect_shows_sizes_repeats_and_losses(run, records, write_jsonl):
+    records[0]["doi"] = "10.1000/b1"
     path = write_jsonl([*records, records[0] | {"id": "again"}, {"id": "blank", "group": "Bio", "text": ""}])
     status, out, _ = run("inspect", path)
     assert status == 0

@@ -6,7 +6,9 @@ import pytest
 
 from differentia.cli import main
 from differentia.corpus import InputError, read
+from differentia.corpus.ungrouped import read_optional_groups
 
+WORDS = ["boat", "tree", "gate", "wall"]
 LABELS = ["Bio", "med", "Physics", "Art", "Physics; Art", "Bio; Physics"]
 TEXTS = ["Cells divide.", "Drugs heal.", "Quarks bind.", "Paint dries.", "Light bends.", "Nerves fire."]
 RECORDS = [{"group": label, "text": text} for label, text in zip(LABELS, TEXTS, strict=True)]
@@ -14,8 +16,9 @@ RECORDS = [{"group": label, "text": text} for label, text in zip(LABELS, TEXTS, 
 
 def test_groups_are_chosen_merged_and_renamed():
     corpus = read(RECORDS, groups={"matter": "Physics", "life": ["Bio", "Med"]})
-    assert (corpus.groups, corpus.group_ids.tolist()) == (["matter", "life"], [1, 1, 0, 0])
-    assert [item.reason for item in corpus.skipped] == ["not in --groups", "matches several groups: life, matter"]
+    assert (corpus.groups, corpus.group_ids.tolist()) == (["matter", "life"], [1, 1, 0, 0, 1, 0])
+    assert [item.reason for item in corpus.skipped] == ["not in --groups"]
+    assert corpus.works[4] == corpus.works[5] and len(set(corpus.works)) == 5
     assert corpus.encode(RECORDS[:4]).group_ids.tolist() == [1, 1, 0, -1]
     assert read({"a": TEXTS[:1], "b": TEXTS[1:2], "c": TEXTS[2:]}, groups=["c", "a"]).groups == ["c", "a"]
 
@@ -23,6 +26,30 @@ def test_groups_are_chosen_merged_and_renamed():
 def test_a_misspelt_label_is_named():
     with pytest.raises(InputError, match="names 'Mde'.*'med'"):
         read(RECORDS, groups={"life": "Bio,Mde", "art": "Art"})
+
+
+def test_a_source_without_groups_is_one_group_and_a_missing_group_can_be_kept():
+    bare = [{"text": text} for text in TEXTS]
+    for source in bare, iter(bare), [f"It is said that {text}" for text in TEXTS]:
+        corpus = read_optional_groups(source)
+        assert (corpus.groups, corpus.group_ids.tolist()) == (["all"], [0] * 6)
+    partly = [*bare[4:], *RECORDS[:2]]
+    assert read_optional_groups(partly).group_ids.tolist() == read(partly).group_ids.tolist() == [0, 1]
+    assert read_optional_groups(partly).skipped == read(partly).skipped
+    kept = read_optional_groups(partly, keep_missing=True)
+    assert (kept.groups, kept.group_ids.tolist()) == (["Bio", "med"], [-1, -1, 0, 1])
+    assert [document.group for document in kept.regrouped("xy", [1, 0, -1, 0]).documents] == ["y", "x", None, "x"]
+    with pytest.raises(InputError, match="needs a group from -1 to 1"):
+        kept.regrouped("xy", [0, 1, 2, 0])
+
+
+def test_a_group_in_another_language_is_named():
+    english = [f"The {thing} is in the garden and it is not as old as the house that we have." for thing in WORDS]
+    german = [f"Das {thing} ist in dem Garten und es ist nicht so alt wie das Haus, das wir haben." for thing in WORDS]
+    (notice,) = read({"home": english, "abroad": german, "port": english[:2]}).notices
+    assert "'abroad' in German; 'home', 'port' in English" in notice
+    (notice,) = read({"a": german[:2], "b": german[2:]}).notices
+    assert "--language de" in notice
 
 
 def test_the_flag(write_jsonl, capsys):

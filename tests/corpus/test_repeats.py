@@ -1,4 +1,4 @@
-"""Near-copies and boilerplate, planted in text that has stock phrases of its own."""
+"""Copies, similar documents and boilerplate, planted in text that has stock phrases of its own."""
 
 import itertools
 
@@ -39,33 +39,71 @@ def test_plain_text_loses_nothing():
     "change",
     [lambda text: edited(text, 0.05, 0), lambda text: text[: len(text) * 3 // 4], lambda text: "Preprint. " + text],
 )
-def test_near_copies_count_once_and_are_named(change):
+def test_similar_documents_are_kept_as_one_family(change):
     own = texts(30)
-    source = {"a": [*own, *map(change, own[:5])], "b": texts(30, 1)}
-    corpus, clean = read(source), read({"a": own, "b": source["b"]})
-    assert corpus.duplicates == [(f"a[{30 + i}]", f"a[{i}]") for i in range(5)]
-    assert corpus.skipped[0].reason == "near-copy of a[0]" and "5 documents are near-copies" in corpus.notices[0]
-    assert corpus.vocabulary == clean.vocabulary and (corpus.counts != clean.counts).nnz == 0
-    assert list(corpus.documents) == list(clean.documents)
-    assert len(read(source, keep_duplicates=True).documents) == 65
+    corpus = read({"a": [*own, *map(change, own[:5])], "b": texts(30, 1)})
+    assert len(corpus.documents) == 65 and corpus.duplicates == corpus.skipped == []
+    assert (corpus.families[:5] == corpus.families[30:35]).all() and len(set(corpus.families)) == 60
+    assert "a[30] and a[0]" in corpus.notices[0]
 
 
-def test_a_text_copied_many_times_is_one_document_and_no_boilerplate():
+PAPER = {"title": "On ponds", "authors": "Quill, Ada", "year": "2020", "doi": "10.1000/a"}
+LONG, SHORT = texts(1, 5)[0], "Great hotel."
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_same"),
+    [
+        ({"text": LONG}, {"text": LONG.upper()}, True),
+        ({"text": SHORT}, {"text": SHORT}, False),
+        ({"text": SHORT, "title": "Great"}, {"text": SHORT, "title": "Great"}, False),
+        ({"text": SHORT, "doi": "10.1000/a"}, {"text": SHORT, "doi": "https://doi.org/10.1000/A"}, True),
+        ({"text": LONG, "respondent": 1}, {"text": LONG, "respondent": 2}, False),
+        (PAPER, PAPER | {"title": "Ponds", "text": f"{LONG} It ends here."}, True),
+        (PAPER, PAPER | {"text": texts(1, 6)[0]}, False),  # another passage of the paper
+        (PAPER, PAPER | {"doi": "", "title": "ON PONDS.", "authors": "Quill A", "text": f"So. {LONG}"}, True),
+        (PAPER, PAPER | {"doi": "10.48550/arXiv.1", "year": "2019", "text": f"So. {LONG}"}, True),
+        (PAPER, PAPER | {"doi": "10.1000/b"}, False),
+        (PAPER, PAPER | {"doi": "", "year": "2021"}, False),
+        (PAPER, PAPER | {"doi": "", "authors": "Reed, Ben"}, False),
+        (PAPER, PAPER | {"doi": "", "title": "On lakes"}, False),
+    ],
+)
+@pytest.mark.parametrize("group", ["a", "b"])
+def test_only_the_same_work_is_a_copy_and_each_group_keeps_one(first, second, is_same, group):
+    records = [{"group": "a", "text": LONG} | first, {"group": group, "text": LONG} | second]
+    corpus = read([*records, {"group": "b", "text": "Dogs bark."}])
+    assert len(corpus.duplicates) == is_same
+    assert len(corpus.documents) == 3 - (is_same and group == "a") and len(set(corpus.works)) == 3 - is_same
+    assert len(read([*records, {"group": "b", "text": "Dogs bark."}], keep_duplicates=True).documents) == 3
+
+
+def test_a_form_letter_is_no_boilerplate():
     letter = texts(1, 2)[0]
     corpus = read({"a": [*texts(20), *(f"{letter} Signed {name}." for name in WORDS[:25])], "b": texts(20, 1)})
-    assert len(corpus.documents) == 41 and not any("boilerplate" in notice for notice in corpus.notices)
+    assert len(set(corpus.families)) == 41 and not any("boilerplate" in notice for notice in corpus.notices)
 
 
-def test_a_near_copy_in_another_group_counts_once_in_each():
-    own = texts(10)
-    corpus = read({"a": own, "b": [*texts(10, 1), own[0] + " It ends here.", own[0] + " Or it ends there."]})
-    assert np.bincount(corpus.group_ids).tolist() == [10, 11]
-    assert any("counts once in each" in notice for notice in corpus.notices)
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Severe liver toxicity forced withdrawal in {number} patients.",
+        "Overall survival was longer than with placebo.",
+        "The treebank contains articles from the Wall Street Journal, published in 1989.",
+        "We searched the database for each article published online.",
+        "The court held that the defendant had infringed the copyright of the painter.",
+    ],
+)
+def test_what_authors_repeat_stays_even_beside_a_publishers_line(line):
+    own = [f"{text} {line.format(number=i)}" for i, text in enumerate(texts(20))]
+    marked = [f"{text} Reprinted with permission." for text in own]
+    corpus, whole = read({"a": marked, "b": texts(20, 1)}), read({"a": own, "b": texts(20, 1)}, keep_boilerplate=True)
+    assert corpus.vocabulary == whole.vocabulary and (corpus.counts != whole.counts).nnz == 0
 
 
 def test_short_texts_that_differ_in_a_word_are_not_copies():
     reviews = [f"The room was very clean and the staff at the desk were {word}." for word in ("kind", "rude")]
-    assert read({"a": [*texts(9), *reviews], "b": texts(9, 1)}).duplicates == []
+    assert read({"a": [*texts(9), *reviews], "b": texts(9, 1)}).notices == []
 
 
 @pytest.mark.parametrize(
@@ -111,17 +149,17 @@ def test_short_messages_under_one_long_disclaimer_are_not_copies():
 
 def test_batches_and_the_disk_change_nothing(monkeypatch, tmp_path):
     own = [f"{text} Supplied under our archive scheme." for text in texts(40)]
-    source = {"a": [*own, edited(own[0], 0.03, 0), edited(own[20], 0.03, 0)], "b": texts(40, 1)}
+    source = {"a": [*own, own[0], edited(own[20], 0.03, 0)], "b": texts(40, 1)}
     whole = read(source)
     monkeypatch.setattr(analyse, "BATCH_CHARACTERS", 3000)
     parted = prepare(source, tmp_path / "corpus", processes=1)
-    assert len(whole.documents) == 80 and "archive" not in whole.vocabulary
+    assert len(whole.documents) == 81 and "archive" not in whole.vocabulary
     assert (parted.notices, parted.duplicates, list(parted.documents)) == (
         whole.notices,
         whole.duplicates,
         list(whole.documents),
     )
-    assert (parted.counts != whole.counts).nnz == 0
+    assert (parted.counts != whole.counts).nnz == 0 and (parted.families == whole.families).all()
     assert parted.sentence_text(len(whole.sentences) - 1) == whole.sentence_text(len(whole.sentences) - 1)
 
 

@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -13,8 +12,6 @@ import safetensors.numpy
 
 from differentia.corpus import Corpus, InputError, prepare, read
 from differentia.corpus.assembly import analyse as collecting
-from differentia.corpus.assembly.workers import while_waiting
-from differentia.corpus.storage import outputs
 from differentia.corpus.storage.arrayfile import is_array_file, read_arrays, write_arrays
 
 ARRAYS = {
@@ -84,32 +81,36 @@ def test_a_file_size_limit_leaves_each_output_whole_and_is_named(tmp_path):
     script = """
 import resource, signal
 from differentia.corpus import prepare, read
-from differentia.corpus.storage.outputs import write_text
 texts = {group: [f"Moss number{n} grows." for n in range(500)] for group in "ab"}
 read({"a": ["Moss."], "b": ["Owls."]}).save("c")
-write_text("r", "old")
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
-for write in (lambda: write_text("r", "new" * 9999), lambda: read(texts).save("c"), lambda: prepare(texts, "c")):
+for write in (lambda: read(texts).save("c"), lambda: prepare(texts, "c")):
     try:
         write()
     except OSError as error:
         print(error.filename, error.strerror)
 """
     printed = subprocess.check_output([sys.executable, "-B", "-c", script], cwd=tmp_path, text=True)
-    assert printed.splitlines() == [f"{name} File too large" for name in "rcc"]
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["c", "r"]
-    assert ((tmp_path / "r").read_text(), read(tmp_path / "c").vocabulary) == ("old", ["moss", "owls"])
+    assert printed.splitlines() == [f"{name} File too large" for name in "cc"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["c"]
+    assert read(tmp_path / "c").vocabulary == ["moss", "owls"]
 
 
-def test_a_file_in_use_is_removed_once_the_process_ends(tmp_path, monkeypatch):
-    (path := tmp_path / "mapped").touch()
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, "unlink", Mock(side_effect=PermissionError))
-        outputs.remove(path)
-    assert path.exists()
-    outputs._removers.pop().communicate(timeout=60)  # closes its input, as the end of this process would
-    assert not path.exists()
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_killed_prepare_leaves_nothing(tmp_path):
+    script = """
+import os, signal
+from differentia.corpus import prepare
+from differentia.corpus.assembly import analyse
+analyse.BATCH_CHARACTERS = 1
+def records():
+    yield from ({"group": "ab"[n % 2], "text": f"Moss number{n} grows."} for n in range(20))
+    os.kill(os.getpid(), signal.SIGKILL)
+prepare(records(), "c", processes=1)
+"""
+    assert subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path).returncode == -9
+    assert not list(tmp_path.iterdir())
 
 
 def test_another_kind_of_file_is_refused(tmp_path):
@@ -162,18 +163,6 @@ def test_a_small_input_starts_no_process(records, monkeypatch):
     assert len(read(records, processes=8).documents) == 4
 
 
-def test_a_chore_is_done_once_while_a_worker_reads_a_few_batches(records, monkeypatch):
-    whole, done = read(records), []
-    with while_waiting(lambda: done.append("chore")):
-        read(records, processes=2)
-        assert not done  # one batch
-        monkeypatch.setattr(collecting, "BATCH_CHARACTERS", 1)
-        assert_same(read(records, processes=2), whole)
-        assert done == ["chore"]
-        monkeypatch.setattr(subprocess, "Popen", None)  # with nothing left to do, four batches start no process
-        assert_same(read(records, processes=2), whole)
-
-
 def test_a_broken_word_is_known_from_other_documents_in_any_order(monkeypatch):
     filler = "The river runs past the old mill and on to the sea. " * 400
     whole, broken = f"{filler}The sentiment of a sentiment is plain.", f"{filler}The sen timent is plain."
@@ -192,7 +181,7 @@ def test_a_prepared_corpus_refuses_other_options(records, tmp_path):
 
 def test_saving_destroys_no_other_kind_of_file(records, write_jsonl, tmp_path):
     path = write_jsonl(records)
-    with pytest.raises(InputError, match="exists and is not a prepared corpus"):
+    with pytest.raises(InputError, match="will not overwrite"):
         prepare(path, path)
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(InputError, match="not a regular file"):
@@ -231,3 +220,10 @@ def test_format_2_stays_readable():
     corpus = read(Path(__file__).parent / "fixtures" / "format-2.corpus")
     assert (corpus.groups, corpus.vocabulary) == (["cats", "dogs"], ["bark", "cats", "dogs", "purr"])
     assert (corpus.headings, corpus.sentences.heading.tolist()) == (["results"], [0, -1])
+
+
+@pytest.mark.parametrize("name", ["format-2-shared", "format-3"])
+def test_a_saved_corpus_knows_which_document_two_groups_share(name):
+    corpus = read(Path(__file__).parent / "fixtures" / f"{name}.corpus")
+    assert corpus.metadata_column("id") == ["cats[0]", "cats[1]", "dogs[0]", "dogs[1]"]
+    assert corpus.works[1] == corpus.works[2] and len(set(corpus.works)) == len(set(corpus.families)) == 3

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse, stats
@@ -11,11 +11,7 @@ from differentia.corpus import Corpus, read
 from differentia.corpus.errors import InputError
 from differentia.summarize import Recipe, compare_groups, make_task, word_statistics
 from differentia.summarize.selection.term_values import Weights
-from differentia.summarize.statistics.confounders import field_notices
-from differentia.summarize.statistics.design import Design, renumbered
-from differentia.summarize.statistics.fields import make_design
-from differentia.summarize.statistics.figures import TermStatistics
-from differentia.summarize.statistics.permutation_test import separation
+from differentia.summarize.statistics import Design, TermStatistics, make_design, renumbered, separation
 
 WORDS = 150
 
@@ -33,7 +29,7 @@ def simulated(seed, *habits, length=60, boost=None):
 def judged(counts, design):
     """Whether the test of the groups raises an alarm, and the first group's firm words, then the second's."""
     statistics = TermStatistics(design, counts, counts.sum(1))
-    firm = [np.flatnonzero(statistics.figures(group, np.arange(WORDS)).q_value < 0.05) for group in (0, 1)]
+    firm = [np.flatnonzero(statistics.estimates(group, np.arange(WORDS)).q_value < 0.05) for group in (0, 1)]
     return separation(counts, design).differ, *firm
 
 
@@ -70,7 +66,7 @@ def test_adjusting_undoes_simpsons_paradox_as_mantel_and_haenszel_do():
     rows = [(group, year, uses) for (group, year), (size, uses) in cells.items() for _ in range(size)]
     groups, years, uses = zip(*rows, strict=True)
     corpus = Corpus.from_counts([[n, 100 - n] for n in uses], groups, ["x", "y"], {"year": years})
-    plain, adjusted = (word_statistics(corpus, "a", ["x"], adjust=fields)[0] for fields in (None, "year"))
+    plain, adjusted = (word_statistics(corpus, "a", ["x"], adjust=fields)[0] for fields in (False, "year"))
     assert plain.ratio == pytest.approx(380 / 910) and adjusted.ratio == pytest.approx(2)
     assert adjusted.low < np.log(2) < adjusted.high and (adjusted.uses, adjusted.other_uses) == (380, 910)
 
@@ -78,6 +74,7 @@ def test_adjusting_undoes_simpsons_paradox_as_mantel_and_haenszel_do():
 @given(arrays(np.int64, 30, elements=st.integers(0, 2)), arrays(np.int64, 30, elements=st.integers(0, 3)))
 def test_weights_give_both_sides_the_same_mix_of_strata(groups, strata):
     design, sizes = Design(groups, 3, strata=renumbered(strata)), np.arange(1.0, 31)
+    assume(set(strata[groups == 0]) & set(strata[groups > 0]))
     own, other = design.sides(0, sizes)
     np.testing.assert_allclose(np.bincount(strata, own * sizes), np.bincount(strata, other * sizes))
     two = Design(np.minimum(groups, 1), 2, strata=design.strata)
@@ -91,7 +88,7 @@ def test_small_groups_find_firm_words_at_the_nominal_rate_of_alarms(bursty):
         counts = counts.toarray()
         counts[:, 0] = planted * (groups == 0) * np.array([3, 40, 8, 15, 6, 25] * 2)
         statistics = TermStatistics(Design(groups, 2), sparse.csr_array(counts), lengths)
-        return [statistics.figures(group, np.arange(1500)).q_value < 0.05 for group in (0, 1)]
+        return [statistics.estimates(group, np.arange(1500)).q_value < 0.05 for group in (0, 1)]
 
     assert sum(firm(seed, True)[0][0] for seed in range(5)) >= 4
     assert sum(np.any(firm(seed, False)) for seed in range(40)) <= 4
@@ -119,26 +116,10 @@ def with_fields(groups, **fields):
     return Corpus.from_counts(np.ones((len(groups), 2), int), groups, metadata=fields)
 
 
-def test_notices_name_nested_and_uneven_fields_and_no_others():
-    random, groups = np.random.default_rng(0), np.repeat(["a", "b"], 60)
-    corpus = with_fields(
-        groups,
-        speaker=[f"s{number // 10}" for number in range(120)],
-        year=np.where(groups == "a", 2010, 2014) + random.integers(6, size=120),
-        colour=random.choice(["red", "green", "blue"], 120),
-        pages=random.integers(1, 500, 120),
-        file=np.char.add(groups, ".csv"),
-    )
-    nested, uneven = field_notices(corpus, None, [])
-    assert "--cluster speaker takes its 12 values" in nested and "--adjust year" in uneven
-    assert not any(name in nested + uneven for name in ("colour", "pages", "file"))
-    assert field_notices(corpus, "speaker", ["year"]) == []
-
-
 @pytest.mark.parametrize("values", [np.repeat([2001, 2002, 2003, 2004], 30), np.arange(120) / 7])
 def test_groups_that_do_not_overlap_cannot_be_adjusted(values):
     corpus = with_fields(np.repeat(["a", "b"], 60), year=values)
-    assert "cannot be adjusted" in field_notices(corpus, None, [])[0]
+    assert make_design(corpus).strata is None and make_design(corpus).clusters is None
     with pytest.raises(InputError, match="do not overlap in 'year' at all, so they cannot be adjusted"):
         make_design(corpus, adjust="year")
 
@@ -168,11 +149,11 @@ def test_words_and_sentences_follow_the_adjustment():
         records.append({"group": group, "year": 2000 + 20 * (not old), "text": text})
     corpus = read(records, keep_boilerplate=True)
     plain, first = (
-        compare_groups(corpus, adjust=fields, sentences=6).groups[corpus.group_index("a")] for fields in (None, "year")
+        compare_groups(corpus, adjust=fields, sentences=6).groups[corpus.group_index("a")] for fields in (False, "year")
     )
     assert (plain.words[0].word, first.words[0].word) == ("telegrams", "herons")
     terms = np.sort(corpus.word_ids("herons telegrams"))
-    tasks = make_task(corpus), make_task(corpus, adjust="year")
+    tasks = make_task(corpus, adjust=False), make_task(corpus, adjust="year")
     before, after = (Weights(task, Recipe()).distinctive(corpus.group_index("a"), terms)[:, 0] for task in tasks)
     assert before[1] > before[0] and after[1] < after[0]  # what a sentence gains by each
     assert [entry.word for entry in first.words if entry.q_value < 0.05] == ["herons"]
@@ -196,11 +177,6 @@ def test_a_group_must_overlap_with_the_one_it_is_set_against():
         compare_groups(corpus, adjust="venue", against="a")
 
 
-def test_a_notice_says_when_one_groups_documents_are_far_longer():
-    corpus = Corpus.from_counts([[3, 2]] * 5 + [[30, 20]] * 5, "aaaaabbbbb")
-    assert "5 counted words in 'a' and 50 in 'b'" in compare_groups(corpus).notices[0]
-
-
 def test_a_field_that_only_one_group_has_is_not_named():
     corpus = with_fields(["a"] * 40 + ["b"] * 30, place=[f"town {n % 8}" for n in range(40)] + [None] * 30)
-    assert field_notices(corpus, None, []) == []
+    assert make_design(corpus).notices == ()

@@ -11,16 +11,14 @@ from scipy import sparse, stats
 
 from differentia.corpus import Corpus
 from differentia.summarize import word_statistics
-from differentia.summarize.statistics.design import Design, renumbered
-from differentia.summarize.statistics.figures import TermStatistics
-from differentia.summarize.statistics.permutation_test import separation
+from differentia.summarize.statistics import Design, TermStatistics, renumbered, separation
 from differentia.summarize.statistics.q_values import Urns, benjamini_hochberg
 from differentia.summarize.statistics.rates import GroupRates
 
 
 def q_values(counts, lengths, groups):
     found = TermStatistics(Design(groups, groups.max() + 1), counts, lengths)
-    return np.stack([found.figures(group, np.arange(counts.shape[1])).q_value for group in range(groups.max() + 1)])
+    return np.stack([found.estimates(group, np.arange(counts.shape[1])).q_value for group in range(groups.max() + 1)])
 
 
 @pytest.mark.parametrize("burst", ["dirichlet", "lognormal"])
@@ -74,7 +72,7 @@ def test_any_counts_in_any_design_give_ordered_finite_statistics(counts, extra, 
     assume(counts.any())
     statistics = TermStatistics(design, matrix, counts.sum(1), against)
     for group in range(3):
-        found = statistics.figures(group, np.arange(4))
+        found = statistics.estimates(group, np.arange(4))
         assert np.isfinite([found.low, found.high]).all()
         assert (found.low <= found.score).all() and (found.score <= found.high).all()
         assert ((found.q_value > 0) & (found.q_value <= 1)).all()

@@ -1,8 +1,8 @@
-"""The false discovery rate of small groups, from the shuffles themselves.
+"""The false discovery rate of small groups, estimated from permutations as in SAM (Tusher, Tibshirani and Chu 2001).
 
 Six documents against six give no p-value under 1/924, which no correction for thousands of words can pass. But few
 words are ever used much by all of one random six and by none of the others. So a word's statistic is set against the
-largest statistics of all words under shuffling.
+largest statistics of all words under permutation.
 """
 
 from collections import Counter
@@ -10,32 +10,31 @@ from collections import Counter
 import numpy as np
 from scipy import sparse
 
-from .design import Design, centred, renumbered, shuffles, summing
+from .arrays import centred, permutations, renumbered, summing
+from .design import Design
 
-MOST_UNITS = 200
-MOST_WORDS = 4000  # the most used: a rarer word cannot reach a high statistic
-ALL_SHUFFLES = 3000  # shared among the kinds of group, within these bounds for each:
-SHUFFLES = (200, 1000)
+MAX_UNITS = 200
+MAX_WORDS = 4000  # the most used: a rarer word cannot reach a high statistic
+PERMUTATIONS = 1000
 EXCERPT = 0.3  # of a short unit
 EXPECTED_USES = 2.0  # a frequent word gets shorter excerpts, or every one would hold it
-STEADYING = 0.03  # added to each word's variance
+VARIANCE_OFFSET = 0.03  # added to each word's variance, as SAM's s0
 LEAST_STATISTIC = 1.5
 MARGIN, FEW = 1.5, 18
 
 
-def is_small(design: Design, most: int = MOST_UNITS) -> bool:
-    return 3 < len(design.units.groups) <= most
-
-
-def shuffled_q_values(
+def permutation_q_values(
     design: Design, counts: sparse.csr_array, sizes: np.ndarray, against: int | None, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The words tested, and groups x those words: how many words a shuffle lifts as high, over how many are as high."""
+    """Return the words tested, and their groups x words q-values.
+
+    A q-value is the mean number of words whose statistic is as high under permutation, over the number observed.
+    """
     units, random = design.units, np.random.default_rng(seed)
-    words, values = _chances_in_excerpts(design, counts, sizes)
+    words, values = _in_excerpts(design, counts, sizes)
 
     observed = np.zeros((design.num_groups, len(words)), np.float32)
-    contrasts: dict[bytes, _Contrast] = {}  # groups of one kind have the same shuffles
+    contrasts: dict[bytes, _Contrast] = {}  # groups of one kind have the same permutations
     repeats: Counter[bytes] = Counter()
     for group in np.unique(units.groups).tolist():
         pool = (units.groups == group) | (against in (None, group)) | (units.groups == against)
@@ -49,32 +48,31 @@ def shuffled_q_values(
     levels = np.sort(observed[observed > LEAST_STATISTIC])
     if not len(levels):
         return words, np.ones(observed.shape)
-    times = int(np.clip(ALL_SHUFFLES // len(contrasts), *SHUFFLES))
     by_chance = np.zeros(len(levels))
     for kind, contrast in contrasts.items():
-        shuffled = contrast.statistics(contrast.own[shuffles(contrast.blocks, times, random)])
-        high = np.sort(shuffled[shuffled > LEAST_STATISTIC * 0.99])
+        permuted = contrast.statistics(contrast.own[permutations(contrast.blocks, PERMUTATIONS, random)])
+        high = np.sort(permuted[permuted > LEAST_STATISTIC * 0.99])
         by_chance += repeats[kind] * (len(high) - np.searchsorted(high, levels * (1 - 1e-4)))  # a tie counts against
     reached = len(levels) - np.searchsorted(levels, levels)
     # A word has Benjamini-Hochberg's q-value to try as well, so this one may not spend the whole rate, and spends less
     # as more units give the other its power.
     margin = MARGIN * max(len(values) / FEW, 1) ** 0.5
-    q = np.minimum.accumulate(np.minimum(margin * (by_chance / reached + 1) / (times + 1), 1))
+    q = np.minimum.accumulate(np.minimum(margin * (by_chance / reached + 1) / (PERMUTATIONS + 1), 1))
     return words, np.where(observed > LEAST_STATISTIC, q[np.searchsorted(levels, observed)], 1)
 
 
-def _chances_in_excerpts(design: Design, counts: sparse.csr_array, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The words worth testing, and units x those words: the chance that a random excerpt of the unit holds the word.
+def _in_excerpts(design: Design, counts: sparse.csr_array, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the words to test, and units x words: the probability that a random excerpt of the unit holds the word.
 
     It tames bursts as a square root does, but a word's excerpts are all of one length, so it favours no long unit.
     """
     units, add = design.units, summing(design.units.of_document)
     by_unit, lengths, totals = add @ counts, add @ sizes, counts.sum(0)
-    users = np.bincount(by_unit.indices, minlength=len(totals))
-    words = np.flatnonzero(users > 2)
-    words = words[np.argsort(-(users * totals)[words], kind="stable")[:MOST_WORDS]]
+    frequencies = np.bincount(by_unit.indices, minlength=len(totals))
+    words = np.flatnonzero(frequencies > 2)
+    words = words[np.argsort(-(frequencies * totals)[words], kind="stable")[:MAX_WORDS]]
     rates = totals[words] / sizes.sum()
-    short = min(np.quantile(lengths[units.groups == group], 0.25) for group in np.unique(units.groups))
+    short = min(np.quantile(lengths[units.groups == group], 0.25) for group in np.flatnonzero(design.unit_counts > 1))
     exposures = lengths[:, None]
     if design.strata is not None and units.span_strata:  # text counts for more in a stratum that uses the word more
         by_stratum = summing(design.strata)
@@ -85,17 +83,17 @@ def _chances_in_excerpts(design: Design, counts: sparse.csr_array, sizes: np.nda
 
 
 class _Contrast:
-    """A t statistic within blocks, steadied so that a word which hardly varies does not win by its tiny variance."""
+    """A t statistic within blocks, moderated so that a word which hardly varies does not win by its tiny variance."""
 
     def __init__(self, values: np.ndarray, blocks: np.ndarray, own: np.ndarray) -> None:
         self.blocks, self.own, self._values = blocks, own, centred(values, blocks).astype(np.float32)
         sizes, drawn = np.bincount(blocks), np.bincount(blocks, own)
         spread = drawn * (sizes - drawn) / sizes
-        self._steadying = STEADYING * max(float(spread.sum()), 1e-9)
+        self._offset = VARIANCE_OFFSET * max(float(spread.sum()), 1e-9)
         self._freedom = max(float((sizes - 1)[spread > 0].sum()), 2)
         self._variance = ((spread / np.maximum(sizes - 1, 1))[blocks] @ self._values**2).astype(np.float32)
 
     def statistics(self, own: np.ndarray) -> np.ndarray:
-        """Choices of units x words."""
+        """Return assignments x words, given assignments x units masks of the group's units."""
         excess = own.astype(np.float32) @ self._values
-        return excess / np.sqrt(np.maximum(self._variance - excess**2 / self._freedom, 0) + self._steadying)
+        return excess / np.sqrt(np.maximum(self._variance - excess**2 / self._freedom, 0) + self._offset)

@@ -1,0 +1,10 @@
+from ._read import prepare as prepare
+from ._read import read as read
+from ._read import read_document as read_document
+from ._read import stream_documents as stream_documents
+from .corpus import BREAK as BREAK
+from .corpus import Corpus as Corpus
+from .corpus import Sentences as Sentences
+from .documents import Document as Document
+from .documents import Skipped as Skipped
+from .errors import InputError as InputError

@@ -176,7 +176,7 @@ class Sources:
                 self.fields |= item.metadata
                 if entry.group or (layout.group is None and self._by_place):
                     item = replace(item, group=entry.group or entry.fallback or self._only_group(entry))
-                yield _unless_blank(item, "abstract" if layout.is_abstract else "text")
+                yield self._unless_blank(item, "abstract" if layout.is_abstract else "text")
         self.notices += (f"{name}, {notice}" for notice in table.notices)
 
     def _in_memory(self, entry: Entry) -> Iterator[Item | _Blank]:
@@ -196,7 +196,7 @@ class Sources:
                 elif isinstance(item, list | tuple) and all(isinstance(part, str) for part in item):
                     yield Document(label, "\n\n".join(item), entry.group)
                 elif isinstance(item, str | bytes) or not as_text(item):
-                    yield _unless_blank(Document(label, as_text(item), entry.group), "text")
+                    yield self._unless_blank(Document(label, as_text(item), entry.group), "text")
                 else:
                     yield Skipped(label, f"not a text but {type(item).__name__}")
 
@@ -221,7 +221,15 @@ class Sources:
         if isinstance(entry.content, Path) and name.startswith(entry.content.name):
             name = self._short_name(entry) + name.removeprefix(entry.content.name)
         adopted = replace(item, id=name, text=text, group=group, sections=item.sections if text is item.text else ())
-        return _unless_blank(adopted, wanted or "abstract") if is_record else adopted
+        return _Blank(adopted, f"no {wanted or 'abstract'}") if is_record and not text.strip() else adopted
+
+    def _unless_blank(self, record: Document, field: str) -> Document | _Blank:
+        """Mark a record that has no text, or only a placeholder such as "nan". Without groups it keeps its place."""
+        if not is_placeholder(record.text) and not record.text.isspace():
+            return record
+        if not self.needs_groups:
+            return replace(record, text="")
+        return _Blank(record, f"no {field}" + f", only {record.text.strip()!r}" * bool(record.text.strip()))
 
     def _as_abstract(self, record: Document) -> Document:
         text, sections = read_abstract(record.text, self._language)
@@ -247,9 +255,3 @@ class Sources:
 
 def _is_isolated(format: Format | Skipped | None) -> bool:
     return isinstance(format, Format) and format.holds in ("paper", "bibliography")
-
-
-def _unless_blank(record: Document, field: str) -> Document | _Blank:
-    if record.text and not record.text.isspace() and not is_placeholder(record.text):
-        return record
-    return _Blank(record, f"no {field}" + f", only {record.text.strip()!r}" * bool(record.text.strip()))

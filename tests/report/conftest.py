@@ -90,7 +90,15 @@ def make_units():
             ["Schools will reopen.", "A fire has closed 15 roads."],
         ]
         units = [
-            Unit("similar", [(0, 0), (1, 1)], ["fire", "roads"], [[(4, 8)], [(2, 6)]], 0.9, [["12"], ["15"]]),
+            Unit(
+                "similar",
+                [(0, 0), (1, 1)],
+                ["fire", "roads"],
+                [[(4, 8)], [(2, 6)]],
+                0.9,
+                [["12"], ["15"]],
+                differences=[Difference("figure", ["12", "15"], [[(16, 18)], [(18, 20)]])],
+            ),
             Unit("clause", [(0, 2), (1, 0)], [extra or "schools"], [[(0, 7)], [(0, 7)]], 0.6),
             Unit("unique", [(0, 1)], ["rain"], [[]], 0.8),
         ]

@@ -19,6 +19,8 @@ from .corpus.options import ReadOptions
 from .results.distributions import DocumentTopics
 from .results.learned import Learned
 from .summarize import METHODS, compare_groups
+from .summarize.evidence.entries import Entries
+from .summarize.evidence.matrix import evidence_matrix
 from .summarize.selection.baselines import BASELINES
 from .summarize.statistics.fields import make_design
 
@@ -64,6 +66,8 @@ def compare(source: Corpus | Fit | Any, **options: Any) -> Comparison:
         settings=_settings(corpus, fit, seed, redundancy) | {"aspects": describe(rows.request)},
         **summary,
     )
+    entries = rows.kinds and Entries(corpus, rows.kinds, rows.aspects, None)
+    record = replace(record, matrix=record.matrix or evidence_matrix(corpus, entries, rows.aspects))
     notices = [*corpus.notices, *rows.notices, *record.notices]
     return Comparison._from_record(replace(record, notices=notices), fit=fit, corpus=corpus)
 

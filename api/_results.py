@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +13,7 @@ from ._displayed import Displayed
 from ._fit.labels import document_ids
 from ._fit.model import Fit
 from .corpus import Corpus
-from .corpus.storage.outputs import write_text
+from .corpus.storage.outputs import replacing, write_text
 from .results import comparison, trends, units
 
 if TYPE_CHECKING:
@@ -42,6 +43,29 @@ class Comparison(Displayed, comparison.Comparison):
             "aspect": np.array(names, object)[rows],
         }
         return pd.DataFrame(columns).rename_axis("sentence")
+
+    def evidence(self) -> "pd.DataFrame":
+        """The evidence matrix, an entry a row, and a paper's best first within each aspect.
+
+        The columns are document, group, aspect, term, direction, probability, sentence and page. A trial's sample size
+        is the term of the aspect "participants", and a paper's main finding is the sentence of the aspect "finding".
+        """
+        from ._matrix import entries_table
+
+        assert self.matrix is not None
+        return entries_table(self.matrix)
+
+    def documents(self) -> "pd.DataFrame":
+        """The evidence matrix, a paper a row: its id, group and citation, and a column for each aspect."""
+        from ._matrix import papers_table
+
+        assert self.matrix is not None
+        return papers_table(self.matrix)
+
+    def save_matrix(self, path: str | PathLike[str]) -> None:
+        """Write the entries to a .csv file, or the table, the papers and the entries to an .xlsx workbook."""
+        with replacing(path, "matrix") as file:
+            file.write_bytes(report.matrix_file(self, self.documents(), self.evidence(), Path(path).suffix))
 
     def save_report(self, path: str | PathLike[str]) -> None:
         """Write one self-contained HTML page."""

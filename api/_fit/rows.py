@@ -41,15 +41,19 @@ def fit_rows(
     if request is False:
         return Rows(False)
     from ..inference.aspects import find_aspects
+    from ..inference.kinds import find_kinds
     from ..inference.options import FitOptions
     from ..inference.posterior.aspects import sentence_aspects
     from ..models import get_story
+    from ..models.kinds import story as bundled_kinds
 
     request = "auto" if request is True else request
-    options = FitOptions(**{name: training[name] for name in training.keys() & {"seed", "device", "threads"}})
+    chosen = {name: training[name] for name in training.keys() & {"seed", "device", "threads"}}
+    options = FitOptions(**chosen, single_process=True)  # under torchrun, only one process saves or compares
     aspects, notices = None, list[str]()
     if own and len(corpus.sentences) and request in ("auto", own[1].arguments["aspects"]):
         aspects = sentence_aspects(*own, corpus, training=corpus, device=options.device)
     if aspects is None:
         aspects, notices = find_aspects(own[0] if own else get_story("aspects"), corpus, request, options)
-    return Rows(request, aspects, None, notices)
+    found, more = find_kinds(bundled_kinds if kinds is None else get_story(kinds), corpus, request, aspects, options)
+    return Rows(request, aspects, found, notices + more)

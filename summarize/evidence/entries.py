@@ -1,0 +1,89 @@
+"""The concepts that each paper uses, with the sentence that shows each, and the directions of outcomes."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+import numpy as np
+
+from ...corpus.corpus import Corpus
+from ...results.aspects import SentenceAspects
+from ...results.concepts import ConceptKinds
+from .directions import HIGHER, LOWER, ResultSentence, Span
+
+INTERVENTION, COMPARATOR, OUTCOMES, DESIGN = "intervention", "comparator", "outcomes", "design"
+
+
+class Entries:
+    """The entries of `kinds` that a comparison counts: all of them, or those that a query's sentences mention.
+
+    Attributes:
+        mentions: The indices of the mentions that count.
+        counted: The indices of their entries.
+    """
+
+    def __init__(
+        self, corpus: Corpus, kinds: ConceptKinds, aspects: SentenceAspects | None, subject: np.ndarray | None
+    ) -> None:
+        self.corpus, self.kinds, self._aspects = corpus, kinds, aspects
+        self.mentions = np.arange(len(kinds.mention_entry))
+        if subject is not None:
+            self.mentions = np.flatnonzero(np.isin(kinds.mention_sentence, subject))
+        self.counted = np.unique(kinds.mention_entry[self.mentions])
+
+    @cached_property
+    def sentences(self) -> np.ndarray:
+        """For each entry of `kinds`, the sentence that gives its direction, or else its most telling one."""
+        backwards, sentences = self.mentions[::-1], np.full(len(self.kinds.document), -1)
+        sentences[self.kinds.mention_entry[backwards]] = self.kinds.mention_sentence[backwards]
+        for entry, (_, sentence) in self.directions.items():
+            sentences[entry] = sentence
+        return sentences
+
+    @cached_property
+    def directions(self) -> dict[int, tuple[str, int]]:
+        """The direction and its sentence, for each outcome that has one. One reported both ways has none."""
+        kinds, reported = self.kinds, defaultdict(list)
+        outcomes = self._in_row(OUTCOMES, self.mentions)
+        if self._aspects is not None and (finding := self._aspects.with_purpose("finding")):
+            # What is only background has no direction, even where it is stated as one.
+            context = self._aspects.probabilities[kinds.mention_sentence[outcomes]]
+            outcomes = outcomes[context[:, self._aspects.with_purpose("context")].sum(1) <= context[:, finding].sum(1)]
+        last, sentence = -1, None
+        for mention in outcomes[np.argsort(kinds.mention_sentence[outcomes], kind="stable")].tolist():
+            if (index := int(kinds.mention_sentence[mention])) != last or sentence is None:
+                last, sentence = index, self._read(index)
+            if direction := sentence.direction((int(kinds.mention_start[mention]), int(kinds.mention_end[mention]))):
+                reported[int(kinds.mention_entry[mention])].append((direction, index))
+        return {entry: own[0] for entry, own in reported.items() if not {HIGHER, LOWER} <= dict(own).keys()}
+
+    def _read(self, index: int) -> ResultSentence:
+        text, document = self.corpus.sentence_text(index), int(self.corpus.sentences.document[index])
+        treated, control = (_spans(text, forms) for forms in self._arms(document))
+        return ResultSentence(text, treated, control)
+
+    def _arms(self, document: int) -> tuple[list[str], list[str]]:
+        """The written forms of a paper's interventions, and of its comparators.
+
+        In a group that is named after one of the paper's arms, that arm is set against the others.
+        """
+        kinds, group = self.kinds, self.corpus.groups[self.corpus.group_ids[document]].casefold()
+        own = range(*kinds.document.searchsorted([document, document + 1]).tolist())
+        arms = [(kinds.rows[kinds.row[entry]], kinds.forms[kinds.concept[entry]]) for entry in own]
+        arms = [(row, forms) for row, forms in arms if row in (INTERVENTION, COMPARATOR)]
+        is_named = [group in map(str.casefold, forms) for _, forms in arms]
+        is_treated = is_named if any(is_named) else [row == INTERVENTION for row, _ in arms]
+        sides: tuple[list[str], list[str]] = [], []
+        for (_, forms), treated in zip(arms, is_treated, strict=True):
+            sides[not treated].extend(forms)
+        return sides
+
+    def _in_row(self, row: str, mentions: np.ndarray) -> np.ndarray:
+        kinds = self.kinds
+        return mentions[np.equal(kinds.rows, row)[kinds.row[kinds.mention_entry[mentions]]]]
+
+
+def _spans(text: str, forms: list[str]) -> list[Span]:
+    lowered = text.lower()
+    present = (re.escape(form) for form in forms if form.lower() in lowered)
+    return [match.span() for form in present for match in re.finditer(rf"(?<!\w){form}(?!\w)", text, re.IGNORECASE)]

@@ -2,5 +2,5 @@
 
 `index` leads the way: `stream` reads the sentences as written, `tagging` gives parts of speech, `abbreviations` finds
 long forms, and `phrases` cuts out the mentions. `cues` then matches patterns against their contexts. The analyzer uses
-`spelling` and `synonyms` too, so this file imports nothing.
+`spelling` too, so this file imports nothing.
 """

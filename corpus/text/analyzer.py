@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import Stemmer
 
 from ..concepts.spelling import american
@@ -16,6 +17,7 @@ from .citations import NEVER_WORDS
 from .languages import LANGUAGES, language_code
 from .mending import mend
 from .stop_words import default_stop_words
+from .synonyms import replace_synonyms
 from .tokens import Tokenizer, call_tokenizer, word_spans
 
 STEMMERS = ("snowball", "porter", "none")
@@ -78,6 +80,11 @@ class Analyzer:
         other.tokenizer = _checked(tokenizer)
         return other
 
+    def with_names(self, names: Iterable[str]) -> "Analyzer":
+        other = copy.copy(self)
+        other.names = frozenset(names)
+        return other
+
     def tokens(self, text: str) -> list[str]:
         """Every word of the text in lower case, stop words included."""
         text = mend(text)
@@ -86,7 +93,17 @@ class Analyzer:
         else:
             starts, ends = word_spans(character_kinds(text))
             written = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+        if self.synonyms:
+            added, tokens, _, _ = self.with_main_names(written, np.arange(len(written)), np.zeros(len(written), bool))
+            written = list(map([*written, *added].__getitem__, tokens.tolist()))
         return [word for word in map(self.normalize, written) if word]
+
+    def with_main_names(
+        self, written: list[str], tokens: np.ndarray, opens: np.ndarray
+    ) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
+        """`replace_synonyms`, with this analyzer's synonyms and stems."""
+        plain = self.with_names(())
+        return replace_synonyms(self.synonyms, lambda w: plain.stems([*map(self.normalize, w)]), written, tokens, opens)
 
     def terms(self, text: str) -> list[str]:
         """The stems of the words that count."""
@@ -125,7 +142,12 @@ class Analyzer:
         if self.stemmer == "none" or name not in _snowball_names():
             return list(words)
         stems = self._english_stems(words) if name == "english" else Stemmer.Stemmer(name, 0).stemWords(words)
-        return [word if word in self.names else stem for word, stem in zip(words, stems, strict=True)]
+        return [self._as_name(word) or stem for word, stem in zip(words, stems, strict=True)] if self.names else stems
+
+    def _as_name(self, word: str) -> str | None:
+        """In capitals, so that no stem equals it. A name may have a plural."""
+        name = word if word in self.names else word.removesuffix("s")
+        return name.upper() if name in self.names else None
 
     def _english_stems(self, words: list[str]) -> list[str]:
         words = list(map(american, words)) if self.knows_variants else words

@@ -16,7 +16,7 @@ from .prose import LONG_DOCUMENT_WORDS, OPENERS, Measures, edge_kinds, is_prose
 from .sections import Outline, find_sections, is_label
 from .sentences import split_mended
 from .stop_words import common_words
-from .tokens import distinct_words, own_tokens, word_spans
+from .tokens import distinct_words, has_inner_capital, own_tokens, word_spans
 
 BREAK = -1  # a token for punctuation, which no phrase crosses
 _WINDOW_CHARACTERS = 10_000_000  # bounds the arrays that have one entry a character
@@ -31,6 +31,7 @@ class Batch:
     """
 
     words: list[str]  # normalized, each once
+    name_votes: np.ndarray  # for each word: its uses as a name such as "DocRED", less its other uses
     sentences_per_text: np.ndarray
     start: np.ndarray
     end: np.ndarray
@@ -68,6 +69,7 @@ def analyze(texts: Sequence[str | tuple[str, Outline]], analyzer: Analyzer) -> B
         heading=heading,
         headings=headings,
         words=list(scanner.word_ids),
+        name_votes=scanner.name_votes,
         sentences_per_text=np.bincount(document, minlength=len(texts)),
         start=(starts - offsets[document]).astype(np.int32),
         end=(ends - offsets[document]).astype(np.int32),
@@ -95,7 +97,13 @@ def token_spans(sentence: str, analyzer: Analyzer) -> tuple[list[str], np.ndarra
     if cited := list(uncounted(text)):
         tokens += _inside(starts, np.array(cited))
     tokens, starts, ends = tokens[keep], starts[keep], ends[keep]
-    breaks = np.flatnonzero(_follows_punctuation(kinds, starts, ends)[1:]) + 1
+    opens = _follows_punctuation(kinds, starts, ends)
+    if analyzer.synonyms:
+        added, ids, first, last = analyzer.with_main_names(written, tokens >> 1, opens)
+        words += map(analyzer.normalize, added)
+        tokens, starts, ends = 2 * ids + tokens[first] % 2, starts[first], ends[last]
+        opens = opens[first] & (np.diff(first, prepend=-1) > 0)
+    breaks = np.flatnonzero(opens[1:]) + 1
     repeats = np.bincount(breaks, minlength=len(tokens)) + 1
     at = breaks + np.arange(len(breaks))
     tokens, starts, ends = tokens.repeat(repeats), starts.repeat(repeats), ends.repeat(repeats)
@@ -137,7 +145,8 @@ class _Scanner:
         self.function_words = common_words(analyzer.language)
         self.word_ids: dict[str, int] = defaultdict(itertools.count().__next__)
         self.written_ids: dict[str, int] = defaultdict(itertools.count().__next__)
-        self.traits = np.zeros((2, 0), np.int32)
+        self.traits = np.zeros((3, 0), np.int32)
+        self.name_votes = np.zeros(0)
 
     def scan(
         self, text: str, sentences: np.ndarray, cited: np.ndarray, unwanted: np.ndarray, is_long: np.ndarray
@@ -153,7 +162,7 @@ class _Scanner:
         keep = np.flatnonzero(in_sentence & ~is_unwanted & (self.traits[0].take(written) >= 0))
         written, word_starts, word_ends, owner = written[keep], word_starts[keep], word_ends[keep], owner[keep]
 
-        word, sort = self.traits.take(written, axis=1)
+        word, sort, is_name = self.traits.take(written, axis=1)
         is_cited = _inside(word_starts, cited)
         initial, before, two_before = (
             kinds[word_starts - back] for back in (0, min(1, len(kinds)), min(2, len(kinds)))
@@ -184,9 +193,23 @@ class _Scanner:
             boilerplate=unwanted_words,
             damaged=count(is_damaged),
         )
+        is_small = initial == c.LOWER
+        votes = 2 * (is_name & (np.roll(is_small, 1) | np.roll(is_small, -1))) - 1  # TEXT IN CAPITALS has no names
+        is_uncounted = is_cited | is_half
+        if self.analyzer.synonyms:
+            added, ids, first, _ = self.analyzer.with_main_names(list(self.written_ids), written, breaks | ~is_inner)
+            word = np.append(self.traits[0], [self.word_ids[self.analyzer.normalize(each)] for each in added])[ids]
+            owner, is_uncounted, breaks = (
+                owner[first],
+                is_uncounted[first],
+                breaks[first] & (np.diff(first, prepend=-1) > 0),
+            )
+            votes = np.where(ids == written[first], votes[first], 0)
+        earlier, self.name_votes = self.name_votes, np.bincount(word, votes, len(self.word_ids)).astype(float)
+        self.name_votes[: len(earlier)] += earlier
         tokens = np.full(len(owner) + breaks.sum(), BREAK, np.int32)
-        tokens[np.arange(len(owner)) + np.cumsum(breaks)] = 2 * word + (is_cited | is_half)
-        return measures, words_per_sentence + count(breaks), tokens
+        tokens[np.arange(len(owner)) + np.cumsum(breaks)] = 2 * word + is_uncounted
+        return measures, np.bincount(owner, minlength=len(starts)) + count(breaks), tokens
 
     def _written_words(
         self, text: str, kinds: np.ndarray, starts: np.ndarray, ends: np.ndarray
@@ -198,9 +221,10 @@ class _Scanner:
             word_starts, word_ends = word_spans(kinds)
             written, which = distinct_words(text, word_starts, word_ends)
         ids = np.fromiter(map(self.written_ids.__getitem__, written), np.intp, len(written))[which]
-        new = [self._traits(word) for word in itertools.islice(self.written_ids, self.traits.shape[1], None)]
+        unseen = itertools.islice(self.written_ids, self.traits.shape[1], None)
+        new = [(*self._traits(word), _is_name(word)) for word in unseen]
         traits = np.fromiter(itertools.chain.from_iterable(new), np.int32)
-        self.traits = np.hstack([self.traits, traits.reshape(-1, 2).T])
+        self.traits = np.hstack([self.traits, traits.reshape(-1, 3).T])
         return ids, word_starts, word_ends
 
     def _traits(self, written: str) -> tuple[int, int]:
@@ -213,6 +237,11 @@ class _Scanner:
         is_year = word[:2] in ("19", "20") and word[:4].isdigit() and len(word) in (4, 5)
         sort = _NUMBER if word[:1].isdigit() and not is_year else _PLAIN
         return self.word_ids[word] if any(map(str.isalnum, word)) else -1, sort
+
+
+def _is_name(written: str) -> bool:
+    """A small "s" makes a plural, which is counted with its singular."""
+    return not written.islower() and has_inner_capital(written) and not (written[-1] == "s" and written[-2].isupper())
 
 
 def _follows_punctuation(kinds: np.ndarray, word_starts: np.ndarray, word_ends: np.ndarray) -> np.ndarray:

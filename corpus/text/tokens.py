@@ -26,6 +26,11 @@ def word_spans(kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return starts[order], ends[order]
 
 
+def has_inner_capital(written: str) -> bool:
+    """Whether a word is written as acronyms and many names are: "PANSS", "DocRED"."""
+    return any(map(str.isupper, written[1:]))
+
+
 def distinct_words(text: str, starts: np.ndarray, ends: np.ndarray) -> tuple[list[str], np.ndarray]:
     """The distinct strings among the spans, and each span's index into them, with no string made for a repeat."""
     hashes = np.empty(len(starts), np.uint64)

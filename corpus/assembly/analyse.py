@@ -81,6 +81,7 @@ class Collector:
         self.group_ids: list[int] = []
         self.openings: list[Opening] = []
         self.group_losses: dict[int, Skipped] = {}  # the first document that each group lost
+        self._name_votes = np.zeros(0)
         self._counts = np.zeros(1, bool)  # for each kind of token, with BREAK's last
 
     def add(self, documents: list[Document], batch: Batch) -> None:
@@ -115,6 +116,10 @@ class Collector:
             np.add.at(documents, part.groups, 1)
         return tokens, documents
 
+    def names(self) -> list[str]:
+        """The words that are mostly written as names, such as "DocRED"."""
+        return list(itertools.compress(self.word_numbers, self._name_votes > 0))
+
     def token_counts(self) -> np.ndarray:
         """Words x (plain, cited), as the parts now stand."""
         counts = np.zeros(2 * len(self.word_numbers), np.int64)
@@ -128,6 +133,8 @@ class Collector:
     def _renumbered(self, batch: Batch) -> np.ndarray:
         known = len(self.word_numbers)
         numbers = np.fromiter(map(self.word_numbers.__getitem__, batch.words), np.int32, len(batch.words))
+        self._name_votes = np.append(self._name_votes, np.zeros(len(self.word_numbers) - known))
+        self._name_votes[numbers] += batch.name_votes
         new = [self.analyzer.is_content(batch.words[i]) for i in np.flatnonzero(numbers >= known).tolist()]
         self._counts = np.concatenate(
             [self._counts[:-1], np.outer(np.array(new, bool), [True, False]).ravel(), [False]]

@@ -148,18 +148,8 @@ def test_preparing_in_batches_equals_reading(records, tmp_path, monkeypatch, pro
     assert [path.name for path in tmp_path.iterdir()] == ["a.corpus"]
 
 
-def test_workers_do_not_run_an_unguarded_script_again(tmp_path):
-    (tmp_path / "script.py").write_text(
-        "from differentia.corpus import read\n"
-        "from differentia.corpus.assembly import analyse\n"
-        "analyse.BATCH_CHARACTERS = 1\n"
-        "print(len(read({g: [f'Word{n}.' for n in range(5)] for g in 'ab'}, processes=2).documents))\n"
-    )
-    assert subprocess.check_output([sys.executable, tmp_path / "script.py"], text=True) == "10\n"
-
-
 def test_a_small_input_starts_no_process(records, monkeypatch):
-    monkeypatch.setattr(subprocess, "Popen", None)
+    monkeypatch.setattr(collecting, "map_in_processes", None)
     assert len(read(records, processes=8).documents) == 4
 
 

@@ -11,9 +11,10 @@ import pytest
 from differentia.corpus.assembly.workers import Failure, can_send, map_in_processes
 
 
-def test_results_keep_their_order_and_prints_do_no_harm():
+def test_results_keep_their_order_and_prints_do_no_harm(capfd):
     expressions = ["__import__('time').sleep(0.2) or 1", "print('noise', flush=True) or 2", "3"]
     assert list(map_in_processes(eval, expressions, processes=2)) == [1, 2, 3]
+    assert capfd.readouterr().out == ""
 
 
 def test_exceptions_reach_the_caller():
@@ -50,6 +51,8 @@ def test_items_are_drawn_lazily_and_stopping_early_ends_the_processes():
 
 
 def test_a_script_without_a_main_guard_runs_once_and_workers_stay_light(tmp_path):
+    (folder := tmp_path / "papers").mkdir()
+    (folder / "tempfile.py").write_text("raise SystemExit('a file among the papers was run')")
     script = tmp_path / "script.py"
     script.write_text(
         "from differentia.corpus.assembly.workers import can_send, map_in_processes\n"
@@ -57,7 +60,7 @@ def test_a_script_without_a_main_guard_runs_once_and_workers_stay_light(tmp_path
         "check = \"__import__('differentia.corpus.formats.pdf') and 'torch' in __import__('sys').modules\"\n"
         "print(can_send(own), *map_in_processes(eval, [check]))\n"
     )
-    run = subprocess.run([sys.executable, script], capture_output=True, text=True, cwd=tmp_path, check=True)
+    run = subprocess.run([sys.executable, script], capture_output=True, text=True, cwd=folder, check=True)
     assert (run.stdout, run.stderr) == ("False False\n", "")
 
 

@@ -10,6 +10,7 @@ from ...models.core.mixture import Component
 from ..analysis.additive import Additive, positions
 from ..svi.curvature import flat, unflat
 from ..svi.dirichlet import WordTable
+from ..sweep.sums import sum_by_index
 
 
 def is_additive(component: Component) -> bool:
@@ -36,18 +37,18 @@ class AdditiveTable(WordTable):
         parts = zip([*component.table.parts, -component.table.log_normalisers()], self._cells, strict=True)
         self.base = torch.stack([part.detach().reshape(-1)[cells] for part, cells in parts]).sum(0).exp()[:, None]
 
-    def set_counts(self, counts: Tensor) -> None:
+    def set_counts(self, counts: Tensor, rate: float = 1) -> None:
         if counts.dim() > 1:  # from a checkpoint that was written when the table was built whole
             whole = counts.view(*self._shapes[-1].shape[:-1], -1)
             counts = flat([whole.sum_to_size(part.shape) for part in self._shapes])
-        self.counts = counts
+        super().set_counts(counts, rate)
 
     def factors(self, geometric: bool, leave_out: bool) -> tuple[Tensor, Tensor]:
         return self.base, self._slopes
 
     def summed(self, by_cell: Tensor) -> Tensor:
         pairs = zip(self._shapes, self._cells, strict=True)
-        return flat([by_cell.new_zeros(part.numel()).index_add_(0, cells, by_cell[:, 0]) for part, cells in pairs])
+        return flat([sum_by_index(by_cell[:, 0], cells, part.numel()) for part, cells in pairs])
 
     def log_likelihood(self, component: Any) -> Tensor:
         *counts, totals = unflat(self.counts, self._shapes)

@@ -28,7 +28,7 @@ class Sweep:
     learn: bool = False  # the corpus's statistics include this batch and are replaced; otherwise they are held fixed
     score: bool = False  # also compute each document's log-likelihood
     geometric_tables: bool = False  # fixed word distributions enter as exp E[log], and not as their means
-    relaxation: float = 1  # the over-relaxation factor of a collapsed update
+    relaxation: Tensor | float = 1  # the over-relaxation factor of a collapsed update
     annealing: float = 0  # added to the documents' Dirichlet priors
     gauss_seidel: bool = False  # updates may take effect within the pass
 

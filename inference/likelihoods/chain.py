@@ -19,6 +19,7 @@ from ..analysis.handlers import Trace, part_of
 from ..analysis.plan import Plan
 from ..analysis.probe import Probe
 from ..runtime import Runtime
+from ..sweep.sums import summing_dtype
 from ..sweep.trial import triton_serves
 from .base import EStep, Likelihood, Sweep
 
@@ -48,15 +49,14 @@ def expect(chain: AspectChain, table: Tensor | None = None) -> ChainCounts:
 
 def expect_with_torch(chain: AspectChain, table: Tensor) -> ChainCounts:
     """A chance times the log-likelihood's slope in it is the expected number of its uses."""
-    leaves = [
-        t.detach().requires_grad_() for t in (table, chain.chances, torch.stack([chain.repeats, 1 - chain.repeats]))
-    ]
+    inputs = table, chain.chances, torch.stack([chain.repeats, 1 - chain.repeats])
+    leaves = [each.detach().to(summing_dtype(table)).requires_grad_() for each in inputs]  # gradients sum over tokens
     with torch.enable_grad():
         emissions = chain.log_emissions(chain.sentences, leaves[0], *leaves[2])
         log_likelihood = chain.forward(emissions, leaves[1])
         *slopes, chances = torch.autograd.grad(log_likelihood.sum(), [*leaves, emissions], materialize_grads=True)
     terms, steps, copies = (leaf.detach() * slope for leaf, slope in zip(leaves, slopes, strict=True))
-    return ChainCounts(terms, steps, copies, chances, log_likelihood.detach())
+    return ChainCounts(*(each.detach().to(table.dtype) for each in (terms, steps, copies, chances, log_likelihood)))
 
 
 def expect_compiled(chain: AspectChain, table: Tensor) -> ChainCounts:

@@ -17,6 +17,7 @@ from ...models.core.mixture import Component, log_rising
 from ..analysis.handlers import Trace
 from ..svi.curvature import Operator, flat, precision_of, pullback
 from ..sweep.protocol import TINY
+from ..sweep.sums import sum_by_index
 from .additive_table import AdditiveTable, is_additive
 from .base import EStep, LogLikelihoodTerms
 from .mixture import MixtureEStep
@@ -72,7 +73,7 @@ def _of_mixture(e_step: MixtureEStep, current: Trace) -> LogLikelihoodTerms:
         if isinstance(table, AdditiveTable):
             of_tables[index] = torch.div(*total([seen.sum(), complete.sum()]))
         else:
-            sums = total([torch.zeros_like(table.base).index_add_(0, cells[index], part) for part in (seen, complete)])
+            sums = total([sum_by_index(part, cells[index], len(table.base)) for part in (seen, complete)])
             share, counts = table.layout.from_cells(_share(*sums)), table.layout.from_cells(table.counts)
             of_tables[index] = share * counts.sum(-1, keepdim=True) * table.layout.from_cells(table.base)
 
@@ -104,7 +105,7 @@ def joint_information(trace: Trace, data: Data, leaves: list[Tensor]) -> Operato
         if not isinstance(part, Own):
             inputs.append((part.by_cell(part.table), part.cells(counts), part.num_rows))
         for values, places, rows in (each for each in inputs if each[0].requires_grad):
-            found = torch.zeros_like(values.detach()).index_add_(0, places, draws[:, None] * shares)
+            found = sum_by_index(draws[:, None] * shares, places, len(values))
             totals = (
                 lengths
                 if rows is None

@@ -48,7 +48,8 @@ class MixtureEStep(EStep):
         for links in self.links:
             links.sort(key=lambda link: link[1] == slice(None))
         self.rests = [self._rest(trace, index) for index in range(len(self.components))]
-        self.concentration = _detached(trace.words.fn.concentrations(data.size))
+        concentration = trace.words.fn.concentrations(data.size)
+        self.concentration = None if concentration is None else data.full(data.size, 0).copy_(concentration.detach())
         self.document_counts = [torch.zeros_like(rest) for rest in self.rests]
         self._swept = [table.counts for table in self.tables]
 
@@ -65,7 +66,8 @@ class MixtureEStep(EStep):
                 table.read(component, trace.model[table.site] if table.site else None)
             if moves(dependencies.weights[index]):
                 self.rests[index] = self._rest(trace, index)
-        self.concentration = _detached(trace.words.fn.concentrations(self.data.size))
+        if self.concentration is not None:
+            self.concentration.copy_(trace.words.fn.concentrations(self.data.size).detach())
 
     def sweep(self, settings: Sweep) -> Tensor:
         geometric, wide, factors = not self.collapsed, self.sweeper.responsibilities.wide, []
@@ -95,7 +97,7 @@ class MixtureEStep(EStep):
         sums = self.runtime.processes.sum([self.tables[index].summed(self._swept[index]) for index in shared])
         for index, counts in zip(shared, sums, strict=True):
             table = self.tables[index]
-            table.set_counts(counts if scale == rate == 1 else table.counts.lerp(counts * scale, rate))
+            table.set_counts(counts if scale == 1 else counts * scale, rate)
 
     def weights(self, geometric: bool = False, annealing: float = 0) -> list[tuple[Tensor, Tensor]]:
         """Each component's weights, as means or as exp E[log], with their slopes for a collapsed step."""
@@ -110,10 +112,10 @@ class MixtureEStep(EStep):
                 found.append((rest, torch.zeros_like(rest)))
                 continue
             *outer, (name, used) = links
-            scale = totals[name].reciprocal()
+            divisor = totals[name]
             for other, its in outer:
-                scale = scale * cells[other][:, its] / totals[other]
-            slopes, leaf = rest * scale, cells[name][:, used]
+                divisor = divisor * totals[other] / cells[other][:, its]
+            slopes, leaf = rest / divisor, cells[name][:, used]
             found.append((slopes * leaf, slopes if leaf.shape == rest.shape else torch.zeros_like(rest)))
         return found
 
@@ -148,7 +150,7 @@ class MixtureEStep(EStep):
             if table.site in posteriors:
                 table.set_counts(table.layout.by_cell(posteriors[table.site]).contiguous() - table.base)
         for name in self.shares.keys() & posteriors.keys():
-            self.shares[name].counts = posteriors[name] - self.shares[name].prior
+            self.shares[name].counts.copy_(posteriors[name] - self.shares[name].prior)
 
     def state(self, *, documents: bool) -> dict[str, Tensor]:
         state = {f"table/{index}": t.counts for index, t in enumerate(self.tables) if documents or not t.local}
@@ -162,7 +164,7 @@ class MixtureEStep(EStep):
         for index, counts in part_of(state, "table").items():
             self.tables[int(index)].set_counts(counts)
         for name, counts in part_of(state, "shares").items():
-            self.shares[name].counts = counts
+            self.shares[name].counts.copy_(counts)
         for index, counts in part_of(state, "documents").items():
             self.document_counts[int(index)] = counts
         self.sweeper.responsibilities.restore(part_of(state, "memory"))
@@ -172,14 +174,13 @@ class MixtureEStep(EStep):
         for name, shares in self.shares.items():
             uses = [(document_counts[index], cell) for index, cell in self.plan.conjugate[name].factor_of.items()]
             if len(uses) == 1 and uses[0][1] is None:
-                shares.counts = uses[0][0]
-                continue
-            shares.counts = torch.zeros_like(shares.counts)
-            for counts, cell in uses:
-                if cell is None:
-                    shares.counts += counts
-                else:
-                    shares.counts[:, cell].add_(row_sums(counts))
+                shares.counts.copy_(uses[0][0])
+            elif [cell for _, cell in uses] == [*range(shares.counts.shape[1])]:  # as for dTM-SAGE's λ
+                torch.stack([row_sums(c) if c.shape[1] > 1 else c[:, 0] for c, _ in uses], 1, out=shares.counts)
+            else:
+                shares.counts.zero_()
+                for counts, cell in uses:
+                    shares.counts.add_(counts) if cell is None else shares.counts[:, cell].add_(row_sums(counts))
 
     def _rest(self, trace: Trace, index: int) -> Tensor:
         """What remains of a component's weights when the conjugate sites' placeholders are divided out."""
@@ -211,7 +212,3 @@ class MixtureLikelihood(Likelihood):
             return probabilities
         rows = data.counts.documents
         return (concentration[rows] * probabilities + data.counts.values) / (concentration + data.lengths)[rows]
-
-
-def _detached(tensor: Tensor | None) -> Tensor | None:
-    return None if tensor is None else tensor.detach().contiguous()

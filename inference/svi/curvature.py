@@ -1,5 +1,6 @@
 """A negative Hessian that is only ever multiplied by, an approximate factor of it, and Gaussian draws from both."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cache
 
@@ -16,6 +17,7 @@ LOGIT_PRECISION = 0.25
 _ROWS = 48  # in a word's block, at most
 _PROBES, _ROUNDS = 4, 3  # to equilibrate what is in no block
 _NUMBERS_AT_ONCE = 1 << 22
+_LOG_NODES = -32, 52, 2  # start, end and step of a quadrature, good to 0.1% for eigenvalues from 0.001 to 10,000
 
 
 def flat(tensors: Sequence[Tensor]) -> Tensor:
@@ -106,7 +108,7 @@ def correlated(
 ) -> Tensor:
     """Rows with covariance H⁻¹ from rows z with covariance I: L⁻ᵀ (L⁻¹ H L⁻ᵀ)^power z, by Lanczos' method.
 
-    Eigenvalues count by their size, and as at least `least`, since H need not be definite away from a mode.
+    An eigenvalue λ counts as √(λ² + least²), since H need not be definite away from a mode.
     """
     length = noise.norm(dim=1, keepdim=True).clamp_min(1e-20)
     basis, diagonal, beside = [noise / length], [], [torch.zeros_like(length)]
@@ -117,13 +119,33 @@ def correlated(
         norm = product.norm(dim=1, keepdim=True)
         beside.append(norm.where(norm > 1e-3, 0))  # below that the space is exhausted, and the rest is rounding
         basis.append(product.mul_((1 / norm).where(norm > 1e-3, 0)))
-    matrix = torch.cat(diagonal, 1).diag_embed() + torch.cat(beside, 1)[:, 1:-1].diag_embed(-1)
-    values, vectors = torch.linalg.eigh(matrix.nan_to_num(0, 0, 0))
-    weights = (vectors * (values.abs().clamp_min(least) ** power * vectors[:, 0])[:, None]).sum(2) * length
+    weights = _tridiagonal_power(diagonal, beside[1:-1], least, power) * length
     result = torch.zeros_like(noise)
     for weight, vector in zip(weights.T, basis, strict=False):
         result.addcmul_(weight[:, None], vector)
     return factor.solve_transposed(result)
+
+
+def _tridiagonal_power(diagonal: list[Tensor], beside: list[Tensor], least: float, power: float) -> Tensor:
+    """The first column of (T² + least²)^(power / 2), for a batch of symmetric tridiagonal T and -2 < power < 0.
+
+    `torch.linalg.eigh` would wait for the device. So this takes x^-q = sin(πq) / π · ∫ t^-q / (t + x) dt by the
+    trapezoid rule in log t, with 1 / (T² + s²) as the imaginary part of 1 / (T - is) / s, by Thomas' algorithm.
+
+    Args:
+        diagonal: T's n diagonal entries, each batch x 1.
+        beside: the n - 1 entries beside them.
+    """
+    q, like = -power / 2, diagonal[0]
+    nodes = torch.arange(*_LOG_NODES, dtype=like.dtype, device=like.device).exp()
+    shifts = (nodes + least**2).sqrt()
+    pivots = [torch.complex(*torch.broadcast_tensors(entry, -shifts)) for entry in diagonal]
+    for index in reversed(range(len(beside))):
+        pivots[index] = pivots[index] - beside[index].square() / pivots[index + 1]
+    column = [1 / pivots[0]]
+    for entry, pivot in zip(beside, pivots[1:], strict=True):
+        column.append(-entry * column[-1] / pivot)
+    return torch.stack(column, 1).imag @ (nodes ** (1 - q) / shifts) * (_LOG_NODES[2] * math.sin(math.pi * q) / math.pi)
 
 
 def _cells_along(leaves: Sequence[Tensor], length: int) -> Tensor:

@@ -53,7 +53,7 @@ class Shares:
 
     def __init__(self, site: Site) -> None:
         self.read(site)
-        self.counts = torch.zeros_like(self.prior)
+        self.counts = self.prior.new_zeros(self.prior.shape)
 
     def read(self, site: Site) -> None:
         self.prior = concentration_of(site.base).detach()
@@ -69,18 +69,25 @@ class WordTable:
         self.layout, self.site = component, site.name if site else None
         self.local = isinstance(component, Own)
         self.sparse: SparseDirichlet | None = site.base if site and self.local else None
-        self.read(component, site)
+        self.base = self._by_cell(component, site).clone(memory_format=torch.contiguous_format)
+        self._factors: dict[tuple[bool, bool], tuple[Tensor, Tensor]] = {}
         self.counts = torch.zeros_like(self.base)
 
     def read(self, component: Component, site: Site | None) -> None:
         """Take the site's prior, or else the distributions themselves, from a trace."""
-        source = site.base.concentration if site else component.table
-        self.base = self.layout.by_cell(source.detach()).contiguous()
-        self._factors: dict[tuple[bool, bool], tuple[Tensor, Tensor]] = {}
+        self.base.copy_(self._by_cell(component, site))
+        self._forget()
 
-    def set_counts(self, counts: Tensor) -> None:
-        self.counts = counts
-        if self.site:
+    def _by_cell(self, component: Component, site: Site | None) -> Tensor:
+        return self.layout.by_cell((site.base.concentration if site else component.table).detach())
+
+    def set_counts(self, counts: Tensor, rate: float = 1) -> None:
+        """Move the expected counts by `rate` towards these, in place."""
+        self.counts.copy_(counts) if rate == 1 else self.counts.lerp_(counts, rate)
+        self._forget()
+
+    def _forget(self) -> None:
+        if self.site:  # otherwise the factor is `base` itself
             self._factors = {}
 
     def summed(self, by_cell: Tensor) -> Tensor:

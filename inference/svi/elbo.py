@@ -1,6 +1,6 @@
 """The ELBO of a story's own model and guide, with expected counts in place of the words (Appendix A's bound)."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from torch import Tensor
 
@@ -25,33 +25,37 @@ def moving_terms(
     yield from (log_likelihood or e_step.terms)(trace)
 
 
-def site_terms(trace: Trace, e_step: EStep, moving_only: bool = False, collapsed: bool = False) -> Iterator[Term]:
-    """E[log p] and -E[log q] of every site but the words, by its batch. `collapsed` leaves out conjugate sites."""
+def site_terms(
+    trace: Trace, e_step: EStep, moving_only: bool = False, only: Container[str] | None = None
+) -> Iterator[Term]:
+    """E[log p] and -E[log q] of every site but the words, in its batch shape.
+
+    Args:
+        moving_only: skip terms that require no gradient, and sum conjugate sites out of their own.
+        only: the names of the sites, if not all.
+    """
     plan = e_step.plan
 
     def wanted(site: Site) -> bool:
-        return not moving_only or any(tensor.requires_grad for tensor in site.tensors())
+        is_named = only is None or site.name in only
+        return is_named and (not moving_only or any(tensor.requires_grad for tensor in site.tensors()))
 
-    conjugate = [
-        site for name, site in trace.model.items() if name in plan.conjugate and wanted(site) and not collapsed
-    ]
-    posteriors = e_step.posteriors() if conjugate else {}
-    counts = e_step.expected_counts() if conjugate and moving_only else {}
+    conjugate = [site for name, site in trace.model.items() if name in plan.conjugate and wanted(site)]
+    counts = e_step.expected_counts() if conjugate else {}
     for site in conjugate:
-        posterior, sparse = posteriors[site.name], site.base if isinstance(site.base, SparseDirichlet) else None
-        if site.name in counts:
-            yield (
-                site,
-                site.weigh(log_evidence(concentration_of(site.base), counts[site.name], sparse, e_step.collapsed)),
-            )
-            continue
-        term = expected_log_density(concentration_of(site.base), posterior, sparse)
-        yield site, site.weigh(term if moving_only else term - expected_log_density(posterior, posterior, sparse))
+        sparse = site.base if isinstance(site.base, SparseDirichlet) else None
+        prior = concentration_of(site.base)
+        if moving_only:
+            term = log_evidence(prior, counts[site.name], sparse, e_step.collapsed)
+        else:
+            posterior = prior + counts[site.name]
+            term = expected_log_density(prior, posterior, sparse) - expected_log_density(posterior, posterior, sparse)
+        yield site, site.weigh(term)
     for name, site in trace.model.items():
         if name not in plan.conjugate and site is not trace.words and wanted(site):
             yield site, site.log_prob()
     for name, site in trace.guide.items():
         if name not in plan.closed_form and wanted(site):
             yield site, -site.log_prob()
-        elif name in plan.variances and not moving_only:
+        elif name in plan.variances and not moving_only and wanted(site):
             yield site, plan.variances[name].correction(site.base)

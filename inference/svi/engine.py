@@ -1,13 +1,14 @@
 """The state of variational EM for one batch of documents."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
 
 from ...models import Data
 from ..analysis.handlers import Parameters, Trace, base_of, part_of
+from ..analysis.plan import Block
 from ..likelihoods.base import EStep
 from ..program import Program, posterior_mean
 from ..runtime import Runtime
@@ -15,6 +16,22 @@ from .dirichlet import placeholder
 from .elbo import site_terms
 from .gamma import plug_in
 from .optimizer_state import OptimizerState
+
+
+class ClosedForm(Protocol):
+    """An M-step for one block and its `sites`, which updates the parameters and the E-step in place."""
+
+    @property
+    def block(self) -> Block: ...
+
+    @property
+    def sites(self) -> frozenset[str]: ...
+
+    def step(self, engine: "Engine", rate: float) -> Tensor:
+        """Returns a scalar that is finite only if all went well."""
+
+    def bound(self, parameters: Parameters) -> Tensor:
+        """The sites' terms of the ELBO, up to a constant."""
 
 
 class Engine:
@@ -31,6 +48,7 @@ class Engine:
         self.plan, self.parameters = program.plan, program.parameters
         self.parameters.forget(self.plan.local_parameters)
         self.optimizer: OptimizerState = earlier.optimizer.shared() if earlier else OptimizerState()
+        self.closed_forms: list[tuple[ClosedForm, Tensor]] = earlier.closed_forms if earlier else []  # with constants
         self.current = self.trace()  # as of the last `refresh`
         self.e_step: EStep = self.plan.likelihood.e_step(
             self.plan, data, self.current, runtime, earlier and earlier.e_step
@@ -67,13 +85,16 @@ class Engine:
         self.current = self.trace()
         self.e_step.read(self.current)
 
-    def site_bound(self) -> Tensor:
+    def site_bound(self) -> Tensor | float:
         """This process's part of the ELBO, without the words and the sites that are collapsed."""
-        collapsed = self.e_step.collapsed
-        if collapsed and self.plan.dependencies.parents.keys() == self.plan.conjugate.keys():
-            return self.data.full((), 0)
-        terms = site_terms(self.current, self.e_step, collapsed=collapsed)
-        return self.own_part((site.local, value.sum()) for site, value in terms)
+        sites = {*self.current.model, *self.current.guide} - {self.plan.words}
+        sites -= {name for form, _ in self.closed_forms for name in form.sites}
+        sites -= self.plan.conjugate.keys() if self.e_step.collapsed else set()
+        terms = [(site.local, value.sum()) for site, value in site_terms(self.current, self.e_step, only=sites)]
+        terms += [
+            (False, part) for form, constant in self.closed_forms for part in (form.bound(self.parameters), constant)
+        ]
+        return self.own_part(terms) if terms else 0
 
     def own_part(self, terms: Iterable[tuple[bool, Tensor]]) -> Tensor:
         """Sum (is local, scalar) terms. Every process has the global ones, so each counts its share of them."""

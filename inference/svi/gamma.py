@@ -6,6 +6,7 @@ Only `pull` (η² / 2) may change as other sites move, so those sites need only 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -32,32 +33,49 @@ class Variance:
         With u = pull · E[1/σ] and c = power + 1, the bound is stationary where
         u (u + c) = pull · decay · a / (a - 1)  and  (a - c)(a - 1) = u / (a ψ'(a) - 1).
         """
-        pull, c = pull.clamp_min(_LEAST_PULL), self.power + 1
-        least, gap, product = c.clamp_min(1), (c - 1).abs(), pull * self.decay
-        size, negative = c.abs(), (-c).clamp_min(0)
+        least, least_less_one, negative, half_size, half_gap = self._constants
+        pull = pull.clamp_min(_LEAST_PULL)
+        product = pull * self.decay
 
-        def solve_u(a: Tensor) -> Tensor:
-            return negative + _positive_root(size, product * a / (a - 1))
+        def solve_u(a_less_one: Tensor) -> Tensor:
+            return _positive_root(*half_size, product.addcdiv(product, a_less_one)).add_(negative)
 
-        excess = (shape - least).clamp_min(_LEAST_EXCESS)
+        excess = (shape - least).clamp_min_(_LEAST_EXCESS)
         for _ in range(rounds):
             a = least + excess
-            target = _positive_root(gap, solve_u(a) / (a * a.polygamma(1) - 1).maximum(0.5 / a))
-            excess = (excess * target).sqrt().clamp_min(_LEAST_EXCESS)  # halfway in logs, or it would oscillate
+            slope = a.polygamma(1).mul_(a).sub_(1).maximum(0.5 / a)
+            target = _positive_root(*half_gap, solve_u(least_less_one + excess).div_(slope))
+            excess = target.mul_(excess).sqrt_().clamp_min_(_LEAST_EXCESS)  # halfway in logs, or it would oscillate
         a = least + excess
-        return a, (a - 1) * solve_u(a) / pull
+        a_less_one = a - 1
+        return a, solve_u(a_less_one).mul_(a_less_one).div_(pull)
+
+    @cached_property
+    def _constants(self) -> tuple[Tensor, Tensor, Tensor, tuple[Tensor, Tensor], tuple[Tensor, Tensor]]:
+        c = self.power + 1
+        least, size, gap = c.clamp_min(1), c.abs() / 2, self.power.abs() / 2
+        return least, least - 1, (-c).clamp_min(0), (size, size.square()), (gap, gap.square())
+
+    def bound(self, shape: Tensor, rate: Tensor) -> Tensor:
+        """For each entry, E[power · log σ - decay · σ] plus the entropy of Gamma(shape, rate)."""
+        c = self.power + 1
+        terms = shape.lgamma().add_(shape).addcmul_(c - shape, shape.digamma())
+        return terms.addcmul_(c, rate.log(), value=-1).addcmul_(self.decay, shape / rate, value=-1)
 
     def correction(self, gamma: torch.distributions.Gamma) -> Tensor:
         """What the ELBO has beyond the log joint at `plug_in`."""
-        shape, at = gamma.concentration, plug_in(gamma)
-        digamma, log_rate = shape.digamma(), gamma.rate.log()
-        entropy = shape - log_rate + shape.lgamma() + (1 - shape) * digamma  # torch's would repeat the digamma
-        return (self.power * (digamma - log_rate - at.log()) - self.decay * (gamma.mean - at) + entropy).sum()
+        at = plug_in(gamma)
+        return (self.bound(gamma.concentration, gamma.rate) - self.power * at.log() + self.decay * at).sum()
+
+
+def mean_precision(shape: Tensor, rate: Tensor) -> Tensor:
+    """E[1/σ] under a Gamma."""
+    return rate / (shape - 1).clamp_min(_LEAST_EXCESS / 2)
 
 
 def plug_in(gamma: torch.distributions.Gamma) -> Tensor:
     """1 / E[1/σ]: at this value the log joint depends on the other sites just as the ELBO does."""
-    return (gamma.concentration - 1).clamp_min(_LEAST_EXCESS / 2) / gamma.rate
+    return mean_precision(gamma.concentration, gamma.rate).reciprocal()
 
 
 def quadratic(sites: dict[str, Site], name: str) -> Tensor:
@@ -67,6 +85,6 @@ def quadratic(sites: dict[str, Site], name: str) -> Tensor:
     return torch.autograd.grad(log_joint, value)[0] * value.detach().square()
 
 
-def _positive_root(b: Tensor, c: Tensor) -> Tensor:
-    """x ≥ 0 with x (x + b) = c, for b ≥ 0, free of cancellation."""
-    return 2 * c / (b + (b * b + 4 * c).sqrt())
+def _positive_root(half: Tensor, half_squared: Tensor, c: Tensor) -> Tensor:
+    """x ≥ 0 with x (x + 2 · half) = c, for half ≥ 0, free of cancellation."""
+    return c / (half_squared + c).sqrt_().add_(half)

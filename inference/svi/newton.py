@@ -69,7 +69,7 @@ def newton_step(
     reduce: Reduce,
     rate: float,
     factorize: Factorize | None = None,
-    in_logs: bool = True,
+    of_counts: bool = True,
 ) -> Tensor:
     """Try one step, and keep it if it ascends. Returns a number that is finite only if all went well.
 
@@ -81,14 +81,18 @@ def newton_step(
     starts = [parameter.detach().clone() for parameter in parameters]
     reach = trust * rate
     for parameter, move in zip(parameters, direction, strict=True):
-        # For a count n with expectation m, Newton proposes n/m - 1 where log(n/m) is right.
-        parameter.data.addcmul_(move.abs().log1p().copysign(move) if in_logs else move, reach)
+        parameter.data.addcmul_(in_logs(move) if of_counts else move, reach)
     before, after = reduce([before.detach(), objective().detach()])
     ascends = after >= before - 4 * torch.finfo(before.dtype).eps * before.abs()
     for parameter, start in zip(parameters, starts, strict=True):
         torch.where(ascends, parameter.data, start, out=parameter.data)
     trust.copy_(torch.where(ascends, trust * 2, trust / 4).clamp(1e-3, 1))
     return before + sum(move.sum() for move in direction)
+
+
+def in_logs(move: Tensor) -> Tensor:
+    """Shorten a Newton move: for a count n with expectation m it proposes n/m - 1, where log(n/m) is right."""
+    return move.abs().log1p_().copysign_(move)
 
 
 def _solve(factor: Factor, vector: Vector) -> Vector:

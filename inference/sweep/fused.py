@@ -25,10 +25,13 @@ class Fused:
     def __init__(self, counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> None:
         self.counts, self.collapsed, self.size = counts, collapsed, counts.shape[0]
         self.responsibilities = Responsibilities(counts, components, collapsed, runtime)
-        self.rows, self.wide = [component.rows(self.size) for component in components], self.responsibilities.wide
-        for component, rows in zip(components, self.rows, strict=True):  # the kernels do not check bounds
-            if component.index and ((rows < 0) | (rows >= component.num_rows)).any():
-                raise ValueError("the word mixture has an index that lies outside its table")
+        self.wide, given = self.responsibilities.wide, [component.rows(self.size) for component in components]
+        # The kernels do not check bounds.
+        self.rows = [
+            rows.clamp(0, c.num_rows - 1) if c.index else rows for c, rows in zip(components, given, strict=True)
+        ]
+        changed = [rows != safe for rows, safe in zip(given, self.rows, strict=True) if rows is not safe]
+        self.outside = torch.stack(changed).any(0) if changed else None  # documents whose index is out of bounds
 
         # The narrow tables lie end to end. A row's cell is its start for the document, plus its stride times the word.
         # An `Own` has the stride 0, and a cell for each entry.
@@ -52,13 +55,13 @@ class Fused:
 
     def narrow_inputs(self, factors: list[Factors]) -> list[Tensor]:
         parts = [factors[index] for index in self.narrow]
-        tables = [part.table.reshape(-1) for part in parts]
-        tensors = (
-            torch.cat([part.weights.T for part in parts]),
-            torch.cat([part.weight_slopes.T for part in parts]),
-            torch.cat(tables) if tables[1:] else tables[0],
-            torch.cat([factors[index].table_slopes[self.rows[index]].T for index in self.narrow]),
+        pieces = (
+            [part.weights.T for part in parts],
+            [part.weight_slopes.T for part in parts],
+            [part.table.reshape(-1) for part in parts],
+            [factors[index].table_slopes[self.rows[index]].T for index in self.narrow],
         )
+        tensors = (torch.cat(each) if each[1:] else each[0] for each in pieces)
         return [self.starts, self.strides, *(tensor.contiguous() for tensor in tensors), self.narrow_memory]
 
     def expected(self, documents: Sequence[Tensor], tables: Sequence[Tensor], log_likelihood: Tensor) -> Expected:

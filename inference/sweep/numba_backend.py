@@ -15,9 +15,9 @@ from ...models import Counts
 from ...models.core.mixture import Component
 from ..runtime import Runtime
 from .fused import Fused, can_fuse
-from .protocol import MOST_ADDITIONS, Expected, Factors
+from .protocol import Expected, Factors
 from .responsibilities import MANY_TOPICS, SLOTS
-from .sums import column_sums
+from .sums import MOST_ADDITIONS, column_sums
 
 _LEAST_WORK = 100_000  # entries x width; below it torch is done before numba has been imported
 _WORK_A_THREAD = 400_000  # below it, waking a thread costs more than it saves
@@ -34,6 +34,8 @@ class NumbaSweeper(Fused):
         from .numba_kernel import sweep_documents
 
         super().__init__(counts, components, collapsed, runtime)
+        if self.outside is not None and self.outside.any():
+            raise ValueError("the word mixture has an index that lies outside its table")
         self.kernel, self.pool = sweep_documents, runtime.pool
         self.arrays = counts.offsets.numpy(), counts.words.numpy(), counts.values.numpy(), counts.num_words
 
@@ -51,7 +53,9 @@ class NumbaSweeper(Fused):
         spans = list(pairwise([*np.searchsorted(self.arrays[0], starts).tolist(), self.size]))
         return [spans[first : first + threads] for first in range(0, len(spans), threads)]
 
-    def sweep(self, factors: list[Factors], concentration: Tensor | None, relaxation: float, score: bool) -> Expected:
+    def sweep(
+        self, factors: list[Factors], concentration: Tensor | None, relaxation: Tensor | float, score: bool
+    ) -> Expected:
         main, memory, dtype = factors[self.wide], self.responsibilities, self.arrays[2].dtype
         documents = np.empty(main.weights.shape, dtype), np.zeros(self.starts.shape, dtype)
         log_likelihood = np.empty(self.size, dtype)
@@ -59,7 +63,7 @@ class NumbaSweeper(Fused):
         narrow = (*(tensor.numpy() for tensor in self.narrow_inputs(factors)), documents[1]) if self.narrow else None
         drawing = memory.topics.numpy(), memory.next_salts().numpy(), np.arange(SLOTS, dtype=dtype)
         bursts = None if concentration is None else concentration.contiguous().numpy()
-        settings = bursts, float(relaxation), self.collapsed, score
+        settings = bursts, float(np.asarray(relaxation)), self.collapsed, score
         width = (0,) * (SLOTS if memory.is_sparse else memory.width)
 
         def sweep_part(first: int, last: int) -> list[np.ndarray]:

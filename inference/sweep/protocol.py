@@ -13,7 +13,6 @@ from .responsibilities import Responsibilities
 
 TINY = 1e-15  # the least factor: the product of two is still a normal single-precision number
 LEAST_SHARE = 0.25  # of its proposed value, that an over-relaxed responsibility keeps
-MOST_ADDITIONS = 1 << 15  # to one cell before its sum is set aside; single precision would lose 1% of ten million
 
 
 @dataclass(frozen=True)
@@ -49,5 +48,7 @@ class Sweeper(Protocol):
     def suits(counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> bool:
         """Whether it can do this work, and is worth starting for it."""
 
-    def sweep(self, factors: list[Factors], concentration: Tensor | None, relaxation: float, score: bool) -> Expected:
+    def sweep(
+        self, factors: list[Factors], concentration: Tensor | None, relaxation: Tensor | float, score: bool
+    ) -> Expected:
         """Divide every count among the sources, in proportion to their factors, and sum by document and by cell."""

@@ -47,7 +47,7 @@ def strata(width: int, device: torch.device) -> tuple[Tensor, Tensor]:
 
 class Responsibilities:
     def __init__(self, counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> None:
-        self.wide, self.sweeps = widest(components), 0
+        self.wide, self.sweeps = widest(components), counts.offsets.new_zeros(1)
         self.width = components[self.wide].width
         self.is_sparse = collapsed and is_sparse(counts.num_entries, self.width, runtime.draws_topics)
         entries, like = counts.num_entries if collapsed else 0, counts.values
@@ -59,16 +59,15 @@ class Responsibilities:
 
     def next_salts(self) -> Tensor:
         """Each document's, for one more sweep. With the same draws in every sweep, a fit would stick where it is."""
-        self.sweeps += 1
         if not self.is_sparse:
             return self.salts
-        mixed = (self.salts + self.sweeps * WORD_STEP) % DRAWS * _SALT_STEP
+        mixed = self.salts.add(self.sweeps.add_(1), alpha=WORD_STEP) % DRAWS * _SALT_STEP
         return (mixed ^ (mixed >> 23)) % DRAWS
 
     def state(self) -> dict[str, Tensor]:
         state = {str(index): part for index, part in enumerate(self.shares)}
         state |= {f"rounds/{index}": counts for index, counts in enumerate(self.rounds)}
-        sparse = {"topics": self.topics, "sweeps": torch.tensor([self.sweeps], device="cpu")}
+        sparse = {"topics": self.topics, "sweeps": self.sweeps}
         return state | sparse if self.is_sparse else state
 
     def restore(self, state: dict[str, Tensor]) -> None:
@@ -82,7 +81,8 @@ class Responsibilities:
         if self.topics.device.type == "cpu":
             self.rounds = [state[name] for name in sorted(state) if name.startswith("rounds/")]
         if self.is_sparse:
-            self.topics, self.sweeps = _taken(state["topics"], self.topics), int(state.get("sweeps", 0))
+            self.topics = _taken(state["topics"], self.topics)
+            self.sweeps.fill_(int(state.get("sweeps", 0)))
 
     def _thinned(self, dense: Tensor) -> dict[str, Tensor]:
         """Each stratum's largest share. The rest is not left out of the next sweep's factors, which does no harm."""

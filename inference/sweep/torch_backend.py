@@ -9,8 +9,9 @@ from torch import Tensor
 from ...models import Counts, Own
 from ...models.core.mixture import Component, log_rising
 from ..runtime import Runtime
-from .protocol import LEAST_SHARE, MOST_ADDITIONS, TINY, Expected, Factors
+from .protocol import LEAST_SHARE, TINY, Expected, Factors
 from .responsibilities import DRAWS, WORD_STEP, Responsibilities, strata
+from .sums import MOST_ADDITIONS
 
 
 class TorchSweeper:
@@ -30,7 +31,9 @@ class TorchSweeper:
         numbers = 1 << (18 if counts.values.device.type == "cpu" else 25)
         self.piece = max(1, numbers // sum(component.width for component in components))
 
-    def sweep(self, factors: list[Factors], concentration: Tensor | None, relaxation: float, score: bool) -> Expected:
+    def sweep(
+        self, factors: list[Factors], concentration: Tensor | None, relaxation: Tensor | float, score: bool
+    ) -> Expected:
         counts, self.salts = self.counts, self.responsibilities.next_salts()
         result = Expected(
             [_zeros_like(f.weights) for f in factors],
@@ -54,7 +57,7 @@ class TorchSweeper:
         entries: slice,
         factors: list[Factors],
         concentration: Tensor | None,
-        relaxation: float,
+        relaxation: Tensor | float,
         score: bool,
     ) -> None:
         documents, values = self.counts.documents[entries], self.counts.values[entries]
@@ -112,7 +115,7 @@ class TorchSweeper:
         self.responsibilities.topics[entries] = topics.gather(0, (running[:, :-1] < threshold).sum(1))
         return running[:, -1]
 
-    def _remember(self, shares: list[Tensor], entries: slice, relaxation: float) -> list[Tensor]:
+    def _remember(self, shares: list[Tensor], entries: slice, relaxation: Tensor | float) -> list[Tensor]:
         """Overshoot the proposed responsibilities, which takes fewer passes to the same fixed point."""
         memory = [kept[entries] for kept in self.responsibilities.shares]
         shares = [old.lerp(new, relaxation).maximum(new * LEAST_SHARE) for old, new in zip(memory, shares, strict=True)]

@@ -12,8 +12,9 @@ from ...models import Counts, Own, Topics
 from ...models.core.mixture import Component
 from ..runtime import Runtime
 from .fused import Fused, can_fuse
-from .protocol import MOST_ADDITIONS, Expected, Factors
+from .protocol import Expected, Factors
 from .responsibilities import MANY_TOPICS, SLOTS, is_sparse, widest
+from .sums import MOST_ADDITIONS, constant
 from .torch_backend import TorchSweeper
 from .trial import triton_serves
 
@@ -31,14 +32,21 @@ class TritonSweeper(Fused):
         kind = "mixture", widths, collapsed, runtime.draws_topics
         return triton_serves(counts.values, kind, partial(_trial, widths, collapsed, runtime))
 
-    def sweep(self, factors: list[Factors], concentration: Tensor | None, relaxation: float, score: bool) -> Expected:
+    def sweep(
+        self, factors: list[Factors], concentration: Tensor | None, relaxation: Tensor | float, score: bool
+    ) -> Expected:
         from .triton_kernel import sweep_documents
 
         main, zeros = factors[self.wide], self.counts.values.new_zeros
-        documents, log_likelihood = [zeros(main.weights.shape), zeros(self.starts.shape)], zeros(self.size)
         sizes = [main.table.numel(), sum(self.narrow_sizes)]
+        # One launch zeroes all outputs. Each begins at a multiple of 16 bytes, which the kernel is compiled for.
+        lengths = [sum(sizes), main.weights.numel(), self.starts.numel(), self.size]
+        padded = [length + -length % 4 for length in lengths]
+        total, wide, narrow, log_likelihood = (
+            part[:length] for part, length in zip(zeros(sum(padded)).split(padded), lengths, strict=True)
+        )
+        documents = [wide.view(main.weights.shape), narrow.view(self.starts.shape)]
         arguments = self.arguments(factors, concentration, relaxation, score)
-        total = zeros(sum(sizes))
         for first in range(0, self.size, MOST_ADDITIONS):
             sums = zeros(sum(sizes)) if first else total
             outputs = documents[0], documents[bool(self.narrow)], log_likelihood, sums
@@ -46,11 +54,13 @@ class TritonSweeper(Fused):
             sweep_documents[grid](*arguments, *outputs, sizes[0], first, **self.constants(), enable_fp_fusion=True)
             if first:
                 total += sums
+        if score and self.outside is not None:  # an error here would wait for the device
+            log_likelihood.masked_fill_(self.outside, torch.nan)
         table, narrow_table = total.split(sizes)
         return self.expected(documents, [table.view(main.table.shape), narrow_table], log_likelihood)
 
     def arguments(
-        self, factors: list[Factors], concentration: Tensor | None, relaxation: float, score: bool
+        self, factors: list[Factors], concentration: Tensor | None, relaxation: Tensor | float, score: bool
     ) -> list[Any]:
         """The kernel's inputs. Where there is none, a tensor of the same type stands in, and is not read."""
         counts, memory, whole, real = self.counts, self.responsibilities, self.counts.offsets, self.counts.values
@@ -66,7 +76,8 @@ class TritonSweeper(Fused):
             *(*wide, shares if self.collapsed else real),
             *((memory.topics, memory.next_salts()) if memory.is_sparse else (counts.words, whole)),
             *(*narrow, narrow_shares if self.collapsed else real),
-            *(self.size, counts.num_entries, counts.num_words, float(relaxation)),
+            *(self.size, counts.num_entries, counts.num_words),
+            relaxation if isinstance(relaxation, Tensor) else constant(relaxation, (), real.dtype, real.device),
             *map(int, (concentration is not None, score, factors[self.wide].whole_entries)),
         ]
 

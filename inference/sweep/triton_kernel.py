@@ -70,20 +70,22 @@ def _overshoot(own, proposed, relaxation):
 
 # Unspecialised numbers keep it to one compilation: the one that the trial has checked.
 @triton.jit(
-    do_not_specialize=["size", "entries", "num_words", "bursty", "score", "whole_entries", "narrow_start", "first"]
+    do_not_specialize=["size", "entries", "num_words", "bursty", "score", "whole_entries", "narrow_start", "first"],
+    do_not_specialize_on_alignment=["relaxation_at"],
 )
 def sweep_documents(
     offsets, all_words, all_values, concentrations,
     rows, weights, weight_slopes, table, table_slopes, shares,
     topics, salts,
     starts, strides, n_weights, n_weight_slopes, n_table, n_table_slopes, n_shares,
-    size, entries, num_words, relaxation, bursty, score, whole_entries,
+    size, entries, num_words, relaxation_at, bursty, score, whole_entries,
     document_counts, n_document_counts, log_likelihood, table_counts, narrow_start, first,
     WIDTH: tl.constexpr, LANES: tl.constexpr, ROWS: tl.constexpr, ROW_LANES: tl.constexpr, BLOCK: tl.constexpr,
     COLLAPSED: tl.constexpr, SPARSE: tl.constexpr,
 ):  # fmt: skip
     """Names that start with n_ are the narrow rows'. Outputs start at zero; `table_counts` has theirs at its end."""
     d = (first + tl.program_id(0)).to(tl.int64)
+    relaxation = tl.load(relaxation_at)
     start, end, row = tl.load(offsets + d), tl.load(offsets + d + 1), tl.load(rows + d)
     weights, weight_slopes, table_slopes = weights + d * WIDTH, weight_slopes + d * WIDTH, table_slopes + row * WIDTH
     lane, m = tl.arange(0, LANES)[None, :], tl.arange(0, ROW_LANES)[None, :].to(tl.int64)

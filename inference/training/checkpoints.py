@@ -5,7 +5,6 @@ import inspect
 import itertools
 import json
 import logging
-import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -65,9 +64,6 @@ class Checkpoints:
     ) -> None:
         self.program, self.batcher, self.options, self.runtime = program, batcher, options, runtime
         self.path, self.next = (check_output(file, _KIND) for file in checkpoint_files(path, runtime.processes))
-        # A file is written through hidden temporary ones, which a kill leaves. In this folder the next run finds them.
-        self.scratch = self.path.with_name(f"{self.path.name}.saving")
-        shutil.rmtree(self.scratch, ignore_errors=True)
         if self.path.exists() and not options.resume:
             _log.warning(f"starting afresh, although {self.path} holds an unfinished run; --resume would continue it")
 
@@ -114,9 +110,7 @@ class Checkpoints:
         }
         processes = self.runtime.processes
         try:
-            self.scratch.mkdir(exist_ok=True)
-            write_arrays(self.scratch / self.path.name, arrays, header)
-            (self.scratch / self.path.name).replace(self.next if processes.size > 1 else self.path)
+            write_arrays(self.next if processes.size > 1 else self.path, arrays, header)
             if processes.size > 1:
                 processes.barrier()
                 self.next.replace(self.path)
@@ -125,8 +119,6 @@ class Checkpoints:
             raise FitError(
                 f"{self.path}: cannot write the checkpoint: {error.strerror}; make room, and {kept}"
             ) from error
-        finally:
-            shutil.rmtree(self.scratch, ignore_errors=True)
 
     def load(self) -> Snapshot | None:
         """The latest checkpoint that every process has. It also restores the random state."""

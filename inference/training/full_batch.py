@@ -30,6 +30,8 @@ class FullBatch:
         self.max_steps = options.steps or 300
         self.engine = Engine(program, runtime, self._first_batch(), self.collapsed)
         self.schedule = Schedule.choose(self.engine, options, batcher.training.counts.nnz / batcher.size)
+        # On the device, so that a recorded step could be replayed with other factors.
+        self.relaxations, self._factors = self.engine.data.full(SWEEPS, 1), (1.0,) * SWEEPS
         self._drift = 0.0  # of the learned priors, read between steps
 
     def _first_batch(self) -> Data:
@@ -60,12 +62,15 @@ class FullBatch:
             self._sweep(STEADY[0], annealing)
         m_step(self.engine, step)
 
-    def _sweep(self, relaxation: float, annealing: float = 0, score: bool = False) -> Tensor:
+    def _sweep(self, relaxation: Tensor | float, annealing: float = 0, score: bool = False) -> Tensor:
         return self.engine.e_step.sweep(Sweep(True, score, False, relaxation, annealing, self.schedule.gauss_seidel))
 
     def step(self, history: list[float]) -> Tensor:
         annealing = self.schedule.annealing_at(len(history)) if self.collapsed else 0
-        *earlier, last = self.schedule.relaxations(history, self._drift)
+        factors = self.schedule.relaxations(history, self._drift)
+        for relaxation, factor in zip(self.relaxations, factors, strict=False) if factors != self._factors else ():
+            relaxation.fill_(factor)
+        self._factors, (*earlier, last) = factors, self.relaxations[: len(factors)]
         for relaxation in earlier:
             self._sweep(relaxation, annealing)
         sites = self.engine.site_bound()
@@ -77,7 +82,8 @@ class FullBatch:
         return self.schedule.has_converged(history, self._drift)
 
     def finish(self) -> None:
-        pass
+        if self.engine.closed_forms:  # which left the trace behind
+            self.engine.refresh()
 
     def state(self) -> dict[str, Tensor]:
         return self.engine.state(documents=True)

@@ -26,6 +26,7 @@ from ..svi.engine import Engine
 from ..sweep import make_sweeper
 from ..sweep.protocol import Factors
 from ..sweep.responsibilities import MANY_TOPICS
+from ..sweep.sums import sum_by_index
 
 _LDA_SWEEPS, _LDA_RELAXATION = 40, 1.8
 _LDA_WORK, _MOST_LDA_FITS = 2e7, 5  # entries x topics, over all those fits
@@ -83,7 +84,7 @@ def _of_mixture(e_step: MixtureEStep, trace: Trace, tokens: float, given: Tensor
         if table.site:
             table.set_counts(words * (tokens / len(e_step.tables) / width / component.num_rows))
         else:
-            table.base = words
+            table.base.copy_(words)
     return is_fitted
 
 
@@ -125,10 +126,10 @@ def k_means_topics(start: Tensor, data: Data, runtime: Runtime) -> Tensor | None
 
     def by_cluster(values: Tensor) -> Tensor:
         places = clusters.index_select(0, counts.documents).add_(cells)
-        return total([start.new_zeros(start.numel()).scatter_add_(0, places, values)])[0].view(start.shape)
+        return total([sum_by_index(values, places, start.numel())])[0].view(start.shape)
 
     cells = counts.words.long() * topics
-    (spread,) = total([start.new_zeros(len(start)).index_add_(0, counts.words, counts.values.sign())])
+    (spread,) = total([sum_by_index(counts.values.sign(), counts.words, len(start))])
     weights = (counts.values * (documents / spread.clamp_min(1)).log1p()[counts.words]).sqrt()
     weights /= counts.sum_by_document(weights.square()).sqrt().clamp_min(1e-9)[counts.documents]
     centres, clusters = start / data.frequencies[:, None], data.groups[:0]
@@ -160,7 +161,7 @@ def seeded_topics(start: Tensor, hint: Tensor, data: Data, runtime: Runtime) -> 
     # Each use of a seed counts less the more common the seed is, and a document by its share of seeds.
     evidence = counts.values.log1p()[:, None] * (seeds / data.frequencies[:, None].sqrt())[counts.words]
     affinity = (counts.sum_by_document(evidence.T) / data.lengths.clamp_min(1).sqrt()).T.square()
-    near = torch.zeros_like(start).index_add_(0, counts.words, counts.values[:, None] * affinity[counts.documents])
+    near = sum_by_index(counts.values[:, None] * affinity[counts.documents], counts.words, len(start))
     near = runtime.processes.sum([near])[0] * (1 + raised) + 1e-12 * (data.frequencies[:, None] + raised)
     near = 0.9 * near / near.sum(0) + 0.1 * start / start.sum(0)
     alike = ~raised.any(0) & (lift.abs().amax(0) < 0.01)  # the one topic that the seeds of all others leave

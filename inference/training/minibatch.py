@@ -13,6 +13,7 @@ from ..program import Program
 from ..runtime import Runtime
 from ..svi.hyperparameters import Hyperparameters
 from ..svi.steps import HELD_STEPS, fit_documents, m_step
+from ..transfers import without_waiting
 from .full_batch import WARM_STEPS, FullBatch
 
 _WARM_DOCUMENTS = 4000  # a minibatch fit warms up on so many short documents, fewer long ones, or one batch
@@ -31,6 +32,7 @@ class Minibatch(FullBatch):
         self.seed, self.batch_size = options.seed, max(options.batch_size or 1, runtime.processes.size)
         self.batches = min(math.ceil(batcher.size / self.batch_size), batcher.size // runtime.processes.size)
         self.window = self.batches
+        self._next: tuple[int, Data] | None = None  # a step and its batch, prepared ahead
         self._order: tuple[int, np.ndarray] | None = None
         super().__init__(program, batcher, options, runtime)
         program.check_batches("minibatches")
@@ -66,9 +68,22 @@ class Minibatch(FullBatch):
 
     def step(self, history: list[float]) -> Tensor:
         index = len(history)
+        with without_waiting(self.engine.runtime.device):
+            data = self._next[1] if self._next and self._next[0] == index else self._scaled_batch(index)
+            objective = self._step_on(data, index)
+            # A GPU is still at work on this step, so the host is free to read and send the next batch.
+            self._next = index + 1, self._scaled_batch(index + 1)
+            if "sentences" in vars(data):
+                _ = self._next[1].sentences.earlier_shares
+        return objective
+
+    def _scaled_batch(self, index: int) -> Data:
         documents = self._documents(index)
-        scale, rate = self.batcher.size / len(documents), (index + 4) ** -0.7
-        engine = self.engine = self.engine.on(self._batch(documents, scale))
+        return self._batch(documents, self.batcher.size / len(documents))
+
+    def _step_on(self, data: Data, index: int) -> Tensor:
+        scale, rate = self.batcher.size / len(self._documents(index)), (index + 4) ** -0.7
+        engine = self.engine = self.engine.on(data)
         flag = fit_documents(engine, _BATCH_SWEEPS // 2)
         if not self.collapsed:  # only now: from a uniform start, mean-field updates would starve the topics
             engine.e_step.set_collapsed(False)

@@ -154,20 +154,6 @@ def test_a_resumed_run_holds_its_state_once(run, monkeypatch):
     assert not np.array_equal(seen[0]["state/memory/0"], seen[1]["state/memory/0"])  # the sweeps work in it
 
 
-def test_what_a_kill_left_of_a_checkpoint_is_removed(run, tmp_path, monkeypatch):
-    def die(_):
-        raise Killed
-
-    with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(os, "fsync", die)
-        patch.setattr(shutil, "rmtree", lambda *_, **__: None)
-        patch.setattr(Path, "unlink", lambda *_, **__: None)
-        run()
-    assert list(tmp_path.rglob("*.partial"))
-    run(checkpoint_seconds=3600, resume=True)
-    assert not list(tmp_path.iterdir())
-
-
 def fixture_corpus():
     counts = sparse.csr_array((np.arange(6)[:, None] + 1) * (np.arange(10) + 2) % 7)
     return differentia.Corpus.from_counts(counts, groups=list("aaabbb"), vocabulary=list("qrstuvwxyz"))

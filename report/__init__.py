@@ -6,6 +6,7 @@
 
 from . import plots
 from .fits import fit_text
+from .matrix import matrix_file
 from .output import FORMATS, TABLE_FORMATS, print_result, render
 from .pages import fit_fragment, html_fragment, html_page
 
@@ -16,6 +17,7 @@ __all__ = [
     "fit_text",
     "html_fragment",
     "html_page",
+    "matrix_file",
     "plots",
     "print_result",
     "render",

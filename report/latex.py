@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from . import wording
 from .escaping import plain, shorten
@@ -12,16 +13,17 @@ _MOST_COLUMNS = 4
 _NAME_WIDTH, _GAP = 0.12, 0.02  # of the line
 # A float cannot break, and what does not fit its page is lost. The `article` class has about the smallest page.
 _PAGE_CHARACTERS, _PAGE_LINES = 92, 58  # in \scriptsize, beside the heads and the caption
+_ARROWS = str.maketrans({wording.MORE: "↑", wording.LESS: "↓"})  # the triangles need a package
+_MOST_KEYS = 6  # cited for one term
+_SAFE_KEY = re.compile(r"[\w:./+-]+")  # any other character could end the command or run one
 _LIGATURES = re.compile(r"(?<=-)(?=-)|(?<=[!?`])(?=`)|(?<=')(?=')|(?<=,)(?=,)")
 
 
 def as_latex(outline: Outline) -> str:
-    grid = next((block for block in outline.blocks if isinstance(block, Grid)), None)
-    if grid is None:
+    if (grid := outline.grid) is None:
         raise ValueError("LaTeX is for a comparison's table, and this result has none; its notices say why")
-    caption = " ".join([f"{outline.title}.", *(paragraph.text for paragraph in outline.headline), grid.key])
     floats = [(rows, part) for part in grid.parts(_MOST_COLUMNS) for rows in _pages(grid, part)]
-    captions = [caption, *[f"{outline.title}, continued."] * (len(floats) - 1)]
+    captions = [outline.caption, *[f"{outline.title}, continued."] * (len(floats) - 1)]
     return "\n".join(_float(grid, *each, its) for each, its in zip(floats, captions, strict=True))
 
 
@@ -29,7 +31,8 @@ def escaped(text: str) -> str:
     """Text that TeX sets as typed."""
     from pylatexenc.latexencode import unicode_to_latex
 
-    text = unicode_to_latex(plain(text), replacement_latex_protection="braces-all", unknown_char_warning=False)
+    text = plain(text).translate(_ARROWS)
+    text = unicode_to_latex(text, replacement_latex_protection="braces-all", unknown_char_warning=False)
     text = text.replace("|", r"{\textbar}").replace("[", "{[}")
     return _LIGATURES.sub("{}", text)
 
@@ -39,8 +42,8 @@ def _pages(grid: Grid, part: range) -> Iterator[list[GridRow]]:
     page: list[GridRow] = []
     width, used = int(_PAGE_CHARACTERS * _column_width(part)), 0
     for row in grid.rows:
-        cells = [row.cells[at] for at in part]
-        lines = 1 + max(sum(len(textwrap.wrap(text, width)) for text in _texts(cell)) for cell in cells)
+        cells = [_lines(row, row.cells[at]) for at in part]
+        lines = 1 + max(sum(len(textwrap.wrap(line.printed, width)) for line in cell) for cell in cells)
         if page and used + lines > _PAGE_LINES:
             yield page
             page, used = [], 0
@@ -56,8 +59,11 @@ def _column_width(part: range) -> float:
 def _float(grid: Grid, rows: list[GridRow], part: range, caption: str) -> str:
     widths = [_NAME_WIDTH, *[_column_width(part)] * len(part)]
     layout = rf"@{{\hspace{{{_GAP}\linewidth}}}}".join(rf"p{{{width:.3f}\linewidth}}" for width in widths)
-    head = ["", *(rf"\textbf{{{escaped(grid.columns[at][0])}}}\newline {grid.columns[at][1]}" for at in part)]
-    body = [[rf"\textbf{{{escaped(row.name)}}}", *(_cell(row.cells[at]) for at in part)] for row in rows]
+    head = [
+        rf"\textbf{{{grid.corner}}}",
+        *(rf"\textbf{{{escaped(grid.columns[at][0])}}}\newline {grid.columns[at][1]}" for at in part),
+    ]
+    body = [[rf"\textbf{{{escaped(row.name)}}}", *(_cell(row, row.cells[at]) for at in part)] for row in rows]
     lines = [" &\n".join(rf"\raggedright {cell}" for cell in row) + r" \tabularnewline\hline" for row in [head, *body]]
     opening = [
         r"\begin{table*}[tp]",
@@ -67,17 +73,24 @@ def _float(grid: Grid, rows: list[GridRow], part: range, caption: str) -> str:
     return "\n".join([*opening, *lines, r"\end{tabular}", rf"\caption{{{escaped(caption)}}}", r"\end{table*}", ""])
 
 
-def _cell(cell: GridCell) -> str:
-    terms, quote, source = map(escaped, _texts(cell))
-    first = rf"\textbf{{{terms}}}" if terms else rf"\textit{{{wording.NOTHING_OWN}}}"
-    cited = rf"``{{}}{quote}{{}}'' \textit{{({source})}}"
-    return f"{first}\\newline\n{cited}" if cell.quotes else first
+def _cell(row: GridRow, cell: GridCell) -> str:
+    return "\\par\n".join(line.source for line in _lines(row, cell))
 
 
-def _texts(cell: GridCell) -> tuple[str, str, str]:
-    """Its terms, its first quote, and that quote's source."""
-    terms = ", ".join(wording.term(term.word, term.documents, term.may_be_chance) for term in cell.terms)
-    if not cell.quotes:
-        return terms, "", ""
-    source = " · ".join(shorten(part, 45) for part in cell.quotes[0].source.split(" · "))
-    return terms, "".join(piece for piece, _ in cell.quotes[0].pieces), source
+class _CellLine(NamedTuple):
+    source: str
+    printed: str  # about as long as what TeX sets
+
+
+def _lines(row: GridRow, cell: GridCell) -> list[_CellLine]:
+    """Each term with its papers' citations, then the first quote if the row is quoted."""
+    lines = []
+    for term in cell.terms:
+        keys = [key for key in term.keys if _SAFE_KEY.fullmatch(key)][:_MOST_KEYS]
+        cited = f"{' e.g.' if len(keys) < term.count.documents else ''}~\\cite{{{','.join(keys)}}}" if keys else ""
+        lines.append(_CellLine(escaped(term.text) + cited, term.text + " [00]" * len(keys)))
+    for quote in cell.quotes[:1] if row.is_quoted else []:
+        source = " · ".join(shorten(part, 45) for part in quote.source.split(" · "))
+        cited = rf"~\cite{{{quote.key}}}" if _SAFE_KEY.fullmatch(quote.key) else rf" \textit{{({escaped(source)})}}"
+        lines.append(_CellLine(f"``{{}}{escaped(quote.text)}{{}}''{cited}", f"{quote.text} {source}"))
+    return lines or [_CellLine(rf"\textit{{{row.empty}}}", row.empty)]

@@ -1,6 +1,6 @@
 """An outline as Markdown (CommonMark with pipe tables)."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 from . import wording
 from .escaping import markdown
@@ -9,6 +9,7 @@ from .sections import (
     Block,
     Grid,
     GridCell,
+    GridRow,
     Lines,
     Outline,
     Paragraph,
@@ -39,12 +40,15 @@ def _texts(block: Block) -> Iterator[str]:
             yield f"> **{markdown(block.text)}**" if block.tone == "warning" else markdown(block.text)
         case Grid():
             for part in block.parts(_MOST_COLUMNS):
-                head = ["", *(markdown("{} ({})".format(*block.columns[at])) for at in part)]
-                body = [[f"**{markdown(row.name)}**", *(_cell(row.cells[at]) for at in part)] for row in block.rows]
+                head = [block.corner, *(markdown("{} ({})".format(*block.columns[at])) for at in part)]
+                body = [
+                    [f"**{markdown(row.name)}**", *(_cell(row, row.cells[at]) for at in part)] for row in block.rows
+                ]
                 yield "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *body])
             yield markdown(block.key)
+            yield from (text for inner in walk(block.quote_sections(first=1)) for text in _texts(inner))
         case Table():
-            yield _table(block.columns, block.rows)
+            yield _table(block)
         case Words():
             yield markdown(", ".join(block.words))
         case Lines():
@@ -56,14 +60,14 @@ def _texts(block: Block) -> Iterator[str]:
             yield "\n".join(bullet + _quote(quote) for bullet, quote in zip(bullets, block.quotes, strict=True))
 
 
-def _cell(cell: GridCell) -> str:
-    terms = markdown(", ".join(wording.term(term.word, term.documents, term.may_be_chance) for term in cell.terms))
-    return "<br><br>".join([f"**{terms}**" if terms else f"*{wording.NOTHING_OWN}*", *map(_quote, cell.quotes)])
+def _cell(row: GridRow, cell: GridCell) -> str:
+    quotes = map(_quote, cell.quotes[:1]) if row.is_quoted else []
+    return "<br>".join([*(markdown(term.text) for term in cell.terms), *quotes]) or f"*{row.empty}*"
 
 
-def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    rule = ["---"] + ["---:"] * (len(columns) - 1)
-    header, *body = (map(markdown, row) for row in [columns, *rows])
+def _table(table: Table) -> str:
+    rule = ["---" if at in table.text_columns else "---:" for at in range(len(table.columns))]
+    header, *body = (map(markdown, row) for row in [table.columns, *table.rows])
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body])
 
 

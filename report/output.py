@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Callable
 
+from . import wording
 from .escaping import json_text
 from .latex import as_latex
 from .markdown import as_markdown
@@ -43,4 +44,6 @@ def print_result(result: Result, format: str = "text") -> None:
         show(outline(result), sys.stdout, min(shutil.get_terminal_size().columns, MAX_WIDTH))
     else:
         text = _as_json(result, ascii_only=not unicode) if format == "json" else render(result, format)
+        if not unicode:
+            text = text.translate(str.maketrans({wording.MORE: "^", wording.LESS: "v"}))
         sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))

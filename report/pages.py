@@ -17,16 +17,20 @@ from ..results.units import Units
 from . import fits, trend_page, unit_page, wording
 from .escaping import plain
 from .outlines import outline
-from .page_data import page_data, word_links
+from .page_data import Links, PageData
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 _BLOCK_STYLES = {"comparison": "grid", "trends": "curves", "units": "facts"}  # which notebook cells need too
-_SCRIPTS = {"comparison": ["dialog", "contexts", "cells", "find", "contrast"], "trends": ["trends"], "units": ["units"]}
-PAGE_BYTES = 4_800_000  # contexts and rates are cut to keep a page under this
+_SCRIPTS = {
+    "comparison": ["data", "spelling", "dialog", "papers", "contexts", "table", "matrix", "contrast", "find"],
+    "trends": ["trends"],
+    "units": ["units"],
+}
+PAGE_BYTES = 4_800_000  # the data is cut to keep a page under this
 _LEAST_DATA_BYTES = 500_000
-_DATA_SLOT = Markup("<!--data-->")  # users' text cannot hold this once it is escaped
+_DATA_SLOT, _NOTE_SLOT = Markup("<!--data-->"), Markup("<!--note-->")  # users' text cannot hold these once escaped
 
 
 def html_page(
@@ -37,19 +41,27 @@ def html_page(
         return _page("trends", result, command, **trend_page.page_values(result))
     if isinstance(result, Units):
         return _page("units", result, command, **unit_page.page_values(result))
-    links = word_links(result)
+    return _comparison_page(result, posterior, command)
+
+
+def _comparison_page(comparison: Comparison, posterior: Posterior | None, command: str | None) -> str:
+    """Render the page first, because its size and its links decide what the data holds."""
+    if (matrix := comparison.matrix) is None:
+        raise ValueError("a page lists the documents, and this comparison has none; make it with differentia.compare")
+    whole, links = outline(comparison), Links(comparison, matrix)
     page = _page(
         "comparison",
-        result,
+        comparison,
         command,
-        title=_comparison_title(result),
-        outline=outline(result),
+        title=_comparison_title(comparison),
+        outline=whole,
         links=links,
         fit=fits.diagnose(posterior) if posterior else None,
         data=_DATA_SLOT,
+        left_out=_NOTE_SLOT,
     )
-    budget = max(PAGE_BYTES - len(page.encode()), _LEAST_DATA_BYTES)
-    return page.replace(_DATA_SLOT, page_data(result, links, budget))
+    data = PageData(comparison, matrix, whole, links, max(PAGE_BYTES - len(page.encode()), _LEAST_DATA_BYTES))
+    return page.replace(_NOTE_SLOT, data.left_out).replace(_DATA_SLOT, data.packed)
 
 
 def html_fragment(result: Comparison | Trends | Units | Explanation) -> str:

@@ -22,4 +22,4 @@ def as_csv(outline: Outline) -> str:
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
         return csv_cell(value)
-    return f"{value:.6g}" if isinstance(value, float) else value
+    return float(f"{value:.6g}") if isinstance(value, float) else value

@@ -1,7 +1,7 @@
 """An outline as styled lines of text. Users' text enters only as `rich.text.Text`, never as markup."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import NamedTuple, TextIO
 
@@ -17,6 +17,7 @@ from .sections import (
     Columns,
     Grid,
     GridCell,
+    GridRow,
     Lines,
     Outline,
     Paragraph,
@@ -90,7 +91,7 @@ def _block(block: Block) -> Iterator[Line]:
         case Paragraph():
             yield _line(block.text, _TONES[block.tone], "  ! " if block.tone == "warning" else "  ")
         case Table():
-            yield from _table(block.columns, block.rows)
+            yield from _table(block)
         case Words():
             yield _line(", ".join(block.words), lead="  ")
         case Lines():
@@ -102,14 +103,15 @@ def _block(block: Block) -> Iterator[Line]:
 
 
 def _grid(grid: Grid, width: int) -> Iterator[Line]:
-    """The words side by side, as many groups at a time as fit; then each row's quotes."""
+    """The cells side by side, as many groups at a time as fit; then each row's quotes."""
     names = min(max(cell_len(row.name) for row in grid.rows), _NAME_WIDTH)
     console, room = Console(), width - names - 2
     for part in grid.parts(max(room // (_CELL_WIDTH + 2), 1)):
         widths = [names, *[max(room // len(part) - 2, 10)] * len(part)]
         head = [[], *([Text(plain(grid.columns[at][0]), "bold cyan"), Text(grid.columns[at][1], "dim")] for at in part)]
         body = [
-            [[Text(plain(row.name), "bold")], *(_terms(row.cells[at], widths[1]) for at in part)] for row in grid.rows
+            [[Text(plain(row.name), "bold")], *(_terms(row, row.cells[at], widths[1]) for at in part)]
+            for row in grid.rows
         ]
         for cells in [head, *body]:
             yield _line("")
@@ -122,34 +124,38 @@ def _grid(grid: Grid, width: int) -> Iterator[Line]:
                 yield Line(Text("  ").join(padded), "  ")
     yield _line("")
     yield _line(grid.key, "dim", "  ")
-    for row in grid.rows:
-        pairs = zip(grid.columns, row.cells, strict=True)
-        if quotes := [replace(quote, label=name) for (name, _), cell in pairs for quote in cell.quotes]:
-            yield from _block(Section(row.name, [Quotes(quotes, numbered=False)], ", ".join(row.about)))
+    for section in grid.quote_sections():
+        yield from _block(section)
 
 
-def _terms(cell: GridCell, width: int) -> list[Text]:
-    """Lines that break between terms."""
-    lines: list[str] = []
-    for term in (plain(wording.term(term.word, term.documents, term.may_be_chance)) for term in cell.terms):
-        if lines and cell_len(f"{lines[-1]}, {term}") <= width:
-            term = f"{lines.pop()}, {term}"
-        lines.append(term)
-    return list(map(Text, lines)) or [Text(wording.NOTHING_OWN, "dim")]
+def _terms(row: GridRow, cell: GridCell, width: int) -> list[Text]:
+    """A line for each term. One that is too long hangs, and keeps its count beside its last word."""
+    lines = []
+    for term in cell.terms:
+        name = plain(term.name).split()
+        words = [*name[:-1], " ".join(filter(None, [*name[-1:], term.share, term.mark])) + ":" * bool(term.note)]
+        own: list[str] = []
+        for word in words + [part for part in re.split("(?<=,) ", plain(term.note)) if part]:
+            fits = own and cell_len(f"{own[-1]} {word}") <= width
+            own.append(f"{own.pop()} {word}" if fits else "  " * bool(own) + word)
+        lines += [Text(line, "bold" if term.mark else "") for line in own]
+    return lines or [Text("see the quotes below" if row.is_quoted and cell.quotes else row.empty, "dim")]
 
 
 def _line(text: str, style: str = "", lead: str = "") -> Line:
     return Line(Text(plain(text), style), lead)
 
 
-def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[Line]:
-    cells = [[plain(cell) for cell in row] for row in [columns, *rows]]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for number, row in enumerate(cells):
-        pads = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        figures = "".join(f"  {pad}{cell}" for pad, cell in zip(pads[1:], row[1:], strict=True))
-        name = (row[0] + pads[0], "bold" if number else "")
-        yield Line(Text.assemble(name, figures, style="" if number else "dim"), "  ")
+def _table(table: Table) -> Iterator[Line]:
+    rows = [[Text(plain(cell)) for cell in row] for row in [table.columns, *table.rows]]
+    for at, column in enumerate(zip(*rows, strict=True)):
+        width = max(cell.cell_len for cell in column)
+        for cell in column:
+            cell.align("left" if at in table.text_columns else "right", width)
+    yield Line(Text("  ", "dim").join(rows[0]), "  ")
+    for row in rows[1:]:
+        row[0].stylize("bold")
+        yield Line(Text("  ").join(row), "  ")
 
 
 def _quotes(block: Quotes) -> Iterator[Line]:

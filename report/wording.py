@@ -8,21 +8,19 @@ from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
 from ..results.comparison import Comparison, Group, Sentence, Word
+from ..results.evidence import Paper
 from ..results.explanation import ExplainedWord, Explanation
 from ..results.separation import SIGNIFICANCE
 from .escaping import shorten
 
 Label = TypeVar("Label")
 
-CHANCE_MARK = "†"
-CHANCE_NOTE = f"Words marked {CHANCE_MARK} may be chance (q ≥ {SIGNIFICANCE}, corrected for the whole vocabulary)."
-CHANCE_WARNING = "Read the words and sentences below as what chance alone could give."
-WORD_COLUMNS = ("Word", "Times as frequent", "90% interval", "Documents")
+MORE, LESS = "▲", "▼"
 EXPLANATION_COLUMNS = ("Word", "Weight", "Times as likely", "Background", "Shared topic", "Group")
+DESCRIPTION = "the words are a description, not tested differences"
 NO_SENTENCES = "No sentence was chosen."
 NOT_USED = "not used elsewhere"
-NOTHING_OWN = "nothing of its own"
-NO_WORDS = "No word stands out."
+NO_WORDS = "No word is shown to set this group apart."
 
 
 def count(number: int, noun: str) -> str:
@@ -39,9 +37,20 @@ def ratio(log_ratio: float) -> str:
     return f"{rounded:,.0f}" if rounded >= 10 else f"{rounded:.{1 if rounded >= 1 else 2}f}"
 
 
-def may_be_chance(word: Word) -> bool:
-    """Whether the word fails to pass the false discovery rate."""
-    return not word.q_value < SIGNIFICANCE
+def is_significant(word: Word) -> bool:
+    return word.q_value < SIGNIFICANCE
+
+
+def is_description(comparison: Comparison, group: Group) -> bool:
+    """Whether a group's words are listed without the support of a test."""
+    return not all(comparison.separation.tested and is_significant(word) for word in group.words)
+
+
+def mark(word: Word) -> str:
+    """`MORE` or `LESS` for a significant difference, and else nothing."""
+    if not is_significant(word):
+        return ""
+    return MORE if word.documents and (word.ratio is None or word.ratio > 1) else LESS
 
 
 def interval(word: Word) -> str:
@@ -49,27 +58,21 @@ def interval(word: Word) -> str:
     return f"{ratio(word.low)} or more" if unbounded else f"{ratio(word.low)} to {ratio(word.high)}"
 
 
-def figures(word: Word, scope: str = "") -> str:
-    """A word's ratio, interval and q-value in one line."""
-    q = f"q = {word.q_value:.2g}" if word.q_value >= 0.001 else "q < 0.001"
-    if word.other_uses == 0:
-        return f"not used by the others{scope}; {q}"
-    return f"{ratio(word.log_ratio)} times as frequent{scope} (90% interval {interval(word)}); {q}"
-
-
-def term(word: str, documents: int, is_doubtful: bool) -> str:
-    """A cell's word with its number of documents."""
-    return f"{word}{CHANCE_MARK if is_doubtful else ''} ({documents:,})"
-
-
-def word_row(word: Word, group: Group) -> tuple[str, str, str, str]:
-    """The cells under `WORD_COLUMNS`."""
-    return (
-        f"{word.shown} {CHANCE_MARK}" if may_be_chance(word) else word.shown,
-        NOT_USED if word.other_uses == 0 else ratio(word.log_ratio),
-        interval(word),
-        f"{word.documents:,} of {group.documents:,}",
-    )
+def figures(word: Word, is_tested: bool, scope: str = "") -> str:
+    """A word's ratio in one line, with its interval, q-value and posterior where the groups were tested."""
+    if not word.documents:
+        parts = [f"not used{scope}, unlike {count(word.other_documents or 0, 'document')} of the others"]
+    elif word.other_documents == 0:
+        parts = [f"not used by the others{scope}"]
+    else:
+        parts = [f"{ratio(word.log_ratio)} times as frequent{scope}" + f" (90% interval {interval(word)})" * is_tested]
+    if is_tested:
+        parts.append(f"q = {word.q_value:.2g}" if word.q_value >= 0.001 else "q < 0.001")
+    if is_tested and (belief := word.posterior):
+        probability = "over 0.99" if belief.probability > 0.99 else f"{belief.probability:.2f}"
+        credible = f"90% credible interval {ratio(belief.low)} to {ratio(belief.high)}"
+        parts.append(f"in the fitted story, {credible} and probability of a difference {probability}")
+    return "; ".join(parts)
 
 
 def comparison_scope(comparison: Comparison) -> str:
@@ -83,43 +86,48 @@ def comparison_scope(comparison: Comparison) -> str:
     return scope + design_scope(comparison.settings)
 
 
+def others(comparison: Comparison, group: str | None = None) -> str:
+    """What a group is set against."""
+    against = comparison.settings.get("against")
+    return f"“{against}”" if against and against != group else "the other groups"
+
+
 def design_scope(settings: Mapping[str, Any]) -> str:
     """What was held equal and what the evidence is, to follow a title."""
     scope = f", with {' and '.join(fields)} held equal" if (fields := settings.get("adjust")) else ""
     return scope + (f", clustered by {field}" if (field := settings.get("cluster")) else "")
 
 
-def has_chance_words(comparison: Comparison) -> bool:
-    """Whether `CHANCE_NOTE` is needed."""
-    return any(may_be_chance(word) for group in comparison.groups for word in group.words)
-
-
 def citation(sentence: Sentence, with_group: bool = False) -> str:
-    """Authors, year, title, document and page, as far as they are known."""
-    author, year = _lead_author(sentence.metadata.get("authors", "")), sentence.metadata.get("year")
-    title = shorten(sentence.title, 120) if sentence.title and sentence.title != sentence.document else None
-    place, page = _identifier(sentence), sentence.printed_page or sentence.page
-    place = place if page is None else f"{place}, p. {page}"
-    first, *rest = filter(None, [author, title, place or "unnamed document"])
-    parts = [f"{first} ({year})" if year else first, *rest]
+    """A sentence's paper and page."""
+    page = sentence.printed_page or sentence.page
+    cited = paper_citation(sentence) + ("" if page is None else f", p. {page}")
     if with_group and not sentence.document.startswith((f"{sentence.group}/", f"{sentence.group}[")):
-        parts.insert(0, sentence.group)
-    return " · ".join(parts)
+        return f"{sentence.group} · {cited}"
+    return cited
 
 
-def doi_link(sentence: Sentence) -> str:
+def paper_citation(paper: Paper | Sentence, title_length: int = 120) -> str:
+    """First author, year, title and id, as far as they are known."""
+    author, year = _lead_author(paper.metadata.get("authors", "")), paper.metadata.get("year")
+    title = shorten(paper.title, title_length) if paper.title and paper.title != paper.document else None
+    first, *rest = filter(None, [author, title, _identifier(paper) or "unnamed document"])
+    return " · ".join([f"{first} ({year})" if year else first, *rest])
+
+
+def doi_link(paper: Paper | Sentence) -> str:
     """Empty without a DOI. Only the DOI itself is taken from the field, so a link leads nowhere but to doi.org."""
-    written = sentence.metadata.get("doi", "")
+    written = paper.metadata.get("doi", "")
     found = re.search(r"\b10\.\d{4,9}(?:\.\d+)*/\S+", unquote(written) if "doi.org/" in written else written)
     return f"https://doi.org/{quote(found[0].rstrip('.,;'), safe='/():;', errors='replace')}" if found else ""
 
 
-def _identifier(sentence: Sentence) -> str:
+def _identifier(paper: Paper | Sentence) -> str:
     """A DOI or PMID says more than a record's place in an export."""
-    doi, pmid = sentence.metadata.get("doi"), sentence.metadata.get("pmid")
-    if sentence.document == pmid or re.fullmatch(r"record \d+|.*#\d+", sentence.document):
-        return doi or (f"PMID {pmid}" if pmid else sentence.document)
-    return sentence.document
+    doi, pmid = paper.metadata.get("doi"), paper.metadata.get("pmid")
+    if paper.document == pmid or re.fullmatch(r"record \d+|.*#\d+", paper.document):
+        return doi or (f"PMID {pmid}" if pmid else paper.document)
+    return paper.document
 
 
 def _lead_author(authors: str) -> str:

@@ -32,9 +32,6 @@ def check_outputs(args: argparse.Namespace) -> None:
                 raise ValueError(f"--{other} and --{flag} both name {path}; give each a file of its own")
 
 
-refuse_overwriting_inputs = check_outputs
-
-
 def add_output_arguments(parser: argparse.ArgumentParser, formats: tuple[str, ...] = FORMATS) -> Any:
     """Add --format, --report and --quiet, and return their group."""
     group = parser.add_argument_group("output")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..errors import InputError
 
-_SAVED = rb'.{8}\{"__metadata__":\{"differentia":"\{\\"kind\\": \\"%b\\"'
+_SAVED = rb'.{8}\{"__metadata__": ?\{"differentia": ?"\{\\"kind\\": \\"%b\\"'
 # How the first bytes of each kind of output look.
 _SIGNATURES = {
     "report": rb"\s*<!doctype html>\n.*\"Content-Security-Policy\".*\n\.differentia \{",

@@ -6,16 +6,23 @@ from ...results.trends import Trends
 from ...results.units import Units
 from ..sections import Outline
 from .comparison import comparison_outline
+from .experiments import Evaluation, evaluation_outline
 from .explanation import explanation_outline
 from .trends import trends_outline
 from .units import units_outline
 
-Result = Comparison | Trends | Units | Explanation
+Result = Comparison | Trends | Units | Explanation | Evaluation
 
 
 def outline(result: Result) -> Outline:
-    if isinstance(result, Comparison):
-        return comparison_outline(result)
-    if isinstance(result, Trends):
-        return trends_outline(result)
-    return units_outline(result) if isinstance(result, Units) else explanation_outline(result)
+    match result:
+        case Comparison():
+            return comparison_outline(result)
+        case Trends():
+            return trends_outline(result)
+        case Units():
+            return units_outline(result)
+        case Explanation():
+            return explanation_outline(result)
+        case Evaluation():
+            return evaluation_outline(result)

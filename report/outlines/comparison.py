@@ -2,63 +2,53 @@
 
 from ...results.comparison import Common, Comparison, Group
 from .. import wording
-from ..sections import Block, Columns, Outline, Paragraph, Part, Section, Words
+from ..sections import Block, Columns, Outline, Paragraph, Part, Record, Section, Words
 from .table import subject_parts, table_parts
 from .words import Scale, quotes, word_table
 
-_FEW_WORDS = f"Only the words without {wording.CHANCE_MARK} pass a test of their own; read the rest as chance."
-_WORD_COLUMNS = ("score", "low", "high", "q_value", "documents")
-_COUNT_COLUMNS = ("accuracy", "chance", "uses", "other_documents", "other_uses", "ratio")
-_SOURCE_COLUMNS = ("document", "title", "authors", "year", "doi", "page", "start", "end")
+# Later columns come last, so that each keeps its place.
+_CSV_COLUMNS = (
+    *("kind", "group", "rank", "text", "score", "low", "high", "q_value", "documents"),
+    *("document", "title", "authors", "year", "doi", "page", "start", "end", "p_value", "accuracy", "chance"),
+    *("uses", "other_documents", "other_uses", "ratio", "aspect", "share", "group_documents"),
+    *("higher", "lower", "no_difference", "median", "smallest", "largest"),
+    *("posterior_low", "posterior_high", "posterior_probability"),
+)
 
 
 def comparison_outline(comparison: Comparison) -> Outline:
     separation = comparison.separation
-    record = {"kind": "verdict", "text": separation.verdict, "p_value": separation.p_value}
-    record |= {"accuracy": separation.accuracy, "chance": separation.chance}
-    verdict = Paragraph(f"{separation.verdict} {separation.extent}".strip(), "verdict", records=[record])
-    footnotes = [Paragraph(wording.CHANCE_NOTE, "note")] if wording.has_chance_words(comparison) else []
-    if not separation.differ:
-        firm = not all(wording.may_be_chance(word) for group in comparison.groups for word in group.words)
-        advice = _FEW_WORDS if firm else wording.CHANCE_WARNING
-        verdict = Paragraph(f"{separation.verdict} {advice}", "warning", records=[record])
-        footnotes.append(Paragraph(separation.verdict, "warning"))  # the top has scrolled away by then
+    record: Record = {"kind": "verdict", "text": separation.verdict}
+    if separation.tested:
+        record |= {"p_value": separation.p_value, "accuracy": separation.accuracy, "chance": separation.chance}
+    is_doubtful = separation.tested and not separation.differ
+    verdict = f"{separation.verdict} {separation.extent}".strip()
     return Outline(
         title=wording.comparison_scope(comparison),
-        headline=[verdict],
+        headline=[Paragraph(verdict, "warning" if is_doubtful else "verdict", records=[record])],
         parts=[*table_parts(comparison), *subject_parts(comparison), *_groups(comparison), *_common(comparison.common)],
-        columns=(
-            "kind",
-            "group",
-            "rank",
-            "text",
-            *_WORD_COLUMNS,
-            *_SOURCE_COLUMNS,
-            "p_value",
-            *_COUNT_COLUMNS,
-            "aspect",
-            "share",
-        ),
+        columns=_CSV_COLUMNS,
         skipped=comparison.skipped,
         notices=comparison.notices,
-        footnotes=footnotes,
+        footnotes=[Paragraph(separation.headline, "warning")] if is_doubtful else [],  # the top has scrolled away
     )
 
 
 def _groups(comparison: Comparison) -> list[Part]:
-    scale = Scale.covering(comparison)
+    scale = Scale.covering(comparison) if comparison.separation.tested else None
 
     def section(group: Group) -> Section:
         summary = quotes(group.sentences, "sentence", group=group.name)
         blocks = [word_table(group, scale), summary if group.sentences else Paragraph(wording.NO_SENTENCES)]
-        return Section(group.name, blocks, wording.count(group.documents, "document"))
+        note = wording.count(group.documents, "document")
+        if wording.is_description(comparison, group):
+            note += f"; {wording.DESCRIPTION}"
+        return Section(group.name, blocks, note)
 
     title = "What sets each group apart" if comparison.separation.differ else "Each group’s words and sentences"
-    others = "the group it is set against" if comparison.settings.get("against") else "the others"
-    guide = (
-        f"Ratio is how many times as frequent a word is in the group as in {others}, drawn with its 90% interval. "
-        "Docs counts the group’s documents that use it. Sentences are quoted verbatim."
-    )
+    guide = f"Ratio is how many times as frequent a word is in the group as in {wording.others(comparison)}"
+    guide += ", drawn with its 90% interval." if scale else "."
+    guide += " Docs counts the group’s documents that use it. Sentences are quoted verbatim."
     return [Part("groups", "Groups", [Columns([section(group) for group in comparison.groups])], title, guide)]
 
 

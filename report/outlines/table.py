@@ -1,11 +1,15 @@
 """The comparison table and the subjects."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import asdict
 
-from ...results.comparison import Aspect, Cell, Comparison
+from ...results.comparison import Aspect, Cell, Comparison, SampleSize, Subject, Uptake, Word
+from ...results.evidence import DIRECTIONS, PARTICIPANTS
+from ...results.separation import SIGNIFICANCE
 from .. import wording
-from ..sections import Grid, GridCell, GridRow, Part, Record, Section, Table, Term
-from .words import quotes
+from ..sections import Count, Counted, Counts, Grid, GridCell, GridRow, Part, Record, Section, Term
+from .words import quotes, word_record
 
 SHOWN_SUBJECTS = 12
 _SIDE_BY_SIDE = 4  # groups; with more, a subject names only those that take it up most
@@ -14,53 +18,119 @@ _SIDE_BY_SIDE = 4  # groups; with more, a subject names only those that take it 
 def table_parts(comparison: Comparison) -> list[Part]:
     if not comparison.aspects:
         return []
-    rows = [GridRow(row.name, row.words, [_cell(cell) for cell in row.cells]) for row in comparison.aspects]
-    key = "A cell has the words that mark its group in that row, each with how many documents use it there."
-    if any(term.may_be_chance for row in rows for cell in row.cells for term in cell.terms):
-        key += f" Those marked {wording.CHANCE_MARK} may be chance."
+    cells = _Cells(comparison)
+    rows = [
+        GridRow(row.name, row.words, [cells.make(row, cell) for cell in row.cells], not row.lists_concepts)
+        for row in comparison.aspects
+    ]
     columns = [(group.name, wording.count(group.documents, "document")) for group in comparison.groups]
-    records = [record for row in comparison.aspects for cell in row.cells for record in _records(row, cell)]
-    return [Part("table", "Table", [Grid(columns, rows, key, records=records)])]
+    records = [record for row in comparison.aspects for cell in row.cells for record in cells.records(row, cell)]
+    key = _key(comparison, rows)
+    return [Part("table", "Table", [Grid(columns, rows, key, records=[*records, {"kind": "key", "text": key}])])]
+
+
+def counted_word(row: Aspect, word: Word) -> Counted:
+    return Counted("entry" if row.lists_concepts else "word", row.name, word.shown)
+
+
+def counted_subject(subject: Subject) -> Counted:
+    return Counted("subject", str(subject.topic), ", ".join(subject.words))
+
+
+class _Cells:
+    """Makes a comparison's cells and their CSV records."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison, self.is_tested = comparison, comparison.separation.tested
+        self.sizes = {group.name: group.documents for group in comparison.groups}
+        self.keys: dict[tuple[str, str, str], list[str]] = defaultdict(list)  # by group, row and term
+        if matrix := comparison.matrix:
+            for entry in matrix.entries:
+                paper = matrix.papers[entry.paper]
+                if key := paper.metadata.get("key"):
+                    self.keys[paper.group, entry.aspect, entry.term].append(key)
+
+    def make(self, row: Aspect, cell: Cell) -> GridCell:
+        terms = [self._term(row, cell.group, word) for word in cell.words]
+        if cell.participants:
+            terms.append(self._sample_size(cell.group, cell.participants))
+        if row.lists_concepts:
+            note = f"{cell.documents:,} of {wording.count(self.sizes[cell.group], 'document')} have an entry here"
+        else:
+            note = f"{cell.share:.0%} of its sentences, in {wording.count(cell.documents, 'document')}"
+        return GridCell(terms, quotes(cell.sentences, "", labelled=False).quotes, note)
+
+    def records(self, row: Aspect, cell: Cell) -> Iterator[Record]:
+        place = {"aspect": row.name, "group": cell.group, "group_documents": self.sizes[cell.group]}
+        text = self.make(row, cell).text
+        yield place | {"kind": "cell", "text": text, "share": cell.share, "documents": cell.documents}
+        for rank, word in enumerate(cell.words, 1):
+            yield word_record(word, self.is_tested) | place | {"kind": "cell word", "rank": rank}
+        if cell.participants:
+            yield asdict(cell.participants) | place | {"kind": "sample size"}
+        yield from (record | place for record in quotes(cell.sentences, "cell sentence").records)
+
+    def _term(self, row: Aspect, group: str, word: Word) -> Term:
+        size, tally = self.sizes[group], word.directions or {}
+        figures = wording.figures(word, self.is_tested, " in this row")
+        count = Count(counted_word(row, word), group, word.documents, size, figures)
+        directions = sorted(filter(tally.get, DIRECTIONS), key=lambda direction: -tally[direction])
+        notes = [direction if size == 1 else f"{direction} in {tally[direction]:,}" for direction in directions]
+        if size == 1 and word.other_documents == 0:
+            against = self.comparison.settings.get("against", group)
+            notes.append("only here" if against in (None, group) else f"not in “{against}”")
+        mark = wording.mark(word) if self.is_tested and size > 1 else ""
+        return Term(word.shown, count, mark, ", ".join(notes), self.keys.get((group, row.name, word.shown), ()))
+
+    def _sample_size(self, group: str, sizes: SampleSize) -> Term:
+        name, extent = f"n = {sizes.median:,.0f}", ""
+        if sizes.documents > 1:
+            name, extent = f"median {name}", f"from {sizes.smallest:,} to {sizes.largest:,} participants"
+        count = Count(Counted("entry", PARTICIPANTS, None), group, sizes.documents, self.sizes[group], extent)
+        return Term(name + (", stated in" if count.out_of > 1 else ""), count)
+
+
+def _key(comparison: Comparison, rows: list[GridRow]) -> str:
+    """Say how to read the table, naming only what it holds."""
+    terms = [term for row in rows for cell in row.cells for term in cell.terms]
+    key = ["n/N: n of the group’s N documents."]
+    if any(term.mark for term in terms):
+        marks = f"{wording.MORE} more, {wording.LESS} less often"
+        key.append(f"{marks} than in {wording.others(comparison)} (q < {SIGNIFICANCE}); the rest is description.")
+    else:
+        key.append("The cells describe each group; none shows a tested difference.")
+    if any(word.directions for row in comparison.aspects for cell in row.cells for word in cell.words):
+        key.append("Higher and lower, against each study’s comparator, count reports and are no meta-analysis.")
+    if any(term.note.endswith("only here") for term in terms):
+        key.append("Only here: no other document has it in this row.")
+    return " ".join(key)
 
 
 def subject_parts(comparison: Comparison) -> list[Part]:
     if not comparison.subjects:
         return []
     sizes, shown = {group.name: group.documents for group in comparison.groups}, comparison.subjects[:SHOWN_SUBJECTS]
-    if len(sizes) <= _SIDE_BY_SIDE:
-        columns = ["Subject", *sizes]
-        figures = [[f"{cell.documents:,} of {sizes[cell.group]:,}" for cell in subject.cells] for subject in shown]
-    else:
-        columns = ["Subject", "Most in", "Then in"]
-        leaders = [sorted(subject.cells, key=lambda cell: -cell.share)[:2] for subject in shown]
-        figures = [
-            [f"{c.group}: {c.documents:,} of {sizes[c.group]:,}" if c.documents else "" for c in two] for two in leaders
-        ]
+    is_wide = len(sizes) > _SIDE_BY_SIDE
+
+    def cells(subject: Subject) -> list[Uptake]:
+        return sorted(subject.cells, key=lambda cell: -cell.share)[:2] if is_wide else subject.cells
+
+    def text(count: Count) -> str:
+        figures = f"{count.documents:,} of {count.out_of:,}"
+        return (f"{count.group}: {figures}" if count.documents else "") if is_wide else figures
+
+    counts = [
+        [Count(counted_subject(subject), cell.group, cell.documents, sizes[cell.group]) for cell in cells(subject)]
+        for subject in shown
+    ]
+    rows = [[", ".join(subject.words), *map(text, own)] for subject, own in zip(shown, counts, strict=True)]
     records = [
         vars(cell) | {"kind": "subject", "rank": rank, "text": ", ".join(subject.words)}
         for rank, subject in enumerate(comparison.subjects, 1)
         for cell in subject.cells
     ]
-    rows = [[", ".join(subject.words), *own] for subject, own in zip(shown, figures, strict=True)]
     note = "documents that take each up"
     if len(shown) < len(comparison.subjects):
         note += f"; the {len(shown)} of {len(comparison.subjects)} that most divide the groups"
-    return [Part("subjects", "Subjects", [Section("Subjects", [Table(columns, rows, records=records)], note)])]
-
-
-def _cell(cell: Cell) -> GridCell:
-    terms = [
-        Term(word.word, word.documents, wording.may_be_chance(word), wording.figures(word, " in this row"))
-        for word in cell.words
-    ]
-    note = f"{cell.share:.0%} of its sentences, in {wording.count(cell.documents, 'document')}"
-    return GridCell(terms, quotes(cell.sentences, "", labelled=False).quotes, note)
-
-
-def _records(row: Aspect, cell: Cell) -> Iterator[Record]:
-    place = {"aspect": row.name, "group": cell.group}
-    text = ", ".join(word.word for word in cell.words) or wording.NOTHING_OWN
-    yield place | {"kind": "cell", "text": text, "share": cell.share, "documents": cell.documents}
-    for rank, word in enumerate(cell.words, 1):
-        yield word.to_dict() | place | {"kind": "cell word", "rank": rank, "text": word.word}
-    yield from (record | place for record in quotes(cell.sentences, "cell sentence").records)
+    table = Counts(["Subject", *(["Most in", "Then in"] if is_wide else sizes)], rows, counts, records=records)
+    return [Part("subjects", "Subjects", [Section("Subjects", [table], note)])]

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...results.comparison import Comparison, Group, Sentence
+from ...results.comparison import Comparison, Group, Sentence, Word
 from .. import wording
-from ..sections import Block, Interval, Intervals, Paragraph, Quote, Quotes, Record
+from ..sections import Block, Count, Counted, Interval, ListedWord, Paragraph, Quote, Quotes, Record, WordTable
 
 
 @dataclass(frozen=True)
@@ -33,27 +33,39 @@ class Scale:
         ratios = (1, 2, 4) if span < 2 else (1, 3, 10) if span < 3.5 else (1, 10, 100) if span < 9 else (1, 100)
         return [(str(ratio), self.at(math.log(ratio))) for ratio in ratios if math.log(ratio) <= self.high]
 
+    def interval(self, word: Word) -> Interval:
+        positions = self.at(word.log_ratio), self.at(word.low), self.at(word.high)
+        return Interval(*positions, word.high > self.high, wording.interval(word))
 
-def word_table(group: Group, scale: Scale) -> Block:
+
+def word_table(group: Group, scale: Scale | None) -> Block:
+    """A group's words. Groups that were not tested have no `scale`, and their words no intervals."""
     if not group.words:
         return Paragraph(wording.NO_WORDS)
-    intervals = [
-        Interval(
-            word.shown,
-            scale.at(word.log_ratio),
-            scale.at(word.low),
-            scale.at(word.high),
-            word.high > scale.high,
-            wording.may_be_chance(word),
-        )
-        for word in group.words
-    ]
-    records = [
-        word.to_dict() | {"kind": "word", "group": group.name, "rank": rank, "text": word.word}
-        for rank, word in enumerate(group.words, 1)
-    ]
-    rows = [wording.word_row(word, group) for word in group.words]
-    return Intervals(wording.WORD_COLUMNS, rows, intervals, scale.ticks(), records=records)
+    listed, rows, records = [], [], []
+    for rank, word in enumerate(group.words, 1):
+        figures = wording.figures(word, scale is not None)
+        count = Count(counted_in_text(word), group.name, word.documents, group.documents, figures)
+        ratio = wording.NOT_USED if word.other_documents == 0 else wording.ratio(word.log_ratio)
+        listed.append(ListedWord(word.word, word.shown, ratio, count, scale.interval(word) if scale else None))
+        interval = [wording.interval(word)] if scale else []
+        rows.append([word.shown, ratio, *interval, f"{word.documents:,} of {group.documents:,}"])
+        records.append(word_record(word, scale is not None) | {"kind": "word", "group": group.name, "rank": rank})
+    columns = ["Word", "Times as frequent", *(["90% interval"] if scale else []), "Documents"]
+    return WordTable(columns, rows, listed, scale.ticks() if scale else [], records=records)
+
+
+def counted_in_text(word: Word) -> Counted:
+    return Counted("word", "", word.shown)
+
+
+def word_record(word: Word, is_tested: bool) -> Record:
+    """A word's figures by CSV column."""
+    record = word.to_dict() | {"text": word.word}
+    record |= {direction.replace(" ", "_"): papers for direction, papers in (word.directions or {}).items()}
+    if not is_tested:
+        return record | dict.fromkeys(("low", "high", "q_value"))
+    return record | {f"posterior_{name}": value for name, value in (record["posterior"] or {}).items()}
 
 
 def quotes(
@@ -66,6 +78,8 @@ def quotes(
             wording.citation(each, with_group),
             each.aspect or "" if labelled else "",
             wording.doi_link(each),
+            each.index,
+            each.metadata.get("key", ""),
         )
         for each in sentences
     ]

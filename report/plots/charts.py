@@ -1,5 +1,6 @@
 """Matplotlib plots of plain records and arrays. Each draws on `ax`, or on a new figure, and returns the axes."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,6 @@ import numpy as np
 from ...results.comparison import Comparison
 from ...results.distributions import Distributions
 from ...results.posterior import Posterior
-from ...results.separation import NOT_SHOWN_TO_DIFFER
 from ...results.units import Units
 from .. import wording
 from ..escaping import plot_label
@@ -47,26 +47,23 @@ def convergence(posterior: Posterior, ax: "Axes | None" = None) -> "Axes":
 
 def word_differences(comparison: Comparison, group: str, words: int = 15, ax: "Axes | None" = None) -> "Axes":
     """A group's most telling words: how many times as frequent each is, with its 90% interval."""
-    listed = comparison.groups[_index([entry.name for entry in comparison.groups], group)].words[:words]
+    own = comparison.groups[_index([entry.name for entry in comparison.groups], group)]
+    listed, separation = own.words[:words], comparison.separation
     ax = prepare(ax, 1.4 + 0.28 * len(listed))
     rows = np.arange(len(listed))
     scores, lows, highs = np.exp([[word.log_ratio, word.low, word.high] for word in listed]).reshape(-1, 3).T
-    chance = np.array([wording.may_be_chance(word) for word in listed], dtype=bool)
     ax.set_xscale("log")
-    ax.hlines(rows, lows, highs, color=BLUE, alpha=0.5, linewidth=2)
-    ax.scatter(scores[~chance], rows[~chance], color=BLUE, zorder=3)
-    if chance.any():
-        ax.scatter(scores[chance], rows[chance], facecolor="white", edgecolor=BLUE, zorder=3)
+    if separation.tested:
+        ax.hlines(rows, lows, highs, color=BLUE, alpha=0.5, linewidth=2)
+    ax.scatter(scores, rows, color=BLUE, zorder=3)
     ax.axvline(1, color=GREY, linewidth=0.8)
     ax.set_xlim(lows.min(initial=1) / 1.2, highs.max(initial=2) * 1.2)
     plain_log_ticks(ax.xaxis, "×")
-    name_rows(ax, [word.word for word in listed])
-    against = comparison.settings.get("against")
-    others = plot_label(against) if against and against != group else "the other groups"
-    key = "\nhollow: may be chance" if chance.any() else ""
-    ax.set_xlabel(f"times as frequent as in {others}, with 90% interval{key}")
-    separation = comparison.separation
-    doubt = "" if separation.differ else f"\n{NOT_SHOWN_TO_DIFFER} (p = {separation.p_value:.3f})"
+    name_rows(ax, [word.shown for word in listed])
+    label = f"times as frequent as in {plot_label(wording.others(comparison, group))}"
+    label += ", with 90% interval" * separation.tested
+    ax.set_xlabel(label + f"\n{wording.DESCRIPTION}" * wording.is_description(comparison, own))
+    doubt = "" if separation.differ else "\n" + textwrap.fill(plot_label(separation.headline, 200), 70)
     ax.set_title(plot_label(group, 60) + doubt, loc="left")
     return ax
 

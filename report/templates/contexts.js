@@ -1,10 +1,8 @@
-// A word in context in each group. `data` is described in page_data.py.
-const data = JSON.parse(byId("data").textContent);
+// A word in context in each group.
 const CUT = "This word’s rates and further examples were left out to keep the file small.";
 
 const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 2 });
-const usedIn = (word, group) =>
-  `${word.documents[group].toLocaleString("en")} of ${data.sizes[group].toLocaleString("en")} documents`;
+const usedIn = (word, group) => `${number(word.documents[group])} of ${counted(data.sizes[group], "document")}`;
 
 // An unused word has a small rate, for the plot's log scales, which should not be read as use.
 const rateIn = (word, group) => (word.documents[group] && !word.unmatched?.includes(group) ? word.rates[group] : 0);
@@ -12,20 +10,8 @@ const rateIn = (word, group) => (word.documents[group] && !word.unmatched?.inclu
 function frequency(word, group) {
   const uses = word.uses?.[group];
   const rate = rateIn(word, group) && `${figure(word.rates[group])} per 10,000 words${data.held}`;
-  return [uses && `${uses.toLocaleString("en")} ${uses === 1 ? "use" : "uses"}`, rate].filter(Boolean).join(", ");
+  return [uses && counted(uses, "use"), rate].filter(Boolean).join(", ");
 }
-
-function quotation([sentence, ...edges]) {
-  const [, text, source, link] = data.sentences[sentence];
-  const letters = [...text];
-  const pieces = [0, ...edges].map((start, at) => letters.slice(start, edges[at]).join(""));
-  const marked = pieces.map((piece, at) => (at % 2 ? html("mark", {}, piece) : piece));
-  const doi = link ? [" ", html("a", { class: "doi", href: link, target: "_blank", rel: "noreferrer" }, "DOI")] : [];
-  return html("li", {}, html("p", { class: "quote", dir: "auto" }, ...marked), html("cite", {}, source, ...doi));
-}
-
-const groupOf = ([sentence]) => data.sentences[sentence][0];
-const sum = (values) => values.reduce((a, b) => a + b, 0);
 
 // The word's forms, the commonest first, with their shares of its uses in one group or in all.
 function formShares(word, group) {
@@ -44,17 +30,20 @@ function wordButton(index) {
 
 function contextRow(word, group, highest) {
   const head = html("div", {}, html("h3", { dir: "auto" }, data.groups[group]));
+  const count = countOf({ kind: "word", row: "", name: word.text }, group);
   if (word.rates) {
     const rate = rateIn(word, group);
+    const users = count ? opener({ kind: "count", index: data.counts.indexOf(count) }, usedIn(word, group)) : usedIn(word, group);
     head.append(
       html("div", { class: "bar", style: `--width:${(100 * rate) / (highest || 1)}%` }),
-      html("p", { class: "note" }, `in ${usedIn(word, group)}`, html("br"), frequency(word, group)),
+      html("p", { class: "note" }, "in ", users, html("br"), frequency(word, group)),
     );
   }
   const forms = word.forms ? formShares(word, group) : [];
   if (forms.length) head.append(html("p", { class: "note forms" }, `as ${forms.slice(0, 3).join(", ")}${forms[3] ? ", …" : ""}`));
-  if (word.listed?.[group]) head.append(html("p", { class: "note listed" }, word.listed[group]));
-  const quotes = word.quotes.filter((quote) => groupOf(quote) === group).map(quotation);
+  if (count) head.append(html("p", { class: "note listed" }, count.figures));
+  word.pattern ??= spelling([word.text, ...Object.keys(word.forms ?? {})]);
+  const quotes = word.quotes.filter(({ paper }) => paper.group === group).map((sentence) => quotation(sentence, word.pattern));
   const absence = word.rates && !word.documents[group] ? "Not used in this group." : "No example in this report.";
   const body = quotes.length ? html("ul", { class: "quotes" }, ...quotes) : html("p", { class: "note" }, absence);
   return html("section", { class: "context" }, head, body);
@@ -63,8 +52,7 @@ function contextRow(word, group, highest) {
 // The groups in `first` lead, and `lead` is a sentence about them. The rest follow by rate.
 views.word = ({ index, first = [], lead }) => {
   const word = data.words[index];
-  if (!word) return null;
-  const groups = word.rates ? [...data.groups.keys()].sort((a, b) => rateIn(word, b) - rateIn(word, a)) : word.quotes.map(groupOf);
+  const groups = word.rates ? [...data.groups.keys()].sort((a, b) => rateIn(word, b) - rateIn(word, a)) : word.quotes.map(({ paper }) => paper.group);
   const highest = word.rates && rateIn(word, groups[0]);
   const order = new Set([...groups.filter((group) => first.includes(group)), ...groups]);
   const body = html("div", {}, lead ? html("p", {}, lead) : "");
@@ -77,6 +65,7 @@ views.word = ({ index, first = [], lead }) => {
 document.addEventListener("click", ({ target }) => {
   const word = target.closest("[data-word]");
   if (!word || word.closest("#contrast") || (word.matches("mark") && isSelecting())) return;
+  if (word.closest("#found") && contrast) return contrast.open(Number(word.dataset.word));
   const group = word.closest(".group")?.id.replace("group-", "");
   openView({ kind: "word", index: Number(word.dataset.word), first: group ? [group - 1] : [] });
 });

@@ -112,8 +112,8 @@ function contrastPlot(plot) {
     plot.setAttribute("viewBox", `0 0 ${frame.width} ${frame.height}`);
     plot.replaceChildren(...axes(), ...dots, ...labels(named), cursor);
     byId("leaders").replaceChildren(...leaders.map(leaderList));
+    sought = pointOf(sought?.index);
     select(pointOf(current?.index));
-    answer();
   }
 
   function select(point) {
@@ -121,7 +121,7 @@ function contrastPlot(plot) {
     plot.style.cursor = point ? "pointer" : "";
     cursor.replaceChildren();
     for (const label of plot.querySelectorAll("[data-word]")) label.style.opacity = label.dataset.word === `${point?.index}` ? 0 : "";
-    byId("readout").replaceChildren(...(point && point !== sought ? described(point) : [HINT]));
+    byId("readout").replaceChildren(...(point ? described(point) : [HINT]));
     if (!point) return;
     const { word, ratio, margin, x, y } = point;
     const anchor = x < 120 ? "start" : x > frame.width - 90 ? "end" : "middle";
@@ -154,26 +154,11 @@ function contrastPlot(plot) {
     return [html("strong", {}, word.text), word.rates ? ` ${neither}.` : `. ${CUT}`];
   }
 
-  // The answer to what is typed has its own place, which pointing at the plot leaves alone.
-  function answer() {
-    const typed = byId("find").value.trim();
-    const { match, near } = findWord(typed);
-    sought = pointOf(match);
-    byId("found").replaceChildren();
-    if (!typed) return;
-    const line = html("p");
-    if (match < 0) {
-      const size = data.words.length.toLocaleString("en");
-      line.append(`“${typed}” is not in this report, which holds only the ${size} words and phrases that are listed or commonest, without stop words.`);
-    } else {
-      const word = data.words[match];
-      if (folded(typed) !== folded(word.text)) line.append(`“${typed}” is counted under “${word.text}”. `);
-      line.append(...(sought ? described(sought) : unplotted(word)), " ", html("button", { type: "button", "data-word": match }, "Show examples"));
-    }
-    byId("found").append(line);
-    const others = near.map((index) => html("li", {}, wordButton(index)));
-    if (others.length) byId("found").append(html("ul", { class: "word-list" }, html("li", {}, "Near it:"), ...others));
+  // Rings the word that Find was asked for, and returns a sentence about it.
+  function seek(index) {
+    sought = pointOf(index);
     select(sought);
+    return sought ? described(sought) : index === undefined ? [] : unplotted(data.words[index]);
   }
 
   function pointAt({ target, offsetX, offsetY }) {
@@ -199,17 +184,6 @@ function contrastPlot(plot) {
   });
 
   byId("contrast").addEventListener("click", ({ target }) => target.dataset.word && open(Number(target.dataset.word)));
-  byId("find").addEventListener("input", () => {
-    select();
-    answer();
-    if (plot.getBoundingClientRect().bottom > innerHeight) byId("find").closest(".controls").scrollIntoView();
-  });
-  byId("find").addEventListener("keydown", (event) => {
-    const { match } = event.key === "Enter" ? findWord(event.target.value) : {};
-    if (!(match >= 0)) return;
-    event.preventDefault();
-    open(match);
-  });
 
   menus.forEach((menu, side) => {
     menu.append(...data.groups.map((name, group) => html("option", { value: group }, name)));
@@ -223,6 +197,8 @@ function contrastPlot(plot) {
   });
   addEventListener("resize", () => plot.clientWidth !== frame.width && draw());
   draw();
+  return { seek, open };
 }
 
-if (byId("plot")) contrastPlot(byId("plot"));
+let contrast;
+if (byId("plot")) ready.then(() => (contrast = contrastPlot(byId("plot"))));

@@ -2,29 +2,36 @@
 const dialog = byId("word");
 const views = {}; // by kind, a function from the view to its title and contents
 const kept = { ...history.state?.kept }; // what outlives a reload
+const fingerprint = byId("data").textContent.slice(-16); // gzip ends with a checksum
+const buttons = () => [...byId("contexts").querySelectorAll("button")];
 let before; // the focus and the scroll position when it opened
 let leaving = false;
 let pressedOutside = false;
 
 const remember = (values) => history.replaceState({ ...history.state, kept: Object.assign(kept, values) }, "");
+const amendView = (values) => history.replaceState({ ...history.state, view: { ...history.state.view, ...values } }, "");
 
-function showCurrentView() {
-  const { view, depth } = history.state ?? {};
-  const shown = view && views[view.kind](view);
+async function showCurrentView() {
+  await ready;
+  const { view, depth, top = 0, focus } = history.state ?? {};
   leaving = false;
-  if (!shown) return dialog.close();
-  const [title, ...contents] = shown;
+  // A view in the history may be of an earlier report at this address.
+  if (!view || history.state.file !== fingerprint) return dialog.close();
+  const [title, ...contents] = views[view.kind](view);
   byId("word-title").textContent = title;
   byId("contexts").replaceChildren(...contents);
   byId("back").hidden = depth < 2;
+  dialog.dataset.kind = view.kind;
   if (!dialog.open) dialog.showModal();
-  dialog.querySelector(".close").focus();
-  dialog.scrollTop = 0;
+  (buttons()[focus] ?? dialog.querySelector(".close")).focus();
+  dialog.scrollTop = top;
 }
 
 function openView(view) {
-  if (!dialog.open) before = { opener: document.activeElement, top: scrollY };
-  history.pushState({ kept, view, depth: dialog.open ? history.state.depth + 1 : 1 }, "");
+  const focus = buttons().indexOf(document.activeElement);
+  if (dialog.open) history.replaceState({ ...history.state, top: dialog.scrollTop, focus }, "");
+  else before = { opener: document.activeElement, top: scrollY };
+  history.pushState({ kept, view, file: fingerprint, depth: dialog.open ? history.state.depth + 1 : 1 }, "");
   showCurrentView();
 }
 
@@ -56,5 +63,9 @@ addEventListener("popstate", () => {
   showCurrentView();
 });
 addEventListener("DOMContentLoaded", showCurrentView);
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-view]");
+  if (button) openView(JSON.parse(button.dataset.view));
+});
 
 byId("group-menu")?.addEventListener("click", ({ currentTarget }) => currentTarget.hidePopover());

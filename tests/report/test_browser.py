@@ -11,7 +11,7 @@ def test_clicking_a_word_shows_it_in_each_group(open_page, make_comparison):
     page = open_page(make_comparison())
     page.locator("#group-1").get_by_role("button", name="pollen").click()
     rows = page.locator("dialog .context")
-    expect(rows).to_contain_text(["in 9 of 10 documents80 per 10,000 words", "Some pollen drifts out to sea."])
+    expect(rows).to_contain_text(["in 9 of 10 documents18 uses, 80 per 10,000 words", "Some pollen drifts out to sea."])
     expect(rows.locator("mark")).to_have_text(["pollen", "pollen"])
     expect(rows.last.locator("cite")).to_contain_text("drift.pdf, p. 3")
     page.get_by_role("button", name="Close").click()
@@ -27,7 +27,7 @@ def test_comparison_works_by_keyboard_alone(open_page, make_comparison):
     expect(page.locator("#word-title")).to_contain_text("pollen")
     page.keyboard.press("Escape")
     expect(page.locator("#group-1").get_by_role("button", name="pollen")).to_be_focused()
-    page.locator("#find").focus()
+    page.locator("#second").focus()
     for key in ("Tab", "ArrowLeft"):
         page.keyboard.press(key)
     expect(page.locator("#readout")).to_contain_text("krill is used in whales, and not used in bees.")

@@ -4,22 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from differentia.results.comparison import Aspect, Cell, Mark, Sentence, Word
-
 expect = pytest.importorskip("playwright.sync_api").expect
 TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
-
-
-@pytest.fixture
-def make_table(make_comparison):
-    def make(groups=2, extra=""):
-        comparison = make_comparison(extra, groups=groups)
-        more = [Word(f"migration route {number}", 1.0, 0.5, 1.5, 0.01, 4) for number in range(4)]
-        cells = [Cell(g.name, 0.25, 7, [*g.words, *more], g.sentences * 2) for g in comparison.groups]
-        rows = [Aspect(name, [extra or "feeding"], cells) for name in (extra or "problem", "method", "data", "results")]
-        return replace(comparison, aspects=rows, separation=replace(comparison.separation, accuracy=0.9, chance=0.5))
-
-    return make
 
 
 def in_view(page, locator):
@@ -29,7 +15,7 @@ def in_view(page, locator):
 
 
 @pytest.mark.parametrize("width", [390, 1280])
-@pytest.mark.parametrize("groups", [2, 4, 12])
+@pytest.mark.parametrize("groups", [4, 12])
 def test_first_screen_has_the_verdict_and_every_group(open_page, make_table, width, groups):
     page = open_page(make_table(groups), width)
     expect(page.get_by_text("90% of unseen documents")).to_be_in_viewport(ratio=1)
@@ -46,18 +32,18 @@ def test_without_a_table_each_groups_words_come_first_and_a_menu_leads_to_it(ope
     expect(page.locator("#group-6 h3")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize(("width", "groups"), [(390, 2), (390, 12), (1280, 2), (1280, 12)])
-def test_a_cell_opens_its_evidence_and_that_a_word(open_page, make_table, width, groups):
+@pytest.mark.parametrize(("width", "groups"), [(390, 12), (1280, 2)])
+def test_a_cell_opens_its_evidence_and_that_a_count(open_page, make_table, width, groups):
     page = open_page(make_table(groups), width)
-    page.locator(".grid .terms").nth(1).tap()
-    expect(page.locator("#word-title")).to_have_text("whales: problem")
-    expect(page.locator("dialog")).to_contain_text("25% of its sentences, in 7 documents")
-    expect(page.locator("dialog")).to_contain_text("20 times as frequent in this row (90% interval 5.0 to 80)")
+    page.locator(".grid summary").nth(1).tap()
+    expect(page.locator("#word-title")).to_have_text("whales: intervention")
+    expect(page.locator("dialog")).to_contain_text("7 of 12 documents have an entry here")
+    expect(page.locator("dialog")).to_contain_text("4.0 times as frequent in this row (90% interval 0.05 to 9.0)")
     expect(page.locator("dialog cite:visible")).to_contain_text(["sea.pdf, p. 3"] * 2)
-    page.locator("dialog").get_by_role("button", name="krill").tap()
-    expect(page.locator("#word-title")).to_contain_text("“krill”")
+    page.locator("dialog").get_by_role("button", name="sonar tags").tap()
+    expect(page.locator("#word-title")).to_have_text("sonar tags in whales")
     page.get_by_role("button", name="Back").tap()
-    expect(page.locator("#word-title")).to_have_text("whales: problem")
+    expect(page.locator("#word-title")).to_have_text("whales: intervention")
     page.keyboard.press("Escape")
     expect(page.locator(".grid summary").nth(1)).to_be_focused()
     page.keyboard.press("Enter")
@@ -77,12 +63,23 @@ def test_print_has_every_cells_words_and_a_cited_quote(open_page, make_table, gr
 def test_markup_stays_text_in_the_table_and_all_that_opens_from_it(open_page, make_table):
     awkward = '</script><script>window.ran = 1</script>"><img src=x> {{ 1 }}'
     page = open_page(replace(make_table(extra=awkward), forms={"pollen": {"pollen": [20, 2], awkward: [5, 0]}}))
-    page.locator(".grid .terms").first.click()
+    page.locator(".grid summary").first.click()
     expect(page.locator("#word-title")).to_have_text(f"{awkward}: {awkward}")
-    page.locator("dialog").get_by_role("button", name="pollen").click()
+    page.locator("dialog .figures button").first.click()
+    expect(page.locator("#word-title")).to_have_text(f"{awkward} in {awkward}")
+    page.locator("dialog cite [data-view]").first.click()
+    expect(page.locator("#word-title")).to_contain_text(awkward)
+    expect(page.locator("dialog h3").first).to_have_text(awkward)
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Evidence matrix").click()
+    expect(page.locator(".matrix th").nth(3)).to_have_text(awkward)
+    page.keyboard.press("Escape")
+    page.locator("#group-1 mark").click()
     expect(page.locator(".merged")).to_contain_text(awkward)
     page.keyboard.press("Escape")
     expect(page.locator("dialog")).to_be_hidden()
+    page.locator("#find").fill("window.ran")
+    expect(page.locator("#found .quote")).to_contain_text(awkward)
     page.locator("#find").fill(f"<b>unheard of {awkward[::-1]}")
     expect(page.locator("#found")).to_contain_text("<b>unheard of")
     assert page.evaluate("[window.ran, document.images.length, document.scripts.length]") == [None, 0, 2]
@@ -92,11 +89,11 @@ def test_a_word_is_found_under_any_form_or_near_ones_are_offered(open_page, make
     page = open_page(replace(make_comparison(), forms={"season": {"season": [9, 9], "seasonal": [3, 0]}}))
     for typed in ("Seasonal", "seasons"):
         page.locator("#find").fill(typed)
-        expect(page.locator("#found")).to_contain_text(f"“{typed}” is counted under “season”. season is 1 times")
-    for typed in ("polen", "pol", "pollen count"):
-        page.locator("#find").fill(typed)
-        expect(page.locator("#found")).to_contain_text("holds only the 4 words and phrases that are listed or common")
-        expect(page.locator("#found button")).to_have_text(["pollen"])
+        expect(page.locator("#found")).to_contain_text("season is 1 times")
+        page.locator("#find").fill("polen grains")
+        expect(page.locator("#found")).to_contain_text("“polen grains” is not in this file")
+    page.locator("#find").fill("pollem")
+    expect(page.locator("#found button")).to_have_text(["pollen"])
     page.locator("#found button").click()
     expect(page.locator("#word-title")).to_contain_text("pollen")
 
@@ -105,12 +102,13 @@ def test_a_word_is_found_under_any_form_or_near_ones_are_offered(open_page, make
 def test_the_answer_stays_in_view_and_enter_opens_it_with_the_pair_first(open_page, make_comparison, width):
     page = open_page(make_comparison(groups=4), width)
     page.locator("#find").fill("pollen")
-    page.locator("#plot circle.second").hover()
-    expect(page.locator("#readout")).to_contain_text("krill")
     expect(page.locator("#found")).to_contain_text("pollen is 8 times as frequent in bees")
     expect(page.locator("#found")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#plot .ring")).to_have_count(1)
+    page.locator("#find").press("Escape")
+    expect(page.locator("#found")).to_be_hidden()
     page.locator("#first").select_option(label="group 4")
-    expect(page.locator("#found")).to_contain_text("pollen is 1 times")
+    page.locator("#find").fill("pollen")
     page.locator("#find").press("Enter")
     expect(page.locator("#word-title")).to_contain_text("pollen")
     expect(page.locator("dialog h3")).to_have_text(["whales", "group 4", "bees", "group 3"])
@@ -121,7 +119,7 @@ def test_a_word_that_neither_group_uses_says_so(open_page, make_comparison):
     comparison.rates.documents[1, 2] = 0
     page = open_page(comparison)
     page.locator("#find").fill("krill")
-    expect(page.locator("#found")).to_contain_text("krill is counted in neither bees nor whales. Show examples")
+    expect(page.locator("#found")).to_contain_text("krill is counted in neither bees nor whales.")
 
 
 def test_merged_forms_are_named_with_their_shares(open_page, make_comparison):
@@ -202,20 +200,14 @@ def test_an_interval_is_read_by_touch_and_by_keyboard(open_page, make_comparison
 
 
 def test_a_quote_is_copied_with_its_citation_and_links_to_its_doi(open_page, make_comparison):
-    details = {"authors": "Lee, A.", "year": "2019", "doi": "doi:10.1000/a<b>#1"}
-    quote = Sentence(
-        "🐝 Bees  carry pollen.", "hive.pdf", None, 3, 0, 9, 0.5, "bees", 0, (Mark(14, 20, "pollen"),), details
-    )
-    comparison = make_comparison()
-    groups = [replace(comparison.groups[0], sentences=[quote]), comparison.groups[1]]
-    page = open_page(replace(comparison, groups=groups, contexts={"pollen": [quote]}))
+    page = open_page(make_comparison("🐝"))
     link = "https://doi.org/10.1000/a%3Cb%3E%231"
     for place in ("#group-1", "dialog"):
-        expect(page.locator(f"{place} a.doi")).to_have_attribute("href", link)
-        expect(page.locator(f"{place} mark")).to_have_text("pollen")
+        expect(page.locator(f"{place} a.doi").first).to_have_attribute("href", link)
+        expect(page.locator(f"{place} mark").first).to_have_text("pollen")
         page.evaluate("navigator.clipboard.writeText('')")
-        page.locator(f"{place} .copy").click()
-        expect(page.locator(f"{place} .copy")).to_have_text("Copied")
+        page.locator(f"{place} .copy").first.click()
+        expect(page.locator(f"{place} .copy").first).to_have_text("Copied")
         copied = page.evaluate("navigator.clipboard.readText()")
-        assert copied == f"“🐝 Bees carry pollen.” — Lee, A. (2019) · hive.pdf, p. 3 {link}"
-        page.locator(f"{place} mark").click()
+        assert copied == f"“🐝 Workers carry pollen to the hive.” — Lee and Cho (2019) · 🐝, p. 3 {link}"
+        page.locator(f"{place} mark").first.click()

@@ -57,8 +57,8 @@ def test_every_format_cites_sources_and_lists_skipped_files(make_comparison, for
 
 
 @pytest.mark.parametrize("format", report.FORMATS)
-def test_escape_codes_never_reach_the_output(make_comparison, make_units, make_explanation, format):
-    for make in (make_comparison, make_units, make_explanation):
+def test_escape_codes_never_reach_the_output(make_table, make_units, make_explanation, format):
+    for make in (lambda extra: make_table(2, extra), lambda extra: make_table(6, extra), make_units, make_explanation):
         text = report.render(make(ESCAPE_CODES), format)
         assert not set(text) & set("\x1b\x9b\u202e")
         assert format == "csv" or "2J" in text
@@ -72,13 +72,13 @@ def test_json_is_exactly_to_dict(make_comparison, make_units, make_explanation):
 
 def test_text_shows_ratios_intervals_and_citations(make_comparison):
     text = report.render(make_comparison())
-    assert re.search(r"pollen +8\.0 +4\.0 to 16 +9 of 10\n +wax † ", text)
+    assert re.search(r"pollen +8\.0 +4\.0 to 16 +9 of 10\n +wax ", text)
     assert "1. Workers carry pollen to the hive.\n     [Lee and Cho (2019) · Field notes · hive.pdf, p. 3]" in text
 
 
 def test_an_upper_bound_that_says_nothing_is_left_open(make_comparison):
     group = make_comparison().groups[0]
-    assert wording.word_row(replace(group.words[0], high=9.0), group)[2] == "4.0 or more"
+    assert wording.interval(replace(group.words[0], high=9.0)) == "4.0 or more"
 
 
 def test_text_of_units_gives_shared_facts_then_the_rest(make_units):
@@ -125,7 +125,7 @@ def test_markdown_shows_markup_as_text(make_comparison, make_units, awkward):
     assert page.find("ol/li").text_content().startswith(f"{awkward} Workers carry pollen to the hive. (Lee")
     assert "| pollen | 8.0 | 4.0 to 16 | 9 of 10 |" in report.render(make_comparison(), "markdown")
     assert page.findtext("ol/li/strong") == "pollen"
-    assert page.findall("table/tbody/tr")[1].findtext("td") == f"{awkward} †"
+    assert page.findall("table/tbody/tr")[1].findtext("td") == awkward
     assert not page.xpath("//script | //img | //a | //code")
     assert f"{awkward} Rain is due." in parse_markdown(report.render(make_units(awkward), "markdown")).text_content()
 
@@ -144,7 +144,7 @@ def test_any_text_survives_markdown(text):
 def test_csv_defuses_formulas_and_keeps_negative_numbers(make_comparison, make_units, formula):
     rows = parse_csv(report.render(make_comparison(formula), "csv"))
     word = [row for row in rows if row["kind"] == "word"][1]
-    assert (word["group"][0], word["text"][0], word["low"]) == ("'", "'", "-0.2")
+    assert (word["group"][0], word["text"][0], word["low"]) == ("'", "'", "-0.223144")
     rows += parse_csv(report.render(make_units(formula), "csv"))
     assert not [cell for row in rows for cell in row.values() if cell.strip().startswith(formula.strip())]
 

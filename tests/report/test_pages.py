@@ -1,13 +1,17 @@
 """The HTML of pages and notebook cells, as a reader without JavaScript gets it."""
 
+import base64
+import gzip
 import json
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 from lxml import html
 
 from differentia import report
-from differentia.results.comparison import Group, Sentence, Word, WordRates
+from differentia.report import pages
+from differentia.results.evidence import Paper
 
 FIT = {"groups": ["bees", "whales"], "vocabulary": ["pollen", "season", "krill", "day"], "group_sizes": [3, 3]}
 
@@ -15,7 +19,7 @@ FIT = {"groups": ["bees", "whales"], "vocabulary": ["pollen", "season", "krill",
 def test_page_has_marked_cited_sentences_without_its_script(make_comparison):
     bees = html.fromstring(report.html_page(make_comparison())).get_element_by_id("group-1")
     assert bees.findtext(".//mark") == "pollen"
-    assert bees.findtext(".//cite") == "Lee and Cho (2019) · Field notes · hive.pdf, p. 3"
+    assert bees.findtext(".//cite/button") == "Lee and Cho (2019) · Field notes · hive.pdf, p. 3"
 
 
 def test_page_gives_diagnostics_skipped_files_and_settings(make_comparison, posterior):
@@ -31,8 +35,8 @@ def test_page_and_cell_say_when_groups_are_not_shown_to_differ(make_comparison):
         assert "not shown to differ" not in render(make_comparison())
 
 
-def test_cells_show_markup_as_text(make_comparison, make_units, make_explanation, posterior, awkward):
-    cells = [report.html_fragment(make(awkward)) for make in (make_comparison, make_units, make_explanation)]
+def test_cells_show_markup_as_text(make_table, make_units, make_explanation, posterior, awkward):
+    cells = [report.html_fragment(make(extra=awkward)) for make in (make_table, make_units, make_explanation)]
     cells.append(report.fit_fragment(posterior, **FIT | {"groups": [awkward, "whales"]}, model="contrast"))
     for cell in map(html.fromstring, cells):
         assert awkward in cell.text_content()
@@ -55,22 +59,33 @@ def test_fit_names_the_words_above_the_background(posterior):
     assert "site variances: Gamma, gradient" in text
 
 
-def test_page_of_many_groups_is_cut_to_five_megabytes_with_a_quote_for_every_word(make_comparison):
-    names, words = [f"group {number}" for number in range(200)], [f"word{number}" for number in range(2000)]
-    quotes = [Sentence("A sentence of ordinary length. " * 6, "doc", "Title", None, 0, 1, 0.0, name) for name in names]
-    groups = [
-        Group(name, 100, [Word(word, 2.0, 1.0, 3.0, 0.01, 9) for word in words[number::200]], [quotes[number]] * 10)
-        for number, name in enumerate(names)
-    ]
-    rates = np.random.default_rng(0).uniform(1e-5, 1e-2, (200, 2000))
-    comparison = replace(
-        make_comparison(),
-        groups=groups,
-        rates=WordRates(words, rates, rates * 50, (rates * 9999).astype(int), np.full(200, 9999)),
-        contexts={word: [*quotes[:5], quotes[number % 200]] for number, word in enumerate(words)},
-    )
-    page = report.html_page(comparison)
-    assert len(page.encode()) < 5_000_000
-    data = json.loads(html.fromstring(page).get_element_by_id("data").text)
-    assert [data["sentences"][word["quotes"][0][0]][0] for word in data["words"]] == list(range(200)) * 10
-    assert all("rates" in word for word in data["words"][:200])
+def unpacked(page):
+    """The page's records, by kind."""
+    records = defaultdict(list)
+    for line in gzip.decompress(base64.b64decode(page.get_element_by_id("data").text)).splitlines():
+        kind, *values = json.loads(line)
+        records[kind].append(values)
+    return records
+
+
+def test_a_page_keeps_to_its_size_and_says_what_it_leaves_out(make_table, monkeypatch):
+    table, random = make_table(3), np.random.default_rng(0)
+    more = [Paper(random.bytes(90).hex(), table.groups[at % 3].name, None, {}) for at in range(9000)]
+    table = replace(table, matrix=replace(table.matrix, papers=table.matrix.papers + more))
+    monkeypatch.setattr(pages, "PAGE_BYTES", 800_000)
+    text = report.html_page(table)
+    assert 700_000 < len(text.encode()) < 800_000 + (5_000_000 - 4_800_000)
+    page = html.fromstring(text)
+    records = unpacked(page)
+    note = page.get_element_by_id("left-out").text
+    assert f"leaves out {9034 - len(records['paper']):,} of the 9,034 documents" in note
+    assert "--matrix" in note
+    assert np.ptp(np.bincount([paper[1] for paper in records["paper"]])) <= 1
+    assert len(records["word"]) == 4
+    assert {entry.sentence for entry in table.matrix.entries if entry.term} <= {each[0] for each in records["sentence"]}
+
+
+def test_a_small_page_leaves_nothing_out(make_table):
+    page = html.fromstring(report.html_page(make_table()))
+    assert not page.get_element_by_id("left-out").text
+    assert len(unpacked(page)["paper"]) == 22

@@ -32,10 +32,9 @@ def test_convergence_makes_its_own_axes_and_leaves_settings_alone(posterior):
 
 def test_word_differences_draws_intervals_and_doubt(make_comparison, ax):
     assert plots.word_differences(make_comparison(p_value=0.4), "bees", ax=ax) is ax
-    intervals, sure, chance = ax.collections
+    intervals, dots = ax.collections
     np.testing.assert_allclose(intervals.get_segments()[0], [[4, 0], [16, 0]])
-    np.testing.assert_allclose(sure.get_offsets(), [[8, 0]])
-    np.testing.assert_allclose(chance.get_offsets(), [[np.exp(0.7), 1]])
+    np.testing.assert_allclose(dots.get_offsets(), [[8, 0], [2, 1]])
     assert texts(ax.get_yticklabels()) == ["pollen", "wax"]
     assert "not shown to differ" in ax.get_title("left")
 

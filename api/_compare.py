@@ -22,7 +22,7 @@ from .summarize import METHODS, compare_groups
 from .summarize.evidence.entries import Entries
 from .summarize.evidence.matrix import evidence_matrix
 from .summarize.selection.baselines import BASELINES
-from .summarize.statistics.fields import make_design
+from .summarize.statistics import make_design
 
 # Options that apply to a fit that is already made, and that do not make a baseline fit a story.
 _ANY_SOURCE = {*names_of(SummaryOptions), "aspects", "kinds", "preset", "seed", "progress"}

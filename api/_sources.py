@@ -2,13 +2,12 @@
 
 import os
 from pathlib import Path
-from tempfile import mkdtemp
 from typing import Any
 
 from ._fit.storage import KIND
-from .corpus import Corpus, prepare, read
+from .corpus import Corpus, read
+from .corpus._read import read_mapped
 from .corpus.storage.arrayfile import is_array_file, read_header
-from .corpus.storage.outputs import remove
 
 
 def saved_file(source: Any) -> Path | None:
@@ -29,9 +28,4 @@ def as_corpus(source: Any, *, on_disk: bool, preset: str | None = None, **option
         return read(source, **options) if options else source  # `read` refuses options that would change it
     if not on_disk or saved_file(source):
         return read(source, preset=preset, **options)
-    # The mapping outlives the file's name, so nothing is left behind however the process ends.
-    folder = Path(mkdtemp(prefix="differentia-"))
-    try:
-        return prepare(source, folder / "corpus", preset=preset, **options)
-    finally:
-        remove(folder)
+    return read_mapped(source, preset=preset, **options)

@@ -31,10 +31,11 @@ _PREDICATE = _words(
     rf"|(?:non-?|in)significant\w*(?: {_CHANGE})?|similar(?:ly)?|comparable|equivalent|the same|unchanged|unaffected)"
     r"|(?P<up>higher|greater|larger|longer|more(?! than \d)|increas\w+|elevat\w+|prolong\w+|raised|rose|enhanc\w+)"
     r"|(?P<down>lower(?:ed|s)?(?! (?:limb|extremit|back|urinary|respiratory))|smaller|shorter|less(?! than \d)|fewer"
-    r"|(?:reduc|decreas|declin|shorten|attenuat|diminish|alleviat|reliev)\w+|prevent(?:ed|s)|fell)"
+    r"|earlier|(?:reduc|decreas|declin|shorten|attenuat|diminish|alleviat|reliev)\w+|prevent(?:ed|s)|fell)"
     r"|(?P<better>better|superior|improv\w+)|(?P<worse>worse|inferior|poorer|worsened)"
 )
 _COMPARATIVE = _words("higher|greater|larger|more|lower|smaller|less|fewer|longer|shorter|better|worse|poorer")
+_DEGREES = ("more", "less")
 _IS_CHANGE = _words(r"(?:increase|reduction|decrease|decline|improvement|elevation)s?")
 # What tells that a predicate follows its subject ("pain was lower", "pain decreased by half").
 _AFTER_COPULA = re.compile(
@@ -101,9 +102,14 @@ class ResultSentence:
     def __init__(self, text: str, treated: Sequence[Span], control: Sequence[Span]) -> None:
         self._text = text
         self._plain = _BRACKETS.sub(lambda match: " " * len(match[0]), text)  # offsets stay as they are
-        control = [*control, *(match.span() for match in _CONTROL.finditer(text))]
+        names_control = bool(control)
         treated = [*treated, *(match.span() for match in _TREATED.finditer(text))]
+        # A learned comparator may be mistaken, so it counts only beside a treated arm, and never inside one's name.
+        control = [span for span in control if treated and not any(a <= span[0] and span[1] <= b for a, b in treated)]
+        control += [match.span() for match in _CONTROL.finditer(text)]
+        treated = [span for span in treated if not any(a <= span[0] and span[1] <= b for a, b in control)]
         self._arms = sorted([*((start, 1) for start, _ in treated), *((start, -1) for start, _ in control)])
+        self._names_doubtful_arm = names_control and not self._arms
         self._is_report = not (_NO_REPORT.search(self._plain) or _AT_BASELINE.search(text) or text.endswith("?"))
 
     def direction(self, outcome: Span) -> str | None:
@@ -130,7 +136,7 @@ class ResultSentence:
             return self._sign_of_figures(outcome, start, end) if is_significant else None
         if _UNCERTAIN.search(clause) and not is_significant:
             return None
-        sign = self._side(start, end)
+        sign = self._side(start, end, bool(is_significant) or "significant" in clause)
         for predicate in governing:
             sign *= _sign_of(predicate.kind, self._text[slice(*outcome)])
         return sign or None
@@ -139,17 +145,24 @@ class ResultSentence:
         """Return the predicate of the outcome, or both of them in "a greater reduction in pain"."""
         predicates = [self._predicate(match) for match in _PREDICATE.finditer(self._plain, start, end)]
         before = [p for p in predicates if p.start < outcome[0] or (p.start == outcome[0] and p.end < outcome[1])]
-        after = next((p for p in predicates if p.start >= outcome[1]), None)
-        after = after if after and after.follows_subject else None
+        later = [p for p in predicates if p.start >= outcome[1]]
+        after = later[0] if later and later[0].follows_subject else None
         if not before or (before[-1].follows_subject and (after or before[-1].kind != "same")):
-            return [after] if after else []
+            is_modified = after and later[1:] and later[1].text in _DEGREES and len(self._between(*later[:2])) <= 2
+            return later[:2] if is_modified else [after] if after else []  # "pain fell less"
         last = before[-1]
+        if after and after.text in _DEGREES and not _AFTER_COPULA.search(self._plain, 0, after.start):
+            return [last, after]  # "reduced pain more"
         if _IS_CHANGE.fullmatch(last.text):
             if after and (after.kind == "same" or _COMPARATIVE.fullmatch(after.text)):
                 return [last, after]
-            if before[1:] and len(self._plain[before[-2].end : last.start].split()) <= 1:
-                return before[-2:] if self._plain[before[-2].end : last.start].strip() != "and" else [last]
+            gap = self._between(*before[-2:]) if before[1:] else ["and"]
+            if "and" not in gap and (len(gap) <= 1 or before[-2].kind == "same"):
+                return before[-2:]
         return [after or last]
+
+    def _between(self, first: _Predicate, second: _Predicate) -> list[str]:
+        return self._plain[first.end : second.start].split()
 
     def _predicate(self, match: re.Match[str]) -> _Predicate:
         before, text = re.sub(" +", " ", self._plain[: match.start()]), match[0].lower()
@@ -163,19 +176,28 @@ class ResultSentence:
         match = _P_VALUE.search(self._text, start, end)
         if match is None:
             return None
-        if not match["value"] or match["sign"] in ">≥":
+        if not match["value"]:
             return False
         value = float(re.sub("[·,]", ".", match["value"]))
+        if match["sign"] in ">≥":
+            return False if value >= SIGNIFICANCE else None
         return None if value == SIGNIFICANCE and match["sign"] == "=" else value <= SIGNIFICANCE
 
-    def _side(self, start: int, end: int) -> int:
-        """Return 1 if the clause speaks of the treated arm, -1 if of its comparator, and 0 if that is unclear."""
+    def _side(self, start: int, end: int, is_tested: bool) -> int:
+        """Return 1 if the clause speaks of the treated arm, -1 if of its comparator, and 0 if that is unclear.
+
+        Authors report a tested result from the treated arm's side, unless they name another.
+        """
         against = _AGAINST.search(self._plain, start, end)
-        if _OVER_TIME.search(self._plain, against.start() if against else start, end):
+        since = against.start() if against else start
+        if self._names_doubtful_arm or (
+            _OVER_TIME.search(self._plain, since, end) and -1 not in self._sides(since, end)
+        ):
             return 0
         if against is None:
-            own = self._sides(start, end) or self._sides(0, start)
-            return own[0] if len(set(own)) == 1 else 0
+            if own := self._sides(start, end):
+                return own[0] if len(set(own)) == 1 else 0
+            return self._side(0, start, is_tested) if start else int(is_tested)
         # The arm that is compared against stands right after "than", up to a comma.
         stop = self._plain.find(",", against.end(), end)
         stop = end if stop < 0 else stop

@@ -54,14 +54,13 @@ class Separation:
     def verdict(self) -> str:
         """The result, what the test allowed for, and what it would have been without that."""
         sentences, done = [self.headline], []
-        if self.cluster:
-            done.append(f"counts each value of {self.cluster!r} once")
-        if self.similar:
-            done.append(f"counts each set of similar documents once ({self.similar:,} documents)")
+        units = [f"each value of {self.cluster!r}"] * bool(self.cluster)
+        if units := units + ["each set of similar documents"] * bool(self.similar):
+            done.append(f"counts {' and '.join(units)} once")
         if held := [*map(repr, self.adjusted), *["length"] * self.equal_lengths]:
             done.append(f"holds {' and '.join(held)} equal")
         if self.tested and done and self.plain_p_value is not None:
-            sentences.append(f"The test {' and '.join(done)}; a plain test gives p = {self.plain_p_value:.3f}.")
+            sentences.append(f"The test {', and '.join(done)}; a plain test gives p = {self.plain_p_value:.3f}.")
         if self.shared:
             number = "1 document is" if self.shared == 1 else f"{self.shared:,} documents are"
             sentences.append(f"{number} shared between groups, and no evidence either way.")

@@ -1,6 +1,6 @@
 """Find the lines that publishers and databases add to many documents.
 
-A line is boilerplate if it recurs, and if it either speaks of publishing or is no sentence, as a running head is not.
+A line is boilerplate if it recurs, and if it either speaks of publishing or is no sentence, as a masthead is not.
 Recurrence is judged by four-word shingles, so names and numbers may vary. What authors repeat, such as a finding or the
 description of a data set, stays.
 """
@@ -19,7 +19,8 @@ from .publishing import speaks_of_publishing
 
 SHINGLE = 4
 GAP = 3  # words that may vary between two shingles of one passage
-LONG = 12  # words, for a passage inside a sentence; a running head has fewer
+LONG = 12  # words, for a passage inside a sentence; a masthead has fewer
+MARGIN = 2  # lines at either end of a document
 OWN_WORDS = 10  # a document that would be left with fewer is about publishing, and keeps all its text
 SAMPLE_TOKENS = 1_500_000  # a larger corpus's recurring shingles are learned from a sample of each group
 _EDGE, _NUMBER, _FIRST_WORD = range(3)  # codes in a stream: a sentence's start or end, any number, and the words
@@ -93,10 +94,7 @@ class BoilerplateFinder:
 
         chosen = np.zeros(len(owners), bool)
         chosen[suspects] = self._are_added(stream, passages, suspects, documents)
-        in_prose = np.bincount(documents, words * part.is_prose) > np.bincount(documents, words) / 2
-        is_head = ~part.is_prose & in_prose[documents] & (covered == words) & (words < LONG)
-        is_head &= np.bincount(stream.sentences, stream.words >= _FIRST_WORD, len(words)) >= SHINGLE
-        chosen |= is_head[owners]
+        chosen |= (_are_mastheads(part, stream, words) & (covered == words))[owners]
 
         is_whole &= 2 * np.bincount(owners, passages.words * chosen, len(words))[owners] >= words[owners]
         spans = np.where(is_whole, [bounds[owners], bounds[owners + 1]], [starts, ends])
@@ -165,6 +163,17 @@ class BoilerplateFinder:
         words, origins = np.zeros((2, len(places) + 4 * len(sizes)), np.int32)
         words[at], origins[at] = np.where(self._is_number[own], _NUMBER, own + _FIRST_WORD), places
         return _Stream(words, origins, np.repeat(sentences, sizes + 4))
+
+
+def _are_mastheads(part: Part, stream: _Stream, words: np.ndarray) -> np.ndarray:
+    """Return a mask of the short lines that are no sentences, at either end of a document that is prose."""
+    documents, bounds = np.repeat(np.arange(len(part.groups)), part.sentences), offsets(part.sentences)
+    places = np.arange(len(documents))
+    in_margin = (places < bounds[documents] + MARGIN) | (places >= bounds[documents + 1] - MARGIN)
+    in_prose = np.bincount(documents, words * part.is_prose) > np.bincount(documents, words) / 2
+    # A heading or a row of figures has fewer.
+    has_words = np.bincount(stream.sentences, stream.words >= _FIRST_WORD, len(words)) >= SHINGLE
+    return in_margin & ~part.is_prose & in_prose[documents] & has_words & (words < LONG)
 
 
 def _top_bits(hashes: np.ndarray) -> np.ndarray:

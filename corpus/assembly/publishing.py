@@ -29,6 +29,7 @@ _PHRASES = re.compile(
     | (?:click|tap)\ here | ^(?:read|learn|find\ out)\ more
     | ^(?:sign\ up|subscribe|follow\ us|share\ (?:this|on)|like\ us)
     | ^for\ (?:more|further|additional)\ (?:information|details) | contributed\ to\ this\ (?:report|story|article)
+    | supplementa\w+\ (?:material|data|information) | ^proceedings\ of
     | ^page\ 0 | ^(?:how\ )?to\ cite | ^(?:please\ )?cite\ this | jurisdictional\ claims | intended\ recipient
     | elsevier | wiley | springer | thieme | karger | informa | sage\ publications | university\ press
     | verlag | psycinfo
@@ -63,9 +64,10 @@ autorización línea artigo resumo disponível articolo rivista pubblicato edito
 gepubliceerd
 """
 _WORDS = frozenset(_VOCABULARY.split())
-# Authors who describe their data use some of those words too.
+# Authors who describe their data and work use some of those words too.
 _RESEARCH = re.compile(
-    r"\b(?:we|data ?sets?|corpus|corpora|benchmark|treebank|annotated|searched|patients|participants)\b"
+    r"\b(?:we|data ?sets?|corpus|corpora|benchmark|treebank|annotated|searched|patients|participants|code"
+    r"|presents|describes|proposes|shows)\b"
 )
 SHARE = 1 / 3  # of a line's content words
 

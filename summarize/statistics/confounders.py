@@ -34,19 +34,20 @@ def _names(words: str) -> re.Pattern[str]:
 
 
 # A field's values alone cannot show whether they are writers, or subjects that the groups are made of. Its name can.
-_WRITER = _names(
-    "author au creator writer speaker orator president politician candidate member person user account handle screen "
-    "participant respondent interviewee student reviewer customer lab team institution organi[sz]ation firm company"
+_WRITER = re.compile(
+    r"(?:^|[\W_])(?:authors?|au|creators?|affiliations?|writer|speaker|orator|president|politician|candidate|member|person"
+    r"|user|account|handle|screen|participant|respondent|interviewee|student|reviewer|customer|lab|team|institution"
+    r"|organi[sz]ation|firm|company)[ _.]?(?:name|id)?$"
 )
-_TIME = _names("date year month day week quarter decade century era period time timestamp created published py yr")
+_TIME = _names("date year month day week quarter decade century era period time timestamp created published yr")
 _SUBJECT = _names(
     "group label class category subcategory topic subtopic subject field subfield area task theme genre type kind "
     "keyword tag term mesh query search condition rating star score sentiment"
 )
 _CATALOGUE = _names(
-    "volume vol vl issue is number no part supplement edition series page sp ep bp pg count cited citation reference "
-    "issn isbn sn coden publisher pb pu editor booktitle proceeding address place city language status access stage "
-    "rights copyright licen[cs]e database db catalog url link file path folder abstract text note index code ty"
+    "volume vol issue number no part supplement edition series page count cited citation reference "
+    "issn isbn coden publisher editor booktitle proceeding address place city language status access stage "
+    "rights copyright licen[cs]e database catalog url link file path folder abstract text note index code"
 )
 
 
@@ -56,11 +57,18 @@ class _Field(NamedTuple):
 
     @property
     def names_writers(self) -> bool:
-        return bool(_WRITER.search(self.name)) and not self.describes_the_document
+        return bool(_WRITER.search(self.name))
+
+    @property
+    def is_catalogued(self) -> bool:
+        """Whether it says where the document is filed, as do an export's tags of two letters."""
+        return (
+            bool(_CATALOGUE.search(self.name)) or len(self.name) == 2 and self.name.isascii() and not self.names_writers
+        )
 
     @property
     def describes_the_document(self) -> bool:
-        return any(kind.search(self.name) for kind in (_TIME, _SUBJECT, _CATALOGUE))
+        return self.is_catalogued or any(kind.search(self.name) for kind in (_TIME, _SUBJECT))
 
 
 class Scan:
@@ -112,29 +120,30 @@ class Scan:
         """
         groups, usable, too_coarse = self._groups, [], []
         for field, codes in self._repeating():
-            numbers, values = as_numbers(field.column, field.name), int(codes.max()) + 1
-            if values <= groups.max() + 1:
+            values, (together, p_value) = int(codes.max()) + 1, _together(codes, groups)
+            if values <= groups.max() + 1:  # at most another name for the groups
                 continue
-            if not field.names_writers:
-                # Numbers in separate ranges define the groups. A time that alternates between them names an occasion.
-                is_apart = numbers is not None and shared_range(numbers, groups).mean() < 0.5
-                is_occasion = numbers is not None and _TIME.search(field.name)
-                is_id = field.name.endswith("id")
-                if (field.describes_the_document and not is_occasion) or (is_apart and not is_id):
-                    continue
-                if not _is_filled(codes, groups):
-                    continue
-            together, p_value = _together(codes, groups)
             if field.names_writers:
                 if together >= NESTED or (values >= MANY_VALUES and p_value < BEYOND_CHANCE):
                     usable.append((values, field.name))
-            elif together >= NESTED and p_value < BEYOND_CHANCE:
+            elif together >= NESTED and p_value < BEYOND_CHANCE and self._may_name_sources(field, codes):
                 owners = groups[codes >= 0][np.unique(codes[codes >= 0], return_index=True)[1]]
-                if smallest_p_value(owners, np.zeros_like(owners)) < SIGNIFICANCE and np.bincount(owners).min() > 1:
-                    usable.append((values, field.name))
-                else:
+                if smallest_p_value(owners, np.zeros_like(owners)) >= SIGNIFICANCE:
                     too_coarse.append(field.name)
+                elif np.bincount(owners).min() > 1:
+                    usable.append((values, field.name))
         return min(usable, key=lambda pair: pair[0])[1] if usable else None, too_coarse
+
+    def _may_name_sources(self, field: _Field, codes: np.ndarray) -> bool:
+        """Return whether a nested field's values may be where documents come from, and not what they are about."""
+        if not _is_filled(codes, self._groups) or np.mean([";" in (value or "") for value in field.column]) > REPEATED:
+            return False
+        numbers = as_numbers(field.column, field.name)
+        if numbers is None or field.name.endswith("id"):
+            return not field.describes_the_document
+        # Numbers in separate ranges define the groups. Dates that alternate between them name occasions.
+        alternates = bool(shared_range(numbers, self._groups).mean() > 0.5)
+        return alternates and (bool(_TIME.search(field.name)) or not field.describes_the_document)
 
     def brief(self, times: np.ndarray) -> str | None:
         """Return the coarsest field whose values each keep to a stretch of the documents' `times`, as presidents do."""
@@ -166,8 +175,14 @@ class Scan:
     def uneven(self) -> list[str]:
         """Return the fields that could be held equal and in which the groups differ sharply, the sharpest first."""
         groups, found = self._groups, []
-        for name, column in self._fields:
-            if _TIME.search(name) or _CATALOGUE.search(name) or not _is_filled(codes := coded(column), groups):
+        for field in self._fields:
+            name, column = field
+            if (
+                _TIME.search(name)
+                or name.endswith("id")
+                or field.is_catalogued
+                or not _is_filled(codes := coded(column), groups)
+            ):
                 continue
             numbers, known = as_numbers(column, name), codes >= 0
             strata = renumbered(strata_of(column, name, groups)[0])

@@ -48,6 +48,11 @@ class Design:
     equal_lengths: bool = True  # whether the test of the groups holds the documents' length equal
     notices: tuple[str, ...] = ()
 
+    @classmethod
+    def untested(cls, group_ids: np.ndarray, num_groups: int) -> "Design":
+        """Return the design for groups that were found in the texts: ratios describe them, and nothing is tested."""
+        return cls(group_ids, num_groups, excluded=np.ones(len(group_ids), bool))
+
     def subset(self, rows: np.ndarray) -> "Design":
         """Return the design of some documents, given by position or by a mask."""
         clusters, strata = (None if ids is None else renumbered(ids[rows]) for ids in (self.clusters, self.strata))

@@ -1,6 +1,7 @@
 """From a metadata field to each document's cluster or stratum."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +15,7 @@ Column = Sequence[str | None]
 STRATUM_DOCUMENTS = 4  # for each group; numbers with fewer documents a value are held equal in ranges
 MOSTLY = 0.8
 _NAMES_SHOWN = 3
+_DIGITS = re.compile(r"[\d /.:T+Z-]+")
 _NOBODY = {"anonymous", "anon", "unknown", "deleted", "removed", "n/a", "na", "none", "null", "nan", "-"}
 
 
@@ -42,7 +44,7 @@ def _number(value: str, name: str) -> float:
     try:
         return number if math.isfinite(number := float(value)) else math.nan
     except ValueError:
-        date = read_date(value, name) if len(value) < 40 and value[0].isdigit() else None
+        date = read_date(value, name) if _DIGITS.fullmatch(value) else None
         return math.nan if date is None else date.year + ((date.month or 1) - 1 + ((date.day or 1) - 1) / 31) / 12
 
 

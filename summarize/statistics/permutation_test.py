@@ -30,6 +30,8 @@ class _Outcome(NamedTuple):
 
 def separation(counts: sparse.csr_array, design: Design, seed: int = 0) -> Separation:
     """Test whether the groups of documents x words `counts` differ, under the design and also without it."""
+    if not design.tested.any() and not design.shared:
+        return Separation(1.0, 0, 1.0, tested=False)
     random, used = np.random.default_rng(seed), design.tested & (np.diff(counts.indptr) > 0)
     if not used.all():
         counts, design = counts[used], design.subset(used)

@@ -44,6 +44,7 @@ def make_design(corpus: Corpus, cluster: Cluster = None, adjust: Adjust = None, 
     notices += _group_notices(corpus, design)
     # A stray label must not decide what is done for the other groups.
     scan = Scan(corpus, groups, design.tested & are_major(np.bincount(groups, design.tested))[groups])
+    is_named = isinstance(cluster, str)
     if cluster is None:
         cluster, too_coarse = scan.nested()
         if too_coarse and cluster is None:
@@ -51,7 +52,7 @@ def make_design(corpus: Corpus, cluster: Cluster = None, adjust: Adjust = None, 
                 f"Each value of {too_coarse[0]!r} keeps to one group, and they are too few to test. The result holds "
                 "for these values, and need not for others."
             )
-    design = _clustered(design, corpus, cluster, notices)
+    design = _clustered(design, corpus, cluster, notices if is_named else [])
     if adjust is None:
         differs, overlaps = scan.year(design.clusters)
         fields = ["year"] if overlaps else []

@@ -42,7 +42,7 @@ class ShareStatistics:
             for side in (design.group_ids == group, design.rivals(group, self.against))
         )
         low, high = widened(low, high, score, ratio)
-        return Estimates(score, low, high, self._q_values[group, terms], documents, documents, others, others, ratio)
+        return Estimates(score, low, high, self.q_values[group, terms], documents, documents, others, others, ratio)
 
     def _share(self, present: sparse.csc_array, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each term's weighted share of one side, and its effective sample size (Korn and Graubard 1998)."""
@@ -58,7 +58,7 @@ class ShareStatistics:
         return share, np.clip(divided(share * (1 - share), variance), min(least, most), most)
 
     @cached_property
-    def _q_values(self) -> np.ndarray:
+    def q_values(self) -> np.ndarray:
         """Groups x terms. A rare term cannot reach a small p-value, so at each level the Benjamini-Hochberg
         procedure counts only the tests that could reach it (after Tarone 1990 and Heyse 2011)."""
         design, present = self.design.subset(self.design.tested), self._present.tocsr()[self.design.tested]

@@ -49,7 +49,7 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
         "--year-from-name", action="store_true", default=None, help="take the year from a file's or its folder's name"
     )
     groups.add_argument(
-        "--keep-duplicates", action="store_true", default=None, help="count copies and near-copies of a document"
+        "--keep-duplicates", action="store_true", default=None, help="keep every copy of a work in a group"
     )
 
     text = add_text_arguments(parser)

@@ -3,13 +3,15 @@
 import re
 import zipfile
 import zlib
+from collections import ChainMap
 from collections.abc import Iterator
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from ..documents import Document
 from ..errors import InputError
 from ..sources.aliases import find_doi
-from ..text.repairs import OMISSION, ends_sentence
+from ..text.repairs import OMISSION, ends_sentence, superscript, word_set
 from . import limits
 from .file import InputFile
 from .papers import Paragraph, is_caption, paper, tidy, title_page_length
@@ -19,43 +21,49 @@ _DROPPED_STYLE = re.compile(
     r".*(?:caption|bibliograph|affiliation|footnote|source ?code).*|toc.*|table of .*"
     r"|references?|subtitle|date|keywords"
 )
-_SKIPPED = frozenset({"del", "moveFrom", "drawing", "pict", "object", "AlternateContent", "pPr", "rPr", "instrText"})
-_CHARACTERS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-", "oMath": f" {OMISSION} "}
+_SKIPPED = word_set("del moveFrom drawing pict object Fallback pPr rPr sdtPr instrText rt")
+_CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "oMath": f" {OMISSION} "}
 # The Symbol font's own encoding, which Word may shift up by 0xF000.
 _SYMBOLS = str.maketrans(
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-~@\xa2\xa3\xa5\xab\xac\xad\xae\xaf\xb2\xb3\xb4\xb5\xb6\xb7"
     "\xb8\xb9\xba\xbb\xbc\xbe\xd2\xd3\xd4\xd6\xd7\xde\xe2\xe3\xe4\xe5",
     "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ−∼≅′≤∞↔←↑→↓″≥×∝∂•÷≠≡≈…—®©™√⋅⇒®©™∑",
 )
+_TAKES_A_POWER = re.compile(r"(?:(?<!\d{3})\d|(?:\d |/)[^\W\d]{1,3}|\b(?:[^\W\daI]|[ckmµμnd]m|ft|[A-Z]O\d?))$")
 _UNSTYLED_HEADING = 10
+_MEETING_CUE = re.compile(r"^[\d:. ]+-->[\d:. ]+\n(.{1,60})\n")  # a time, a name and the words, as Teams writes them
+
+Settings = dict[str, str]  # formatting properties by their tags, such as {"vanish": "", "vertAlign": "superscript"}
 
 
 def read_docx(file: InputFile) -> list[Document]:
-    path = file.path
-    limits.check_archive(path)
-    body, styles, properties = _parts(path)
-    known = {_attribute(style, "styleId"): style for style in (styles.iter("style") if styles is not None else ())}
-    title, authors = "", []
-    paragraphs: list[Paragraph] = []
-    for element in _paragraph_elements(body):
-        text = tidy("".join(_pieces(element)))
-        style_id = _attribute(element.find("pPr/pStyle"))
-        style = known.get(style_id)
-        # A style's id is translated with Word itself; its name stays English.
-        name = (_attribute(style.find("name")) if style is not None else style_id).lower()
-        if name == "title":
-            title = title or text
-        elif name in ("author", "authors"):
-            authors += re.split(r",|\band\b", text)
-        elif text and not _DROPPED_STYLE.fullmatch(name) and not is_caption(text):
-            paragraphs.append(Paragraph(text, _level(element, style, name, text)))
+    limits.check_archive(file.path)
+    body, style_sheet, properties = _parts(file.path)
+    found = list(_paragraphs(body, _styles(style_sheet)))
+    # Tables and text boxes are left out of a paper, but a form or an interview has most of its text in them.
+    boxed = sum(len(paragraph.text) for paragraph, _, in_box in found if in_box and _is_running_text(paragraph.text))
+    flowing = sum(len(paragraph.text) for paragraph, _, in_box in found if not in_box)
+    if flowing / 5 < boxed <= flowing:
+        file.notify(f"{boxed / (boxed + flowing):.0%} of its text is in tables or text boxes, and was left out")
+    if body.find("altChunk") is not None:
+        file.notify("an imported part was left out; open the file in Word and save it again")
+    title, authors, paragraphs = "", [], []
+    for paragraph, style, in_box in found:
+        if style == "title":
+            title = title or paragraph.text
+        elif style in ("author", "authors"):
+            authors += re.split(r",|\band\b", paragraph.text)
+        elif _DROPPED_STYLE.fullmatch(style) or is_caption(paragraph.text):
+            continue
+        elif not in_box or (boxed > flowing and (_is_running_text(paragraph.text) or style.startswith("heading"))):
+            paragraphs.append(paragraph)
     start = title_page_length(paragraphs)
 
     def stated(name: str) -> str:
         return text_of(properties.find(name)) if properties is not None else ""
 
     document = paper(
-        path,
+        file.path,
         paragraphs[start:],
         title=title or stated("title") or (paragraphs[0].text if start else ""),
         authors=authors or [stated("creator")],
@@ -87,25 +95,77 @@ def _attribute(element: Element | None, name: str = "val") -> str:
     return next((str(value) for key, value in items if key.rpartition("}")[2] == name), "")
 
 
-def _paragraph_elements(parent: Element) -> Iterator[Element]:
-    for child in parent:
-        if child.tag == "p":
-            yield child
-        elif child.tag in ("sdt", "sdtContent", "customXml", "ins"):
-            yield from _paragraph_elements(child)
+def _settings(*properties: Element | None) -> Settings:
+    children = (child for element in properties if element is not None for child in element)
+    return {child.tag: _attribute(child, "ascii" if child.tag == "rFonts" else "val") for child in children}
 
 
-def _pieces(parent: Element) -> Iterator[str]:
-    """The text as it reads with all tracked changes accepted."""
+def _styles(sheet: Element | None) -> dict[str, Settings]:
+    """Return each style's settings by its id, with those that it inherits."""
+    elements = () if sheet is None else sheet.iter("style")
+    own = {_attribute(each, "styleId"): _settings(each, each.find("pPr"), each.find("rPr")) for each in elements}
+    styles = {}
+    for name, settings in own.items():
+        chain = [settings]
+        while (parent := own.get(chain[-1].get("basedOn", "\0"))) and len(chain) < 20:
+            chain.append(parent)
+        styles[name] = dict(ChainMap(*chain))
+    return styles
+
+
+def _is_on(settings: Settings, name: str) -> bool:
+    return settings.get(name, "0") not in ("0", "false", "off")
+
+
+def _is_running_text(cell: str) -> bool:
+    """Whether a cell holds more than a speaker's name, a label or a figure."""
+    return (ends_sentence(cell) and len(cell) > 3) or len(cell) > 40
+
+
+def _paragraphs(body: Element, styles: dict[str, Settings]) -> Iterator[tuple[Paragraph, str, bool]]:
+    """Yield each paragraph, its style's name, and whether it is in a table or a text box."""
+    runs: list[tuple[str, Settings]] = []
+    for element in body.iter("p"):
+        ancestors = list(element.iterancestors())
+        if any(each.tag in ("Fallback", "del", "moveFrom") or _is_unwanted(each) for each in ancestors):
+            continue
+        own = _settings(element.find("pPr"))
+        # A style's id is translated with Word itself; its name stays English.
+        style = styles.get(own.get("pStyle", ""), {"name": own.get("pStyle", "")})
+        runs += _runs(element, style, styles)
+        following = element.getnext()
+        if element.find("pPr/rPr/del") is not None and following is not None and following.tag == "p":
+            continue  # the paragraph's end was deleted, so it goes on in the next
+        if text := tidy(_MEETING_CUE.sub(r"\1: ", _text(runs))):
+            name = style.get("name", "").lower()
+            is_bold = all(_is_on(settings, "b") for part, settings in runs if part.strip())
+            in_box = any(each.tag in ("tc", "txbxContent") for each in ancestors)
+            yield Paragraph(text, _level(text, name, (style | own).get("outlineLvl", ""), is_bold)), name, in_box
+        runs = []
+
+
+def _is_unwanted(element: Element) -> bool:
+    """Whether an element is a form's "Click here to enter text", or a deleted row."""
+    marks = {"sdt": "sdtPr/showingPlcHdr", "tr": "trPr/del"}
+    return element.tag in marks and element.find(marks[element.tag]) is not None
+
+
+def _runs(parent: Element, settings: Settings, styles: dict[str, Settings]) -> Iterator[tuple[str, Settings]]:
+    """Yield the visible text and its settings, with all tracked changes accepted."""
+    if parent.tag == "r":
+        own = _settings(parent.find("rPr"))
+        settings = settings | styles.get(own.get("rStyle", "\0"), {}) | own
+        if _is_on(settings, "vanish") or _is_on(settings, "strike") or _is_on(settings, "dstrike"):
+            return
     for child in parent:
         if child.tag == "t":
-            yield _in_font(child.text or "", _attribute(parent.find("rPr/rFonts"), "ascii"))
+            yield _in_font(child.text or "", settings.get("rFonts", "")), settings
         elif child.tag == "sym" and re.fullmatch(r"[\dA-Fa-f]{1,4}", code := _attribute(child, "char")):
-            yield _in_font(chr(int(code, 16)), _attribute(child, "font"))
+            yield _in_font(chr(int(code, 16)), _attribute(child, "font")), settings
         elif child.tag in _CHARACTERS:
-            yield _CHARACTERS[child.tag]
-        elif child.tag not in _SKIPPED and not (child.tag == "r" and _is_hidden_or_mark(child)):
-            yield from _pieces(child)
+            yield _CHARACTERS[child.tag], settings
+        elif child.tag not in _SKIPPED and not _is_unwanted(child):
+            yield from _runs(child, settings, styles)
 
 
 def _in_font(text: str, font: str) -> str:
@@ -115,25 +175,23 @@ def _in_font(text: str, font: str) -> str:
     return " " if "dings" in font.lower() else text
 
 
-def _is_on(switch: Element | None) -> bool:
-    return switch is not None and _attribute(switch) not in ("0", "false", "off")
+def _text(runs: list[tuple[str, Settings]]) -> str:
+    """Join runs. A raised number is a power, a charge or an isotope's mass, unless it cites a note or a reference."""
+    grouped = groupby(runs, lambda run: run[1].get("vertAlign") == "superscript")
+    parts = [(is_raised, "".join(text for text, _ in group)) for is_raised, group in grouped]
+    text = ""
+    for (is_raised, part), (_, following) in pairwise([*parts, (False, "")]):
+        is_mark = is_raised and re.fullmatch(r"[\d*†‡][\d, –*†‡-]*", part) and not following[:1].isalpha()
+        if not is_mark or _TAKES_A_POWER.search(text[-12:]) and re.fullmatch(r"\d+-? ?", part):
+            text += superscript(part) if is_raised else part
+        elif part.endswith(" "):
+            text += " "
+    return text
 
 
-def _is_hidden_or_mark(run: Element) -> bool:
-    if _attribute(run.find("rPr/vertAlign")) == "superscript" and re.fullmatch(r"[\d, –*†-]+", text_of(run)):
-        before = text_of(run.getprevious())
-        return not re.search(r"(?:\d|\b[ckm]?m|\b[Rrχ])$", before[-5:])  # a power, not a citation
-    return _is_on(run.find("rPr/vanish"))
-
-
-def _level(element: Element, style: Element | None, name: str, text: str) -> float | None:
-    if numbered := re.fullmatch(r"heading ?(\d)", name):
+def _level(text: str, style: str, outline: str, is_bold: bool) -> float | None:
+    if numbered := re.fullmatch(r"heading ?(\d)", style):
         return int(numbered[1])
-    for owner in (element, style):
-        outline = _attribute(owner.find("pPr/outlineLvl")) if owner is not None else ""
-        if outline.isdecimal() and int(outline) < 9:
-            return int(outline) + 1
-    runs = [run for run in element.iter("r") if text_of(run)]
-    if runs and len(text) < 100 and not ends_sentence(text) and all(_is_on(run.find("rPr/b")) for run in runs):
-        return _UNSTYLED_HEADING
-    return None
+    if outline.isdecimal() and int(outline) < 9:
+        return int(outline) + 1
+    return _UNSTYLED_HEADING if is_bold and len(text) < 100 and not ends_sentence(text) else None

@@ -10,13 +10,13 @@ from ..errors import InputError
 from ..sources.aliases import find_doi
 from ..text.repairs import word_set
 from .file import InputFile
-from .limits import MAX_NESTING
+from .limits import TOO_DEEP
 from .papers import is_caption, paper, title_page_length
-from .xml_tree import Element, Role, check_depth, paragraphs_of, text_of
+from .xml_tree import Element, Role, check_depth, mark_superscripts, paragraphs_of, text_of
 
 _DROPPED = word_set(
     "head script style noscript template nav header footer aside figure figcaption caption button select "
-    "textarea iframe svg canvas dialog menu address label rt object video audio"
+    "textarea iframe svg canvas dialog menu address label rt rp object video audio del s strike"
 )
 _BLOCKS = word_set(
     "p div section article main li dd dt blockquote tr td th ul ol dl hr table pre details summary center"
@@ -39,7 +39,8 @@ def read_html(file: InputFile) -> list[Document]:
         raise InputError(f"{path}: holds no running text")
     check_depth(root, path)
     if any("depth" in error.message.lower() for error in parser.error_log):
-        raise InputError(f"{path}: nested deeper than the limit of {MAX_NESTING} levels")
+        raise InputError(f"{path}: {TOO_DEEP}")
+    mark_superscripts(root)
     meta: dict[str, list[str]] = {}
     for tag in root.iter("meta"):
         meta.setdefault((tag.get("name") or tag.get("property") or "").lower(), []).append(tag.get("content") or "")
@@ -95,7 +96,7 @@ class _Page:
         if (
             tag in _DROPPED
             or element.get("hidden") is not None
-            or re.search(r"display: ?none", element.get("style", ""))
+            or re.search(r"display: ?none|visibility: ?hidden|line-through", element.get("style", ""))
         ):
             return Role.DROPPED
         if re.fullmatch(r"h[1-6]", tag):

@@ -4,6 +4,7 @@ import re
 
 from ..documents import Document
 from ..sources.aliases import with_aliases
+from ..text.repairs import superscript
 from .file import InputFile
 
 _MARKUP = "\u2060"  # an invisible character, which words and quoted sentences drop
@@ -18,6 +19,7 @@ _QUOTE = re.compile(r"(?: {0,3}>)+")
 _TARGET = r"\((?:[^()\n]|\([^()\n]{0,200}\)){0,1000}\)"
 _DROPPED = re.compile(
     rf"!\[[^\[\]]{{0,500}}\]{_TARGET}|\[\^[^\[\]\s]{{1,30}}\]:?|\\(?=[*_`#\[\]])"
+    r"|~~(?=\S)[^~]{1,1000}(?<=\S)~~|<(del|s|strike)>[^<]{0,1000}</\1>"
     r"|</?(?:a|b|i|u|p|em|br|div|img|span|strong|sub|sup|center|details|summary)(?:\s[^<>]{0,500})?/?>"
 )
 _WRAPPERS = (
@@ -60,6 +62,7 @@ def without_markup(text: str) -> tuple[str, dict[str, str]]:
 
 
 def _inline(text: str) -> str:
+    text = re.sub("<sup>([^<>]{1,40})</sup>", lambda match: superscript(match[1]).ljust(len(match[0]), _MARKUP), text)
     text = _DROPPED.sub(lambda match: _MARKUP * len(match[0]), text)
     for wrapper in _WRAPPERS:
         text = wrapper.sub(_unwrapped, text)

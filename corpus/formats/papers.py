@@ -1,66 +1,23 @@
-"""What the readers of papers share: which sections are not the paper's own prose, and the finished document."""
+"""What the readers of papers share: from paragraphs to a document of the paper's own prose."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 
 from ..documents import Document
 from ..errors import InputError
+from ..text.matter import CAPTION, heading_kind, is_note, names_abstract, names_other_matter
 from ..text.repairs import OMISSION, clean_line, ends_sentence
 from ..text.sections import Heading, outline
 
-SECTION_NUMBER = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[A-Z](?:\.\d{1,2})*\.?|[IVX]{1,5}\.?)\s+(?=\w)")
 LOWEST_LEVEL = 99  # of a heading that runs into its paragraph
 
-_REFERENCES = (
-    r"references?(?: list| cited| and notes)?|(?:selected? )?bibliography|bibliographical references|works cited"
-    r"|literature cited|cited literature|notes and references|further reading|literatur(?:verzeichnis)?|quellen"
-    r"|einzelnachweise|r[ée]f[ée]rences(?: bibliographiques)?|bibliographie|refer[eê]ncias(?: bibliogr[áa]ficas)?"
-    r"|bibliograf[íi]a|riferimenti bibliografici|referenties|(?:список )?литератур[аы]|参考文献|참고문헌"
-)
-_OTHER_MATTER = (
-    r"acknowledge?ments?(?: (?:and|&) [\w ]+)?|funding(?: information| sources?| statement)?|financial support"
-    r"|(?:credit )?author(?:s|s'|s’|ship)? (?:contributions?(?: statement)?|information|details|biographies)"
-    r"|(?:declarations? of )?(?:competing|conflicts? of|conflicting) (?:financial )?interests?(?: statement)?"
-    r"|(?:data|code) availability(?: statement)?|availability of data and materials?|disclosures?(?: statement)?"
-    r"|declarations|publisher['’]s note|about the authors?|affiliations?|orcid(?: ids?)?|(?:foot|end)notes"
-    r"|supporting information|supplementary (?:information|data)|additional (?:information|files?)|abbreviations"
-    r"|list of abbreviations|ethics (?:declarations?|approval(?: and consent to participate)?)|open access"
-    r"|consent (?:for publication|to participate|to publish)|patient consent(?: for publication| statement)?"
-    r"|(?:institutional review board|informed consent|data sharing|data accessibility|transparency) statement"
-    r"|statements and declarations|compliance with ethical standards|rights and permissions|data sharing|contributors"
-    r"|role of the (?:funding source|funder/sponsor)|provenance and peer review|peer review information"
-    r"|reporting summary|declaration of (?:interests?|generative ai[\w -]*)|conflict of interest disclosures"
-    r"|(?:table of )?contents|list of (?:figures|tables)|index|external links|see also|ccs concepts"
-    r"|acm reference format|key ?words|index terms|article info|danksagung|remerciements|agradecimi?entos"
-    r"|ringraziamenti|благодарности|致谢|謝辞"
-)
-_REFERENCE_HEADING = re.compile(_REFERENCES.replace(" ", ""), re.IGNORECASE)
-_MATTER_HEADING = re.compile(f"{_REFERENCES}|{_OTHER_MATTER}".replace(" ?", "").replace(" ", ""), re.IGNORECASE)
-_LISTING_HEADING = re.compile(r"(?:tableof)?contents|keywords|indexterms|articleinfo", re.IGNORECASE)
-_ABSTRACT_HEADING = re.compile(r"abstract|summary|zusammenfassung|résumé|resum(?:en|o)|аннотация|摘要", re.IGNORECASE)
-_NOT_PROSE = re.compile(
-    r"(?:(?:additional )?key ?words?(?: and phrases)?|index terms|ccs concepts|acm reference format|citation"
-    r"|e-?mail(?: address(?:es)?)?"
-    r"|funding|competing interests?|editor|copyright|correspondence|jel (?:codes?|classifications?)|pacs numbers?|doi"
-    r"|acknowledge?ments?|关键词|ключевые слова|schlüsselwörter|palabras clave|mots[- ]clés)\s*[:：—–.·]"
-    r"|©|copyright\s*(?:©|\(c\)|c?\s*\d{4})|permission to make digital|\W{0,2}corresponding author"
-    r"|(?:manuscript )?(?:received|accepted|published(?: online)?):? (?:on )?(?:\d{1,2} )?[a-z]{3,9}\.? \d"
-    r"|this (?:work|article|paper) is (?:licen[sc]ed|distributed) under|this is an open.access article"
-    r"|(?:we|i|the authors?) (?:would |also |wish to |like to |want to |gratefully |sincerely )*thanks? "
-    r"|(?:the|all) authors? (?:declares?|(?:have|has) (?:declared|no (?:\w+ )?(?:conflict|competing|financial)))"
-    r"|open access this |springer nature remains neutral"
-    r"|(?:we|the authors?) (?:are grateful|gratefully acknowledges?) "
-    r"|this (?:work|research|study|project) (?:was|is|has been) (?:\w+ly |in part )?(?:supported|funded) "
-    r"(?:in|by|\w+ly)",
-    re.IGNORECASE,
-)
-CAPTION = re.compile(
-    r"(?:Supplementary |Extended Data )?"
-    r"(?i:fig(?:ure|ura)?\.?|tab(?:le|la|elle|leau|ella)?\.?|algorithm|listing|scheme|chart|exhibit|abb(?:ildung)?\.?"
-    r"|рис(?:унок)?\.?|таблица|图|表)"
-    r"\s*(?:[A-Z]?\.?\d+(?:[.-]\d+)*[a-z]?|[IVX]+)(?:\s*[:|—–]|\.(?!\d)|\s*$|\s+(?=[A-ZА-Я]))"
+_MAX_DECLARATION = 1500  # characters
+_DECLARES = re.compile(
+    r"(?i:none\b|not applicable)|.{0,300}\b(?:[Tt]h(?:e|is) (?:authors?|funders?)|[Gg]rant (?:nos?|numbers?|agreement)"
+    r"|[Aa]vailable (?:at|from|(?:up)?on) |no (?:external|specific) (?:funding|grant)|Creative Commons)"
 )
 _OMISSIONS = re.compile(r"\[…\](?:[\s,]*\[…\])+")
 
@@ -74,34 +31,6 @@ class Paragraph:
     pages: list[tuple[int, int]] = field(default_factory=list)  # (offset in the text, page index) of each line
     rank: float | None = None  # in place of `level`, where something else says better which section holds which
     section: str | None = None  # the name of a section that starts here with no printed heading
-
-
-def _heading_name(text: str) -> str:
-    """Without its number and spaces: small capitals come out of a PDF as "R EFERENCES"."""
-    number = SECTION_NUMBER.match(text)
-    if number and not re.match(r"[A-Z] (?:[A-Z] |CKNOW|BSTRACT|EFERENC|IBLIOGR)", text):
-        text = text[number.end() :]
-    return text.strip(" .:—–").replace(" ", "")
-
-
-def names_references(text: str) -> bool:
-    return len(text) < 80 and _REFERENCE_HEADING.fullmatch(_heading_name(text)) is not None
-
-
-def names_other_matter(text: str) -> bool:
-    """Whether a heading opens references, acknowledgements or another part that is not the paper's own prose."""
-    return len(text) < 80 and _MATTER_HEADING.fullmatch(_heading_name(text)) is not None
-
-
-def names_abstract(text: str) -> bool:
-    return len(text) < 40 and _ABSTRACT_HEADING.fullmatch(_heading_name(text)) is not None
-
-
-def is_boilerplate(text: str) -> bool:
-    """Whether a paragraph is a list of keywords, a rights statement, a note of thanks or the like."""
-    label, _, rest = text[:80].partition(": ")
-    is_declaration = bool(rest) and label[:1].isupper() and " " in label and names_other_matter(label)
-    return is_declaration or _NOT_PROSE.match(text[:200]) is not None
 
 
 def tidy(text: str) -> str:
@@ -129,30 +58,48 @@ def _is_prose(text: str) -> bool:
     return ends_sentence(text) and len(re.findall(r" [a-z]", opening)) > 0.7 * opening.count(" ") > 3 and not is_list
 
 
-def own_prose(paragraphs: Iterable[Paragraph]) -> Iterator[Paragraph]:
+def own_prose(paragraphs: list[Paragraph]) -> Iterator[Paragraph]:
     """Leave out references, acknowledgements and the like, each up to the next heading of its rank."""
-    skipping: float | None = None
-    in_listing = False
-    for paragraph in paragraphs:
-        text, level = paragraph.text, paragraph.level
-        if level is None and names_other_matter(text) and text[0].isupper() and not ends_sentence(text):
-            level = LOWEST_LEVEL - 1  # a heading that was typed as an ordinary paragraph
-        if level is not None and (skipping is None or level <= skipping):
-            skipping = level if names_other_matter(text) else None
-            in_listing = skipping is not None and _LISTING_HEADING.fullmatch(_heading_name(text)) is not None
-            if skipping == LOWEST_LEVEL and not names_references(text):
-                skipping += 1  # "Keywords:" and "Funding:" head one paragraph only
-        elif skipping is not None and skipping > LOWEST_LEVEL:
-            skipping = None
-            continue
-        elif in_listing and len(text) > 200 and _is_prose(text):  # an introduction often has no heading
-            skipping, in_listing = None, False
-        if (
-            skipping is None
-            and (paragraph.section is not None or any(map(str.isalpha, text)))
-            and not is_boilerplate(text)
-        ):
+    levels = list(map(_level, paragraphs))
+    kinds = [None if level is None else heading_kind(each.text) for each, level in zip(paragraphs, levels, strict=True)]
+    offsets = [0, *accumulate(len(paragraph.text) for paragraph in paragraphs)]
+    is_paper = "references" in kinds or "abstract" in kinds or any(each.section == "abstract" for each in paragraphs)
+    last_third = 2 / 3 * offsets[kinds.index("references") if "references" in kinds else -1]
+    index = 0
+    while index < len(paragraphs):
+        paragraph, kind, end = paragraphs[index], kinds[index], index + 1
+        if kind not in (None, "abstract"):
+            end = _section_end(paragraphs, levels, index, kind)
+        if kind == "topic":  # "Funding" is a declaration if it reads as one, or is short and stands where they do
+            section = " ".join(each.text for each in paragraphs[index + 1 : end])
+            is_placed = is_paper and (offsets[end] > last_third or levels[index] == LOWEST_LEVEL)
+            reads_so = is_note(section) or _DECLARES.match(section) or any(kinds[index + 1 : index + 2])
+            if not reads_so and not (is_placed and len(section) < _MAX_DECLARATION):
+                kind, end = None, index + 1
+        has_words = paragraph.section is not None or any(map(str.isalpha, paragraph.text))
+        if kind in (None, "abstract") and has_words and not is_note(paragraph.text):
             yield paragraph
+        index = end
+
+
+def _level(paragraph: Paragraph) -> float | None:
+    """A heading such as "References" may have been typed as an ordinary paragraph."""
+    text = paragraph.text
+    is_typed = paragraph.level is None and names_other_matter(text) and not text[0].islower()
+    return LOWEST_LEVEL - 1 if is_typed and not ends_sentence(text) else paragraph.level
+
+
+def _section_end(paragraphs: list[Paragraph], levels: list[float | None], start: int, kind: str | None) -> int:
+    rank = levels[start] or 0
+    for index in range(start + 1, len(paragraphs)):
+        level, text = levels[index], paragraphs[index].text
+        if level is not None and level <= rank:
+            return index
+        if rank == LOWEST_LEVEL and kind != "references":  # a run-in "Keywords:" heads one paragraph only
+            return index + 1
+        if kind == "listing" and len(text) > 200 and _is_prose(text):  # an introduction often has no heading
+            return index
+    return len(paragraphs)
 
 
 def paper(
@@ -165,7 +112,7 @@ def paper(
     **fields: str,
 ) -> Document:
     """The document of a paper's own prose. `fields` are further metadata, such as `year` and `doi`."""
-    kept = list(own_prose(paragraphs))
+    kept = list(own_prose(list(paragraphs)))
     last = max((index for index, paragraph in enumerate(kept) if paragraph.level is None), default=len(kept))
     del kept[last + 1 :]  # headings whose sections held no prose
     if not any(paragraph.text for paragraph in kept):

@@ -15,15 +15,19 @@ from .file import InputFile
 from .papers import Paragraph, is_caption, paper
 from .xml_tree import Element, Role, paragraphs_of, parse_xml, text_of
 
-_TEI_DROPPED = frozenset({"figure", "table", "note", "listBibl", "fw", "del", "surplus", "rdg", "metamark", "figDesc"})
+_TEI_DROPPED = word_set("figure table note listBibl fw del surplus rdg metamark figDesc speaker stage index rt")
 _TEI_ORIGINALS = frozenset({"sic", "orig", "abbr", "am"})  # in a choice, the editor's form stands beside these
-_TEI_BLOCKS = frozenset({"p", "div", "item", "list", "ab", "lg", "sp"})
+_TEI_BLOCKS = frozenset({"p", "div", "item", "list", "ab", "lg", "sp", "opener", "closer", "trailer"})
 _JATS_DROPPED = word_set(
-    "fig fig-group table-wrap table-wrap-group table array fn fn-group ref-list ack label supplementary- "
-    "material media graphic inline-graphic code preformat glossary object-id sec-meta kwd-group permissions "
-    "chem-struct-wrap"
+    "fig fig-group table-wrap table-wrap-group table array fn fn-group ref-list ack label "
+    "supplementary-material media graphic inline-graphic code preformat glossary object-id sec-meta kwd-group permissions "
+    "chem-struct-wrap strike index-term attrib speaker term rt alt-text"
 )
-_JATS_BLOCKS = frozenset({"p", "sec", "list-item", "disp-quote", "boxed-text", "app", "def-item", "statement"})
+_JATS_BLOCKS = word_set("p sec list-item disp-quote boxed-text app def-item statement verse-group speech")
+_JATS_DATES = "pub-date[not(contains(@pub-type, 'release') or contains(@pub-type, 'submitted'))]"
+_JATS_AUTHORS = "contrib[@contrib-type='author' or not(@contrib-type or contains(../@content-type, 'editor'))]"
+    "pub-date[not(contains(@pub-type, 'release') or contains(@pub-type, 'submitted') or @date-type = 'retracted')]"
+)
 
 
 def read_xml(file: InputFile) -> Iterator[Document | Skipped]:
@@ -85,7 +89,11 @@ def _tei(root: Element, path: Path) -> Document:
 
 
 def _tei_role(element: Element) -> Role | float:
-    if element.tag in _TEI_DROPPED or (element.tag == "ref" and element.get("type") == "foot"):
+    if (
+        element.tag in _TEI_DROPPED
+        or "strike" in element.get("rend", "")
+        or (element.tag == "ref" and element.get("type") == "foot")
+    ):
         return Role.DROPPED
     if getattr(element.getparent(), "tag", "") == "choice" and (element.tag in _TEI_ORIGINALS or _has_chosen(element)):
         return Role.DROPPED
@@ -99,7 +107,7 @@ def _tei_role(element: Element) -> Role | float:
     if element.tag == "p":  # the mark of a footnote that GROBID did not recognise
         owner, part = (element[-1], "tail") if len(element) else (element, "text")
         setattr(owner, part, re.sub(r"(?<=[a-z]{5}\.) ?\d{1,2}\s{0,9}$", "", getattr(owner, part) or ""))
-    if element.tag == "s":  # GROBID puts no space between the sentences that it marks
+    if element.tag in ("s", "l", "u"):  # sentences, lines of verse and utterances need no space between them
         element.tail = " " + (element.tail or "")
     if element.tag in ("lb", "pb", "cb", "gap"):
         return Role.SPACE
@@ -123,24 +131,33 @@ def _join_broken_words(root: Element) -> None:
 def _jats(root: Element, path: Path) -> Document:
     meta = "front/article-meta"
     abstracts = root.xpath(f"{meta}/abstract[not(@abstract-type)]") or root.findall(f"{meta}/abstract")[:1]
-    people = root.xpath(f"{meta}/contrib-group/contrib[not(@contrib-type) or @contrib-type='author']")
+    people = root.xpath(f"{meta}/contrib-group/{_JATS_AUTHORS}")
+    title = root.find(f"{meta}/title-group/article-title")
+    dates = [f"{text_of(date, ' ')} {date.get('iso-8601-date')}" for date in root.xpath(f"{meta}/{_JATS_DATES}")]
     authors = [
-        _jats_name(name) for person in people for name in person.xpath("(.//name | .//string-name | .//collab)[1]")
+        _jats_name(name)
+        for person in people
+        for name in person.xpath("(.//name | .//string-name | .//collab | .//collab-name)[1]")
     ]
     return paper(
         path,
         _sections(abstracts + root.xpath("body | back/app-group"), _jats_role),
-        title=text_of(root.find(f"{meta}/title-group/article-title")),
+        title="" if title is None else " ".join(part.text for part in paragraphs_of(title, _title_role)),
         authors=authors,
-        year=find_year(
-            " ".join(
-                root.xpath(f"{meta}/pub-date/year/text()")
-                or root.xpath(f"{meta}/pub-date//text() | {meta}/pub-date/@iso-8601-date")
-            )
-        ),
+        year=find_year(" ".join(dates)),
         doi=find_doi(text_of(root.find(f"{meta}/article-id[@pub-id-type='doi']"))),
         journal=text_of(root.find("front/journal-meta//journal-title")),
         keywords="; ".join(map(text_of, root.iterfind(f"{meta}//kwd"))),
+    )
+
+
+def _title_role(element: Element) -> Role:
+    return (
+        Role.DROPPED
+        if element.tag in ("xref", *_JATS_DROPPED)
+        else Role.SPACE
+        if element.tag == "break"
+        else Role.INLINE
     )
 
 
@@ -166,6 +183,8 @@ def _jats_role(element: Element) -> Role | float:
         ):
             element.tail = ""
         return Role.DROPPED if dropped else Role.INLINE
+    if tag == "verse-line":
+        element.tail = " " + (element.tail or "")
     if tag == "title":
         return sum(1 for _ in element.iterancestors("sec"))
     if tag in ("inline-formula", "disp-formula", "math", "tex-math"):

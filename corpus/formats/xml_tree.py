@@ -10,11 +10,13 @@ from typing import TypeAlias
 from lxml import etree
 
 from ..errors import InputError
-from ..text.repairs import OMISSION, clean_line
-from .limits import MAX_NESTING
+from ..text.repairs import OMISSION, clean_line, superscript
+from .limits import MAX_NESTING, TOO_DEEP
 from .papers import Paragraph, tidy
 
 Element: TypeAlias = etree._Element
+_MATH_LAYOUTS = ("msup", "msub", "msubsup", "mfrac", "msqrt", "mroot", "mover", "munder", "mtable", "mmultiscripts")
+_DECLARES_ENTITIES = "declares XML entities, which are refused because they can expand or read files"
 
 
 class Role(Enum):
@@ -30,7 +32,7 @@ class Role(Enum):
 def parse_xml(data: bytes, path: Path, encoding: str | None = None) -> Element:
     """The root, with namespaces removed from all tags. No entity is expanded, and no DTD or other file is loaded."""
     if re.search(rb"<!ENTITY\s", data[: 1 << 16]):
-        raise InputError(f"{path}: declares XML entities, which are refused because they can expand or read files")
+        raise InputError(f"{path}: {_DECLARES_ENTITIES}")
     parser = etree.XMLParser(
         encoding=encoding,
         resolve_entities=False,
@@ -43,17 +45,18 @@ def parse_xml(data: bytes, path: Path, encoding: str | None = None) -> Element:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
         if "depth" in str(error).lower():
-            raise _too_deep(path) from None
+            raise InputError(f"{path}: {TOO_DEEP}") from None
         raise InputError(f"{path}: not well-formed XML: {error.msg}") from None
     declared = root.getroottree().docinfo.internalDTD
     if declared is not None and declared.entities():
-        raise InputError(f"{path}: declares XML entities, which are refused because they can expand or read files")
+        raise InputError(f"{path}: {_DECLARES_ENTITIES}")
     for entity in list(root.iter(etree.Entity)):  # such as &nbsp;, which the DTD would have defined
         entity.tail = html.entities.html5.get(f"{entity.name};", "") + (entity.tail or "")
     etree.strip_elements(root, etree.Entity, with_tail=False)
     check_depth(root, path)
     for element in root.iter(etree.Element):
         element.tag = element.tag.rpartition("}")[2]
+    mark_superscripts(root)
     return root
 
 
@@ -62,11 +65,15 @@ def check_depth(root: Element, path: Path) -> None:
     for event, _ in etree.iterwalk(root, ("start", "end")):
         depth += 1 if event == "start" else -1
         if depth > MAX_NESTING:
-            raise _too_deep(path)
+            raise InputError(f"{path}: {TOO_DEEP}")
 
 
-def _too_deep(path: Path) -> InputError:
-    return InputError(f"{path}: nested deeper than the limit of {MAX_NESTING} levels")
+def mark_superscripts(root: Element) -> None:
+    """Rewrite raised text in place, so that 10⁵ does not become 105. Links to notes are left to each reader."""
+    for element in root.iter("sup", "hi", "style"):
+        style = element.get("rend") or element.get("face") or ""
+        if (element.tag == "sup" or "sup" in style) and not element.xpath(".//xref | .//a[@href] | .//ref"):
+            element.text, element[:] = superscript("".join(element.itertext())), []
 
 
 def text_of(element: Element | None, separator: str = "") -> str:
@@ -108,4 +115,5 @@ def paragraphs_of(root: Element, role_of: Callable[[Element], Role | float]) -> 
 def _formula(element: Element) -> str:
     """A lone symbol or number reads as a word."""
     text = "".join(text_of(element).split())
-    return text if re.fullmatch(r"[^\W\d_]|[\d.,%]+", text) and element.find(".//msup") is None else f" {OMISSION} "
+    is_flat = next(element.iter(*_MATH_LAYOUTS), None) is None
+    return text if is_flat and re.fullmatch(r"[^\W\d_]|[\d.,%]+", text) else f" {OMISSION} "

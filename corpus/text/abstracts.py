@@ -1,22 +1,26 @@
 """An abstract without what databases and publishers add: markup, rights notices, placeholders and translations."""
 
-import html
 import re
 from collections.abc import Iterator
 
-from .repairs import clean_line, clean_paragraphs, word_set
+from .repairs import ENTITY, clean_line, clean_paragraphs, superscript, unescaped, word_set
 from .sections import heading_name, is_label
 from .stop_words import default_stop_words
 
 Span = tuple[int, int]
 
 _HEADING_MARK = "\ue000"
-_ENTITY = re.compile(r"&(?:amp;)*(?:[A-Za-z]{2,8}|#\d{1,6}|#x[0-9A-Fa-f]{1,5});")
 _TAG = re.compile(r"<(/?)(?:([A-Za-z]\w*):)?([A-Za-z][\w-]*)((?:\s+[\w:-]+=[^<>]{0,300})?)\s*/?>")
 _DROPPED = re.compile(
     r"<(CopyrightInformation|(?:mml:)?annotation)\b[^<>]*>[^<>]*(?:</\1>)?|\\documentclass\[.{0,600}?\\begin\{document\}"
-    r"|\\end\{document\}",
+    r"|\\end\{document\}|<((?:jats:)?strike|del)>[^<>]*</\2>",
     re.IGNORECASE | re.DOTALL,
+)
+_RAISED = re.compile(r"<(?:jats:)?sup>([^<>]{1,40})</(?:jats:)?sup>", re.IGNORECASE)
+# What funders' forms put before an abstract.
+_FORM_LABEL = re.compile(
+    r"\W*(?:\[unreadable\]\s*)*(?:DESCRIPTION\W+(?i:(?:provided by|adapted from|verbatim from)[^()]{1,60})\)"
+    r"|(?:PROJECT|Project) (?i:summary|abstract|description)(?: ?/ ?(?i:abstract))?(?=\s*(?:[:.]|[A-Z])))[\s:.]*"
 )
 _TITLES = word_set("title st h1 h2 h3 h4 h5 h6")
 _BLOCKS = word_set("p br div li sec abstract abstracttext list-item para")
@@ -72,6 +76,8 @@ def without_tags(text: str) -> str:
 
 def read_abstract(text: str, language: str = "en") -> tuple[str, tuple[tuple[int, str], ...]]:
     """The abstract's own text, and the sections that its markup names. The text is empty for a placeholder."""
+    if label := _FORM_LABEL.match(text, 0, 200):
+        text = text[label.end() :].replace("[unreadable]", "")
     is_plain = "\n" not in text and "<" not in text and "&" not in text and "\\" not in text and len(text) >= 60
     if is_plain and not any(rights_notices(text)):
         return _without_translation(text, language), ()
@@ -92,10 +98,10 @@ def read_abstract(text: str, language: str = "en") -> tuple[str, tuple[tuple[int
 
 def _unmarked(text: str) -> str:
     if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape(re.sub("^&(?:amp;)+(?=.)", "&", entity[0])), text)
+        text = ENTITY.sub(lambda entity: unescaped(entity[0]), text)
     if "<" not in text and "\\" not in text:
         return text
-    text = _DROPPED.sub("", text)
+    text = _RAISED.sub(lambda found: superscript(found[1]), _DROPPED.sub("", text))
     closed = {name.lower() for slash, _, name, _ in _TAG.findall(text) if slash}
 
     def replacement(tag: re.Match[str]) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from .abstracts import rights_notices
+from .matter import REFERENCES
 
 Span = tuple[int, int]
 
@@ -32,21 +33,22 @@ _VENUES = {
     "Association for": re.compile(r"Association for Comput\w+ [A-Z]\w+"),
     "ACL": re.compile(r"ACL(?<!\wACL)(?:\d{2,4})?\b(?:[ -](?:HLT|Anthology))?"),
 }
-_MARKUP = re.compile(r"</?(?:a|em|strong|span|div|su[bp]|li|ul)(?: [^<>]{0,300})?>|&(?:amp|quot|nbsp|apos|[lg]t);")
+_MARKUP = re.compile(r"</?(?:a|em|strong|span|div|su[bp]|li|ul)(?: [^<>]{0,300})?>")
+_NOISE = re.compile(r"\[(?i:inaudible|unintelligible|unclear|crosstalk|laugh\w*|pause|music|applause)[^\]\n]{0,20}\]")
 _OTHER_ACLS = ("cruciate", "ligament", "knee", "injur", "reconstruction", "access control", "access-control")
 _ADDRESS_CUES = ("://", "www.", "@", "doi:", "DOI:", "doi.org/", ".com/", ".org/", ".edu/", ".io/")
 _ADDRESS_TAIL = re.compile(r"[^\s\u3000-\u9fff]{0,2000}")
 _ADDRESS_HEAD = re.compile(r"[A-Za-z0-9._{},+-]{0,60}\Z")
 _BACK_MATTER = re.compile(
-    r"\n[ \t#\u2060]{0,8}(?:\d{1,2}\.? )?(?:References|Bibliography|Works Cited|Literature Cited"
-    r"|Literatur(?:verzeichnis)?|Referencias|Références|(?P<thanks>Acknowledge?ments?))[.:\u2060]{0,3} {0,3}\r?\n",
+    rf"\n[ \t#\u2060]{{0,8}}+(?:\d{{1,2}}\.? )?(?=[^\n]{{4,40}}\n)(?:{REFERENCES}|(?P<thanks>Acknowledge?ments?))"
+    r"[.:\u2060]{0,3} {0,3}\r?\n",
     re.IGNORECASE,
 )
 _ANY_YEAR = re.compile(r"\b(?:19|20)\d\d[a-z]?\b")
 
 
 def uncounted(text: str) -> Iterator[Span]:
-    """The authors in "Lee et al.", "Lee and Kim (2019)" and "(Lee, 2019)", the names of venues, and stray HTML."""
+    """Find cited authors, as in "Lee et al." and "(Lee, 2019)", venues, stray HTML and a transcript's noises."""
     for match in _ET_AL.finditer(text):
         if authors := _authors_before(text, match.start() - 1):
             yield authors.start(), match.end()
@@ -58,8 +60,7 @@ def uncounted(text: str) -> Iterator[Span]:
             context = text[max(0, authors.start() - 200) : match.start()]
             if context.rfind("(") > context.rfind(")") or context.rfind("[") > context.rfind("]"):
                 yield authors.span()
-    if "</" in text or "&" in text:
-        yield from (match.span() for match in _MARKUP.finditer(text))
+    yield from (match.span() for pattern in (_MARKUP, _NOISE) for match in pattern.finditer(text))
     for cue, pattern in _VENUES.items():
         if cue in text and not (cue == "ACL" and any(map(text.lower().__contains__, _OTHER_ACLS))):
             yield from (match.span() for match in pattern.finditer(text))

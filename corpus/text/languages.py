@@ -8,12 +8,15 @@ from .stop_words import common_words
 
 # A language is stemmed if Snowball has a stemmer of its name.
 LANGUAGES = {
-    "ar": "arabic", "ca": "catalan", "cs": "czech", "da": "danish", "de": "german", "el": "greek", "en": "english",
-    "eo": "esperanto", "es": "spanish", "et": "estonian", "eu": "basque", "fa": "persian", "fi": "finnish",
-    "fr": "french", "ga": "irish", "hi": "hindi", "hu": "hungarian", "hy": "armenian", "id": "indonesian",
-    "it": "italian", "ja": "japanese", "ko": "korean", "lt": "lithuanian", "ne": "nepali", "nl": "dutch",
-    "no": "norwegian", "pl": "polish", "pt": "portuguese", "ro": "romanian", "ru": "russian", "sr": "serbian",
-    "st": "sesotho", "sv": "swedish", "ta": "tamil", "th": "thai", "tr": "turkish", "yi": "yiddish", "zh": "chinese",
+    "af": "afrikaans", "ar": "arabic", "bg": "bulgarian", "bn": "bengali", "ca": "catalan", "cs": "czech",
+    "da": "danish", "de": "german", "el": "greek", "en": "english", "eo": "esperanto", "es": "spanish",
+    "et": "estonian", "eu": "basque", "fa": "persian", "fi": "finnish", "fr": "french", "ga": "irish", "he": "hebrew",
+    "hi": "hindi", "hr": "croatian", "hu": "hungarian", "hy": "armenian", "id": "indonesian", "it": "italian",
+    "ja": "japanese", "ko": "korean", "lt": "lithuanian", "lv": "latvian", "ms": "malay", "ne": "nepali", "nl": "dutch",
+    "no": "norwegian", "pl": "polish", "pt": "portuguese", "ro": "romanian", "ru": "russian", "sk": "slovak",
+    "sl": "slovenian", "sr": "serbian", "st": "sesotho", "sv": "swedish", "sw": "swahili", "ta": "tamil", "th": "thai",
+    "tl": "tagalog", "tr": "turkish", "uk": "ukrainian", "ur": "urdu", "vi": "vietnamese", "yi": "yiddish",
+    "zh": "chinese",
 }  # fmt: skip
 
 _SCRIPTS = {
@@ -31,7 +34,10 @@ def language_code(language: str) -> str:
     for code, name in LANGUAGES.items():
         if name == key:
             return code
-    raise InputError(f"unknown language {language!r}; choose one of {', '.join(sorted(LANGUAGES.values()))}")
+    raise InputError(
+        f"unknown language {language!r}; choose one of {', '.join(sorted(LANGUAGES.values()))}. "
+        "For another, leave out --language and give --stemmer none --stop-words FILE"
+    )
 
 
 def likelier_language(word_counts: Mapping[str, int], code: str) -> str | None:

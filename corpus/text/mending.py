@@ -11,7 +11,8 @@ import unicodedata
 from collections import Counter
 
 from .characters import INVISIBLES
-from .repairs import COLOUR_CODE, LineJoiner
+from .repairs import COLOUR_CODE, ENTITY, LineJoiner, unescaped
+from .transcripts import without_speakers
 
 HIDDEN = "\u00ad"
 
@@ -27,6 +28,12 @@ _BROKEN_WORD = {
     for hyphen in "-\u2010\u00ad"
 }
 _HTML_BREAK = re.compile(r"<(?:br ?/?|/?p)>", re.IGNORECASE)
+# A backslash and an "n", but not in a path, in a command of LaTeX, or alone between spaces or quotation marks.
+_ESCAPED_LINE_END = re.compile(
+    r"(?:\\r)?\\n(?<![\\:]\\n)(?!(?:u|e|eq|i|ot|otin|abla|ew[a-z]+|o(?:indent|number|cite|rmal\w+))\b|\w*(?:\{|\\[^nr]))"
+    r"(?!(?<=[ '\"`]\\n)[ '\"`])"
+)
+_TIME_STAMP = re.compile(r"\[0\d:\d\d:\d\d(?:\.\d+)?\]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _SEPARATORS = bytes(b if b > 127 or chr(b).isalpha() or chr(b) == "-" else 32 for b in range(256))
 _LIST_ITEM = re.compile(r"\s*(?:[-*•◦▪‣]|\(?\d{1,2}[.)]|\(?[a-z]\))\s")
@@ -57,7 +64,7 @@ def tidy(text: str) -> str:
 
 def mend(text: str) -> str:
     """A text of the same length with broken words joined, where a line end always ends a sentence."""
-    unified = _unified(text)
+    unified = without_speakers(_unified(text))
     mended = _mend_words(unified, text)
     if "<" in mended:  # scraped reviews and posts keep these
         mended = _HTML_BREAK.sub(lambda tag: "\n\n".ljust(len(tag[0])), mended)
@@ -72,7 +79,13 @@ def mend(text: str) -> str:
 
 
 def _unified(text: str) -> str:
-    """With one kind of line end, and with a terminal's colour codes made invisible."""
+    """Give a text one kind of line end, undo the escapes of scraped posts, and hide colour codes and time stamps."""
+    if "&" in text:
+        text = ENTITY.sub(lambda entity: unescaped(entity[0]).ljust(len(entity[0]), "\u2060"), text)
+    if "\\n" in text:
+        text = _ESCAPED_LINE_END.sub(lambda escape: "\n".ljust(len(escape[0])), text)
+    if "[0" in text:
+        text = _TIME_STAMP.sub(lambda stamp: "\u2060" * len(stamp[0]), text)
     if "\x1b" in text:
         text = COLOUR_CODE.sub(lambda code: "\u2060" * len(code[0]), text)
     for line_end in _LINE_ENDS:

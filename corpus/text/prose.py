@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import characters as c
+from .matter import DECLARATION
 from .repairs import OMISSION
 
 MIN_WORDS, MAX_WORDS = 3, 70
@@ -18,8 +19,7 @@ _NOT_PROSE_OPENING = re.compile(
     r"(?:Fig(?:ure|\.)|Tab(?:le|\.)|Algorithm|Step|Example|Abbildung|Tabelle|Tabla|Figura)"
     r" ?[\dIVX]+[a-z]?(?:[:.|]| [A-Z])"
     r"|(?:Key ?words|Index Terms)\b ?[:—-]|In Proc(?:eedings|\.) "
-    r"|(?:We|The authors?|I) (?:(?:would|also|gratefully|like|wish|want|to) ){0,5}(?:thanks?|(?:am|are|is) grateful)\b"
-    r"|This (?:work|research|material|study) (?:was|is|has been) (?:\w+ ){0,3}(?:supported|funded)"
+    rf"|{DECLARATION.pattern}"
 )
 _DAMAGE = re.compile(  # each case opens with a rare character, which makes the search several times faster
     r"Fig(?:ure|\.) ?\d+ ?: |Table ?\d+ ?: "  # a caption inside a sentence

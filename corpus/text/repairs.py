@@ -1,5 +1,6 @@
 """Repairs of extracted text: ligatures, control characters and broken words."""
 
+import html
 import re
 import unicodedata
 from collections import Counter
@@ -21,8 +22,10 @@ _REPLACEMENTS: dict[int, str | None] = {
 }
 COLOUR_CODE = re.compile(r"\x1b(?:\[[\d;:?]{0,40}[mK]|\]8;[^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)")
 _REPLACED = re.compile(rf"{COLOUR_CODE.pattern}|[{''.join(map(chr, _REPLACEMENTS))}]")  # a colour code, or one of those
+_SUPERSCRIPTS = str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
+ENTITY = re.compile(r"&(?:amp;)*(?:[A-Za-z]{2,8}|#\d{1,6}|#x[0-9A-Fa-f]{1,5});")
 _IDEOGRAPHIC = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
-_SENTENCE_END = re.compile(r"[.!?。！？؟।][\"'”’»)\]」]*(?:\[[\d, –-]+\])?$")
+_SENTENCE_END = re.compile(r"[.!?。！？؟।][\"'”’»)\]」]*(?:\[[\d, –-]+\]|[⁰¹²³⁴-⁹,⁻]+(?<!,))?$")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN_ADDRESS = re.compile(r"(?:https?:|(?:https?://|www\.)\S*[._=])$")
 _ENDING = re.compile(r"\w{0,2}(?:i[sz]a|a|i)?(?:tion|sion|ment|tive|ity|ing|ally|ture|ence|ance)s?|\w{1,3}")
@@ -60,6 +63,19 @@ def clean_line(text: str) -> str:
 def clean_paragraphs(text: str) -> str:
     """Each paragraph as a clean line, with a blank line between."""
     return "\n\n".join(filter(None, map(clean_line, re.split(r"\n[^\S\n]*\n", text))))
+
+
+def unescaped(entity: str) -> str:
+    """Return the character of an HTML entity, however often it was escaped: "&amp;#39;"."""
+    return html.unescape(re.sub("^&(?:amp;)+(?=.)", "&", entity))
+
+
+def superscript(text: str) -> str:
+    """Write raised text so that it keeps its meaning in plain text: 10⁵, kg⁻¹, 10^0.5, but 2nd."""
+    if re.fullmatch(r"[\d\s,+−–()=n-]*", text):
+        return text.translate(_SUPERSCRIPTS)
+    is_suffix = text in ("st", "nd", "rd", "th", "e", "er", "re", "o", "a", "TM") or not any(map(str.isalnum, text))
+    return text if is_suffix else f"^{text}"
 
 
 def ends_sentence(text: str) -> bool:

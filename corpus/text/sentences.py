@@ -9,6 +9,7 @@ from .characters import INVISIBLES
 from .languages import language_code
 from .mending import mend
 from .repairs import OMISSION
+from .stop_words import default_stop_words
 
 Span = tuple[int, int]
 
@@ -16,7 +17,12 @@ MAX_SENTENCE_CHARACTERS = 2000  # longer text with no boundary is cut, and is ne
 _MAX_CALL_CHARACTERS = 20_000  # keeps the time linear whatever the splitter does with a long line
 _SUSPECT_CHARACTERS = 400
 
-_NEVER_LAST = frozenset("e.g i.e eg ie cf viz vs approx incl dr mr mrs ms prof z.b bzw vgl ggf sog т.е".split())
+_NEVER_LAST = frozenset(
+    """e.g i.e eg ie cf viz vs approx incl dr mr mrs ms prof z.b bzw vgl ggf sog т.е f.eks t.ex bl.a dvs d.v.s jf jfr
+    pga iflg evt inkl s.k bijv o.a esim np tzw např tzv pl ill ún kb örn doç bkz yrd π.χ""".split()
+)
+# These languages write an ordinal number with a full stop.
+_DOTTED_ORDINALS = frozenset("cs da de et eu fi hr hu lv no pl sk sl sr tr".split())
 _BEFORE_NUMBERS = frozenset(
     """eq eqs eqn eqns fig figs tab tabs tbl sec secs sect ref refs no nos vol pp p ch chap app alg def thm prop ex
     ca al resp suppl exp abb nr art pág рис табл""".split()
@@ -25,7 +31,7 @@ _NUMBER_OR_LABEL = re.compile(r"[(\[]?(?:\d|[A-Z]\.?\d|[IVX]+\b|[B-Z]\b|…)")
 _BULLET = re.compile(r"(?:[-*•◦▪‣–>]|#{1,6})\s+")
 # A footnote mark after the full stop, or no space after it.
 _MISSED_BOUNDARY = re.compile(
-    r"\.(?<=[a-z)][a-z\d)]\.)(?:\d{1,2} (?=[A-Z])|(?=(?:[A-Z][a-z]+|I|A),? [a-z]))(?<!\d\.\d )"
+    r"\.(?<=[a-z)][a-z\d)]\.)(?:(?:\d{1,2}|[⁰¹²³⁴-⁹,⁻]{1,20}) (?=[A-Z])|(?=([A-Z][a-z]+|I|A),? [a-z]))(?<!\d\.\d )"
 )
 _NUMBER_IN_BRACKETS = re.compile(r"(\([^()]{0,80}[^\s()]) (?=\d{1,4}\))")
 _BRACKETED_NUMBER_END = re.compile(r"\)(?<=\d\))")  # quick to seek, since it opens with a literal
@@ -54,7 +60,7 @@ def split_mended(text: str, language: str) -> list[Span]:
             if (
                 position
                 and end - sentences[-1][0] <= MAX_SENTENCE_CHARACTERS
-                and _continues(text, sentences[-1], start, uses_capitals)
+                and _continues(text, sentences[-1], start, uses_capitals, language)
             ):
                 sentences[-1] = sentences[-1][0], end
             else:
@@ -62,7 +68,7 @@ def split_mended(text: str, language: str) -> list[Span]:
     return sentences
 
 
-def _continues(text: str, previous: Span, start: int, uses_capitals: bool) -> bool:
+def _continues(text: str, previous: Span, start: int, uses_capitals: bool, language: str) -> bool:
     first, end = previous
     if text[start] in ",;)]" or (text[end - 1] == "]" and text[start].islower()):
         return True
@@ -73,13 +79,19 @@ def _continues(text: str, previous: Span, start: int, uses_capitals: bool) -> bo
         return text[end - 1] != "." or len(last) <= 6 or not last.isalpha()
     if text[end - 1] != ".":
         return False
+    if language in _DOTTED_ORDINALS and last.isdigit() and len(last) < 4:  # "am 3. Oktober", but "auf 3. Die"
+        return text[start : start + 20].partition(" ")[0].lower() not in default_stop_words(language)
     if last in _BEFORE_NUMBERS:
         return text[start].islower() or bool(_NUMBER_OR_LABEL.match(text, start))
     return last in _NEVER_LAST
 
 
 def _line_spans(line: str, offset: int, language: str) -> list[Span]:
-    missed = [(match.start() + 1, match.end()) for match in _MISSED_BOUNDARY.finditer(line)]
+    missed = [
+        (match.start() + 1, match.end())
+        for match in _MISSED_BOUNDARY.finditer(line)
+        if not match[1] or match[1].lower() in default_stop_words(language)  # "index.Rmd" is one word
+    ]
     cuts = [(end, end) for end in _boundaries(_masked(line), language)]
     spans, start = [], 0
     for stop, resume in sorted(cuts + missed) if missed else cuts:

@@ -180,8 +180,14 @@ def test_bad_ranges(records, ranges, message):
 
 def test_keywords_report_documents_in_no_group_or_several(records):
     corpus = read([*records, {"text": "An excellent result."}], keywords={"life": "cell", "matter": "QUARK, photon"})
-    assert [(d.id, d.group) for d in corpus.documents] == [("b1", "life"), ("b2", "life"), ("p1", "matter")]
-    assert [item.reason for item in corpus.skipped] == ["matches several groups: life, matter", "matches no group"]
+    assert [(d.id, d.group) for d in corpus.documents] == [
+        ("b1", "life"),
+        ("b2", "life"),
+        ("p1", "matter"),
+        ("p2", "life"),
+        ("p2", "matter"),
+    ]
+    assert [item.reason for item in corpus.skipped] == ["matches no group"]
 
 
 def test_keywords_by_field_conjunction_and_whole_word(records):
@@ -219,22 +225,6 @@ def test_keywords_divide_a_folder_or_a_list(write_tree):
     keywords = {"pets": "cat,dog", "wild": "owl"}
     for source in (write_tree({"1.txt": CATS, "x/2.txt": DOGS, "y/3.txt": OWLS}), [CATS, DOGS, OWLS]):
         assert read(source, keywords=keywords).group_ids.tolist() == [0, 0, 1]
-
-
-def test_a_repeat_counts_once_in_a_group_and_is_reported():
-    source = {"a": [CATS, OWLS, CATS.upper().replace(" ", "  ")], "b": [DOGS, CATS, CATS]}
-    corpus = read(source)
-    assert corpus.metadata_column("id") == ["a[0]", "a[1]", "b[0]", "b[1]"]
-    assert reasons(corpus) == {"a[2]": "duplicate of a[0]", "b[2]": "duplicate of a[0]"}
-    assert corpus.duplicates == [("a[2]", "a[0]"), ("b[1]", "a[0]"), ("b[2]", "a[0]")]
-    assert "b[1] is a duplicate of a[0]" in corpus.notices[0]
-    assert len(read(source, keep_duplicates=True).documents) == 6
-
-
-def test_a_second_version_is_a_repeat_but_another_passage_of_the_paper_is_not():
-    text, passage = (" ".join(f"{stem}{number}" for number in range(200)) for stem in ("alpha", "beta"))
-    paper = [{"group": "a", "title": "On long words", "text": t} for t in (text, f"Preprint. {text} End.", passage)]
-    assert read([*paper, {"group": "b", "text": DOGS}]).duplicates == [("record 2", "record 1")]
 
 
 def test_markdown_keeps_its_prose_and_its_offsets(tmp_path):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ...errors import InputError
-from ...text.repairs import OMISSION, word_set
+from ...text.repairs import OMISSION, superscript, word_set
 from ..limits import MAX_NESTING
 
 HEADING_MARK = "\x01"  # a paragraph that starts with it and a digit is a heading of that level
@@ -45,7 +45,7 @@ _DROPPED = (
             "label footnote footnotetext thanks caption includegraphics vspace hspace index bibliography "
             "bibliographystyle todo marginpar title author date affiliation affil address email institute keywords "
             "pagestyle inst color thispagestyle usepackage documentclass input include orcid orcidID textcolor href "
-            "ccsdesc pacs tnoteref IEEEauthorblockA IEEEauthorrefmark textsuperscript linespread graphicspath "
+            "ccsdesc pacs tnoteref IEEEauthorblockA IEEEauthorrefmark sout deleted linespread graphicspath "
             "addbibresource"
         ),
         1,
@@ -165,8 +165,10 @@ class Converter:
             plain = _MATH_SYMBOL.sub(
                 lambda found: (_SYMBOLS.get(found[1]) or _symbol(found[0]) or "??") if found[1] else "", formula
             )
-            if _PLAIN_MATH.fullmatch(plain.strip()) or not self._strict_math and re.fullmatch(r"[_^]\d+", plain):
-                return plain.strip(" _^"), end
+            if re.fullmatch(r"\d*\^[-+]?\d+[-+]?", plain) and ("{" in formula or plain[-2] == "^"):
+                return plain.partition("^")[0] + superscript(plain.partition("^")[2]), end
+            if _PLAIN_MATH.fullmatch(plain.strip()) or not self._strict_math and re.fullmatch(r"_\d+", plain):
+                return plain.strip(" _"), end
         return OMISSION, end
 
     def _command(self, source: Source, name: str, at: int) -> tuple[str, int]:
@@ -198,9 +200,9 @@ class Converter:
             return code or "", at
         if name == "iffalse":
             return "", source.until("\\fi", at)[1]
-        if name == "ensuremath":
-            formula, at = source.argument(at)
-            return self.text(f"${formula}$"), at
+        if name in ("ensuremath", "textsuperscript"):
+            inner, at = source.argument(at)
+            return self.text(f"${inner}$") if name == "ensuremath" else superscript(self.text(inner)), at
         if name in ("item", "\\"):
             at = source.option(at)[1]
         symbol = _SYMBOLS[name] if name in _SYMBOLS else _symbol(f"\\{name}")

@@ -67,4 +67,4 @@ def _authors(markup: str, converter: Converter) -> list[str]:
     """In each block of `\\author`, the first line holds the names and the others their addresses."""
     lines = (re.split(r"\\\\", block)[0] for block in re.split(r"\\(?:and|And|AND)\b", markup))
     text = ",".join(converter.text(re.sub(r"\\q?quad", ",", line)) for line in lines).replace(OMISSION, "")
-    return re.split(r",|\band\b", re.sub(r"\S*@\S*", "", text[:20_000]))
+    return re.split(r",|\band\b", re.sub(r"\S*@\S*|[⁰¹²³⁴-⁹*†‡]|\^\S+", "", text[:20_000]))

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 from statistics import median
 
+from ...text.matter import CAPTION, SECTION_NUMBER, names_abstract, names_other_matter, names_references
 from ...text.repairs import OMISSION, ends_sentence
-from ..papers import CAPTION, SECTION_NUMBER, names_abstract, names_other_matter, names_references
 from .lines import WIDE, Line
 
 LIST_ITEM = re.compile(r"(?:[•–*-]|\(?(?:\d{1,2}|[a-h]|[ivx]{1,4})\)|\d{1,2}\.)(?: |$)")

@@ -4,8 +4,8 @@ import re
 from functools import partial
 from itertools import groupby, takewhile
 
+from ...text.matter import SECTION_NUMBER, names_abstract, names_other_matter, names_references
 from ...text.repairs import ends_sentence
-from ..papers import SECTION_NUMBER, names_abstract, names_other_matter, names_references
 from .blocks import Block, Body, Kind, is_row
 
 _NAME = r"(?:(?:van|von|de|der|di|le) )*[A-ZÀ-Ž][\w'’-]+"

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
+from ...text.matter import is_note, names_other_matter, names_references
 from ...text.repairs import OMISSION, LineJoiner, ends_sentence
-from ..papers import LOWEST_LEVEL, Paragraph, is_boilerplate, names_other_matter, names_references
+from ..papers import LOWEST_LEVEL, Paragraph
 from .blocks import LIST_ITEM, Block, Body, Kind
 from .context import is_certain_heading, reconsider
 from .lines import Line
@@ -40,7 +41,7 @@ def paragraphs(blocks: list[Block], body: Body) -> list[Paragraph]:
         elif block.kind is not Kind.PROSE:
             after_formula = after_formula and block.kind is not Kind.CAPTION  # it was a figure's label
             headings = [heading for heading in headings if is_certain_heading(heading)]
-        elif is_boilerplate(block.text) and not headings and not (drafts and _goes_on(drafts[-1], block, False)):
+        elif is_note(block.text) and not headings and not (drafts and _goes_on(drafts[-1], block, False)):
             continue
         else:
             # A formula that was drawn as a picture leaves only the words around it.
@@ -101,7 +102,7 @@ def _goes_on(draft: _Draft, block: Block, after_formula: bool) -> bool:
         return False
     if first.text[:1].islower():
         return True
-    if after_formula or is_boilerplate(block.text):
+    if after_formula or is_note(block.text):
         return False
     indented = len(block.lines) > 1 and first.left - block.lines[1].left > 0.6 * first.size
     return draft.last.slack < first.first_word + 2.5 and not indented

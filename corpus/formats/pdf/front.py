@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from ...dates import find_year
 from ...sources.aliases import find_doi
+from ...text.matter import is_note, names_abstract
 from ...text.repairs import OMISSION, LineJoiner, clean_line, ends_sentence
-from ..papers import is_boilerplate, names_abstract
 from .blocks import Block, Body, Kind
 from .lines import Line
 
@@ -101,7 +101,7 @@ def read_front(
 
     aside = [line.raw for line in running if line.page <= blocks[0].page + 1]
     for index, block in enumerate(first_page):
-        if index < start or block.kind is not Kind.PROSE or is_boilerplate(block.text):
+        if index < start or block.kind is not Kind.PROSE or is_note(block.text):
             aside += [line.raw for line in block.lines]
     aside.sort(key=lambda text: bool(re.search("received|revised|accepted|submitted", text, re.IGNORECASE)))
     years = (find_year(re.sub(r"\d+ ?[–-] ?\d+|10\.\d{4}\S+", "", text)) for text in aside if _PUBLICATION.search(text))
@@ -147,7 +147,7 @@ def _start_of_text(blocks: list[Block], body: Body, after: int) -> int:
 
 def _is_paragraph(block: Block) -> bool:
     text = block.text
-    if is_boilerplate(text) or "@" in text or len(block.words) < 4 or block.capitalized > 0.55:
+    if is_note(text) or "@" in text or len(block.words) < 4 or block.capitalized > 0.55:
         return False
     if len(_AFFILIATION.findall(text)) > len(block.words) / 8 and block.capitalized > 0.35:
         return False

@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from ...text.repairs import OMISSION, clean_line
+from ...text.repairs import OMISSION, clean_line, superscript
 from .fonts import Run
 
 # TeX draws an accent as a character of its own before the letter.
@@ -23,6 +23,11 @@ _CALIBRI = {"Ɵ": "ti", "Ʃ": "tt", "ƫ": "tti", "Ō": "ft"}  # the ligatures of
 _CALIBRI_LIGATURE = re.compile("(?<=[a-z])[ƟƩƫŌ]|Ɵ(?=[a-z])")
 _SIGN = re.compile("[=<>+|^\u0391-\u03c9\u2200-\u22ff\u2190-\u21ff×±\U0001d400-\U0001d7ff]")
 _ONLY_IN_FORMULAS = re.compile("[∈∉∑∏∫∂∇∀∃⊂⊆⊕⊗⊙∪∩√∝‖\ue000-\uf8ff\ufffd]")
+_GREEK_LETTER = re.compile("[Ά-ώ]")
+_GREEK_WORD = re.compile("[Α-Ω]{4}|[Ά-ώ][άέήίόύώ]|[άέήίόύώ][Ά-ώ]|και|το[υν]|τη[ςν]|των")
+_BETWEEN_IDEOGRAPHS = re.compile(
+    "(?<=[\u3001-\u30ff\u3400-\u9fff\uff01-\uff1f]) (?=[\u3001-\u30ff\u3400-\u9fff\uff01-\uff1f])"
+)
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 _FUNCTIONS = frozenset({"log", "exp", "tanh", "sin", "cos", "arg"})
 # What reads well in a sentence: one symbol, a quantity, or a statement such as "p < 0.05".
@@ -48,12 +53,15 @@ class _Word:
     text: str = ""
     runs: list[Run] = field(default_factory=list)
     scripted: bool = False
+    in_greek: bool = False  # its line is in Greek, so Greek letters are no symbols
 
     @property
     def mathematical(self) -> bool:
         if len(self.runs) == 1 and self.text.isascii() and self.text.isalpha() and not self.scripted:  # most words
             return self.runs[0].font.math
-        if "++" in self.text:
+        if "++" in self.text or (
+            self.in_greek and not _ONLY_IN_FORMULAS.search(self.text) and _GREEK_LETTER.search(self.text)
+        ):
             return False
         if _NAME.fullmatch(self.text) and not (self.runs[0].font.math or self.runs[0].font.italic):
             return False
@@ -85,6 +93,7 @@ def _spell(words: list[_Word], verbatim: bool) -> str:
     if not text.isascii() or not text.isprintable() or "`" in text:
         text = re.sub("[\x02\ufffe\xad]$", "-", text).replace("\x02", "-").replace("\ufffe", "-")
         text = _LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text)
+        text = _BETWEEN_IDEOGRAPHS.sub("", text)
         text = _CALIBRI_LIGATURE.sub(lambda found: _CALIBRI[found[0]], text)
         text = text.translate(_TEX_CODES).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return clean_line(text)
@@ -94,7 +103,8 @@ def _words(runs: list[Run], size: float, baseline: float, verbatim: bool, hole: 
     words: list[_Word] = []
     right = 0.0
     in_mark = False
-    for run in runs:
+    in_greek = _GREEK_WORD.search("".join([run.text for run in runs])) is not None
+    for index, run in enumerate(runs):
         gap = (run.left - right) / size
         script = run.size < size and is_script(run, size, baseline)
         # An "f" leans into the space after it.
@@ -104,14 +114,20 @@ def _words(runs: list[Run], size: float, baseline: float, verbatim: bool, hole: 
             words.append(_Word(OMISSION, [run]))
             starts = run.text[0] not in ".,;:)"
         raised = script and run.baseline < baseline and _MARK.fullmatch(run.text)
-        in_mark = bool(raised and words and (in_mark or _takes_mark(words[-1])))
+        is_isotope = (
+            raised and starts and words and index + 1 < len(runs) and _opens_element(run, runs[index + 1], size)
+        )
+        is_power = raised and run.text[0] in "-−–" and not in_mark
+        in_mark = bool(raised and words and not is_isotope and not is_power and (in_mark or _takes_mark(words[-1])))
         if in_mark and not verbatim:
             continue
         if starts or in_mark:
-            words.append(_Word())
+            words.append(_Word(in_greek=in_greek))
         word = words[-1]
         word.text += (
-            _raise(run.text) if raised and word.text and (word.text[-1] in "χη" or not word.mathematical) else run.text
+            superscript(run.text)
+            if is_isotope or raised and word.text and (word.text[-1] in "χη" or not word.mathematical)
+            else run.text
         )
         word.runs.append(run)
         word.scripted |= script
@@ -152,15 +168,16 @@ def _lacks_picture(words: list[_Word], run: Run) -> bool:
     return run.text[0].islower() or run.text[0] in ".,;:)"
 
 
+def _opens_element(number: Run, following: Run, size: float) -> bool:
+    """Whether a raised number is the mass of an isotope, as in "¹⁴C"."""
+    return following.left - number.right < 0.08 * size and bool(re.match(r"[A-Z][a-z]?(?![a-z])", following.text))
+
+
 def _takes_mark(word: _Word) -> bool:
     """Whether a raised number after this word points to a note, and is not a power as in "10³" or "km²"."""
     if word.text[-1] in '.,;:”’"?!':
         return True
     return not word.mathematical and len(word.text) > 2 and not re.fullmatch(r"[\d.,×]*10", word.text)
-
-
-def _raise(text: str) -> str:
-    return text.translate(str.maketrans("0123456789-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻"))
 
 
 def _without_formulas(words: list[_Word]) -> list[str]:

@@ -21,7 +21,7 @@ def read_files(jobs: Sequence[Job]) -> Iterator[Outcome]:
     outcomes = map_in_processes(
         read_file,
         jobs,
-        processes=min(usable_cores(), _MAX_PROCESSES),
+        processes=min(usable_cores(), _MAX_PROCESSES, len(jobs)),
         seconds=lambda job: limits.seconds_for(job[0].path),
         memory=limits.MAX_WORKER_BYTES,
         ahead=16,  # one long file should not leave the other processes idle

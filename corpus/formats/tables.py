@@ -32,7 +32,7 @@ class Table:
     names: list[str]
     records: Iterable[tuple[str, dict[str, Any] | Broken]]
     notices: list[str] = field(default_factory=list)
-    part: str = ""  # which part of the file it is, for messages: ", sheet 'Data'"
+    part: str = ""  # which part of the file it is, for messages: ": sheet 'Data'"
 
 
 def read_parquet(file: InputFile) -> Table:

@@ -37,7 +37,7 @@ def read_workbook(file: InputFile) -> Table:
     if not tables:
         return Table([], [])
     name = max(fitting or tables, key=lambda name: sum(map(len, sheets[name].rows.values())))
-    return replace(tables[name], part=f", sheet {name!r}" * (len(tables) > 1 and not fitting))
+    return replace(tables[name], part=f": sheet {name!r}" * (len(tables) > 1 and not fitting))
 
 
 def _chosen(sheets: dict[str, _Sheet], file: InputFile) -> dict[str, _Sheet]:

@@ -20,14 +20,12 @@ _TEI_ORIGINALS = frozenset({"sic", "orig", "abbr", "am"})  # in a choice, the ed
 _TEI_BLOCKS = frozenset({"p", "div", "item", "list", "ab", "lg", "sp", "opener", "closer", "trailer"})
 _JATS_DROPPED = word_set(
     "fig fig-group table-wrap table-wrap-group table array fn fn-group ref-list ack label "
-    "supplementary-material media graphic inline-graphic code preformat glossary object-id sec-meta kwd-group permissions "
-    "chem-struct-wrap strike index-term attrib speaker term rt alt-text"
+    "supplementary-material media graphic inline-graphic code preformat glossary object-id sec-meta kwd-group "
+    "permissions chem-struct-wrap strike index-term attrib speaker term rt alt-text"
 )
 _JATS_BLOCKS = word_set("p sec list-item disp-quote boxed-text app def-item statement verse-group speech")
 _JATS_DATES = "pub-date[not(contains(@pub-type, 'release') or contains(@pub-type, 'submitted'))]"
 _JATS_AUTHORS = "contrib[@contrib-type='author' or not(@contrib-type or contains(../@content-type, 'editor'))]"
-    "pub-date[not(contains(@pub-type, 'release') or contains(@pub-type, 'submitted') or @date-type = 'retracted')]"
-)
 
 
 def read_xml(file: InputFile) -> Iterator[Document | Skipped]:

@@ -20,7 +20,7 @@ LANGUAGES = {
 }  # fmt: skip
 
 _SCRIPTS = {
-    "ja": "[\u3041-\u30ff]", "zh": "[\u4e00-\u9fff]", "ko": "[\uac00-\ud7af]", "th": "[\u0e00-\u0e7f]",
+    "ja": "[\u3041-\u30ff]", "zh": "[\u4e00-\u9fff]", "ko": "[\uac00-\ud7af]", "th": "[\u0e00-\u0e7f]", "uk": ".*[іїєґ]",
 }  # fmt: skip
 WITHOUT_SPACES = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")  # Thai, Lao, Burmese, Khmer
 
@@ -46,7 +46,7 @@ def likelier_language(word_counts: Mapping[str, int], code: str) -> str | None:
 
     def share(language: str) -> float:
         if language in _SCRIPTS:
-            weight = 3 if language == "ja" else 1  # Japanese has Chinese characters too
+            weight = 3 if language in ("ja", "uk") else 1  # most of their letters are Chinese or Russian ones
             return weight * sum(n for word, n in word_counts.items() if re.match(_SCRIPTS[language], word)) / total
         common = common_words(language)
         return sum(n for word, n in word_counts.items() if word in common and not word.isdigit()) / total

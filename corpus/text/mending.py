@@ -33,7 +33,7 @@ _ESCAPED_LINE_END = re.compile(
     r"(?:\\r)?\\n(?<![\\:]\\n)(?!(?:u|e|eq|i|ot|otin|abla|ew[a-z]+|o(?:indent|number|cite|rmal\w+))\b|\w*(?:\{|\\[^nr]))"
     r"(?!(?<=[ '\"`]\\n)[ '\"`])"
 )
-_TIME_STAMP = re.compile(r"\[0\d:\d\d:\d\d(?:\.\d+)?\]")
+_TIME_STAMP = re.compile(r"\[(?<=.\[)0\d:\d\d:\d\d(?:\.\d+)?\]")  # inside a line; at its start, it marks a turn
 _LETTERS = re.compile(r"[^\W\d_]+")
 _SEPARATORS = bytes(b if b > 127 or chr(b).isalpha() or chr(b) == "-" else 32 for b in range(256))
 _LIST_ITEM = re.compile(r"\s*(?:[-*•◦▪‣]|\(?\d{1,2}[.)]|\(?[a-z]\))\s")

@@ -115,7 +115,12 @@ def _words(runs: list[Run], size: float, baseline: float, verbatim: bool, hole: 
             starts = run.text[0] not in ".,;:)"
         raised = script and run.baseline < baseline and _MARK.fullmatch(run.text)
         is_isotope = (
-            raised and starts and words and index + 1 < len(runs) and _opens_element(run, runs[index + 1], size)
+            raised
+            and starts
+            and words
+            and not words[-1].mathematical
+            and index + 1 < len(runs)
+            and _opens_element(run, runs[index + 1], size)
         )
         is_power = raised and run.text[0] in "-−–" and not in_mark
         in_mark = bool(raised and words and not is_isotope and not is_power and (in_mark or _takes_mark(words[-1])))

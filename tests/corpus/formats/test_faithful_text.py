@@ -1,0 +1,259 @@
+"""A quote says what its source says, no text is lost in silence, and nothing but the author's text is counted."""
+
+import io
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from differentia.corpus._read import survey
+from differentia.corpus.formats.pdf.fonts import Run, font_named
+from differentia.corpus.formats.pdf.spelling import line_text
+from differentia.corpus.text import quote, split_sentences
+from differentia.corpus.text.matter import is_note
+from differentia.corpus.text.mending import mend
+
+TIDE, CRABS = "The tide fills the rock pools twice a day.", "Crabs hide under the weed until it returns."
+RAISED = '<w:vertAlign w:val="superscript"/>'
+
+
+def word_file(*body, styles=""):
+    data, spaces = io.BytesIO(), 'xmlns:w="urn:word" xmlns:mc="urn:compatibility"'
+    with zipfile.ZipFile(data, "w") as archive:
+        archive.writestr("word/document.xml", f"<w:document {spaces}><w:body>{''.join(body)}</w:body></w:document>")
+        archive.writestr("word/styles.xml", f"<w:styles {spaces}>{styles}</w:styles>")
+    return data.getvalue()
+
+
+def run(text, settings=""):
+    return f"<w:r><w:rPr>{settings}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+def para(*parts, style="Normal", settings=""):
+    content = "".join(part if part[0] == "<" else run(part) for part in parts)
+    return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{settings}</w:pPr>{content}</w:p>'
+
+
+def heading(text):
+    return para(text, style="Heading1")
+
+
+def table(*rows):
+    cells = ("".join(f"<w:tc>{para(cell)}</w:tc>" for cell in row) for row in rows)
+    return "<w:tbl>" + "".join(f"<w:tr>{row}</w:tr>" for row in cells) + "</w:tbl>"
+
+
+def jats(body, front=""):
+    return f"<article><front><article-meta>{front}</article-meta></front><body>{body}</body></article>"
+
+
+def sentences(text, language="en"):
+    return [quote(text, *span) for span in split_sentences(text, language)]
+
+
+def quotable(corpus):
+    return [corpus.sentence_text(i) for i, is_prose in enumerate(corpus.sentences.is_prose) if is_prose]
+
+
+MARKED = "We fed 10^5^ larvae 2 mg kg^-1^ of ^15^N and Mg^2+^ on the 3^rd^ day, and did ~not ~stir them."
+
+
+def marked(raised, struck):
+    parts = [part if i % 2 == 0 else raised(part) for i, part in enumerate(MARKED.split("^"))]
+    before, gone, after = parts.pop().split("~")
+    return [*parts, before, struck(gone), after]
+
+
+TAGGED = "".join(marked("<sup>{}</sup>".format, "<strike>{}</strike>".format))
+TEI = "".join(marked('<hi rend="superscript">{}</hi>'.format, '<hi rend="strikethrough">{}</hi>'.format))
+LATEX = "".join(marked("\\textsuperscript{{{}}}".format, "\\sout{{{}}}".format))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    {
+        "a.docx": word_file(para(*marked(lambda text: run(text, RAISED), lambda text: run(text, "<w:strike/>")))),
+        "a.xml": jats(f"<p>{TAGGED}</p>"),
+        "a.tei": f"<TEI><text><body><p>{TEI}</p></body></text></TEI>",
+        "a.html": f"<html><body><p>{TAGGED}</p></body></html>",
+        "a.md": "".join(marked("<sup>{}</sup>".format, lambda text: f"~~{text.strip()}~~ ")),
+        "a.tex": "\\begin{document}" + LATEX,
+        "a.bib": "@article{a, abstract={" + LATEX.replace("\\textsuperscript{-1}", "$^{-1}$") + "}}",
+        "a.csv": f'abstract\n"{TAGGED}"\n',
+    }.items(),
+    ids=lambda value: value if len(value) < 7 else "",
+)
+def test_raised_and_struck_out_text(files, name, content):
+    path = files.write(name, content)
+    text = survey(path).documents[0].text if name == "a.csv" else files.read(path)[0].text
+    assert sentences(text) == ["We fed 10⁵ larvae 2 mg kg⁻¹ of ¹⁵N and Mg²⁺ on the 3rd day, and did stir them."]
+
+
+def test_powers_in_a_pdf_are_no_footnote_marks(files, pdf):
+    x = 65
+    for index, part in enumerate(["The pools lost 4 ml min", "-1", " of water that held ", "15", "N in the summer."]):
+        size = 6.5 if index % 2 else 10
+        pdf.put(x, 100 - 3.5 * (index % 2), part, size)
+        x += pdf.width(part, size)
+    assert files.paragraphs("a.pdf", pdf) == ["The pools lost 4 ml min⁻¹ of water that held ¹⁵N in the summer."]
+
+
+@pytest.mark.parametrize(
+    ("printed", "read"),
+    [("Η παλίρροια γεμίζει τις λίμνες με το νερό.",) * 2, ("潮 水 每 天 上 涨 两 次 。", "潮水每天上涨两次。")],
+)
+def test_a_pdf_line_in_another_script(printed, read):
+    font = font_named("Serif")
+    runs = [Run(word, 60 * i, 60 * i + 56, 0, 10, font, True) for i, word in enumerate(printed.split())]
+    assert line_text(runs, 10, 0) == read
+
+
+def test_word_text_that_is_hidden_or_changed(files):
+    styles = (
+        '<w:style w:styleId="Off"><w:rPr><w:vanish/></w:rPr></w:style>'
+        '<w:style w:styleId="Hint"><w:basedOn w:val="Off"/></w:style>'
+    )
+    body = [
+        para("Tell the reader about tides.", style="Hint"),
+        f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent>{para('Type here.')}</w:sdtContent></w:sdt>",
+        para("The tide ", run("never ", '<w:rStyle w:val="Off"/>'), "fills ", settings="<w:rPr><w:del/></w:rPr>"),
+        para("the rock pools twice a day.", run("4,5", RAISED)),
+        f"<mc:AlternateContent><mc:Choice>{para(CRABS)}</mc:Choice><mc:Fallback>{para(CRABS)}</mc:Fallback>"
+        "</mc:AlternateContent>",
+        para(
+            f"<w:r><w:ruby><w:rt>{run('しお')}</w:rt><w:rubyBase>{run('潮')}</w:rubyBase></w:ruby></w:r>", "が満ちる。"
+        ),
+    ]
+    assert files.paragraphs("a.docx", word_file(*body, styles=styles)) == [TIDE, CRABS, "潮が満ちる。"]
+
+
+def test_word_tables_are_read_if_they_hold_the_text(files):
+    talk = table(["Warden", TIDE], ["Visitor", CRABS])
+    assert files.paragraphs("a.docx", word_file(para("We met at noon."), talk)) == ["We met at noon.", TIDE, CRABS]
+    assert files.paragraphs("a.docx", word_file(*[para(TIDE)] * 3, talk)) == [TIDE] * 3
+    assert "40% of its text is in tables" in files.notices[0]
+
+
+def test_a_section_on_funding_is_kept_unless_it_is_a_declaration(files):
+    story = "Our budget was halved, so the boat stayed in the harbour."
+    report = [heading("Funding"), para(story), heading("Wildlife"), para(CRABS)]
+    assert files.paragraphs("a.docx", word_file(*report)) == ["Funding", story, "Wildlife", CRABS]
+    for ending in (
+        [para("The authors received nothing for it.")],
+        [para("Shore Trust, 2019 to 2021."), heading("References"), para("Lund, P. Tides. 2001.")],
+    ):
+        paper = word_file(heading("Results"), para(TIDE), heading("Funding"), *ending)
+        assert files.paragraphs("a.docx", paper) == ["Results", TIDE]
+
+
+@pytest.mark.parametrize("title", ["Literatuur", "Kaynakça", "Referenser", "Bibliografia", "Βιβλιογραφία"])
+def test_references_in_other_languages(files, title):
+    entry = "Lund, P. (2001). Tides and shores. Bergen: Strand."
+    assert files.paragraphs("a.docx", word_file(para(TIDE), heading(title), para(entry))) == [TIDE]
+    assert "bergen" not in survey({"a": [f"{TIDE} {CRABS}\n\n{title}\n\n{entry}"]}).vocabulary
+
+
+@pytest.mark.parametrize(
+    ("paragraph", "is_declaration"),
+    [
+        ("P.L. has received consulting fees and honoraria from Shore Ltd.", True),
+        ("Dr Lund reports grants and personal fees from Shore Ltd.", True),
+        ("PL and MK are employees of Shore Ltd.", True),
+        ("The other authors have no conflicts of interest to disclose.", True),
+        ("No potential conflict of interest was reported by the authors.", True),
+        ("Most trials reported no conflicts of interest, and few named a funder.", False),
+        ("We received answers from forty wardens.", False),
+    ],
+)
+def test_statements_of_interest_need_no_heading(paragraph, is_declaration):
+    assert is_note(paragraph) == is_declaration
+    assert (paragraph in quotable(survey({"a": [f"{TIDE} {paragraph}"]}))) != is_declaration
+
+
+def test_jats_elements_that_are_not_running_text(files):
+    front = (
+        "<title-group><article-title>Tides<xref>*</xref><fn><p>A draft.</p></fn></article-title></title-group>"
+        "<contrib-group><contrib><name><surname>Lund</surname></name></contrib></contrib-group>"
+        '<contrib-group content-type="editors"><contrib><name><surname>Moss</surname></name></contrib></contrib-group>'
+        '<pub-date pub-type="pmc-release"><year>2016</year></pub-date><pub-date><year>2015</year></pub-date>'
+    )
+    body = (
+        "<p>Crabs<index-term><term>crab</term></index-term> ate <math><mfrac><mn>3</mn><mn>4</mn></mfrac></math> of "
+        "it.</p><supplementary-material><caption><p>All counts are here.</p></caption></supplementary-material>"
+    )
+    document = files.document("a.xml", jats(body, front))
+    assert (document.title, document.text) == ("Tides", "Crabs ate […] of it.")
+    assert document.metadata == {"authors": "Lund", "year": "2015"}
+
+
+def test_verse_and_speakers_in_tei(files):
+    speech = "<sp><speaker>Warden</speaker><l>The tide fills the rock pools</l><l>twice a day.</l></sp>"
+    assert files.paragraphs("a.xml", f"<TEI><text><body>{speech}</body></text></TEI>") == [TIDE]
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "[00:0{n}:12] {name}: ",
+        "{name} (00:0{n}):\n",
+        "{name}  0:1{n}\n",
+        "0{n}:15 {name}: ",
+        "{name}: ",
+        "**{name}:** ",
+    ],
+)
+def test_speakers_and_times_are_neither_counted_nor_quoted(files, turn):
+    said = [TIDE, CRABS, "Gulls wait on the wall above them.", "Children bring their nets at low water."]
+    names = ["Pia Lund", "Speaker 2"] * 2
+    text = "\n".join(turn.format(n=n, name=names[n]) + said[n] for n in range(4))
+    corpus = survey(files.write("talk.md" if "*" in turn else "talk.txt", text))
+    assert quotable(corpus) == said
+    assert not {"pia", "lund", "speaker"} & set(corpus.vocabulary)
+
+
+def test_a_label_in_prose_is_no_speaker():
+    text = f"Warning: {TIDE}\n\nTable 1: Counts.\n\n10:30 is the best hour."
+    assert sentences(text) == [f"Warning: {TIDE}", "Table 1: Counts.", "10:30 is the best hour."]
+
+
+@pytest.mark.parametrize(
+    ("name", "cue"),
+    [
+        ("a.vtt", "00:0{n}.000 --> 00:0{n}.900 align:start\n<v Pia Lund>{text}</v>\n\n"),
+        ("a.vtt", "{n}\n00:00:0{n}.000 --> 00:00:0{n}.900\nPia Lund: {text}\n\n"),
+        ("a.txt", "{n}\n00:00:0{n},000 --> 00:00:0{n},900\n<i>{text}</i>\n\n"),
+    ],
+)
+def test_subtitles(files, name, cue):
+    parts = ["The tide fills the", "rock pools twice", "rock pools twice", "a day. [Music]"]
+    text = "WEBVTT\n\nNOTE by hand\n\n" * (name == "a.vtt") + "".join(
+        cue.format(n=n, text=t) for n, t in enumerate(parts)
+    )
+    assert files.paragraphs(name, text) == [TIDE]
+
+
+def test_escapes_in_posts():
+    text = (
+        r"Crabs &amp; gulls don&#39;t mix.&amp;#x200B; They fight.\n\nGulls win.\nothers lose. Use \nu or C:\new now."
+    )
+    expected = ["Crabs & gulls don't mix.", "They fight.", "Gulls win.", "others lose.", r"Use \nu or C:\new now."]
+    assert sentences(text) == expected
+
+
+@given(st.lists(st.sampled_from(["&amp;", "&#x200B;", "&lt", "\\n", "\\r", "\n", "Ada: ", "[00:01:02]", " ", "a."])))
+def test_mending_keeps_offsets(parts):
+    assert len(mend("".join(parts))) == len("".join(parts))
+
+
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [
+        ("de", ["Die Flut kam am 12. Februar im 18. Jahrhundert.", "Es waren nur 12.", "Die anderen blieben."]),
+        ("no", ["Vi fant f.eks. Krabber i dammen.", "De var små."]),
+        ("sv", ["Vi såg t.ex. Stockholm från båten.", "Det regnade."]),
+        ("en", ["Rename the file notes.Rmd and run it again.", "It works."]),
+    ],
+)
+def test_stops_that_end_no_sentence(language, expected):
+    assert sentences(" ".join(expected), language) == expected

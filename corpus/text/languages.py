@@ -20,7 +20,8 @@ LANGUAGES = {
 }  # fmt: skip
 
 _SCRIPTS = {
-    "ja": "[\u3041-\u30ff]", "zh": "[\u4e00-\u9fff]", "ko": "[\uac00-\ud7af]", "th": "[\u0e00-\u0e7f]", "uk": ".*[іїєґ]",
+    "ja": "[\u3041-\u30ff]", "zh": "[\u4e00-\u9fff]", "ko": "[\uac00-\ud7af]", "th": "[\u0e00-\u0e7f]",
+    "uk": ".*[іїєґ]",
 }  # fmt: skip
 WITHOUT_SPACES = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")  # Thai, Lao, Burmese, Khmer
 

@@ -3,7 +3,7 @@
 python benchmarks/unit_changes.py [FILE ...] [--verbose]
 
 The files in revisions/ are model-written. In them, {kind:old|new} is a change of that kind, and {same:old|new} is
-one that leaves every shared fact as it was.
+an edit that leaves the meaning as it was.
 """
 
 import argparse

@@ -19,6 +19,7 @@ class Wording:
     sign: str = "-"  # its bullet in plain text
     warnings: Sequence[str] = ()
     notes: Sequence[str] = ()
+    citations: Sequence[str] = ()  # to copy it with, if not `source`; an altered sentence has the old and the new
     folded: str = ""  # stands in its place, until a page's reader opens it
 
 

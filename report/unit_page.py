@@ -1,47 +1,60 @@
-"""What the page of content units shows besides its outline."""
+"""What the page of content units shows besides its outline: the documents side by side."""
 
 from collections import defaultdict
-from typing import Any
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
 
-from ..results.units import Place, Span, Unit, Units
-from .outlines.units import contrasts, disputed_spans, marked, numbered_facts, units_outline
+from ..results.units import Place, Span, Units
+from .facts import Fact, Mark, Wordings
+from .outlines.units import disputed_spans, marked, numbered_facts, units_outline
+from .sections import walk
 from .wording import count
 
-CONTEXT_WORDS = 5  # before a disputed word, and fewer after it
+MOST_LISTED = 300  # entries of a list, so that the page of two books stays near the size of their text
+MOST_SENTENCES = 1000  # past this, the documents show only the sentences that a list refers to
+
+
+class Line(NamedTuple):
+    """A sentence of a document, or a run of sentences that is left out."""
+
+    index: int
+    pieces: list[tuple[str, Mark]]
+    facts: list[int]  # their numbers
+    left_out: int = 0
 
 
 def page_values(units: Units) -> dict[str, Any]:
-    """For templates/units.html."""
-    facts, size = numbered_facts(units), len(units.documents)
+    """Return the variables of templates/units.html."""
+    outline, size = units_outline(units, MOST_LISTED), len(units.documents)
+    blocks, facts = list(walk(outline.blocks)), numbered_facts(units)
     shared: dict[Place, list[Span]] = defaultdict(list)
     disputed: dict[Place, list[Span]] = defaultdict(list)
     numbers: dict[Place, list[int]] = defaultdict(list)
-    for number, unit in enumerate(facts, 1):
+    for number in (block.number for block in blocks if isinstance(block, Fact)):
+        unit = facts[number - 1]
         for position, place in enumerate(unit.sentences):
-            shared[place] += unit.spans[position] if unit.type != "copy" else []
+            shared[place] += unit.spans[position] if unit.type != "copy" and not units.redline else []
             disputed[place] += disputed_spans(unit, position)
             numbers[place].append(number)
+    cited = {*numbers, *(one.place for block in blocks if isinstance(block, Wordings) for one in block.wordings)}
+    is_short = sum(map(len, units.documents)) <= MOST_SENTENCES
+
+    def lines(document: int) -> Iterator[Line]:
+        places = [(document, index) for index in range(len(units.documents[document]))]
+        for is_shown, group in groupby(places, lambda place: is_short or place in cited):
+            run = list(group)
+            if not is_shown:
+                yield Line(run[0][1], [], [], len(run))
+                continue
+            for place in run:
+                layers = ("shared", shared[place]), ("disputed", disputed[place])
+                yield Line(place[1], marked(units.documents[document][place[1]], layers), numbers[place])
+
     title = f"What changed in {count(size, 'version')}" if units.redline else f"What {size:,} documents say"
     return {
         "title": title if size > 1 else "Summaries against a reference",
-        "outline": units_outline(units, everything=True),
-        "contrasts": [("; ".join(contrasts(units, unit)), _context(units, unit)) for unit in facts if unit.differs],
-        "documents": [
-            [
-                (marked(text, [("shared", shared[d, i]), ("disputed", disputed[d, i])]), numbers[d, i])
-                for i, text in enumerate(texts)
-            ]
-            for d, texts in enumerate(units.documents)
-        ],
+        "outline": outline,
+        "disputed": len(units.disagreements),
+        "documents": [list(lines(document)) for document in range(size)],
     }
-
-
-def _context(units: Units, unit: Unit) -> str:
-    """The words around the gravest dispute, as the last document has them, to say what it is about."""
-    own = zip(unit.sentences, unit.differences[0].spans, strict=True) if unit.differences else []
-    for (document, sentence), spans in reversed([each for each in own if each[1]]):
-        text, (start, end) = units.documents[document][sentence], spans[0]
-        before, after = text[:start].split(" "), text[end:].split(" ")
-        kept = " ".join(before[-CONTEXT_WORDS - 1 :]) + text[start:end] + " ".join(after[: CONTEXT_WORDS - 1])
-        return "… " * (len(before) > CONTEXT_WORDS + 1) + kept + " …" * (len(after) >= CONTEXT_WORDS)
-    return ""

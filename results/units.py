@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 UnitType = Literal["copy", "similar", "clause", "unique"]
-UNIT_TYPES: tuple[UnitType, ...] = ("copy", "similar", "clause", "unique")
+UNIT_TYPES: tuple[UnitType, ...] = get_args(UnitType)
 
-DifferenceKind = Literal["figure", "negation", "opposite", "name", "qualifier", "word"]
-DIFFERENCE_KINDS: tuple[DifferenceKind, ...] = ("figure", "negation", "opposite", "name", "qualifier", "word")
+DifferenceKind = Literal["figure", "negation", "opposite", "condition", "dropped", "added", "name", "qualifier", "word"]
+DIFFERENCE_KINDS: tuple[DifferenceKind, ...] = get_args(DifferenceKind)  # the gravest first
 
 Place = tuple[int, int]  # a document's index and a sentence's index in it, from 0
 Span = tuple[int, int]  # start and end, in characters of one sentence
@@ -37,7 +37,6 @@ class Unit:
     spans: list[list[Span]]  # where the shared words stand: sorted and disjoint; empty lists for a unique unit
     confidence: float  # from 0 to 1: that the sentences share a fact, or, if unique, that no other document has it
     figures: list[list[str]] = field(default_factory=list)  # the numbers that disagree, as written; [] if none do
-    negation_differs: bool = False  # some of the sentences negate the shared words and some do not
     text: str = ""  # its plainest sentence or clause
     changes: list[list[Span]] = field(default_factory=list)  # where each sentence departs from the others
     differences: list[Difference] = field(default_factory=list)  # the departures that change the fact, gravest first
@@ -46,7 +45,12 @@ class Unit:
     @property
     def differs(self) -> bool:
         """Whether the sentences disagree on the fact, and not only in their wording."""
-        return bool(self.differences) or self.figures_differ or self.negation_differs
+        return bool(self.differences)
+
+    @property
+    def gravity(self) -> int:
+        """The rank of its gravest difference in `DIFFERENCE_KINDS`; one past the last if it has none."""
+        return DIFFERENCE_KINDS.index(self.differences[0].kind) if self.differences else len(DIFFERENCE_KINDS)
 
     @property
     def weight(self) -> int:
@@ -57,6 +61,11 @@ class Unit:
     def figures_differ(self) -> bool:
         """Whether the sentences give different numbers for the same thing."""
         return any(self.figures)
+
+    @property
+    def negation_differs(self) -> bool:
+        """Whether some of the sentences deny what others state."""
+        return any(difference.kind == "negation" for difference in self.differences)
 
     def to_dict(self) -> dict[str, Any]:
         """The unit as JSON values."""
@@ -140,7 +149,7 @@ class Units:
 
     @property
     def disagreements(self) -> list[Unit]:
-        """The units whose sentences disagree on the fact."""
+        """The units whose sentences disagree. Between versions, these include what was added or dropped."""
         return [unit for unit in self.units if unit.differs]
 
     @property

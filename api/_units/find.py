@@ -17,7 +17,7 @@ from ..corpus.errors import check_count, unknown_option
 from ..corpus.options import ReadOptions, Words
 from ..corpus.text import Analyzer
 from ..corpus.text.languages import LANGUAGES, likelier_language
-from ..results.units import Unit
+from ..results import units as results
 from ..summarize.units.assemble import TOPIC_THRESHOLD, Findings, facts_of_sentences, read_links, units_from_topics
 from ..summarize.units.closest_pair import MOST_SIMILAR, closest_pair
 from ..summarize.units.clusters import THRESHOLD
@@ -109,7 +109,7 @@ def find_units(
             units, used = _published_units(collection, analyzer, int(topics), int(seed))
             found, settings = Findings(units, [], []), settings | used
     pyramid = Pyramid(collection, found.units) if judged else None
-    return Units(
+    record = results.Units(
         units=found.units,
         documents=[text.sentences for text in texts],
         names=[text.name for text in texts],
@@ -120,18 +120,19 @@ def find_units(
         own_clauses=found.own_clauses,
         redline=found.redline,
     )
+    return Units._from_record(record)
 
 
 def shared_facts(corpus: Corpus, shortlist: np.ndarray) -> list[list[int]]:
     """The redundancy control of `compare`: the ids of the units that each of these sentences states."""
-    from ..inference.units.links import link_documents
+    from ..inference.units.links import fit_links
 
     if not len(shortlist):
         return []
     collection = Collection([[corpus.sentence_text(index)] for index in shortlist], corpus.analyzer)
     pieces, offsets = piece_matrix(collection.sentences), np.array([0, len(shortlist)])
-    shared, _ = link_documents(pieces, offsets, [(0, 0)], order_prior=0, context=0, spread=0)
-    return facts_of_sentences(collection, shared)
+    links = fit_links(pieces, offsets, [(0, 0)], arguments={"order_prior": 0, "context": 0, "spread": 0})
+    return facts_of_sentences(collection, links.shared)
 
 
 def units_story(model: Any) -> "Story":
@@ -176,7 +177,7 @@ def _shown_progress(progress: bool | None) -> Iterator[Callable[[int, int], None
 
 def _published_units(
     collection: Collection, analyzer: Analyzer, topics: int, seed: int
-) -> tuple[list[Unit], dict[str, Any]]:
+) -> tuple[list[results.Unit], dict[str, Any]]:
     from ..inference.units.gibbs import PAPER_PRIORS, PAPER_SWEEPS, sample_as_published
 
     counts, _ = term_matrix((sentence.text for sentence in collection.sentences), analyzer)

@@ -103,9 +103,14 @@ def _split(text: str, language: str) -> list[str]:
 
 
 def _distinct_names(texts: list[Text]) -> list[Text]:
-    """File names without their folders where that is clear, and numbered where even whole names repeat."""
-    short = Counter(Path(text.name).name for text in texts)
-    names = [Path(t.name).name if short[Path(t.name).name] == 1 and _is_path(t.name) else t.name for t in texts]
+    """Name a file by the shortest end of its path that no other has, and number the names that still repeat."""
+    paths = {text.name: Path(text.name).parts for text in texts if _is_path(text.name)}
+    uses_of_end = Counter(parts[start:] for parts in paths.values() for start in range(len(parts)))
+    shortest = {
+        name: "/".join(next((parts[-n:] for n in range(1, len(parts)) if uses_of_end[parts[-n:]] == 1), parts))
+        for name, parts in paths.items()
+    }
+    names = [shortest.get(text.name, text.name).lstrip("/") for text in texts]
     uses, seen = Counter(names), Counter[str]()
     distinct = []
     for name, text in zip(names, texts, strict=True):

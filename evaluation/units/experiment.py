@@ -12,9 +12,9 @@ from scipy import sparse
 from ...corpus.errors import InputError
 from ...corpus.text import Analyzer
 from ...inference.units.gibbs import sample_as_published
-from ...inference.units.links import link_documents
+from ...inference.units.links import fit_links
 from ...results.units import Place, Unit
-from ...summarize.units.assemble import topic_members, units_from_links
+from ...summarize.units.assemble import read_links, topic_members
 from ...summarize.units.closest_pair import cosines
 from ...summarize.units.collection import Collection
 from ...summarize.units.text import piece_matrix, term_matrix
@@ -105,7 +105,8 @@ def evaluate_units(
 def _default(cases: list[_Prepared], **arguments: Any) -> Outcome:
     links, matchings, right_types, claims = [], [], [], []
     for case in cases:
-        units = units_from_links(case.collection, *link_documents(case.pieces, case.collection.offsets, **arguments))
+        fitted = fit_links(case.pieces, case.collection.offsets, arguments=arguments)
+        units = read_links(case.collection, fitted.shared, fitted.whole).units
         links.append(case.count(links_of(unit.sentences for unit in units)))
         found = case.members(unit.sentences for unit in units)
         words = word_distributions(found, case.counts)

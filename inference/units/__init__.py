@@ -3,7 +3,3 @@
 `links` leads: `candidates` chooses the sentences to compare, `terms` reads the story as tables and refuses what it
 cannot, and `belief_propagation` gives the posterior. `gibbs` is the sampler of Hennig et al.
 """
-
-from .links import PairPosterior, fit_pair, link_documents
-
-__all__ = ["PairPosterior", "fit_pair", "link_documents"]

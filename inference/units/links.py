@@ -132,14 +132,6 @@ def fit_links(
     return Links(shared, whole, {name: _array(v).round(4).tolist() for name, v in rates.items()})
 
 
-def link_documents(
-    pieces: sparse.csr_array, offsets: np.ndarray, pairs: Iterable[tuple[int, int]] | None = None, **arguments: Any
-) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """The two tables of `fit_links`, for the bundled story with these `arguments`."""
-    links = fit_links(pieces, offsets, pairs, arguments=arguments)
-    return links.shared, links.whole
-
-
 def _one_way(pairs: Pairs, terms: Terms, size: int) -> np.ndarray:
     """A column for each candidate link: a number for its two sentences, its log odds, and its chance of a whole."""
     posterior = fit_pair(pairs, terms)

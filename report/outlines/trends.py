@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from ...results.separation import SIGNIFICANCE
 from ...results.trends import Trend, Trends
 from .. import wording
-from ..sections import Block, Columns, Curve, Curves, Outline, Paragraph, Part, Quotes, Record, Section
+from ..curves import Curve, Curves
+from ..sections import Block, Columns, Outline, Paragraph, Part, Quotes, Record, Section
 from .words import quotes
 
 _BARS = "▁▂▃▄▅▆▇█"

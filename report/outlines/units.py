@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from ...results.units import DIFFERENCE_KINDS, Difference, Edit, Place, Span, Unit, Units
-from ..sections import Block, Columns, Fact, Mark, Outline, Paragraph, Part, Record, Section, Table, Wording, Wordings
+from ...results.units import Difference, Edit, Place, Span, Unit, Units
+from ..facts import Fact, Mark, Wording, Wordings
+from ..sections import Block, Columns, Outline, Paragraph, Part, Record, Section, Table
 from ..wording import count
 
 NOTHING_SHARED = "No fact was found in more than one document."
@@ -14,35 +15,43 @@ _DIFFERING = {
     "figure": "The figures differ",
     "negation": "A negation differs",
     "opposite": "The meanings are opposed",
+    "condition": "A condition differs",
     "name": "The names differ",
     "qualifier": "A qualifier differs",
     "word": "The words differ",
 }
+_MOST_PIPS = 20  # documents, for a dot each beside a fact
 _SIGNS = {"same": " ", "altered": "~", "added": "+", "dropped": "-"}
 _SUMMARY_COLUMNS = ("Summary", "Units", "Weight", "Coverage", "Pyramid score")
-_COLUMNS = ("kind", "unit", "type", "weight", "confidence", "words", "figures_differ", "negation_differs", "document")
-_COLUMNS += ("sentence", "text", "figures", "coverage", "score", "differs", "differences", "changes", "maybe")  # type: ignore[assignment]
-_LEGEND = "Confidence is the chance that people would link these sentences."
+_COLUMNS = (
+    *("kind", "unit", "type", "weight", "confidence", "words", "figures_differ", "negation_differs", "document"),
+    *("sentence", "text", "figures", "coverage", "score", "differs", "differences", "changes", "maybe"),
+)
+_LEGEND = "Confidence is the probability that people would link these sentences."
 _SCORES = (
     "A fact weighs as much as the number of documents that state it. Coverage is a summary’s share of all the weight; "
     "the pyramid score is its share of the most that a summary of average length could cover."
 )
 
 
-def units_outline(units: Units, everything: bool = False) -> Outline:
-    """A redline stands for the shared facts on which the versions agree, unless `everything` is wanted."""
-    edits = {(*edit.old, *edit.new): edit for edit in units.redline if edit.kind == "altered"}
-    facts = [_fact(units, unit, number, edits) for number, unit in enumerate(numbered_facts(units), 1)]
-    disputed, agreed = facts[: len(units.disagreements)], facts[len(units.disagreements) :]
-    changed = "Changed facts" if units.redline else "Disagreements"
+def units_outline(units: Units, most: int | None = None) -> Outline:
+    """Return the outline, with at `most` this many entries in a list. Versions have their changes and a redline."""
+    facts, disputed = numbered_facts(units), len(units.disagreements)
+
+    def listed(numbers: range) -> list[Block]:
+        return [*(_fact(units, facts[n], n + 1) for n in numbers[:most]), *_left_out(len(numbers), most)]
+
+    changes = "Changes" if units.redline else "Disagreements"
     parts = [
         Part("records", "", [Block(records=list(_records(units)))]),
-        Part("disagreements", changed, disputed, changed),
-        Part("redline", "Redline", list(_redlines(units)), "Redline"),
-        Part("facts", "Shared facts", agreed if everything or not units.redline else [], "Shared facts", _LEGEND),
-        Part("own", "Only in", _own(units) if len(units.documents) > 1 else [], "What only one document says"),
-        Part("summaries", "Summaries", [_summaries(units)] if units.summaries else [], guide=_SCORES),
+        Part("disagreements", changes, listed(range(disputed)), changes),
     ]
+    if units.redline:
+        parts.append(Part("redline", "Redline", list(_redlines(units)), "Redline"))
+    elif len(units.documents) > 1:
+        parts.append(Part("facts", "Shared facts", listed(range(disputed, len(facts))), "Shared facts", _LEGEND))
+        parts.append(Part("own", "Only in", _own(units, most), "What only one document says"))
+    parts.append(Part("summaries", "Summaries", [_summaries(units)] if units.summaries else [], guide=_SCORES))
     return Outline(
         title=_scope(units),
         headline=list(_headline(units)),
@@ -54,17 +63,8 @@ def units_outline(units: Units, everything: bool = False) -> Outline:
 
 
 def numbered_facts(units: Units) -> list[Unit]:
-    """The shared units in the order in which outputs number them: the gravest disagreements first."""
-
-    def gravity(unit: Unit) -> int:
-        return min((DIFFERENCE_KINDS.index(each.kind) for each in _differences(unit)), default=len(DIFFERENCE_KINDS))
-
-    return sorted(units.shared, key=gravity)
-
-
-def contrasts(units: Units, unit: Unit) -> list[str]:
-    """What a unit's sentences say on each disputed point, as in "Three against Four"."""
-    return [_contrast(difference, bool(units.redline)) for difference in _differences(unit)]
+    """Return the disputed and the shared units in the order in which outputs number them, the gravest first."""
+    return sorted((unit for unit in units.units if unit.differs or unit.weight > 1), key=lambda unit: unit.gravity)
 
 
 def marked(text: str, layers: Iterable[tuple[Mark, Iterable[Span]]]) -> list[tuple[str, Mark]]:
@@ -78,24 +78,35 @@ def marked(text: str, layers: Iterable[tuple[Mark, Iterable[Span]]]) -> list[tup
 
 
 def disputed_spans(unit: Unit, position: int) -> list[Span]:
-    return [span for difference in unit.differences for span in difference.spans[position]]
+    """Return where one sentence of a unit differs from the others. None is marked in a sentence that is only added."""
+    altered = (difference for difference in unit.differences if difference.kind in _DIFFERING)
+    return [span for difference in altered for span in difference.spans[position]]
 
 
 def _scope(units: Units) -> str:
     if len(units.documents) == 1:
         return f"1 reference: {count(len(units.units), 'fact')}"
-    shared, documents = len(units.shared), count(len(units.documents), "document")
-    return f"{documents}: {count(shared, 'shared fact')}, {len(units.units) - shared:,} in one document only"
+    if units.redline:
+        return f"{count(len(units.documents), 'version')}: {count(len(units.disagreements), 'change')}"
+    own = count(len(units.units) - len(units.shared), "sentence")
+    own += f" and {count(len(units.own_clauses), 'clause')}" if units.own_clauses else ""
+    shared = count(len(units.shared), "shared fact")
+    return f"{count(len(units.documents), 'document')}: {shared}; {own} in one document only"
 
 
 def _headline(units: Units) -> Iterator[Paragraph]:
-    if disputed := len(units.disagreements):
-        facts = count(disputed, "fact")
-        yield Paragraph(f"{facts} changed." if units.redline else f"The documents disagree on {facts}.", "warning")
     if units.redline:
         yield Paragraph(f"Sentences: {_tally(units.redline)}.")
+    elif units.disagreements:
+        yield Paragraph(f"The documents disagree on {count(len(units.disagreements), 'fact')}.", "warning")
     elif not units.shared and len(units.documents) > 1:
         yield Paragraph(NOTHING_SHARED)
+
+
+def _left_out(size: int, most: int | None) -> list[Block]:
+    if most is None or size <= most:
+        return []
+    return [Paragraph(f"{size - most:,} more are left out of this page. `--format csv` lists them all.", "note")]
 
 
 def _tally(edits: Sequence[Edit]) -> str:
@@ -104,21 +115,18 @@ def _tally(edits: Sequence[Edit]) -> str:
     return ", ".join(f"{kinds[k]:,} {k}" for k in ("altered", "added", "dropped", "moved", "unchanged") if kinds[k])
 
 
-def _differences(unit: Unit) -> list[Difference]:
-    """Also of a unit that a program made with only `figures` or `negation_differs`."""
-    given = [Difference("figure", [", ".join(own) for own in unit.figures], [])] if unit.figures_differ else []
-    return unit.differences or given + [Difference("negation", [], [])] * unit.negation_differs
-
-
 def _contrast(difference: Difference, in_order: bool) -> str:
     if in_order:
         return " → ".join(text or "(none)" for text, _ in groupby(difference.wordings))
     said = [text for text in dict.fromkeys(difference.wordings) if text]
+    if difference.kind == "condition":
+        return f"some state as fact what others only suppose (“{said[0]}”)"
     return f"only some say “{said[0]}”" if len(said) == 1 else " against ".join(said)
 
 
 def _warnings(differences: Iterable[Difference], in_order: bool) -> list[str]:
-    return [f"{_DIFFERING[each.kind]}: {_contrast(each, in_order)}".rstrip(": ") + "." for each in differences]
+    altered = (difference for difference in differences if difference.kind in _DIFFERING)
+    return [f"{_DIFFERING[each.kind]}: {_contrast(each, in_order)}".rstrip(": ") + "." for each in altered]
 
 
 def _source(units: Units, places: Sequence[Place]) -> str:
@@ -130,8 +138,10 @@ def _text(units: Units, place: Place) -> str:
     return units.documents[place[0]][place[1]]
 
 
-def _fact(units: Units, unit: Unit, number: int, edits: dict[tuple[Place, ...], Edit]) -> Fact:
-    # Sentences that are the same are quoted once.
+def _fact(units: Units, unit: Unit, number: int) -> Fact:
+    """Sentences that are the same are quoted once."""
+    if units.redline:
+        return _change(units, unit, number)
     places: dict[tuple[tuple[str, Mark], ...], list[Place]] = defaultdict(list)
     for position, place in enumerate(unit.sentences):
         layers: list[tuple[Mark, Iterable[Span]]] = [("disputed", disputed_spans(unit, position))]
@@ -141,18 +151,45 @@ def _fact(units: Units, unit: Unit, number: int, edits: dict[tuple[Place, ...], 
     wordings = [Wording(pieces, _source(units, own), own[0]) for pieces, own in places.items()]
     if unit.type == "copy" and len(wordings) == 1:  # the heading is the sentence
         wordings = [Wording([], wordings[0].source, wordings[0].place)]
-    if edit := edits.get(tuple(unit.sentences)):
-        wordings = [Wording(edit.pieces, f"{_source(units, edit.old)} → {_source(units, edit.new)}", edit.new[0], "~")]
-    kind = ("changed" if units.redline else "disputed") if unit.differs else _TYPES[unit.type]
-    warnings = [Paragraph(" ".join(_warnings(_differences(unit), bool(units.redline))), "warning")] * unit.differs
-    stating = {document for document, _ in unit.sentences}
+    warnings = [Paragraph(" ".join(_warnings(unit.differences, in_order=False)), "warning")] * unit.differs
+    stating, size = {document for document, _ in unit.sentences}, len(units.documents)
+    kind = "disputed" if unit.differs else _TYPES[unit.type]
     return Fact(
         f"{number}. {unit.text or _text(units, unit.sentences[0])}",
         [*warnings, Wordings(wordings, side_by_side=True)],
-        f"in {unit.weight} of {len(units.documents)} documents · {kind} · confidence {unit.confidence:.2f}",
+        f"in {unit.weight} of {size} documents · {kind} · confidence {unit.confidence:.2f}",
         number=number,
-        stating=[document in stating for document in range(len(units.documents))] if len(units.documents) <= 20 else [],
+        stating=[document in stating for document in range(size)] if size <= _MOST_PIPS else [],
     )
+
+
+def _change(units: Units, unit: Unit, number: int) -> Fact:
+    """A sentence's whole wording in each version, under what happened to it."""
+    versions: list[tuple[list[tuple[str, Mark]], list[Place]]] = []
+    for _, run in groupby(enumerate(unit.sentences), key=lambda pair: pair[1][0]):
+        positions, places = zip(*run, strict=True)
+        sentences = {_text(units, unit.sentences[n]): disputed_spans(unit, n) for n in positions}
+        pieces = [p for text, spans in sentences.items() for p in [(" ", "same"), *marked(text, [("disputed", spans)])]]
+        if versions and _spelled(versions[-1][0]) == _spelled(pieces[1:]):
+            versions[-1] = (max(versions[-1][0], pieces[1:], key=len), [*versions[-1][1], *places])
+        else:
+            versions.append((pieces[1:], list(places)))
+    kinds = {difference.kind for difference in unit.differences}
+    first, last = unit.sentences[0][0], unit.sentences[-1][0]
+    events = [f"added in {units.names[first]}"] if "added" in kinds else []
+    events += ["changed"] if kinds & _DIFFERING.keys() else []
+    events += [f"dropped in {units.names[last + 1]}"] if "dropped" in kinds else []
+    title = ", then ".join(events)
+    signs = ["-"] * (len(versions) - 1) + ["-" if "dropped" in kinds else "+"]
+    wordings = [Wording(own, _source(units, at), at[0], sign) for (own, at), sign in zip(versions, signs, strict=True)]
+    warnings = [Paragraph(text, "warning") for text in [" ".join(_warnings(unit.differences, in_order=True))] if text]
+    return Fact(
+        f"{number}. {title[0].upper()}{title[1:]}", [Wordings(wordings, side_by_side=True), *warnings], number=number
+    )
+
+
+def _spelled(pieces: Iterable[tuple[str, Mark]]) -> str:
+    return "".join(text for text, _ in pieces)
 
 
 def _redlines(units: Units) -> Iterator[Section]:
@@ -166,37 +203,45 @@ def _redlines(units: Units) -> Iterator[Section]:
                     Wording([(whole, "same")], "", sign="=", folded=f"{count(len(run), 'sentence')} unchanged")
                 )
             else:
-                lines += [_edit(edit) for edit in run]
+                lines += [_edit(units, edit) for edit in run]
         yield Section(f"{units.names[first]} → {units.names[first + 1]}", [Wordings(lines)], _tally(edits))
 
 
-def _edit(edit: Edit) -> Wording:
+def _edit(units: Units, edit: Edit) -> Wording:
     old, new = (" and ".join(str(index + 1) for _, index in side) for side in (edit.old, edit.new))
     kinds = [word for word in ("moved" * edit.moved, edit.kind.replace("same", "")) if word]
+    kinds += ["same meaning"] if edit.kind == "altered" and not edit.differences else []
     numbers = f"{old} → {new}" if old and new and old != new else old or new
-    warnings = _warnings(edit.differences, in_order=True)
-    sign = ">" if edit.moved else _SIGNS[edit.kind]
-    return Wording(edit.pieces, f"{' and '.join(kinds)}, sentence {numbers}", (edit.new or edit.old)[0], sign, warnings)
+    cited = (edit.old, edit.new) if edit.kind == "altered" else (edit.new or edit.old,)
+    return Wording(
+        edit.pieces,
+        f"{', '.join(kinds)}, sentence {numbers}",
+        sign=">" if edit.moved else _SIGNS[edit.kind],
+        citations=[_source(units, places) for places in cited],
+    )
 
 
-def _own(units: Units) -> list[Block]:
+def _own(units: Units, most: int | None) -> list[Block]:
     """What has a likely match elsewhere stands apart, with that match."""
     items: list[tuple[Place, Span | None, list[Place]]]
     items = [(unit.sentences[0], None, unit.maybe) for unit in units.units if unit.weight == 1]
     items += [(clause.sentence, clause.span, clause.maybe) for clause in units.own_clauses]
     lists: dict[tuple[bool, int], list[Wording]] = defaultdict(list)
-    for place, span, maybe in sorted(items, key=lambda item: (item[0], item[1] or ())):
+    for place, span, maybe in sorted(items, key=lambda item: (item[0][1], item[1] or ()))[:most]:
         text, source = _text(units, place), f"sentence {place[1] + 1}"
         if span:
             text = "… " * (span[0] > 1) + text[span[0] : span[1]] + (" …" if text[span[1] + 2 :] else text[span[1] :])
             source = f"part of {source}"
         notes = [f"Perhaps also in {_source(units, [other])}: {_text(units, other)}" for other in maybe[:1]]
-        lists[bool(maybe), place[0]].append(Wording([(text, "same")], source, place, notes=notes))
+        lists[bool(maybe), place[0]].append(
+            Wording([(text, "same")], source, place, notes=notes, citations=[_source(units, [place])])
+        )
     titles = {False: "Only in", True: "Perhaps only in"}
-    return [
+    columns = [
         Columns([Section(f"{titles[unsure]} {units.names[d]}", [Wordings(lists[unsure, d])]) for _, d in own])
         for unsure, own in groupby(sorted(lists), key=lambda key: key[0])
     ]
+    return [*columns, *_left_out(len(items), most)]
 
 
 def _summaries(units: Units) -> Section:
@@ -211,9 +256,15 @@ def _records(units: Units) -> Iterator[Record]:
     def at(place: Place) -> Record:
         return {"document": units.names[place[0]], "sentence": place[1] + 1, "text": _text(units, place)}
 
-    for number, unit in enumerate([*numbered_facts(units), *(unit for unit in units.units if unit.weight == 1)], 1):
+    for number, unit in enumerate(
+        [*numbered_facts(units), *(unit for unit in units.units if unit.weight == 1 and not unit.differs)], 1
+    ):
         head = unit.to_dict() | {"kind": "sentence", "unit": number, "words": " ".join(unit.words)}
-        head |= {"differences": " ".join(_warnings(_differences(unit), False)), "maybe": _source(units, unit.maybe)}
+        events = [difference.kind for difference in unit.differences if difference.kind not in _DIFFERING]
+        head |= {
+            "differences": " ".join(events + _warnings(unit.differences, False)),
+            "maybe": _source(units, unit.maybe),
+        }
         for position, place in enumerate(unit.sentences):
             changes = [_text(units, place)[start:end] for own in unit.changes[position:][:1] for start, end in own]
             figures = "; ".join(unit.figures[position]) if unit.figures else ""

@@ -1,18 +1,45 @@
-"""Figures 1 and 2 of Hennig et al., from plain arrays."""
+"""Which documents state each unit, and Figures 1 and 2 of Hennig et al."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...results.units import Units
 from ..escaping import plot_label
-from .style import BLUE, GREY, ORANGE, prepare
+from ..outlines.units import numbered_facts
+from ..wording import count
+from .style import BLUE, GREY, ORANGE, name_rows, prepare
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _COLOURS = (BLUE, ORANGE, "#009e73", GREY, "#cc79a7", "#e69f00")
 _MOST_NAMES = 25
+
+
+def units_across_documents(units: Units, top: int = 30, ax: "Axes | None" = None) -> "Axes":
+    """Which documents state each of the first `top` shared facts, and in which sentence. Disputed ones come first."""
+    facts = numbered_facts(units)
+    shown = facts[:top]
+    ax = prepare(ax, 1.8 + 0.3 * len(shown), 4.2 + 0.5 * len(units.documents))
+    for row, unit in enumerate(shown):
+        first_sentences = dict(sorted(unit.sentences, reverse=True))
+        columns = sorted(first_sentences)
+        colour, marker = (ORANGE, "s") if unit.differs else (BLUE, "o")
+        ax.plot(columns, [row] * len(columns), color=colour, marker=marker, markersize=14, linewidth=1)
+        for column, sentence in first_sentences.items():
+            ax.text(column, row, str(sentence + 1), color="white", size=7.5, ha="center", va="center_baseline")
+    name_rows(ax, [f"{number}. {unit.text or ', '.join(unit.words)}" for number, unit in enumerate(shown, 1)])
+    names = [plot_label(name, 28) for name in units.names]
+    ax.set_xticks(range(len(names)), names, rotation=35, ha="right", rotation_mode="anchor")
+    ax.set_xlim(-0.5, len(names) - 0.5)
+    ax.grid(axis="x", color=GREY, alpha=0.25)
+    disputed = any(unit.differs for unit in shown)
+    ax.set_xlabel("numbers are sentences" + ("\nsquares: the documents disagree" if disputed else ""))
+    title = count(len(facts), "fact")
+    ax.set_title(title if len(shown) == len(facts) else f"{len(shown)} of {title}", loc="left")
+    return ax
 
 
 def topics_by_type(names: Sequence[str], types: Sequence[str], counts: np.ndarray, ax: "Axes | None" = None) -> "Axes":

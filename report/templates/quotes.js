@@ -1,23 +1,25 @@
-// A button on each citation copies the quote with it. An edited sentence is two in one, so it has none.
+// A button on each citation copies the quote with it. An altered sentence has one for each of its versions.
 function offerCopies(within) {
-  for (const cite of within.querySelectorAll(".quotes li:has(.quote):not(:has(del, ins)) > cite")) {
-    cite.append(html("button", { type: "button", class: "copy", "aria-live": "polite" }, "Copy"));
+  const button = (label, omit) => html("button", { type: "button", class: "copy", "aria-live": "polite", "data-omit": omit }, label);
+  for (const cite of within.querySelectorAll(".quotes li:has(.quote) > cite")) {
+    if (cite.parentNode.dataset.oldCite) cite.append(button("Copy old", "ins"), button("Copy new", "del"));
+    else cite.append(button("Copy", ""));
   }
 }
 
-function citedQuote(item) {
-  const cite = item.querySelector("cite").cloneNode(true);
-  const doi = cite.querySelector(".doi")?.href;
-  for (const control of cite.querySelectorAll(".doi, .copy")) control.remove();
-  const heading = item.closest("#own .group")?.querySelector("h3"); // it names the document there
-  if (heading) cite.prepend(`${heading.textContent}, `);
-  return [`“${item.querySelector(".quote").textContent}”`, `— ${cite.textContent.trim()}`, doi].filter(Boolean).join(" ");
+// `omit` is the tag of the words that the wanted version lacks.
+function citedQuote(item, omit) {
+  const copy = item.cloneNode(true);
+  const doi = copy.querySelector(".doi")?.href;
+  for (const node of copy.querySelectorAll(`.doi, .copy${omit && `, ${omit}`}`)) node.remove();
+  const source = (omit === "ins" ? item.dataset.oldCite : item.dataset.cite) ?? copy.querySelector("cite").textContent;
+  return [`“${copy.querySelector(".quote").textContent.trim()}”`, `— ${source.trim()}`, doi].filter(Boolean).join(" ");
 }
 
 document.addEventListener("click", async ({ target }) => {
-  if (!target.matches(".copy")) return;
+  if (!target.matches("cite .copy")) return;
   const item = target.closest("li");
-  if (!(await copyText(target, citedQuote(item)))) getSelection().selectAllChildren(item);
+  if (!(await copyText(target, citedQuote(item, target.dataset.omit)))) getSelection().selectAllChildren(item);
 });
 
 offerCopies(document);

@@ -2,6 +2,7 @@
 const links = byId("links");
 const panel = byId("chosen");
 let chosenFact, opener;
+let before, after; // the scroll position when the panel opened, and once it had made room for itself
 
 const factsOf = (node) => node.dataset.facts.split(" ");
 
@@ -40,19 +41,27 @@ function choose(fact) {
   chosenFact = fact;
   panel.hidden = !fact;
   highlight();
-  if (!fact) return opener?.focus({ preventScroll: true });
+  if (!fact) return returnToReading();
   const copy = byId(`fact-${fact}`).cloneNode(true);
   copy.removeAttribute("id");
   panel.lastElementChild.replaceChildren(copy);
   panel.focus({ preventScroll: true });
+  before = scrollY;
   opener.scrollIntoView({ block: "nearest" });
+  after = scrollY;
+}
+
+// Undoes the panel's own scrolling, but not the reader's.
+function returnToReading() {
+  opener.focus({ preventScroll: true });
+  if (scrollY === after) scrollTo(scrollX, before);
 }
 
 document.addEventListener("click", (event) => {
   const sentence = event.target.closest("li[data-facts]");
   const badge = event.target.closest(".badge");
   if (event.target.closest(".close")) return choose(null);
-  if (!sentence || (!badge && !getSelection().isCollapsed)) return;
+  if (!sentence || (!badge && isSelecting())) return;
   event.preventDefault();
   opener = badge ?? sentence.querySelector(".badge");
   choose(opener.dataset.fact);

@@ -5,23 +5,3 @@ After it, `assemble` leads: `redline` matches versions of one text, `clusters` j
 `disagreement` find where they differ, `differences` words that, and `clauses` finds headings and own clauses.
 `pyramid` scores a summary, and `closest_pair` chooses documents as Hennig et al. do.
 """
-
-from .assemble import (
-    TOPIC_THRESHOLD,
-    facts_of_sentences,
-    in_pyramid_order,
-    topic_members,
-    units_from_links,
-    units_from_topics,
-)
-from .collection import Collection
-
-__all__ = [
-    "TOPIC_THRESHOLD",
-    "Collection",
-    "facts_of_sentences",
-    "in_pyramid_order",
-    "topic_members",
-    "units_from_links",
-    "units_from_topics",
-]

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...results.units import Span
+from ...results.units import DifferenceKind, Span
 from .numbers import CALENDAR, Figure
 from .text import AnalyzedSentence, Token
 
@@ -15,6 +15,7 @@ LOOSE, CLOSE, NEARLY_SAME = 0.35, 0.6, 0.75  # shares of two sentences' words th
 MOSTLY = 0.8  # and of the shorter one's
 
 Sides = tuple[list[int], list[int]]  # indices of words, in the first sentence and in the second
+Disputes = dict[DifferenceKind, tuple[set[int], set[int]]]  # the same, for each kind of difference
 
 
 class Gap(NamedTuple):
@@ -49,16 +50,16 @@ class Alignment:
         self.keys, slots = ([[_key(word, of) for word in own] for own in self.words] for of in (by_value, by_kind))
         values = [Counter(key for key in keys if isinstance(key, int)) for keys in self.keys]
         self.replaced: list[tuple[int, int]] = []
-        pairs = _matches(*slots) if all(values) and values[0] != values[1] else []
+        pairs = matching_places(*slots) if all(values) and values[0] != values[1] else []
         if 2 * len(pairs) >= CLOSE * sum(map(len, slots)) or len(pairs) >= max(4, MOSTLY * min(map(len, slots))):
             self.replaced = [
                 (i, j) for i, j in pairs if (one := first.words[i].figure) and not _agree(one, second.words[j])
             ]
         else:
-            pairs = _matches(*self.keys)
+            pairs = matching_places(*self.keys)
         self.matched = len(pairs)
         self.likeness = 2 * self.matched / max(sum(map(len, self.words)), 1)
-        self.gaps = _gaps(pairs, len(first.words), len(second.words))
+        self.gaps = gaps_between(pairs, len(first.words), len(second.words))
 
     @cached_property
     def departing(self) -> tuple[set[int], set[int]]:
@@ -85,8 +86,8 @@ def are_alike(one: Token | None, other: Token | None) -> bool:
 
 
 def negated_word(words: list[Token], index: int) -> int | None:
-    """The first telling word after a negation, if it is near."""
-    return next((i for i in range(index + 1, min(index + 5, len(words))) if words[i].is_telling), None)
+    """The first keywords after a negation, if it is near."""
+    return next((i for i in range(index + 1, min(index + 5, len(words))) if words[i].is_keyword), None)
 
 
 def spans_of(sentence: AnalyzedSentence, indices: set[int]) -> list[Span]:
@@ -109,7 +110,8 @@ def _agree(figure: Figure, word: Token) -> bool:
     return word.figure is not None and figure.agrees_with(word.figure)
 
 
-def _matches(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[tuple[int, int]]:
+def matching_places(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[tuple[int, int]]:
+    """Return the index pairs at which two sequences match, by the Ratcliff-Obershelp algorithm of difflib."""
     blocks = SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks()
     pairs = [(i + step, j + step) for i, j, size in blocks for step in range(size)]
     in_place = [(i, i) for i, (one, other) in enumerate(zip(first, second, strict=False)) if one == other]
@@ -117,7 +119,8 @@ def _matches(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[tupl
     return in_place if len(first) == len(second) and len(in_place) >= len(pairs) else pairs
 
 
-def _gaps(pairs: list[tuple[int, int]], first: int, second: int) -> list[Gap]:
+def gaps_between(pairs: list[tuple[int, int]], first: int, second: int) -> list[Gap]:
+    """Return the unmatched stretches of two sequences of these lengths, given their matching index pairs."""
     runs = [[0, 0, 0]]
     for i, j, size in [*((i, j, 1) for i, j in pairs), (first, second, 0)]:
         if (runs[-1][0] + runs[-1][2], runs[-1][1] + runs[-1][2]) == (i, j):

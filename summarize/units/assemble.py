@@ -8,19 +8,21 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from ...results.units import DIFFERENCE_KINDS, DifferenceKind, Edit, OwnClause, Span, Unit
+from ...results.units import Edit, OwnClause, Span, Unit, UnitType
 from .alignment import Alignment, spans_of
-from .clauses import MOST_MAYBE, find_own_clauses, plainest
-from .clusters import cluster, copies, have_words_in_common, pool_evidence
+from .clauses import MOST_MAYBE, find_own_clauses, heading
+from .clusters import cluster, copies, pool_evidence
 from .collection import Collection
-from .differences import describe_disputes, written_figures
+from .differences import DisputedWords, describe_disputes, written_figures
 from .disagreement import find_disputes
-from .redline import find_versions, follow_matches, match_sentences, redline
-from .text import AnalyzedSentence, Token
+from .redline import find_versions, histories, match_sentences, redline
+from .revisions import find_changes
+from .scope import find_unasserted
+from .text import NEAR, AnalyzedSentence, Token, likeness
 
 TOPIC_THRESHOLD = 0.1  # the paper's: a sentence has a topic whose share of it is greater
 SIMILAR_SHARE = 0.5  # of a sentence's pieces, that a unit must cover to be about the whole of it
-MAYBE = 0.12  # the chance from which a match that is too unsure to link is still shown
+MAYBE = 0.2  # the chance from which a match that is too unsure to link is still shown
 SURE = 0.55  # the chance from which two sentences can be said to disagree, and not to be about two things
 SHOWN_WORDS = 8
 COMPARED_WORDINGS = 4  # in a large unit, each wording is compared with this many before it
@@ -38,29 +40,23 @@ class Findings:
 def read_links(
     collection: Collection, shared: sparse.csr_array, whole: sparse.csr_array, as_versions: bool | None = None
 ) -> Findings:
-    """A unit for each cluster of linked sentences, and one for each other sentence that has words.
+    """Turn the probabilities of links into units.
 
-    With `as_versions`, each document is a version of the one before it. By default, the links decide.
+    Args:
+        shared: sentences x sentences, the probability that two share a fact.
+        whole: the same, that each retells the whole of the other.
+        as_versions: whether each document is a version of the one before it. By default, the links decide.
     """
     chances = pool_evidence(shared, whole, collection.owners)
     chances = chances.maximum(copies(collection.sentences, collection.owners))  # a copy is a unit by definition
     versions = set() if as_versions is False else find_versions(collection, chances)
     successive = list(pairwise(range(len(collection.offsets) - 1)))
-    shown = successive if as_versions or versions.issuperset(successive) else []
-    versions.update(shown)
-    matches = {pair: match_sentences(collection, chances, *pair) for pair in sorted(versions)}
-    if matches:
-        shared = chances = follow_matches(collection, chances, matches)
+    if successive and (as_versions or versions.issuperset(successive)):
+        return _read_versions(collection, chances, successive)
     clusters = cluster(chances, collection.sentences, collection.owners)
     units = [describe(collection, found.members, found.confidence, versions, chances) for found in clusters]
     units += _unique_units(collection, shared, {member for found in clusters for member in found.members})
-    edits = [edit for pair in shown for edit in redline(collection, matches[pair], *pair)]
-    return Findings(in_pyramid_order(units), find_own_clauses(collection, units, versions), edits)
-
-
-def units_from_links(collection: Collection, shared: sparse.csr_array, whole: sparse.csr_array) -> list[Unit]:
-    """The units of `read_links`."""
-    return read_links(collection, shared, whole).units
+    return Findings(in_pyramid_order(units), find_own_clauses(collection, units), [])
 
 
 def describe(
@@ -70,30 +66,59 @@ def describe(
     versions: Versions | None = None,
     chances: sparse.csr_array | None = None,
 ) -> Unit:
-    """Type a set of sentences, and mark what they share and where they depart from one another."""
-    places, sentences = list(map(collection.place, members)), [collection.sentences[m] for m in members]
-    is_unique, is_copy = len({document for document, _ in places}) == 1, len({one.wording for one in sentences}) == 1
-    nothing: list[list[Span]] = [[] for _ in members]
-    if is_unique or is_copy:
-        words = [sentence.telling or ([] if is_unique else sentence.words) for sentence in sentences]
-        spans = nothing if is_unique else [[(one.words[0].start, one.words[-1].end)] for one in sentences]
-        label, text = _label(collection, sentences, words), sentences[0].text
-        kind = "unique" if is_unique else "copy"
-        return Unit(kind, places, label, spans, round(float(confidence), 3), text=text, changes=nothing)  # type: ignore[arg-type]
-    words = _shared_words(sentences, collection.owners[members])
-    is_revised = (places[0][0], places[-1][0]) in (versions or ()) and places[-2][0] != places[-1][0]
+    """Make a unit of these sentences, and compare them. `versions` lists the documents that revise one another."""
+    sentences, owners = [collection.sentences[m] for m in members], collection.owners[members]
+    if len(set(owners)) == 1 or len({one.wording for one in sentences}) == 1:
+        return _unit(collection, members, confidence, {})
     is_sure = np.ones((len(members),) * 2, bool) if chances is None else chances[members][:, members].toarray() >= SURE
-    departing, disputed = _departures(sentences, [document for document, _ in places], versions or set(), is_sure)
+    departing, disputed = _departures(sentences, owners.tolist(), versions or set(), is_sure)
+    disputed = find_unasserted(sentences) | disputed
+    unit = _unit(collection, members, confidence, disputed, departing)
+    return replace(unit, text=heading(sentences, owners.tolist()))
+
+
+def _read_versions(collection: Collection, chances: sparse.csr_array, pairs: list[tuple[int, int]]) -> Findings:
+    """A unit follows a sentence through the versions. Its differences are the changes that it underwent."""
+    matches = {pair: match_sentences(collection, chances, *pair) for pair in pairs}
+    units = []
+    for members, confidence, disputed in histories(collection, [match for own in matches.values() for match in own]):
+        unit = _unit(collection, members, confidence, disputed)
+        last = [collection.written[m].text for m in members if collection.owners[m] == collection.owners[members[-1]]]
+        units.append(replace(unit, text=" ".join(dict.fromkeys(last))))
+    edits = [edit for pair in pairs for edit in redline(collection, matches[pair], *pair)]
+    return Findings(in_pyramid_order(units), find_own_clauses(collection, units), edits)
+
+
+def _unit(
+    collection: Collection,
+    members: Sequence[int],
+    confidence: float,
+    disputed: DisputedWords,
+    departing: list[set[int]] | None = None,
+) -> Unit:
+    """Type a set of sentences, and mark what they share. `departing` has words that differ without being disputed."""
+    sentences, owners = [collection.written[m] for m in members], collection.owners[members]
+    altered = {kind: words for kind, words in disputed.items() if kind not in ("added", "dropped")}
+    kind: UnitType
+    if len(set(owners)) == 1:
+        kind, words, spans = "unique", [one.keywords for one in sentences], [list[Span]() for _ in members]
+    elif len({one.wording for one in sentences}) == 1 and not altered:
+        kind, words = "copy", [one.keywords or one.words for one in sentences]
+        spans = [[(one.words[0].start, one.words[-1].end)] for one in sentences]
+    else:
+        words = _shared_words(sentences, owners)
+        kind = "similar" if 2 * sum(map(_is_whole, sentences, words)) > len(sentences) else "clause"
+        spans = [_spans(sentence, own, sentences) for sentence, own in zip(sentences, words, strict=True)]
+    changes = [set().union(*own) for own in zip(departing or [set()] * len(members), *altered.values(), strict=True)]
     return Unit(
-        type="similar" if 2 * sum(map(_is_whole, sentences, words)) > len(sentences) else "clause",
-        sentences=places,
-        words=_label(collection, sentences, words),
-        spans=[_spans(sentence, own, sentences) for sentence, own in zip(sentences, words, strict=True)],
+        type=kind,
+        sentences=list(map(collection.place, members)),
+        words=_label(collection, words),
+        spans=spans,
         confidence=round(float(confidence), 3),
         figures=written_figures(sentences, disputed["figure"]) if "figure" in disputed else [],
-        negation_differs="negation" in disputed,
-        text=sentences[-1].text if is_revised else plainest(sentences, words),
-        changes=list(map(spans_of, sentences, departing)),
+        text=sentences[0].text,
+        changes=list(map(spans_of, sentences, changes)),
         differences=describe_disputes(sentences, disputed),
     )
 
@@ -129,11 +154,7 @@ def units_from_topics(collection: Collection, topic_shares: np.ndarray, topic_co
 
 def in_pyramid_order(units: list[Unit]) -> list[Unit]:
     """The heaviest first; among those the gravest disagreements; then in reading order."""
-
-    def gravity(unit: Unit) -> int:
-        return DIFFERENCE_KINDS.index(unit.differences[0].kind) if unit.differences else len(DIFFERENCE_KINDS)
-
-    return sorted(units, key=lambda unit: (-unit.weight, gravity(unit), unit.sentences))
+    return sorted(units, key=lambda unit: (-unit.weight, unit.gravity, unit.sentences))
 
 
 def _unique_units(collection: Collection, chances: sparse.csr_array, linked: set[int]) -> list[Unit]:
@@ -146,52 +167,58 @@ def _unique_units(collection: Collection, chances: sparse.csr_array, linked: set
     for members in repeats.values():
         row = slice(*chances.indptr[members[0] : members[0] + 2])
         near = sorted(zip((-chances.data[row]).tolist(), chances.indices[row].tolist(), strict=True))
-        likely = [j for less, j in near if -less >= MAYBE and have_words_in_common(sentences[members[0]], sentences[j])]
+        likely = [j for less, j in near if -less >= MAYBE and _may_match(collection, members[0], j)]
         unit = describe(collection, members, np.prod(1 - chances.data[row]))
         units.append(replace(unit, maybe=list(map(collection.place, likely[:MOST_MAYBE]))))
     return units
 
 
+def _may_match(collection: Collection, one: int, other: int) -> bool:
+    """Whether a reader would see why two sentences might match: two words in common, and not only the theme's."""
+    sentence = collection.sentences[other]
+    common = {
+        w.text for w in collection.sentences[one].keywords if w.stem in sentence.stems or w.senses & sentence.senses
+    }
+    return len(common) >= 2 and min(collection.uses[text] for text in common) <= len(collection.offsets)
+
+
 def _departures(
     sentences: list[AnalyzedSentence], owners: list[int], versions: Versions, is_sure: np.ndarray
-) -> tuple[list[set[int]], dict[DifferenceKind, list[set[int]]]]:
-    """Each sentence's words that no other wording has or that one disputes, and the disputed ones by kind."""
+) -> tuple[list[set[int]], DisputedWords]:
+    """Return each sentence's words that no other wording has, and its disputed words by kind."""
     alike: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for position, sentence in enumerate(sentences):
         alike[sentence.wording].append(position)
     wordings = list(alike.values())
     lacking: list[list[set[int]]] = [[] for _ in sentences]
-    disputed: dict[DifferenceKind, list[set[int]]] = defaultdict(lambda: [set() for _ in sentences])
+    disputed: DisputedWords = defaultdict(lambda: [set() for _ in sentences])
     for n, later in enumerate(wordings):
         for earlier in wordings[max(0, n - COMPARED_WORDINGS) : n]:
             pairs = {(min(owners[a], owners[b]), max(owners[a], owners[b])) for a in earlier for b in later}
             if all(first == second for first, second in pairs):
                 continue
             alignment = Alignment(sentences[earlier[0]], sentences[later[0]])
-            are_versions = not pairs.isdisjoint(versions)
-            is_one_fact = are_versions or is_sure[np.ix_(earlier, later)].any()
-            disputes = find_disputes(alignment, are_versions) if is_one_fact else {}
+            disputes = find_disputes(alignment) if is_sure[np.ix_(earlier, later)].any() else {}
+            if likeness(*alignment.sentences) >= NEAR:
+                changes = find_changes(*alignment.sentences)
+                disputes = changes if not changes or pairs & versions else disputes
             for side, position in ((side, p) for side, own in enumerate((earlier, later)) for p in own):
                 lacking[position].append(alignment.departing[side])
                 for kind, words in disputes.items():
                     disputed[kind][position] |= words[side]
-    departing = [set.intersection(*own) if own else set() for own in lacking]
-    return [own.union(*(words[p] for words in disputed.values())) for p, own in enumerate(departing)], dict(disputed)
+    return [set.intersection(*own) if own else set() for own in lacking], dict(disputed)
 
 
-def _label(collection: Collection, sentences: list[AnalyzedSentence], words: list[list[Token]]) -> list[str]:
+def _label(collection: Collection, words: list[list[Token]]) -> list[str]:
     """The words that most members have and fewest other sentences do, without variants of one another."""
     inside = Counter(text for own in words for text in dict.fromkeys(word.text for word in own))
-    first: dict[str, tuple[Token, str]] = {}
-    for sentence, own in zip(sentences, words, strict=True):
-        for word in own:
-            first.setdefault(word.text, (word, sentence.text[word.start : word.end].lower()))
-    shown: list[tuple[Token, str]] = []
+    first = {word.text: word for own in reversed(words) for word in reversed(own)}
+    shown: list[Token] = []
     for text in sorted(inside, key=lambda text: -(inside[text] ** 2) / collection.uses[text]):
-        word = first[text][0]
-        if all(2 * len(word.pieces & other.pieces) < len(word.pieces) for other, _ in shown):
-            shown.append(first[text])
-    return [written if word.kind == "figure" else word.text for word, written in shown[:SHOWN_WORDS]]
+        word = first[text]
+        if all(2 * len(word.pieces & other.pieces) < len(word.pieces) for other in shown):
+            shown.append(word)
+    return [word.written.lower() if word.figure else word.text for word in shown[:SHOWN_WORDS]]
 
 
 def _shared_words(sentences: list[AnalyzedSentence], owners: np.ndarray) -> list[list[Token]]:
@@ -199,17 +226,17 @@ def _shared_words(sentences: list[AnalyzedSentence], owners: np.ndarray) -> list
     counts = Counter[object]()
     for owner in set(owners.tolist()):
         own = [sentence for sentence, other in zip(sentences, owners, strict=True) if other == owner]
-        counts.update({key for sentence in own for key in (*sentence.telling_pieces, *sentence.senses)})
+        counts.update({key for sentence in own for key in (*sentence.keyword_pieces, *sentence.senses)})
     others = len(set(owners.tolist())) - 1
     common = {key for key, count in counts.items() if 3 * (count - 1) >= others}
     return [
-        [word for word in sentence.telling if 2 * len(word.pieces & common) > len(word.pieces) or word.senses & common]
+        [word for word in sentence.keywords if 2 * len(word.pieces & common) > len(word.pieces) or word.senses & common]
         for sentence in sentences
     ]
 
 
 def _is_whole(sentence: AnalyzedSentence, shared: list[Token]) -> bool:
-    return len(set().union(*(word.pieces for word in shared))) >= SIMILAR_SHARE * len(sentence.telling_pieces)
+    return len(set().union(*(word.pieces for word in shared))) >= SIMILAR_SHARE * len(sentence.keyword_pieces)
 
 
 def _spans(sentence: AnalyzedSentence, marked: list[Token], members: list[AnalyzedSentence]) -> list[Span]:
@@ -223,6 +250,6 @@ def _spans(sentence: AnalyzedSentence, marked: list[Token], members: list[Analyz
             joins = is_open or (spans and word.start <= spans[-1][1])  # Chinese words overlap
             spans.append((spans.pop()[0] if joins else word.start, word.end))
             is_open = True
-        elif word.is_telling or word.text not in elsewhere:
+        elif word.is_keyword or word.text not in elsewhere:
             is_open = False
     return spans

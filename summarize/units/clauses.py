@@ -1,75 +1,90 @@
 """Parts of sentences: the one that heads a unit, and those that only one document has."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
 
 from ...results.units import OwnClause, Span, Unit
 from .collection import Collection
-from .lexicon import senses_of
+from .lexicon import senses_of, word_class
+from .scope import unasserted
 from .text import AnalyzedSentence, Token, set_matrix
 
-OWN_WORDS = 3  # telling words that a clause needs to state a fact; one fewer after "and", or between versions
-MOST_SHARED = 0.25  # of an own clause's telling words
+OWN_WORDS = 3  # keywords that a clause needs to state a fact; one fewer after "and"
+MOST_SHARED = 0.25  # of an own clause's keywords
 MOST_MAYBE = 3
+WHOLE_BONUS = 0.15  # added to the Dice score of a heading that is a whole sentence, since that reads better
 
-_JOINING = "and but or while whereas although though because since after before when which who that with as"
-_CONDITIONS = frozenset(["if", "unless", "until", "except", "provided", "whether"])
-_OPENERS = frozenset(_JOINING.split()) | _CONDITIONS
-_PREPOSITIONS = frozenset(["about", "at", "by", "during", "for", "from", "in", "into", "on", "to"])
-_BREAK = re.compile(r"[,;:()，；、]|\s[-–]\s|—|--")
+_OPENERS = word_class("coordinator", "subordinator", "condition")
+_JOINING = frozenset(["and", "but", "after", "since", "because", "while", "when"])  # the clause after one is asserted
+_PHRASE_OPENERS = _OPENERS | word_class("preposition")
 
 
 def split_clauses(sentence: AnalyzedSentence, openers: frozenset[str] = _OPENERS) -> list[list[Token]]:
-    """Cut at punctuation and before conjunctions. Without a parser, some of the parts are only phrases."""
+    """Cut at punctuation and before `openers`. Without a parser, some of the parts are only phrases."""
     clauses: list[list[Token]] = []
-    for word in sentence.words:
-        last = clauses[-1][-1] if clauses else None
-        is_one_date = last and last.figure and word.figure and last.figure.extent == word.figure.extent
-        opens = last and word.text in openers and any(earlier.is_telling for earlier in clauses[-1])
-        if last is None or (not is_one_date and (opens or _BREAK.search(sentence.text, last.end, word.start))):
+    for index, word in enumerate(sentence.words):
+        opens = index and word.text in openers and any(earlier.is_keyword for earlier in clauses[-1])
+        if opens or sentence.follows_punctuation(index):
             clauses.append([])
         clauses[-1].append(word)
     return clauses
 
 
-def plainest(sentences: Sequence[AnalyzedSentence], shared: Sequence[list[Token]]) -> str:
-    """The wording that has most of the shared words and fewest others: a sentence, or its clauses that have them."""
-    most = max(map(len, shared)) or 1
-    options = []
-    for sentence, words in zip(sentences, shared, strict=True):
-        kept = _stating(sentence, words)
-        size = sum(word.is_telling for word in kept)
-        is_whole = len(kept) == len(sentence.words)
-        score = 2 * len(words) / (most + max(size, 1)) + 0.15 * is_whole  # a whole sentence reads better
-        options.append((score, sentence.text if is_whole else _excerpt(sentence, kept)))
-    return max(options, key=lambda option: round(option[0], 6))[1]
+def heading(sentences: Sequence[AnalyzedSentence], owners: list[int]) -> str:
+    """Return the sentence or excerpt that best gives what all the documents of a unit state.
+
+    Each document must have half of the keywords of every clause in it. Of such excerpts, the one with most keywords
+    that all documents have, and fewest others, is taken. Where there is none, the heading lists those keywords.
+    """
+    documents = [[one for one, own in zip(sentences, owners, strict=True) if own == owner] for owner in set(owners)]
+    distinct = {one.text: one for one in sentences}.values()
+    keywords = [word for sentence in distinct for word in sentence.keywords]
+    having = {word: np.array([any(one.has(word) for one in own) for own in documents]) for word in keywords}
+
+    def common(words: list[Token]) -> list[Token]:
+        return [word for word in words if word.is_keyword and having[word].all()]
+
+    def is_stated(clause: list[Token]) -> bool:
+        return bool(np.all(2 * sum(having[word] for word in clause if word.is_keyword) >= _size(clause)))
+
+    def score(option: tuple[AnalyzedSentence, list[Token]]) -> float:
+        sentence, words = option
+        return 2 * len(common(words)) / (len(most) + _size(words) or 1) + WHOLE_BONUS * (words == sentence.words)
+
+    most = max((common(sentence.words) for sentence in distinct), key=len)
+    options = [
+        (sentence, _with_governors(sentence, words))
+        for sentence in distinct
+        for words in _excerpts(sentence, is_stated)
+        if words == sentence.words or len(common(words)) >= max(OWN_WORDS, len(most) / 2)
+    ]
+    if options:
+        return _excerpt(*max(options, key=score))
+    listed = most or [word for word in keywords if 2 * having[word].sum() > len(documents)] or keywords
+    return "Words in common: " + ", ".join({word.stem: word.written for word in listed}.values())
 
 
-def find_own_clauses(collection: Collection, units: Sequence[Unit], versions: set[tuple[int, int]]) -> list[OwnClause]:
+def find_own_clauses(collection: Collection, units: Sequence[Unit]) -> list[OwnClause]:
     """The clauses of shared sentences that no linked sentence states or disputes."""
     linked: dict[int, set[int]] = defaultdict(set)
     disputed: dict[int, list[Span]] = defaultdict(list)
-    for unit in (unit for unit in units if unit.weight > 1):
+    for unit in (unit for unit in units if unit.weight > 1 and unit.type != "copy"):
         members = list(map(collection.index, unit.sentences))
         for position, member in enumerate(members):
             linked[member].update(m for m in members if collection.owners[m] != collection.owners[member])
-            disputed[member] += [span for difference in unit.differences for span in difference.spans[position]]
-    revised = {document for pair in versions for document in pair}
+            replaced = (difference.spans for difference in unit.differences if all(difference.spans))
+            disputed[member] += [span for spans in replaced for span in spans[position]]
     found = []
     for index in sorted(linked):
-        others, least = (
-            [collection.sentences[m] for m in linked[index]],
-            OWN_WORDS - (collection.owners[index] in revised),
-        )
-        found += [(index, words) for words in _own_runs(collection.sentences[index], others, disputed[index], least)]
+        others = [collection.sentences[m] for m in linked[index]]
+        found += [(index, words) for words in _own_runs(collection.sentences[index], others, disputed[index])]
 
     # Another sentence may have the clause, though the two were not linked.
-    stems = [{word.stem for word in words if word.is_telling} for _, words in found]
-    table = set_matrix([*stems, *({word.stem for word in sentence.telling} for sentence in collection.sentences)])
+    stems = [{word.stem for word in words if word.is_keyword} for _, words in found]
+    table = set_matrix([*stems, *({word.stem for word in sentence.keywords} for sentence in collection.sentences)])
     columns, clauses = table[len(found) :].T.tocsr(), []
     for row, (index, words) in enumerate(found):
         common = table[[row]] @ columns
@@ -82,38 +97,51 @@ def find_own_clauses(collection: Collection, units: Sequence[Unit], versions: se
 
 
 def _own_runs(
-    sentence: AnalyzedSentence, others: list[AnalyzedSentence], disputed: list[Span], least: int
+    sentence: AnalyzedSentence, others: list[AnalyzedSentence], disputed: list[Span]
 ) -> Iterator[list[Token]]:
-    stated = {word for word in sentence.telling if any(other.has(word) for other in others)}
+    stated = {word for word in sentence.keywords if any(other.has(word) for other in others)}
 
     def is_own(clause: list[Token]) -> bool:
         is_disputed = any(start < clause[-1].end and clause[0].start < end for start, end in disputed)
-        return not is_disputed and len(stated.intersection(clause)) <= MOST_SHARED * sum(w.is_telling for w in clause)
+        return not is_disputed and len(stated.intersection(clause)) <= MOST_SHARED * sum(w.is_keyword for w in clause)
 
-    for own, run in groupby(split_clauses(sentence, _OPENERS | _PREPOSITIONS), is_own):
+    for own, run in groupby(split_clauses(sentence, _PHRASE_OPENERS), is_own):
         words = [word for clause in run for word in clause]
-        new = [word for word in words if word.is_telling and word not in stated]
+        new = [word for word in words if word.is_keyword and word not in stated]
         is_attribution = any(word.stem == "accord" or word.senses & senses_of(["say"]) for word in new)
         is_joined = words[0].text in ("and", "but") and len(words) > OWN_WORDS + 1
-        needed = (
-            OWN_WORDS + 2 if is_attribution else min(least, OWN_WORDS - is_joined)
-        )  # "the operator said" is no fact
+        needed = OWN_WORDS + 2 if is_attribution else OWN_WORDS - is_joined  # "the operator said" is no fact
         if own and len(new) >= needed and words != sentence.words:
             yield words
 
 
-def _stating(sentence: AnalyzedSentence, shared: list[Token]) -> list[Token]:
-    """From the first clause with a shared word to the last, and whatever may negate or restrict them."""
-    clauses = split_clauses(sentence)
-    having = [n for n, clause in enumerate(clauses) if set(shared).intersection(clause)] or [0, len(clauses) - 1]
-    first, last = having[0], having[-1]
-    while first and (clauses[first][0].text in ("that", "which", "who", "as", "with") or len(clauses[first]) < 3):
-        first -= 1  # such a clause cannot stand alone
-    if any(word.kind == "negation" or word.text in _CONDITIONS for clause in clauses[:first] for word in clause):
-        first = 0
-    if any(clause[0].text in _CONDITIONS for clause in clauses[last + 1 :]):
-        last = len(clauses) - 1
-    return [word for clause in clauses[first : last + 1] for word in clause]
+def _excerpts(sentence: AnalyzedSentence, is_stated: Callable[[list[Token]], bool]) -> Iterator[list[Token]]:
+    """Yield the runs of stated clauses, and the stated beginning of each other clause, up to a preposition."""
+    clauses = split_clauses(sentence, _OPENERS - {"that", "which", "who", "as", "with"})  # these cannot stand alone
+    for stated, run in groupby(clauses, is_stated):
+        if stated:
+            words = [word for clause in run for word in clause]
+            yield words[1:] if words[0] != sentence.words[0] and words[0].text in _JOINING else words
+            continue
+        for clause in run:
+            cuts = [n for n, word in enumerate(clause) if word.text in _PHRASE_OPENERS]
+            yield from (clause[:cut] for cut in cuts if is_stated(clause[:cut]))
+
+
+def _size(words: list[Token]) -> int:
+    return sum(word.is_keyword for word in words)
+
+
+def _with_governors(sentence: AnalyzedSentence, words: list[Token]) -> list[Token]:
+    """Widen an excerpt to the negation or condition that it stands under, so that it does not read as an assertion."""
+    first, last = sentence.words.index(words[0]), sentence.words.index(words[-1])
+    for scope in unasserted(sentence):
+        if scope.words.start <= last and first < scope.words.stop:
+            first, last = (0, len(sentence.words) - 1) if scope.is_main else (min(first, *scope.governor), last)
+    opening = max(index for index in range(first + 1) if sentence.follows_punctuation(index))
+    if words[0].text != "but" and any(word.kind == "negation" for word in sentence.words[opening:first]):
+        first = opening
+    return sentence.words[first : last + 1]
 
 
 def _extent(sentence: AnalyzedSentence, words: list[Token]) -> Span:

@@ -58,7 +58,7 @@ def copies(sentences: Sequence[AnalyzedSentence], owners: np.ndarray) -> sparse.
 
 def have_words_in_common(first: AnalyzedSentence, second: AnalyzedSentence) -> bool:
     """Whether a link between them could be shown: position and a few function words make no fact."""
-    if any(map(second.has, first.telling)) or any(map(first.has, second.telling)):
+    if any(map(second.has, first.keywords)) or any(map(first.has, second.keywords)):
         return True
     return likeness(first, second) >= NEAR
 
@@ -80,7 +80,7 @@ class _Cover:
 
     def __init__(self, chances: sparse.csr_array, sentences: Sequence[AnalyzedSentence], owners: np.ndarray) -> None:
         self.chances, self.owners = chances, owners
-        self.pieces = [sentence.telling_pieces or sentence.pieces for sentence in sentences]
+        self.pieces = [sentence.keyword_pieces or sentence.pieces for sentence in sentences]
         self.clusters: list[set[int]] = []
         self.memberships: dict[int, set[int]] = defaultdict(set)
         self.accounted: dict[int, set[str]] = defaultdict(set)

@@ -41,7 +41,7 @@ class Collection:
     @cached_property
     def uses(self) -> Counter[str]:
         """How many sentences have each word."""
-        return Counter(text for sentence in self.sentences for text in {word.text for word in sentence.words})
+        return Counter(text for sentence in self.written for text in {word.text for word in sentence.words})
 
     def place(self, index: int) -> Place:
         return int(self.owners[index]), int(index - self.offsets[self.owners[index]])

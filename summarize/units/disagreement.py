@@ -1,26 +1,22 @@
-"""Where the wordings of a fact disagree: in a figure, a negation, an opposite, a name, a qualifier or another word.
+"""Where two independent reports of a fact disagree: in a figure, negation, opposite, condition, name or qualifier.
 
+Reports differ in wording anyway, so only these kinds count; `revisions` is the stricter test for versions of one text.
 Between close wordings, words that fill the same gap are compared. Between loose ones, they must also stand beside
 the same word, or else two different facts of the sentences would pass for a disagreement.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from typing import NamedTuple
 
-from ...results.units import DIFFERENCE_KINDS, DifferenceKind
-from .alignment import CLOSE, LOOSE, MOSTLY, NEARLY_SAME, Alignment, Gap, Sides, are_alike, negated_word
-from .lexicon import LONGEST_PHRASE, Sense, are_contrary, english_stem, qualifiers, senses_of
+from ...results.units import DifferenceKind
+from .alignment import CLOSE, LOOSE, MOSTLY, NEARLY_SAME, Alignment, Disputes, Gap, Sides, are_alike, negated_word
+from .lexicon import LONGEST_PHRASE, Sense, are_contrary, are_opposed, english_stem, qualifiers, senses_of, word_class
 from .numbers import CALENDAR
 from .text import Token
 
 SHORT_GAP = 3  # words
-_NOT_NEGATING = frozenset(["only", "just", "more", "less", "fewer", "doubt"])  # "not only", "no fewer than"
-_NEGATIVE = frozenset(map(english_stem, ["fail", "unable", "refuse", "deny", "decline", "lack", "yet", "absence"]))
-_NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non", "de", "anti")
-_OPPOSED_PREFIXES = (("over", "under"), ("up", "down"), ("in", "ex"), ("in", "de"), ("pre", "post"), ("hyper", "hypo"))
-
-Disputes = dict[DifferenceKind, tuple[set[int], set[int]]]
+_FAILURES = frozenset(map(english_stem, word_class("failure")))
 
 
 class _Term(NamedTuple):
@@ -30,11 +26,17 @@ class _Term(NamedTuple):
     senses: frozenset[Sense]
 
 
-def find_disputes(alignment: Alignment, are_versions: bool = False) -> Disputes:
-    """The words of each sentence that change the fact. Between versions of a text, any change of words was meant."""
-    judge, disputes = _Judge(alignment, are_versions), Disputes()
-    rules = judge.figures, judge.negations, judge.opposites, judge.names, judge.qualifiers, judge.words
-    for kind, rule in zip(DIFFERENCE_KINDS, rules, strict=True):
+def find_disputes(alignment: Alignment) -> Disputes:
+    """Return the indices of the words in both sentences that change the fact, by the kind of difference."""
+    judge, disputes = _Judge(alignment), Disputes()
+    rules: dict[DifferenceKind, Callable[[], Iterator[Sides]]] = {
+        "figure": judge.figures,
+        "negation": judge.negations,
+        "opposite": judge.opposites,
+        "name": judge.names,
+        "qualifier": judge.qualifiers,
+    }
+    for kind, rule in rules.items():
         earlier = [set().union(*(words[side] for words in disputes.values())) for side in (0, 1)]
         for sides in [each for each in rule() if not any(map(set.intersection, earlier, each))]:
             for side, indices in enumerate(sides):
@@ -46,13 +48,11 @@ def find_disputes(alignment: Alignment, are_versions: bool = False) -> Disputes:
 class _Judge:
     """Each rule yields words of both sentences, and sees only those that no earlier rule has accounted for."""
 
-    def __init__(self, alignment: Alignment, are_versions: bool) -> None:
+    def __init__(self, alignment: Alignment) -> None:
         self.alignment, self.tokens, self.gaps = alignment, alignment.words, alignment.gaps
         self.open = tuple(set(side) for side in alignment.departing)
         is_within = alignment.matched >= max(4, MOSTLY * min(map(len, self.tokens)))
-        self.is_close = is_within or alignment.likeness >= (LOOSE if are_versions else CLOSE)
-        self.is_revised = are_versions and (is_within or alignment.likeness >= NEARLY_SAME)
-        self.are_versions = are_versions
+        self.is_close = is_within or alignment.likeness >= CLOSE
         self.is_english = alignment.sentences[0].is_english
         self.gap_of = [{index: gap for gap in self.gaps for index in gap.sides[side]} for side in (0, 1)]
         self.terms = [list(self._terms(side)) for side in (0, 1)]
@@ -74,15 +74,10 @@ class _Judge:
             one, other = ([i for i in gap.sides[side] if self.tokens[side][i].figure] for side in (0, 1))
             if self._is_swap(gap) and one and other:
                 yield one, other
-            # "by 1/2 point" comes with a new rate, and "30 days" may give way to "a reasonable time".
-            elif (found or self.is_revised) and max(map(len, gap.sides)) <= 2 * SHORT_GAP:
-                one, other = [i for i in one if i in left[0]], [j for j in other if j in left[1]]
-                if (one or other) and (found or not (one and other)) and not self._is_article(one, other):
-                    yield one, other
 
     def negations(self) -> Iterator[Sides]:
         for side, (words, others) in enumerate([self.tokens, self.tokens[::-1]]):
-            if any(others[j].stem in _NEGATIVE for j in self.alignment.departing[1 - side]):  # "failed to", "denied"
+            if any(others[j].stem in _FAILURES for j in self.alignment.departing[1 - side]):  # "failed to", "denied"
                 continue
             for index, gap in self.gap_of[side].items():
                 if words[index].kind != "negation" or not self._negates(side, index):
@@ -102,40 +97,38 @@ class _Judge:
         pairs = [pair for pair in pairs if self._correspond(*pair)]
         yield from [pair for pair in pairs if self._gap(0, pair[0]) is self._gap(1, pair[1])] or pairs
         for i, j in product(*(sorted(self.open[side] & self.gap_of[side].keys()) for side in (0, 1))):
-            if _are_opposed(self.tokens[0][i], self.tokens[1][j]) and self._correspond([i], [j]):
+            if are_opposed(self.tokens[0][i].text, self.tokens[1][j].text) and self._correspond([i], [j]):
                 yield [i], [j]
         for gap in filter(self._is_swap, self.gaps if self.is_close else []):
             if are_contrary(*(self.tokens[side][gap.sides[side][0]].senses for side in (0, 1))):
+                yield gap.sides
+        for gap in self.gaps if self.is_close else []:
+            if gap.is_tight(1) and all(self.tokens[side][gap.sides[side][0]].kind == "symbol" for side in (0, 1)):
                 yield gap.sides
 
     def names(self) -> Iterator[Sides]:
         for gap in self.gaps:
             names = [[i for i in gap.sides[side] if self._is_name(side, i)] for side in (0, 1)]
             one, other = ([i for i in names[side] if self._is_new(side, i)] for side in (0, 1))
-            telling = sum(self.tokens[side][i].is_telling for side in (0, 1) for i in gap.sides[side])
-            are_alone = telling <= len(names[0]) + len(names[1])
-            is_replaced = one and other and self.is_close and (self.are_versions or are_alone)
-            if self.is_close and all(names) and self._is_swap(gap):
+            keywords = sum(self.tokens[side][i].is_keyword for side in (0, 1) for i in gap.sides[side])
+            are_alone = keywords <= len(names[0]) + len(names[1])
+            are_content = all(self.tokens[side][i].kind == "content" for side in (0, 1) for i in gap.sides[side])
+            are_parties = self.is_close if all(names) else are_content and self.alignment.likeness >= NEARLY_SAME
+            if are_parties and self._is_swap(gap):
                 yield gap.sides
             elif one and other and self._abbreviates(one, other):
                 self.open[0].difference_update(one)
                 self.open[1].difference_update(other)
-            elif is_replaced or ((one or other) and are_alone and self.is_revised):
+            elif one and other and self.is_close and are_alone:
                 yield one, other
 
     def qualifiers(self) -> Iterator[Sides]:
-        for gap in self.gaps if self.is_english and (self.is_revised or self.alignment.likeness >= NEARLY_SAME) else []:
+        for gap in self.gaps if self.is_english and self.alignment.likeness >= NEARLY_SAME else []:
             if max(map(len, gap.sides)) <= SHORT_GAP:
                 one, other = ([i for i in gap.sides[side] if self._qualifies(side, i)] for side in (0, 1))
-                if (one or other) and (self.is_revised or not (one and other)):
+                if bool(one) != bool(other):
                     new = [[i for i in gap.sides[side] if self._is_new(side, i)] for side in (0, 1)]
                     yield one or new[0], other or new[1]
-
-    def words(self) -> Iterator[Sides]:
-        for gap in filter(self._replaces, self.gaps if self.is_revised else []):
-            one, other = ([i for i in gap.sides[side] if self._is_new(side, i)] for side in (0, 1))
-            if one and other:
-                yield one, other
 
     def _terms(self, side: int) -> Iterator[_Term]:
         """Those that have an unmatched word, with the longest phrase winning."""
@@ -197,13 +190,6 @@ class _Judge:
         before = self.alignment.neighbours(side, index, index + 1)[0]
         return before, self.alignment.neighbours(side, index, index + 1, 2)[1] if is_joined else None
 
-    def _is_article(self, one: list[int], other: list[int]) -> bool:
-        """Whether "one year" stands against "a year"."""
-        return [self.tokens[side][i].text for side, own in enumerate((one, other)) for i in own] == ["1"]
-
-    def _replaces(self, gap: Gap) -> bool:
-        return gap.is_tight(SHORT_GAP + 1)
-
     def _is_swap(self, gap: Gap) -> bool:
         """One word stands for another that is elsewhere in its sentence, and not as in "A and B" for "B and A"."""
         if not gap.is_tight(1) or any(gap.sides[side][0] in self.alignment.departing[side] for side in (0, 1)):
@@ -221,7 +207,7 @@ class _Judge:
 
     def _negates(self, side: int, index: int) -> bool:
         words = self.tokens[side]
-        return not (words[index + 1 :] and words[index + 1].text in _NOT_NEGATING)
+        return not (words[index + 1 :] and words[index + 1].text in word_class("emphasis"))
 
     def _is_affirmed(self, side: int, index: int, head: int | None, gap: Gap) -> bool:
         """Whether the other sentence says the same with no negation. `head` is the word that is negated."""
@@ -230,7 +216,7 @@ class _Judge:
         twins = [j for j, word in enumerate(others) if head is not None and are_alike(words[head], word)]
         if any(j in gap.sides[1 - side] or negated_word(others, j) in twins for j in negations):
             return False
-        if self.is_close and not any(words[i].is_telling and i in self.open[side] for i in gap.sides[side]):
+        if self.is_close and not any(words[i].is_keyword and i in self.open[side] for i in gap.sides[side]):
             return True
         is_asked = any("?" in sentence.text for sentence in self.alignment.sentences)
         if negations or head is None or is_asked or self.alignment.likeness < LOOSE:
@@ -246,8 +232,8 @@ class _Judge:
         facing = self.gap_of[side][index].sides[1 - side]
         # Of three contraries, the denial of one is not another.
         is_binary = {number for _, number in word.senses} <= {0, 1} and not word.senses & senses_of(["maintain"])
-        contraries = [j for j in facing if is_binary and others[j].is_telling and _are_converse(word, others[j])]
-        return contraries or [j for j in self.open[1 - side] if _are_opposed(word, others[j])]
+        contraries = [j for j in facing if is_binary and others[j].is_keyword and _are_converse(word, others[j])]
+        return contraries or [j for j in self.open[1 - side] if are_opposed(word.text, others[j].text)]
 
     def _gap(self, side: int, indices: list[int]) -> Gap:
         return next(self.gap_of[side][i] for i in indices if i in self.gap_of[side])
@@ -255,21 +241,21 @@ class _Judge:
     def _correspond(self, one: list[int], other: list[int]) -> bool:
         """Whether these words play the same part in their sentences."""
         gaps = self._gap(0, one), self._gap(1, other)
-        is_telling = self.tokens[0][one[0]].is_telling or self.tokens[1][other[0]].is_telling or len(one + other) > 2
+        is_keyword = self.tokens[0][one[0]].is_keyword or self.tokens[1][other[0]].is_keyword or len(one + other) > 2
         size = max(sum(not self.tokens[side][i].figure for i in gaps[0].sides[side]) for side in (0, 1))
         if (
             gaps[0] is gaps[1]
             and (self.is_close or gaps[0].anchor > 1)
-            and size <= (2 * SHORT_GAP if is_telling else 2)
+            and size <= (2 * SHORT_GAP if is_keyword else 2)
         ):
             return True
         near = (self.alignment.neighbours(side, own[0], own[-1] + 1) for side, own in enumerate((one, other)))
         before, after = (are_alike(*pair) for pair in zip(*near, strict=True))
-        return (before and after) or (is_telling and (before or after) and self.alignment.likeness >= LOOSE)
+        return (before and after) or (is_keyword and (before or after) and self.alignment.likeness >= LOOSE)
 
     def _is_name(self, side: int, index: int) -> bool:
         word, text = self.tokens[side][index], self.alignment.sentences[side].text
-        written = text[word.start : word.end]
+        written = word.written
         # A sentence's first word has a capital anyway: it is a name if the next is one, or if it has been swapped.
         is_marked = index > 0 or not written.istitle() or index not in self.alignment.departing[side]
         is_marked = is_marked or any(text[later.start].isupper() for later in self.tokens[side][1:2])
@@ -283,20 +269,9 @@ class _Judge:
         return len(short) == 1 and (short[0] == "".join(word[0] for word in long) or long[0].startswith(short[0]))
 
     def _qualifies(self, side: int, index: int) -> bool:
-        word = self.tokens[side][index]
-        is_adverb = self.is_revised and word.kind == "content" and word.text.endswith("ly")
-        is_free = index in self.open[side] and (index > 0 or self.is_revised)  # "Still, ..." only joins two sentences
-        return is_free and (word.text in qualifiers() or is_adverb)
+        """A first word, as in "Still, ...", only joins two sentences."""
+        return index > 0 and index in self.open[side] and self.tokens[side][index].text in qualifiers()
 
 
 def _are_converse(one: Token, other: Token) -> bool:
-    return are_contrary(one.senses, other.senses) and not {one.stem, other.stem} & _NEGATIVE
-
-
-def _are_opposed(one: Token, other: Token) -> bool:
-    """By their spelling: "refundable" and "nonrefundable", "overstate" and "understate"."""
-    short, long = sorted([one.text, other.text], key=len)
-    if len(short) > 3 and long.removesuffix(short).rstrip("-") in _NEGATIVE_PREFIXES:
-        return True
-    orders = (pair for prefixes in _OPPOSED_PREFIXES for pair in (prefixes, prefixes[::-1]))
-    return len(short) > 5 and any(short.startswith(a) and long == b + short[len(a) :] for a, b in orders)
+    return are_contrary(one.senses, other.senses) and not {one.stem, other.stem} & _FAILURES

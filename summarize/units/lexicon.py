@@ -10,6 +10,7 @@ from ...corpus.text import Analyzer
 Sense = tuple[int, int]  # a line of meanings.txt, and one of its sets of words
 LONGEST_PHRASE = 3
 
+_OPPOSED_PREFIXES = (("over", "under"), ("up", "down"), ("in", "ex"), ("in", "de"), ("pre", "post"), ("hyper", "hypo"))
 _STEMMER = Analyzer("en", stop_words=(), keeps_adjectives=False)  # a retelling may well turn one into its noun
 
 
@@ -37,6 +38,33 @@ def senses_of(stems: Sequence[str]) -> frozenset[Sense]:
 def are_contrary(these: frozenset[Sense], those: frozenset[Sense]) -> bool:
     """Whether the words exclude one another, as "raise", "lower" and "maintain" do."""
     return not these & those and bool({line for line, _ in these} & {line for line, _ in those})
+
+
+def are_opposed(one: str, other: str) -> bool:
+    """Whether their prefixes make two words opposites: "safe" and "unsafe", "overstate" and "understate"."""
+    short, long = sorted([one, other], key=len)
+    orders = (pair for prefixes in _OPPOSED_PREFIXES for pair in (prefixes, prefixes[::-1]))
+    is_pair = len(short) > 5 and any(short.startswith(a) and long == b + short[len(a) :] for a, b in orders)
+    return is_pair or is_negated_form(long, short)
+
+
+def is_negated_form(word: str, other: str) -> bool:
+    """Whether `word` is `other` with a negative prefix, as "unlikely" is of "likely"."""
+    return len(other) > 3 and word.endswith(other) and word.removesuffix(other) in word_class("negative_prefix")
+
+
+@functools.cache
+def word_class(*names: str) -> frozenset[str]:
+    """Return the members of these classes of grammar.txt."""
+    classes = {name: words for name, *words in map(str.split, read_list("grammar"))}
+    return frozenset(word for name in names for word in classes[name])
+
+
+@functools.cache
+def equivalents() -> dict[tuple[str, ...], str]:
+    """Map the words of each expression in equivalents.txt to the first expression of its line."""
+    lines = ([entry.split("/") for entry in line.split()] for line in read_list("equivalents"))
+    return {tuple(form.split("_")): forms[0] for line in lines for forms in zip(*line, strict=True) for form in forms}
 
 
 @functools.cache

@@ -167,7 +167,8 @@ def _amount(match: re.Match[str], language: str) -> Figure | None:
     value = float(f"{(value + 0.5 * bool(match['and_half'])) * scale * (-1 if match['sign'] else 1):.15g}")
     measures, pattern = _measures()
     unit = None if match["rank"] or match["ordinal"] else pattern.match(text, end)
-    spelling = (match["currency"] or (unit[1] if unit else "")).strip().lower().replace("-", " ")
+    spelling = (match["currency"] or (unit[1] if unit else "")).strip().replace("-", " ")
+    spelling = spelling if spelling in measures else spelling.lower()  # "mW" is not "MW"
     is_year = len(match[0]) == 4 and match[0].isdecimal() and 1500 <= value < 2100
     measure, size = measures.get(spelling, ("year" if is_year else "", 1.0))
     if is_year and text.startswith("s", end):

@@ -10,12 +10,13 @@ from ...results.units import SummaryScore, Unit
 from .alignment import CLOSE, Alignment
 from .collection import Collection
 from .disagreement import find_disputes
+from .scope import find_unasserted
 from .text import AnalyzedSentence, Token
 
 LIKE_WORD = 0.7  # the credit for a synonym, or for a word that begins alike
 CONTEXT = 0.4  # the part of a word's credit that depends on finding its neighbours in the same sentence
-REACH = 3.0  # telling words, over which a neighbour's say falls by e
-PAIR_WORTH = 0.3  # of two adjacent words, beside a telling word's 1
+REACH = 3.0  # keywords, over which a neighbour's say falls by e
+PAIR_WORTH = 0.3  # of two adjacent words, beside a keywords's 1
 COVERED = 0.5  # of a unit's worth
 
 
@@ -27,11 +28,11 @@ class Pyramid:
         uses = Counter(
             (owner, word.stem)
             for owner, sentence in zip(collection.owners, collection.sentences, strict=True)
-            for word in sentence.telling
+            for word in sentence.keywords
         )
         # A word that a document repeats is its theme, and says less about any one fact.
         self.worth = [
-            np.array([PAIR_WORTH * (n > 0) + w.is_telling / max(uses[owner, w.stem], 1) for n, w in enumerate(s.words)])
+            np.array([PAIR_WORTH * (n > 0) + w.is_keyword / max(uses[owner, w.stem], 1) for n, w in enumerate(s.words)])
             for owner, s in zip(collection.owners, collection.sentences, strict=True)
         ]
         self.parts = [
@@ -96,7 +97,7 @@ def _gains(sentence: AnalyzedSentence, worth: np.ndarray, summary: Sequence[Anal
     gains[1:] = [
         PAIR_WORTH * any(pair in other.stem_pairs for other in near) for pair in pairwise(w.stem for w in words)
     ]
-    if telling := [n for n, word in enumerate(words) if word.is_telling]:
+    if telling := [n for n, word in enumerate(words) if word.is_keyword]:
         found = np.array([[_credit(words[n], other) for n in telling] for other in near])
         own, places = worth[telling] - PAIR_WORTH * (np.array(telling) > 0), np.arange(len(telling))
         say = np.exp(-abs(places[:, None] - places) / REACH) * (places[:, None] != places) * own[:, None] + 1e-9
@@ -109,7 +110,8 @@ def _credit(word: Token, sentence: AnalyzedSentence) -> float:
 
 
 def _denies(one: AnalyzedSentence, other: AnalyzedSentence) -> bool:
-    """Whether it is much the same sentence, but negated or reversed."""
+    """Whether it is much the same sentence, but negated, reversed or only supposed."""
     if 2 * len(one.stems & other.stems) < CLOSE * (len(one.stems) + len(other.stems)):
         return False
-    return not {"negation", "opposite"}.isdisjoint(find_disputes(Alignment(one, other)))
+    is_reversed = not {"negation", "opposite"}.isdisjoint(find_disputes(Alignment(one, other)))
+    return is_reversed or bool(find_unasserted([one, other]))

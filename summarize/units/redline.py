@@ -2,27 +2,28 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from itertools import groupby, product
 from typing import Literal
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
-from ...results.units import Edit
-from .alignment import Alignment
+from ...results.units import DifferenceKind, Edit
+from .alignment import Disputes
 from .clusters import THRESHOLD
 from .collection import Collection
-from .differences import describe_disputes
-from .disagreement import find_disputes
+from .differences import DisputedWords, describe_disputes
+from .revisions import find_changes
 from .text import NEAR, AnalyzedSentence, likeness
 
 VERSION_SHARE = 0.5  # of two documents' pairs of adjacent words, that near sentences must have in common
 LEAST_LIKENESS = 0.5
 IN_PLACE = 0.2  # what standing alone between the same unchanged sentences adds to a likeness; less among several
 LINKED = 0.15  # and what a sure link adds
-CARRIED_OVER = 4  # pairs of adjacent words
 WIDEST_GAP = 2500  # pairs of sentences between two unchanged ones, of which all are tried
 
 _PIECE = re.compile(r"\s*(?:[$€£¥₹]?\d+(?:[.,:/‑-]\d+)*\w*%?|[\u3040-\u9fff]|\w+(?:['’]\w+)*|.)", re.DOTALL)
@@ -38,6 +39,7 @@ class Match:
     old: list[int]
     new: list[int]
     likeness: float
+    changes: Disputes = field(default_factory=dict)  # indices of words, counted through each side's sentences
 
 
 def find_versions(collection: Collection, chances: sparse.csr_array) -> set[tuple[int, int]]:
@@ -83,45 +85,52 @@ def match_sentences(collection: Collection, chances: sparse.csr_array, first: in
 
     alike = {(i, j): likeness(sentences[i], sentences[j]) for i, j in bonuses}
     for i, j in sorted(bonuses, key=lambda pair: (-round(alike[pair] + bonuses[pair], 2), pair)):
-        has_a_word = keys[i] == keys[j] or any(map(sentences[j].has, sentences[i].telling)) or alike[i, j] >= 0.5
+        has_a_word = keys[i] == keys[j] or any(map(sentences[j].has, sentences[i].keywords)) or alike[i, j] >= 0.5
         if i not in taken and j not in taken and alike[i, j] + bonuses[i, j] >= LEAST_LIKENESS and has_a_word:
-            matches.append(Match([i], [j], alike[i, j]))
+            matches.append(Match([i], [j], max(alike[i, j], chances[i, j])))
             taken[i] = taken[j] = matches[-1]
     for match in matches:
         _take_in_neighbours(match.new, match.old, new, taken, sentences)
         _take_in_neighbours(match.old, match.new, old, taken, sentences)
+    for match in matches:
+        before, after = (AnalyzedSentence.joined([sentences[i] for i in side]) for side in (match.old, match.new))
+        match.changes = {} if before.text == after.text else find_changes(before, after)
     return sorted(matches, key=lambda match: match.new)
 
 
-def follow_matches(
-    collection: Collection, chances: sparse.csr_array, matches: dict[tuple[int, int], list[Match]]
-) -> sparse.csr_array:
-    """Between versions, link what corresponds, and besides only what was carried over from one sentence to another."""
-    sentences, owners = collection.sentences, collection.owners.tolist()
-    counterparts: dict[tuple[int, int], list[int]] = {}
-    table = sparse.coo_array(sparse.triu(chances))
-    links = dict(zip(zip(*(side.tolist() for side in table.coords), strict=True), table.data.tolist(), strict=True))
-    for (first, second), match in ((pair, match) for pair, own in matches.items() for match in own):
-        counterparts |= {(i, second): match.new for i in match.old} | {(j, first): match.old for j in match.new}
-        for i, j in product(match.old, match.new):
-            if sentences[i].words and sentences[j].words:
-                links[i, j] = max(links.get((i, j), 0), match.likeness, THRESHOLD)
+def histories(collection: Collection, matches: list[Match]) -> Iterator[tuple[list[int], float, DisputedWords]]:
+    """Follow each sentence through the versions, given the matches between successive ones.
 
-    def is_carried_over(i: int, j: int) -> bool:
-        """Whether they share a stretch of words that neither one's counterpart accounts for."""
-        there = [*counterparts.get((i, owners[j]), []), *counterparts.get((j, owners[i]), [])]
-        common = sentences[i].stem_pairs & sentences[j].stem_pairs
-        return len(common.difference(*(sentences[k].stem_pairs for k in there))) >= CARRIED_OVER
+    Yields:
+        The sentences that it became, the likeness of its weakest match, and their changed words. All the words of a
+        sentence are "added" if the version before lacks it, and "dropped" if the version after does.
+    """
+    sentences, owners, size = collection.written, collection.owners, len(collection.written)
+    edges = np.array([pair for match in matches for pair in product(match.old, match.new)], int).reshape(-1, 2)
+    labels = connected_components(sparse.coo_array((np.ones(len(edges)), edges.T), (size, size)), directed=False)[1]
+    weakest = np.ones(size)
+    changed: dict[int, dict[DifferenceKind, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for match in matches:
+        weakest[match.new] = match.likeness
+        for side, own in enumerate((match.old, match.new)):
+            words = [(i, n) for i in own for n in range(len(sentences[i].words))]
+            for kind, indices in match.changes.items():
+                for i, n in map(words.__getitem__, indices[side]):
+                    changed[i][kind].add(n)
+    for kind, matched, edge in ("dropped", edges[:, 0], owners[-1]), ("added", edges[:, 1], owners[0]):
+        for i in np.setdiff1d(np.flatnonzero(owners != edge), matched).tolist():
+            changed[i][kind] = set(range(len(sentences[i].words)))
 
-    for (i, j), chance in links.items():
-        is_kept = j in counterparts.get((i, owners[j]), []) or sentences[i].wording == sentences[j].wording
-        if (owners[i], owners[j]) in matches and not is_kept and not is_carried_over(i, j):
-            # A sentence with no counterpart of its own keeps the link as a likely match.
-            has_both = (i, owners[j]) in counterparts and (j, owners[i]) in counterparts
-            links[i, j] = 0 if has_both else min(chance, 0.9 * THRESHOLD)
-    rows, columns = np.array(list(links), np.int64).reshape(-1, 2).T
-    upper = sparse.csr_array((list(links.values()), (rows, columns)), chances.shape)
-    return upper + upper.T
+    chains, units = defaultdict(list), defaultdict(list)
+    for index in (index for index in range(size) if sentences[index].words):
+        chains[labels[index]].append(index)
+    for members in chains.values():
+        history = tuple((owners[i], sentences[i].wording, frozenset(changed.get(i, ()))) for i in members)
+        if any(i in changed or collection.sentences[i].words for i in members):  # a heading counts only if it changed
+            units[history] += members  # a repeated sentence is one unit
+    for members in map(sorted, units.values()):
+        kinds = {kind for index in members for kind in changed.get(index, ())}
+        yield members, weakest[members].min(), {kind: [changed[index][kind] for index in members] for kind in kinds}
 
 
 def redline(collection: Collection, matches: list[Match], first: int, second: int) -> list[Edit]:
@@ -134,13 +143,13 @@ def redline(collection: Collection, matches: list[Match], first: int, second: in
     for i in old:
         anchor = i if i in fixed else anchor
         if i not in matched:
-            dropped[anchor].append(_edit(collection, [i], []))
+            dropped[anchor].append(_edit(collection, Match([i], [], 0)))
     edits = dropped[-1]
     for j in new:
         if match := starting.get(j):
-            edits += [_edit(collection, match.old, match.new, match.old[0] not in fixed), *dropped[match.old[0]]]
+            edits += [_edit(collection, match, match.old[0] not in fixed), *dropped[match.old[0]]]
         elif j not in matched:
-            edits.append(_edit(collection, [], [j]))
+            edits.append(_edit(collection, Match([], [j], 0)))
     return edits
 
 
@@ -151,10 +160,10 @@ def _take_in_neighbours(
     match = taken[own[0]]
     for step in 1, -1:
         while (index := own[-1] + 1 if step > 0 else own[0] - 1) in document and index not in taken:
-            spare = Counter(word.stem for i in facing for word in sentences[i].telling)
-            spare -= Counter(word.stem for i in own for word in sentences[i].telling)
-            found = (Counter(word.stem for word in sentences[index].telling) & spare).total()
-            if found < max(2, len(sentences[index].telling) / 2):
+            spare = Counter(word.stem for i in facing for word in sentences[i].keywords)
+            spare -= Counter(word.stem for i in own for word in sentences[i].keywords)
+            found = (Counter(word.stem for word in sentences[index].keywords) & spare).total()
+            if found < max(2, len(sentences[index].keywords) / 2):
                 break
             own.insert(len(own) if step > 0 else 0, index)
             taken[index] = match
@@ -175,7 +184,8 @@ def _in_order(matches: list[Match]) -> set[int]:
     return fixed
 
 
-def _edit(collection: Collection, old: list[int], new: list[int], moved: bool = False) -> Edit:
+def _edit(collection: Collection, match: Match, moved: bool = False) -> Edit:
+    old, new = match.old, match.new
     before, after = (AnalyzedSentence.joined([collection.written[i] for i in side]) for side in (old, new))
     places = [[collection.place(index) for index in side] for side in (old, new)]
     if not (old and new):
@@ -183,8 +193,7 @@ def _edit(collection: Collection, old: list[int], new: list[int], moved: bool = 
         return Edit(kind, places[0], places[1], [(before.text + after.text, kind)])
     if before.text.translate(_QUOTES).split() == after.text.translate(_QUOTES).split():
         return Edit("same", places[0], places[1], [(after.text, "same")], moved)
-    disputes = find_disputes(Alignment(before, after), are_versions=True)
-    differences = describe_disputes([before, after], {kind: list(sides) for kind, sides in disputes.items()})
+    differences = describe_disputes([before, after], {kind: list(sides) for kind, sides in match.changes.items()})
     return Edit("altered", places[0], places[1], _pieces(before.text, after.text), moved, differences)
 
 

@@ -32,9 +32,17 @@ LABEL = re.compile(
     r"\s*(?:\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|\d{1,3}(?:\.\d{1,3})*\.|\d{1,2}(?:\.\d\d?)+(?=\s+[A-Z][a-z]))(?:\s+|$)"
 )
 
-Kind = Literal["content", "figure", "negation", "function"]
+Kind = Literal["content", "figure", "negation", "function", "symbol"]
 
+_BREAK = re.compile(r"[,;:()，；、]|\s[-–]\s|—|--")
 _SPACE = character_kinds(" ")[0]
+_SYMBOL = re.compile(
+    r"""[+<>=~^%‰&?@§°$¢-¥±×÷\u20a0-\u20c0\u2190-\u23ff\u2600-\u27bf]  # currencies, arrows, operators and check marks
+    | [²³¹⁰-₎]
+    | (?<=\w)[-‐‑–](?=[\s.,;:)/]|$)  # a minus, as in "HER2-"
+    """,
+    re.VERBOSE,
+)
 _NEGATIONS = {
     "en": "no not never none nobody nothing neither nor without cannot non",
     "de": "nicht nie niemals niemand nichts ohne kein keine keinen keinem keiner keines",
@@ -51,6 +59,7 @@ class Token(NamedTuple):
     """One word of a sentence. A figure's `text` is its value, however it was written."""
 
     text: str
+    written: str
     start: int
     end: int
     kind: Kind
@@ -60,7 +69,7 @@ class Token(NamedTuple):
     figure: Figure | None = None
 
     @property
-    def is_telling(self) -> bool:
+    def is_keyword(self) -> bool:
         return self.kind in ("content", "figure")
 
 
@@ -73,21 +82,21 @@ class AnalyzedSentence:
     is_english: bool = False
 
     @cached_property
-    def telling(self) -> list[Token]:
+    def keywords(self) -> list[Token]:
         """The content words and figures."""
-        return [word for word in self.words if word.is_telling]
+        return [word for word in self.words if word.is_keyword]
 
     @cached_property
     def pieces(self) -> frozenset[str]:
         return frozenset().union(*(word.pieces for word in self.words))
 
     @cached_property
-    def telling_pieces(self) -> frozenset[str]:
-        return frozenset().union(*(word.pieces for word in self.telling))
+    def keyword_pieces(self) -> frozenset[str]:
+        return frozenset().union(*(word.pieces for word in self.keywords))
 
     @cached_property
     def senses(self) -> frozenset[Sense]:
-        return frozenset().union(*(word.senses for word in self.telling))
+        return frozenset().union(*(word.senses for word in self.keywords))
 
     @cached_property
     def wording(self) -> tuple[str, ...]:
@@ -119,6 +128,12 @@ class AnalyzedSentence:
             shift += len(sentence.text) + 1
         return cls(" ".join(one.text for one in sentences), words, any(one.is_english for one in sentences))
 
+    def follows_punctuation(self, index: int) -> bool:
+        """Whether this word opens the sentence, or a comma or a similar mark stands before it."""
+        before, word = self.words[index - 1], self.words[index]
+        is_one_date = before.figure and word.figure and before.figure.extent == word.figure.extent
+        return index == 0 or bool(not is_one_date and _BREAK.search(self.text, before.end, word.start))
+
     def has(self, word: Token) -> bool:
         """Whether it has this word in some form, or one that can replace it."""
         return 2 * len(word.pieces & self.pieces) > len(word.pieces) or not word.senses.isdisjoint(self.senses)
@@ -128,13 +143,18 @@ def analyze(text: str, analyzer: Analyzer) -> AnalyzedSentence:
     """Find a sentence's words. Unlike a corpus's vocabulary, they include numbers and negations."""
     skipped = label.end() if (label := LABEL.match(text)) else 0
     figures = [figure for figure in find_figures(text, analyzer.language) if figure.start >= skipped]
-    words = [Token(f.text, f.start, f.end, "figure", f.text, _figure_pieces(f.text), figure=f) for f in figures]
+    words = [_figure_token(figure, text) for figure in figures]
     kinds = character_kinds(text).copy()
     for start, end in [(0, skipped), *((figure.start, figure.end) for figure in figures)]:
         kinds[start:end] = _SPACE
     for start, end in np.column_stack(word_spans(kinds)).tolist():
         if word := analyzer.normalize(text[start:end]):
-            words.append(Token(word, start, end, *_read(word, analyzer)))
+            words.append(Token(word, text[start:end], start, end, *_read(word, analyzer)))
+    for found in _SYMBOL.finditer(text, skipped) if words else []:
+        is_taken = any(word.start <= found.start() < word.end for word in words)
+        if not is_taken and not any(f.extent[0] <= found.start() < f.extent[1] for f in figures):
+            sign = "-" if found[0] in "‐‑–−" else found[0]
+            words.append(Token(sign, found[0], *found.span(), "symbol", sign, frozenset()))
     return AnalyzedSentence(text, sorted(words, key=lambda word: word.start), analyzer.language == "en")
 
 
@@ -149,7 +169,7 @@ def piece_matrix(sentences: Sequence[AnalyzedSentence]) -> sparse.csr_array:
     Columns are sorted, so no hash order can reach a result.
     """
     stems: dict[Sense, set[str]] = {}
-    for word in (word for sentence in sentences for word in sentence.telling):
+    for word in (word for sentence in sentences for word in sentence.keywords):
         for sense in word.senses:
             stems.setdefault(sense, set()).add(word.stem)
     rows = [
@@ -200,5 +220,7 @@ def _read(word: str, analyzer: Analyzer) -> tuple[Kind, str, frozenset[str], fro
     return "content", stem, frozenset([stem, *beginnings]), senses
 
 
-def _figure_pieces(value: str) -> frozenset[str]:
-    return frozenset(f"#{copy}:{value}" for copy in range(FIGURE_PIECES))
+def _figure_token(figure: Figure, text: str) -> Token:
+    value, start, end = figure.text, figure.start, figure.end
+    pieces = frozenset(f"#{copy}:{value}" for copy in range(FIGURE_PIECES))
+    return Token(value, text[start:end], start, end, "figure", value, pieces, figure=figure)

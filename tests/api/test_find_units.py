@@ -200,17 +200,22 @@ def test_a_clause_of_a_shared_sentence_is_its_documents_own():
     assert not [text for text in own if "said" in text or "crack" in text]
 
 
-def test_a_likely_match_is_shown_and_lowers_the_confidence():
-    result = find_units(
-        [
-            [*FIRST, "Late in the evening the mayor visited the scene and thanked the rescuers."],
-            ["Anyone may write to the mayor about compensation for lost business.", *SECOND],
-        ]
+def test_the_bundled_reports_claim_nothing_that_their_sentences_do_not_bear_out():
+    result = find_units(REPORTS)
+    assert result.shared[0].text == "… a cargo barge struck the old railway bridge on Tuesday."
+    assert not [unit for unit in result.units if unit.maybe]
+    text = result.render()
+    assert (
+        "7 sentences and 2 clauses in one document only" in text and text.count("sentence", text.index("Only in")) == 9
     )
-    by_place = {unit.sentences[0]: unit for unit in result.units if unit.weight == 1}
-    assert by_place[0, 4].maybe == [(1, 0)] and by_place[0, 3].maybe == []
-    assert by_place[0, 4].confidence < by_place[0, 3].confidence
-    assert "Perhaps also in document 2, sentence 1: Anyone may write" in result.render()
+
+
+def test_files_of_one_name_are_told_apart_by_as_little_of_their_path_as_needed(tmp_path):
+    paths = [tmp_path / "2030" / "rules.txt", tmp_path / "2031" / "rules.txt", tmp_path / "2031" / "notes.txt"]
+    for path in paths:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(" ".join(FIRST), encoding="utf-8")
+    assert find_units(paths).names == ["2030/rules.txt", "2031/rules.txt", "notes.txt"]
 
 
 def test_a_paraphrase_is_linked_by_its_synonyms():

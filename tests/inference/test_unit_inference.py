@@ -14,7 +14,7 @@ from differentia.cli import main
 from differentia.examples import REPORTS
 from differentia.inference.units import candidates
 from differentia.inference.units.candidates import Tellings
-from differentia.inference.units.links import fit_links, fit_pair, link_documents
+from differentia.inference.units.links import fit_links, fit_pair
 from differentia.inference.units.terms import Reader
 from differentia.models import Story, StoryError, story_source
 from differentia.models.units.story import guide, model
@@ -138,9 +138,9 @@ def test_comparing_only_near_passages_finds_the_same_links(monkeypatch):
 def test_linking_is_symmetric_and_leaves_no_trace():
     pieces = sparse.csr_array(np.random.default_rng(0).random((9, 60)) < 0.25)
     state, names = torch.get_rng_state(), set(pyro.get_param_store())
-    shared = link_documents(pieces, np.array([0, 4, 9]))[0].toarray()
+    shared = fit_links(pieces, np.array([0, 4, 9])).shared.toarray()
     order = [4, 5, 6, 7, 8, 0, 1, 2, 3]
-    swapped = link_documents(pieces[order], np.array([0, 5, 9]))[0].toarray()
+    swapped = fit_links(pieces[order], np.array([0, 5, 9])).shared.toarray()
     np.testing.assert_allclose(swapped, shared[order][:, order], atol=1e-8)
     assert shared.any() and not shared[:4, :4].any() and (shared == shared.T).all()
     assert torch.equal(state, torch.get_rng_state()) and set(pyro.get_param_store()) == names

@@ -114,6 +114,58 @@ def test_a_redline_has_what_was_added_dropped_moved_altered_and_split():
     ]
     assert edits[0].pieces == [("Rent is ", "same"), ("$900", "dropped"), ("$950", "added"), (" a month.", "same")]
     assert [bool(edit.differences) for edit in edits] == [True, *[False] * 6]
+    changed = [(unit.differences[0].kind, unit.text) for unit in findings(old, new).units if unit.differs]
+    assert changed == [("figure", new[0]), ("dropped", old[2]), ("added", new[2])]
+
+
+def test_a_unit_follows_its_sentence_through_three_versions():
+    keys = "Keys cost extra."
+    versions = [[keys, "Rent is $900 a month."], [keys, "Rent is $950 a month."], [keys, "Pets are welcome."]]
+    units = findings(*versions).units
+    assert [(unit.weight, [each.kind for each in unit.differences]) for unit in units] == [
+        (3, []),
+        (2, ["figure", "dropped"]),
+        (1, ["added"]),
+    ]
+
+
+def test_a_heading_is_a_unit_only_if_it_changed():
+    old, new = ["House rules", "Keys cost extra.", "No pets", "Guests sign in.", "Rent is due."], ["Pets"]
+    units = findings(old, old[:2] + new + old[3:]).units
+    assert [unit.text for unit in units if unit.differs or not unit.text.endswith(".")] == ["Pets"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("The port will not open until the channel is clear of ice.", "The channel is clear of ice.", ["condition"]),
+        ("If the dam has cracked badly, people must go.", "The dam has cracked badly.", ["condition"]),
+        ("Police asked whether the driver was drunk.", "The driver was drunk, police said.", ["condition"]),
+        ("The club will sell its ground if fans agree.", "The club will sell its ground.", ["condition"]),
+        ("There is no evidence that the pilot fell asleep.", "The pilot fell asleep.", ["negation"]),
+        ("The firm denied that toxic waste reached the lake.", "Toxic waste reached the lake.", ["negation"]),
+        ("She did not know that the pilot fell asleep.", "The pilot fell asleep.", []),
+        ("They dug until the channel was clear of ice.", "The channel was clear of ice.", []),
+        ("Ships must wait until the old lock is mended.", "The old lock will be mended.", []),
+        ("If the dam has cracked, people must go.", "People must go if the dam has cracked.", []),
+    ],
+)
+def test_a_clause_under_a_condition_or_a_denial_asserts_nothing(first, second, expected):
+    for unit in unit_of(first, second), unit_of(second, first):
+        assert [each.kind for each in unit.differences] == expected
+
+
+def test_a_heading_has_only_what_every_document_states():
+    texts = "A storm felled the old oak and cut all power.", "A storm felled the old oak, and the school closed."
+    assert unit_of(*texts).text == "A storm felled the old oak …"
+    assert (
+        unit_of("Wet snow bent the tall cedar.", "Crows nest in a cedar near barns.").text == "Words in common: cedar"
+    )
+    supposed = (
+        "Nobody may sail unless the harbour master signs the permit.",
+        "If the harbour master signs the permit, go.",
+    )
+    assert "unless" in unit_of(*supposed).text or "If" in unit_of(*supposed).text
 
 
 SENTENCES = st.lists(

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from differentia.corpus.text import Analyzer
-from differentia.summarize.units.assemble import units_from_links, units_from_topics
+from differentia.summarize.units.assemble import read_links, units_from_topics
 from differentia.summarize.units.closest_pair import closest_pair, cosines
 from differentia.summarize.units.clusters import pool_evidence
 from differentia.summarize.units.collection import Collection
@@ -48,7 +48,7 @@ def test_decimal_commas_follow_the_language():
 @given(st.text(st.sampled_from("ab1 0.,-/:$%'é中²½٣"), max_size=30) | st.text(max_size=30))
 def test_words_lie_in_order_inside_any_text(text):
     words = analyze(text, ENGLISH).words
-    assert all(0 <= word.start < word.end <= len(text) and word.pieces for word in words)
+    assert all(0 <= word.start < word.end <= len(text) for word in words)
     assert [word.start for word in words] == sorted(word.start for word in words)
 
 
@@ -56,15 +56,22 @@ def test_two_halves_of_a_sentence_are_two_units():
     fog, crew = "Thick fog covered the harbour", "injured sailors reached hospital"
     collection = Collection([[f"{fog} and {crew}."], [f"{crew}, but {fog}."], [f"{fog}."], [f"{crew}."]], ENGLISH)
     shared = links(4, (0, 1, 1), (0, 2, 0.9), (1, 2, 0.9), (0, 3, 0.8), (1, 3, 0.8))
-    units = units_from_links(collection, shared, links(4))
+    units = read_links(collection, shared, links(4), as_versions=False).units
     assert [[document for document, _ in unit.sentences] for unit in units] == [[0, 1, 2], [0, 1, 3]]
     assert units[0].confidence == pytest.approx(2.8 / 3, abs=1e-3)
 
 
 def test_a_link_needs_words_to_show_and_its_chance_stays_in_the_confidence():
     collection = Collection([["It was the fox.", "..."], ["Then came the crow."]], ENGLISH)
-    units = units_from_links(collection, links(3, (0, 2, 0.6)), links(3))
+    units = read_links(collection, links(3, (0, 2, 0.6)), links(3), as_versions=False).units
     assert [(unit.type, unit.confidence) for unit in units] == [("unique", 0.4)] * 2
+
+
+def test_a_likely_match_needs_two_words_in_common():
+    first = ["The mayor visited the flooded school.", "A builder was paid."]
+    collection = Collection([first, ["Write to the mayor about the school.", "The building is old."]], ENGLISH)
+    units = read_links(collection, links(4, (0, 2, 0.25), (1, 3, 0.25)), links(4)).units
+    assert [(unit.maybe, unit.confidence) for unit in units[:2]] == [([(1, 0)], 0.75), ([], 0.75)]
 
 
 def test_a_link_that_other_versions_lack_is_lowered():

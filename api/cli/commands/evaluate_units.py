@@ -4,6 +4,7 @@ import argparse
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,19 +39,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ..._version import __version__
-    from ...evaluation.units.experiment import evaluate_units
+    from ...corpus.storage.outputs import check_output
+    from ...evaluation.units.experiment import DEFAULT, PAPER, evaluate_units
     from ...evaluation.units.tables import unit_tables
     from ...report.experiments import print_tables
 
     cases = _cases(args)
     if args.plots:
         args.plots.mkdir(parents=True, exist_ok=True)
+        for number, method in product((1, 2), (DEFAULT, PAPER)):
+            check_output(_figure_path(args.plots, number, method), "figure")
     outcomes = evaluate_units(cases, language=args.language, seed=args.seed, against_first=args.against_first)
     if args.plots:
         for method, outcome in outcomes.items():
             if outcome.matchings:
                 _write_figures(cases, method, outcome, args.plots)
-    source = str(args.labels) if args.labels else "generated"
+    source = args.labels.name if args.labels else "generated"
     tables = [
         replace(table, title=f"{table.title} ({source})") for table in unit_tables(cases, outcomes, args.per_topic)
     ]
@@ -69,6 +73,10 @@ def _cases(args: argparse.Namespace) -> list["UnitCase"]:
     if args.documents == 1:
         raise ValueError("--documents must be at least 2")
     return [planted_case(args.seed * args.planted + number, args.documents or 2) for number in range(args.planted)]
+
+
+def _figure_path(folder: Path, number: int, method: str) -> Path:
+    return folder / f"figure-{number}-{method}.png"
 
 
 def _write_figures(cases: Sequence["UnitCase"], method: str, outcome: "Outcome", folder: Path) -> None:
@@ -92,7 +100,7 @@ def _write_figures(cases: Sequence["UnitCase"], method: str, outcome: "Outcome",
     for name, matchings, ax in zip(names, outcome.matchings, second.subplots(1, shown, squeeze=False)[0], strict=False):
         figures.topic_divergences(name, matchings[0].diagonal(), ax)
     for number, figure in enumerate((first, second), 1):
-        path = folder / f"figure-{number}-{method}.png"
-        with replacing(path) as partial:
-            figure.savefig(partial, format="png", dpi=130)
+        path = _figure_path(folder, number, method)
+        with replacing(path, "figure") as partial:
+            figure.savefig(partial, format="png", dpi=130, metadata={"Software": "differentia"})
         logging.getLogger("differentia").info("Wrote %s", path)

@@ -1,20 +1,21 @@
 """Fit the story `kinds`, and read from it each document's concepts with their rows."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyro
 import torch
 from pyro.infer import TraceEnum_ELBO
-from scipy import sparse
+from pyro.poutine.util import site_is_subsample
 
 from ..corpus.concepts.index import ConceptIndex, index_concepts
 from ..corpus.concepts.pairs import Pairs, find_pairs
 from ..corpus.corpus import Corpus
 from ..corpus.research import is_research
-from ..models import RESEARCH, Aspects, Story
+from ..models import RESEARCH, Aspects, Story, StoryError
 from ..models.core.mentions import Mentions
 from ..models.core.row_sets import RESEARCH_ROWS, ROW_SETS, RowSet, custom_rows
 from ..models.core.story import arguments_of
@@ -23,122 +24,158 @@ from ..results.concepts import ConceptKinds
 from .options import FitOptions
 from .runtime import isolated
 
-STEPS = 12
-DISCOUNT = 0.5  # n mentions in one document weigh as much as n ** (1 - DISCOUNT) independent ones
+STEPS = 8
+_FIRST_STEP, _GROWTH, _SHRINKAGE = 0.3, 1.2, 0.5  # the last two are Riedmiller and Braun's
+_HOPELESS = -2.0  # a concept is left out of the fit if its cues never give any row these log odds against none
+_ATTESTED = 0.1  # of the documents that mention a concept must match one of a row's telling cues
 _SAMPLED_DOCUMENTS, _OPENING_CHARACTERS = 100, 3000
 
 
 def find_kinds(
     story: Story, corpus: Corpus, aspects: Aspects, sentence_aspects: SentenceAspects | None, options: FitOptions
 ) -> tuple[ConceptKinds | None, list[str]]:
-    """Each document's concepts with their rows, or None where the rows are not kinds of things; and notices."""
-    rows = choose_rows(aspects, corpus)
+    """Return each document's concepts with their rows, and notices. None where the rows are no kinds of things."""
+    rows = choose_rows(aspects, corpus, story.defaults.get("rows"))
     if rows is None or not len(corpus.sentences):
         return None, []
-    index, pairs, weights = read_mentions(corpus, rows, sentence_aspects)
-    if not len(pairs.concept):
+    index = index_concepts(corpus, rows.terms)
+    if not len(index.concept):
         return None, []
-    probabilities = fit_kinds(story, _as_tensors(rows, pairs, weights), options)
-    return _entries(rows, index, pairs, weights, probabilities), []
+    pairs = find_pairs(corpus, index, rows.cues, _sentence_marks(corpus, rows, sentence_aspects), rows.term_marks)
+    data, fitted = _story_data(rows, pairs)
+    posterior = np.eye(len(rows.shares), dtype=np.float32)[np.zeros(len(pairs.concept), int)]
+    if len(fitted):
+        posterior[fitted] = fit_kinds(story, data, options.seed)
+    return _entries(rows, index, pairs, posterior), []
 
 
-def choose_rows(aspects: Aspects, corpus: Corpus) -> RowSet | None:
-    """The rows that `aspects` names. "auto" takes those whose signs half the documents show, or else research."""
+def choose_rows(aspects: Aspects, corpus: Corpus, own: RowSet | None = None) -> RowSet | None:
+    """Return the rows that `aspects` names.
+
+    "auto" takes a story's `own` rows. Else, for English research, it takes those whose signs half the documents show.
+    """
     if isinstance(aspects, Mapping):
         return custom_rows(aspects)
     if aspects != "auto":
         return ROW_SETS.get(aspects) if isinstance(aspects, str) else None
-    if corpus.analyzer.language != "en" or not is_research(corpus):
-        return None
+    if own is not None or corpus.analyzer.language != "en" or not is_research(corpus):
+        return own
     sample = np.unique(np.linspace(0, len(corpus.documents) - 1, _SAMPLED_DOCUMENTS).astype(int)).tolist()
     openings = [corpus.documents.text(row)[:_OPENING_CHARACTERS].lower() for row in sample]
     for rows in ROW_SETS.values():
-        if rows.signs and 2 * sum(bool(re.match(rows.signs, opening)) for opening in openings) >= len(openings):
+        showing = sum(all(re.search(sign, opening) for sign in rows.signs) for opening in openings)
+        if rows.signs and 2 * showing >= len(openings):
             return rows
     return RESEARCH_ROWS
 
 
-def read_mentions(
-    corpus: Corpus, rows: RowSet, sentence_aspects: SentenceAspects | None
-) -> tuple[ConceptIndex, Pairs, np.ndarray]:
-    """The corpus's concepts, their matches with the rows' cues, and the cues' weights as kinds x cues."""
-    terms = {
-        kind.name: [[f.strip() for f in " ".join(t.split()).split("=")] for t in kind.terms.split(",") if t]
-        for kind in rows.kinds
-    }
-    index = index_concepts(corpus, {name: forms for own in terms.values() for name, *forms in own})
-    beliefs = [
-        {
-            " ".join(re.sub(r"\|\s+", "|", cue).split()): weight
-            for weight, cues in own.items()
-            for cue in cues.split(",")
-            if cue
-        }
-        for own in (rows.noise, *(kind.cues for kind in rows.kinds))
-    ]
-    cues = [*dict.fromkeys(cue for own in beliefs for cue in own)]
+def _sentence_marks(corpus: Corpus, rows: RowSet, aspects: SentenceAspects | None) -> dict[str, np.ndarray]:
+    """The sentences of each aspect. "row0" stands for the aspect that is named as the first row, and so on."""
     nowhere = np.zeros(len(corpus.sentences), bool)
-    marks = dict.fromkeys([*(role.name for role in RESEARCH), *(f"row{n}" for n in range(len(rows.kinds)))], nowhere)
-    if sentence_aspects is not None:
-        likeliest = sentence_aspects.probabilities.argmax(1)
-        marks |= {name: likeliest == number for number, name in enumerate(sentence_aspects.names)}
-        marks |= {f"row{n}": marks.get(kind.name, nowhere) for n, kind in enumerate(rows.kinds)}
-    term_marks = {f"{row}_term": [name for name, *_ in own] for row, own in terms.items()}
-    pairs = find_pairs(corpus, index, cues, marks, term_marks)
-    return index, pairs, np.array([[own.get(cue, 0) for cue in cues] for own in beliefs], np.float32)
+    marks = dict.fromkeys((role.name for role in RESEARCH), nowhere)
+    if aspects is not None:
+        likeliest = aspects.probabilities.argmax(1)
+        marks |= {name: likeliest == number for number, name in enumerate(aspects.names)}
+    return marks | {f"row{number}": marks.get(kind.name, nowhere) for number, kind in enumerate(rows.kinds)}
 
 
-def _as_tensors(rows: RowSet, pairs: Pairs, weights: np.ndarray) -> Mentions:
-    size = len(pairs.of_mention)
-    discount = (pairs.mentions**-DISCOUNT).astype(np.float32)
-    gather = sparse.csr_array((discount[pairs.of_mention], (pairs.of_mention, np.arange(size))))
-    counts, exposure = (gather @ pairs.matches).toarray(), discount * pairs.mentions.astype(np.float32)
-    shares = [kind.share for kind in rows.kinds]
+def _story_data(rows: RowSet, pairs: Pairs) -> tuple[Mentions, np.ndarray]:
+    """The story's data, and the pairs that they hold. Most phrases have no chance of a row, and are left out."""
+    frequencies = (pairs.cues.sum(0) + 0.5) / (len(pairs.concept) + 1)
+    # At these log odds, the kinds together give each cue about its frequency.
+    background = np.log(frequencies / (1 - frequencies) / (rows.shares @ np.exp(rows.weights)))
+    is_required, is_attested = ((pairs.cues @ cues.T > 0) | ~cues.any(1) for cues in rows.requirements)
+    is_possible = is_required & (_share_of_documents(pairs, is_attested) >= _ATTESTED)
+    logits = (background + rows.weights).astype(np.float32)
+    scores = pairs.cues @ logits.T - np.logaddexp(0, logits).sum(1) + np.log(rows.shares)
+    has_chance = ((scores - scores[:, :1] > _HOPELESS) & is_possible)[:, 1:].any(1)
+    fitted = np.flatnonzero(_share_of_documents(pairs, has_chance[:, None]))
+    families, family = np.unique(pairs.family[fitted], return_inverse=True)
+    tensor = partial(torch.as_tensor, dtype=torch.float32, device="cpu")
     return Mentions(
-        concept=torch.from_numpy(pairs.concept),
-        num_concepts=int(pairs.concept.max()) + 1,
-        counts=torch.from_numpy(counts),
-        exposure=torch.from_numpy(exposure),
-        is_only_cited=torch.from_numpy(pairs.is_only_cited),
-        cue_rates=torch.from_numpy((counts.sum(0) + 0.1) / exposure.sum()),
-        cue_weights=torch.from_numpy(weights),
-        shares=torch.tensor([1 - sum(shares), *shares]),
-        needs_use=torch.tensor([False, *(kind.needs_use for kind in rows.kinds)]),
+        concept=torch.from_numpy(family),
+        num_concepts=len(families),
+        document=torch.from_numpy(pairs.document[fitted]),
+        cues=tensor(pairs.cues[fitted].toarray()),
+        is_possible=torch.from_numpy(is_possible[fitted]),
+        background=tensor(background),
+        cue_weights=tensor(rows.weights),
+        shares=tensor(rows.shares),
+    ), fitted
+
+
+def _share_of_documents(pairs: Pairs, flags: np.ndarray) -> np.ndarray:
+    """The share of the pairs of the same concept that have each flag. Both are pairs x flags."""
+    totals = np.stack([np.bincount(pairs.family, column) for column in flags.T], 1)
+    return (totals / np.bincount(pairs.family).clip(1)[:, None])[pairs.family]
+
+
+def fit_kinds(story: Story, data: Mentions, seed: int) -> np.ndarray:
+    """Return the posterior over each pair's kind, as pairs x kinds.
+
+    The kinds are summed out of the ELBO, and the guide's parameters take Rprop steps (Riedmiller and Braun, 1993).
+    These need no learning rate, whether a concept has one pair or thousands. `torch.optim` takes seconds to import.
+    """
+    model, guide = (
+        partial(function, data, **arguments_of(function, story.defaults)) if function else lambda: None
+        for function in (story.model, story.guide)
     )
-
-
-def fit_kinds(story: Story, data: Mentions, options: FitOptions) -> np.ndarray:
-    """The posterior over each pair's kind, as pairs x kinds. Kinds are summed out; the rest gets Rprop steps."""
-    model, guide = (partial(f, data, **arguments_of(f, story.defaults)) for f in (story.model, story.guide))
     elbo = TraceEnum_ELBO(max_plate_nesting=1)
-    with isolated(options.seed), pyro.get_param_store().scope():
-        guide()
+    with isolated(seed), pyro.get_param_store().scope():
+        _check(story, model, guide)
         free = [value for _, value in pyro.get_param_store().named_parameters()]
-        sizes, signs = [torch.full_like(each, 0.3) for each in free], [torch.zeros_like(each) for each in free]
-        for _ in range(STEPS):
-            gradients = torch.autograd.grad(elbo.differentiable_loss(model, guide), free)
+        sizes, signs = [torch.full_like(each, _FIRST_STEP) for each in free], [*map(torch.zeros_like, free)]
+        for _ in range(STEPS if free else 0):
+            gradients = torch.autograd.grad(elbo.differentiable_loss(model, guide), free, materialize_grads=True)
             for value, gradient, size, sign in zip(free, gradients, sizes, signs, strict=True):
-                size *= torch.where(gradient * sign < 0, 0.5, 1.2)
+                size *= torch.where(gradient * sign < 0, _SHRINKAGE, _GROWTH)
                 value.data -= size * sign.copy_(gradient.sign())
         with torch.no_grad():
-            return elbo.compute_marginals(model, guide)["kind"].probs.numpy()
+            posterior = elbo.compute_marginals(model, guide)["kind"].probs.numpy()
+    if posterior.shape != data.is_possible.shape or not np.isfinite(posterior).all():
+        raise StoryError(
+            f"the site 'kind' of the story '{story.name}' needs a finite probability for each pair and row"
+        )
+    return posterior
 
 
-def _entries(
-    rows: RowSet, index: ConceptIndex, pairs: Pairs, weights: np.ndarray, posterior: np.ndarray
-) -> ConceptKinds:
+def _check(story: Story, model: Callable[[], Any], guide: Callable[[], Any]) -> None:
+    """Run the story once, which also makes its parameters."""
+    try:
+        guided = pyro.poutine.trace(guide).get_trace()
+        sites = pyro.poutine.trace(pyro.poutine.replay(model, guided)).get_trace().nodes
+    except Exception as error:
+        raise StoryError(f"the story '{story.name}' failed on concepts: {type(error).__name__}: {error}") from error
+    if "kind" not in sites or not sites["kind"]["infer"].get("enumerate"):
+        raise StoryError(f"the story '{story.name}' must enumerate a site 'kind'; `differentia story kinds` shows how")
+    for name, site in sites.items():
+        is_latent = site["type"] == "sample" and not site["is_observed"] and not site_is_subsample(site)
+        if is_latent and name not in guided and not site["infer"].get("enumerate"):
+            raise StoryError(f"the guide of the story '{story.name}' lacks the site '{name}'")
+
+
+def _is_repeated_in_brief(pairs: Pairs, kind: np.ndarray) -> np.ndarray:
+    """Pairs such as "the women" in a document that has "postmenopausal women" in the same row."""
+    keys = (pairs.document * (kind.max() + 1) + kind) * (pairs.head.max() + 1) + pairs.head
+    return pairs.is_bare & np.isin(keys, keys[~pairs.is_bare])
+
+
+def _entries(rows: RowSet, index: ConceptIndex, pairs: Pairs, posterior: np.ndarray) -> ConceptKinds:
     stream, line = index.tagged.stream, index.line
     kind, in_text = posterior.argmax(1), stream.sentence[line] >= 0
     is_entry = (kind > 0) & (np.bincount(pairs.of_mention, in_text) > 0)
+    is_entry &= ~_is_repeated_in_brief(pairs, np.where(is_entry, kind, 0))
+    evidence = (rows.weights - rows.weights[0]).T
+    salience = (pairs.cues @ evidence)[np.arange(len(kind)), kind] + 0.1 * np.log(pairs.mentions)  # breaks ties
     chosen = np.flatnonzero(is_entry)
-    support = (pairs.matches @ (weights - weights[0]).T)[np.arange(len(line)), kind[pairs.of_mention]]
-    salience = np.bincount(pairs.of_mention, support) * pairs.mentions**-DISCOUNT
+
     mentions = np.flatnonzero(is_entry[pairs.of_mention] & in_text)
-    keys = -support[mentions], stream.is_title[line[mentions]], pairs.is_cited[mentions], pairs.of_mention[mentions]
-    mentions = mentions[np.lexsort(keys)]
+    pair = pairs.of_mention[mentions]
+    support = (pairs.matches[mentions] @ evidence)[np.arange(len(mentions)), kind[pair]]
+    mentions = mentions[np.lexsort((-support, stream.is_title[line[mentions]], pairs.is_cited[mentions], pair))]
+    starts, ends = (offsets - stream.line_start[line[mentions]] for offsets in index.spans(mentions))
     concepts, concept = np.unique(pairs.concept[chosen], return_inverse=True)
     names, forms = index.describe(concepts)
-    starts, ends = (offsets - stream.line_start[line[mentions]] for offsets in index.spans(mentions))
     return ConceptKinds(
         row_set=rows.name,
         rows=[each.name for each in rows.kinds],

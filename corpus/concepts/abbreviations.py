@@ -10,6 +10,7 @@ from .spelling import american
 AGREEMENT = 0.75  # of its definitions must agree, for an abbreviation to hold in documents that do not define it
 _BRACKETED = re.compile(r"\(([^\W_][\w-]{0,10}[^\W_])[);,]")
 _IS_SHORT_FORM = re.compile(r".+[A-Z]|[A-Z].*\d")
+_OPENS_BADLY = re.compile(r"(?:an?|and|as|at|by|for|in|of|on|or|the|to|versus|with|were?|was|is|are) ")
 _LAST_WORDS = re.compile(r"[\w '’/-]*")
 
 
@@ -25,7 +26,12 @@ def definitions(text: str) -> Iterator[tuple[int, int, int, int]]:
         backwards = _LAST_WORDS.match(text[max(0, end - 200) : end][::-1])
         words = (backwards[0][::-1] if backwards else "").split(" ")[-min(len(short) + 5, 2 * len(short)) :]
         long = long_form(short, words)
-        if len(long) > len(short) + 2 and short not in long.split() and long[-1].isalnum():
+        if (
+            len(long) > len(short) + 2
+            and short not in long.split()
+            and long[-1].isalnum()
+            and not _OPENS_BADLY.match(long)
+        ):
             yield end - len(long), end, *found.span(1)
 
 
@@ -45,7 +51,10 @@ def long_form(short: str, words: list[str]) -> str:
     position = lowered.rfind(letters[0], 0, max(position, 0))
     while position > 0 and lowered[position - 1].isalnum():
         position = lowered.rfind(letters[0], 0, position)
-    return text[text.rfind(" ", 0, position) + 1 :] if position >= 0 else ""
+    long = text[text.rfind(" ", 0, position) + 1 :] if position >= 0 else ""
+    # By chance, the letters of a trial's name are somewhere in the words before it.
+    initials = [word[0] in letters for word in long.lower().split() if len(word) > 3]
+    return long if 2 * sum(initials) > len(initials) or " " not in long else ""
 
 
 def abbreviations(corpus: Contents) -> dict[str, str]:

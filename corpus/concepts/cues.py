@@ -4,6 +4,7 @@
 | --- | --- |
 | `in terms of X`, `X corpus` | beside these words, in any inflection; articles and adverbs between do not count |
 | `trained|tested on X` | beside either word |
+| `'using X` | beside this very form |
 | `# X`, `^ X` | after a number; first in its sentence |
 | `assigned ... or X`, `X ... assessed` | with that word earlier or later in its sentence |
 | `X:survival|rate` | whose last word is one of these; `X:*itis` is any word with that ending |
@@ -22,7 +23,7 @@ import numpy as np
 from . import english
 from .index import ConceptIndex
 from .stream import END
-from .tagging import ACRONYM, ADVERB, DETERMINER, NAME, NUMBER, cue_stems, one_of
+from .tagging import ACRONYM, ADVERB, DETERMINER, NAME, NOUN, NUMBER, cue_stems, one_of
 
 _SLOT = re.compile(r"X(?:([:~])(\S+))?")
 _GAP = "..."
@@ -39,7 +40,7 @@ class CueMatcher:
         self._index, self._language, self._marks = index, language, {**marks, **_written_marks(index)}
         tagged, phrases = index.tagged, index.phrases
         stream, tag = tagged.stream, tagged.tag
-        self._stem, self._line = tagged.stem[stream.token], index.line
+        self._token, self._line = stream.token, index.line
         is_silent = one_of(tag, DETERMINER, ADVERB) | stream.among(set(".\"“”'‘’")) | index.is_definition
         depth = np.cumsum(stream.among(set("([")).astype(np.int8) - stream.among(set(")]")), dtype=np.int32)
         line_ends = np.flatnonzero(np.diff(stream.line, append=-1))
@@ -53,7 +54,7 @@ class CueMatcher:
         edges = own, (opening[index.phrase], closing[index.phrase])
         self._before = [words.searchsorted(edge[0]) for words, edge in zip(self._words, edges, strict=True)]
         self._after = [words.searchsorted(edge[1]) - 1 for words, edge in zip(self._words, edges, strict=True)]
-        self._word_stems = [self._stem[words] for words in self._words]
+        self._word_tokens = [self._token[words] for words in self._words]
         self._neighbours: dict[tuple[int, int], np.ndarray] = {}
 
     def __call__(self, cue: str) -> np.ndarray:
@@ -80,20 +81,23 @@ class CueMatcher:
         return found
 
     def _table(self, choices: str) -> np.ndarray:
-        """Which stems are among the choices."""
+        """Which of the distinct tokens are among the choices."""
         tagged, words = self._index.tagged, choices.lower().replace("^", END).split("|")
-        table = np.zeros(len(tagged.stems), bool)
-        table[[tagged.stems[stem] for stem in cue_stems(words, self._language) if stem in tagged.stems]] = True
+        stems = np.zeros(len(tagged.stems), bool)
+        stems[[tagged.stems[stem] for stem in cue_stems(words, self._language) if stem in tagged.stems]] = True
+        table = stems[tagged.stem]
         if endings := tuple(word[1:] for word in words if word.startswith("*") and word[1:]):
-            table[tagged.stem[[lemma.endswith(endings) for lemma in tagged.words.lemma]]] = True
+            table |= np.array([lemma.endswith(endings) for lemma in tagged.words.lemma])
+        if exact := {word[1:] for word in words if word.startswith("'")}:
+            table |= np.array([last in exact for last in tagged.words.last])
         return table
 
     @cached_property
     def _heads(self) -> np.ndarray:
-        return self._stem[self._index.head]
+        return self._token[self._index.head]
 
     def _containing(self, table: np.ndarray) -> np.ndarray:
-        phrases, hits = self._index.phrases, np.flatnonzero(table[self._stem])
+        phrases, hits = self._index.phrases, np.flatnonzero(table[self._token])
         owners = phrases.opening.searchsorted(hits, "right") - 1
         holds = np.zeros(len(phrases.opening), bool)
         holds[owners[(owners >= 0) & (hits < phrases.closing[owners])]] = True
@@ -105,7 +109,7 @@ class CueMatcher:
             found = mentions
             for distance, table in enumerate(tables, 1):
                 if (view, side * distance) not in self._neighbours:
-                    stems = self._word_stems[view].take(edges + side * distance, mode="clip")
+                    stems = self._word_tokens[view].take(edges + side * distance, mode="clip")
                     self._neighbours[view, side * distance] = stems
                 stems = self._neighbours[view, side * distance]
                 found = found[table[stems if len(found) == len(stems) else stems[found]]]
@@ -113,7 +117,7 @@ class CueMatcher:
         return np.flatnonzero(matches)
 
     def _in_sentence(self, mentions: np.ndarray, word: str, side: int) -> np.ndarray:
-        hits = np.flatnonzero(self._table(word.removeprefix("!"))[self._stem])
+        hits = np.flatnonzero(self._table(word.removeprefix("!"))[self._token])
         hits = np.concatenate([[0], hits, [0]])
         lines, phrases, which = self._index.tagged.stream.line, self._index.phrases, self._index.phrase[mentions]
         nearest = hits[1:-1].searchsorted((phrases.first if side < 0 else phrases.last)[which]) + (side > 0)
@@ -153,10 +157,16 @@ def _written_marks(index: ConceptIndex) -> dict[str, np.ndarray]:
     first, last = index.phrases.first[index.phrase], index.phrases.last[index.phrase] - 1
     return {
         "name": (tag[index.head] == NAME) & (tag[first] == NAME),
+        "named": (tag[first] == NAME) & (first < last) & ~np.isin(index.concept, [*index.short_forms]),
         "acronym": (words.case[token[last]] == ACRONYM) & (tag[last] == NAME),
         "abbreviated": np.isin(index.concept, [*index.short_forms]),
         "technical": ~words.is_known[token[index.head]] & (tag[index.head] != NAME),
+        "numbered": np.array([any(map(str.isdigit, lemma)) for lemma in words.lemma])[token[last]],
+        "modifier": one_of(tag[last + 1], NOUN),
         "plural": words.is_plural[token[last]],
-        "word": (first == last) & ~index.is_short,
+        "word": (first == last)
+        & (tag[first] != NAME)
+        & words.is_known[token[first]]
+        & ~words.is_compound[token[first]],
         "term": np.isin(index.concept, [*index.term_names]),
     }

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..text.repairs import word_set
 
-DETERMINERS = word_set("a an the this these those our their its his her each every both either any some such all no")
+DETERMINERS = word_set("a an the this these those our their its his her each every both either any some all no")
 NUMBERS = word_set("""one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million
     billion""")
@@ -22,6 +22,7 @@ BEFORE_VERBS = word_set("we i they it can could may might must will would should
 CONNECTIVES = word_set("""using including following receiving undergoing comparing regarding according containing
     involving consisting resulting showing suggesting indicating having achieving providing taking evaluating assessing
     compared based used given like plus minus et al etc alone""")
+ENDS_OF_MODIFIERS = word_set("level scale term dose line stage risk grade group arm quality intensity free up")
 IRREGULAR_PLURALS = {
     "women": "woman", "men": "man", "children": "child", "mice": "mouse", "corpora": "corpus", "criteria": "criterion",
     "indices": "index", "matrices": "matrix", "teeth": "tooth", "feet": "foot", "larvae": "larva", "taxa": "taxon",
@@ -60,12 +61,14 @@ VAGUE = (MODIFIERS | HEADS_OF_NAMES | UNITS | NUMBERS) | word_set("""ability abs
     objective observation occurrence option order outcome output overall pair paper parameter part participation people
     percentage period person phase place population practice presence prevalence prevention primary procedure process
     profile proportion protocol purpose quality question range rate ratio reason reduction reference relation
-    relationship report research researcher respect response review risk role sample scenario scheme secondary section
-    series setting setup severity side site situation size solution source split stage state status step strategy study
-    success sum support table target term thing time trend trial type unit usage variable variant variation variety
-    version view way work clinical general relative related automatic human manual empirical extensive statistical agent
-    medication care activity confidence interval ci hazard hr odds or rr sd se p n randomization enrollment entry
-    january february march april may june july august september october november december abstract appendix""")
+    relationship report research researcher respect review risk role sample scenario scheme secondary section series
+    setting setup severity side site situation size solution source split stage state status step strategy study success
+    sum support table target term thing time trend trial type unit usage variable variant variation variety version view
+    way work clinical general relative related automatic human manual empirical extensive statistical agent medication
+    care activity confidence interval ci hazard hr odds or rr sd se p n randomization enrollment entry no adding link
+    schedule controlled safety meaning eq eqn sec sequence representation prediction document testing modeling learning
+    error control grade night rest superiority interaction range user sentence word token january february march april
+    may june july august september october november december abstract appendix""")
 
 
 @functools.cache

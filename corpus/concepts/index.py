@@ -17,6 +17,7 @@ from ..text.characters import code_points
 from ..text.tokens import HASH_BASE, span_hashes
 from .abbreviations import AGREEMENT
 from .abbreviations import definitions as find_definitions
+from .english import VAGUE
 from .phrases import MOST_TOKENS, Phrases, covered, find_phrases
 from .stream import read_stream
 from .tagging import ACRONYM, FUNCTION, MARK, NAME, NOUN, TaggedStream, WordReader, tag_stream
@@ -79,13 +80,14 @@ class ConceptIndex:
         as_short, total = sum(count * is_short for _, is_short, count in forms), sum(count for _, _, count in forms)
         if as_short > 0.9 * total:
             return forms[0][0]
-        return f"{long} ({self.short_forms[concept]})" if as_short > 0.1 * total else long
+        return f"{long} ({self.short_forms[concept]})" if as_short > 0.3 * total else long
 
 
 class Definitions(NamedTuple):
     """Each "long form (LF)" of a stream, as positions of tokens."""
 
-    first: np.ndarray  # of the long form, which ends two tokens before the short form
+    first: np.ndarray  # of the long form
+    end: np.ndarray
     short: np.ndarray
 
 
@@ -143,7 +145,7 @@ def index_concepts(corpus: Corpus, terms: Mapping[str, Sequence[str]] | None = N
     stops = (tagged.tag == MARK) & ~stream.among({"/", "-"})
 
     definitions = _definitions(tagged)
-    long_keys, _ = keys(definitions.first, definitions.short - 1)
+    long_keys, _ = keys(definitions.first, definitions.end)
     may_open = np.isin(stream.token, stream.token[definitions.first])
     long_starts, long_ends, _ = keys.find(np.unique(long_keys), may_open, stops)
     uses, meant = _expand_abbreviations(tagged, keys, definitions)
@@ -151,8 +153,9 @@ def index_concepts(corpus: Corpus, terms: Mapping[str, Sequence[str]] | None = N
     closed = definitions.short[stream.among({")", "]"})[definitions.short + 1]]
     is_definition |= covered(closed - 1, closed + 2, size)
     is_use, head = np.zeros(size, bool), np.arange(size, dtype=np.int32)
-    is_use[uses], head[uses] = True, definitions.short[meant] - 2
+    is_use[uses], head[uses] = True, definitions.end[meant] - 1
     is_expanded = is_use & (tagged.tag[head] != NAME)
+    is_empty = (definitions.end - definitions.first == 1) & tagged.has_lemma(VAGUE)[stream.token[definitions.first]]
 
     spelled = {
         tuple(reader(word).lemma.strip("/-") for word in _TOKEN.findall(form)): name
@@ -166,7 +169,9 @@ def index_concepts(corpus: Corpus, terms: Mapping[str, Sequence[str]] | None = N
     term_starts, term_ends, found = keys.find(term_keys, may_open, stops)
 
     tagged.tag[is_definition & (tagged.tag == NAME)] = FUNCTION
-    is_fixed = covered(long_starts, long_ends, size)
+    tagged.tag[uses[is_empty[meant]]] = FUNCTION
+    is_long = long_ends - long_starts > 1
+    is_fixed = covered(long_starts[is_long], long_ends[is_long], size)
     _join_collocations(tagged, is_fixed)
     phrases = find_phrases(tagged, (term_starts, term_ends), is_fixed, is_expanded)
     phrase = np.flatnonzero(~phrases.is_vague)
@@ -201,7 +206,9 @@ def _definitions(tagged: TaggedStream) -> Definitions:
     offsets = np.array([*find_definitions(tagged.stream.text)], int).reshape(-1, 4)
     first, short = (tagged.stream.start.searchsorted(offsets[:, column], "right") - 1 for column in (0, 2))
     is_sound = (tagged.tag[short] == NAME) & (short - first <= MOST_TOKENS + 1) & (tagged.tag[first] != MARK)
-    return Definitions(first[is_sound], short[is_sound])
+    # "Exercise group (EG)" is about exercise.
+    end = short - 1 - (tagged.has_lemma({"group", "arm"})[tagged.stream.token[short - 2]] & (short - first > 2))
+    return Definitions(first[is_sound], end[is_sound], short[is_sound])
 
 
 def _with_distinct_acronyms(tagged: TaggedStream) -> list[str]:
@@ -223,7 +230,7 @@ def _expand_abbreviations(tagged: TaggedStream, keys: _Keys, definitions: Defini
     A document's own definition holds in it. Elsewhere, one holds on which the corpus agrees.
     """
     stream = tagged.stream
-    long_value, long_power = keys(definitions.first, definitions.short - 1)
+    long_value, long_power = keys(definitions.first, definitions.end)
     document = stream.document[stream.line[definitions.short]]
     own: dict[tuple[int, int], int] = {}
     votes: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))

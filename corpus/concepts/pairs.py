@@ -1,5 +1,6 @@
 """Pairs of a document and a concept, with how often their mentions match each cue."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +11,10 @@ from ..corpus import Corpus
 from ..research import SECTIONS, sentence_sections
 from .cues import CueMatcher
 from .index import ConceptIndex
+from .tagging import NAME
 
+_NUMBERING = re.compile(r"(?:[- ]?\d.*|-\w{1,2})$")
+_OPENING = 8  # lines: about a title and an abstract
 _ABOUT_OTHERS = ("background", "gap", "outlook")
 
 
@@ -21,10 +25,13 @@ class Pairs:
     document: np.ndarray
     concept: np.ndarray
     mentions: np.ndarray  # how many each has
-    is_only_cited: np.ndarray
+    family: np.ndarray  # the concept, or one number for all of "ROUGE", "ROUGE-1" and "ROUGE-L"
+    head: np.ndarray  # the stem of the concept's last word
+    is_bare: np.ndarray  # it is one common word, and no phrase of the title
     of_mention: np.ndarray  # mentions: an index into the pairs
     is_cited: np.ndarray  # mentions: whether its sentence is about other work
     matches: sparse.csr_array  # mentions x cues: 1 where the cue matches
+    cues: sparse.csr_array  # pairs x cues: 1 where it matches some mention
 
 
 def find_pairs(
@@ -45,20 +52,63 @@ def find_pairs(
     by_sentence = {**sentence_marks, **{f"{name}_section": sections == n for n, name in enumerate(SECTIONS)}}
     by_line = {name: np.append(has, False)[stream.sentence] & ~stream.is_title for name, has in by_sentence.items()}
     by_line["title"], line = stream.is_title, index.line
+    by_line["opening"] = np.arange(len(stream.document)) - stream.document.searchsorted(stream.document) < _OPENING
     by_line["cited"] = _is_about_other_work(index, by_line)
     marks = {name: has[line] for name, has in by_line.items()}
     for mark, names in term_marks.items():
         marks[mark] = np.isin(index.concept, [concept for concept, name in index.term_names.items() if name in names])
-    found = list(map(CueMatcher(index, corpus.analyzer.language, marks), cues))
+    concepts = index.concept.max(initial=0) + 1
+    keys = stream.document[line] * concepts + index.concept
+    keys, pair, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    marks["once"] = sizes[pair] == 1
+    marks["echo"] = _echoes_title(index)
+    matcher = CueMatcher(index, corpus.analyzer.language, marks)
+    found = list(map(matcher, cues))
     offsets, mentions = np.cumsum([0, *map(len, found)]), np.concatenate(found)
     matches = sparse.csc_array((np.ones(len(mentions), np.float32), mentions, offsets), (len(line), len(cues))).tocsr()
 
-    concepts = index.concept.max(initial=0) + 1
-    keys, pair, sizes = np.unique(
-        stream.document[line] * concepts + index.concept, return_inverse=True, return_counts=True
+    document, concept = np.divmod(keys, concepts)
+    head = np.zeros(len(keys), int)
+    head[pair] = index.tagged.stem[stream.token[index.head]]
+    is_bare = np.bincount(pair[matcher("X @word !@title")], minlength=len(keys)) == sizes
+    gather = sparse.csr_array((np.ones(len(pair), np.float32), (pair, np.arange(len(pair)))), (len(keys), len(pair)))
+    return Pairs(
+        document,
+        concept,
+        sizes,
+        _families(index)[concept],
+        head,
+        is_bare,
+        pair,
+        marks["cited"],
+        matches,
+        (gather @ matches).sign(),
     )
-    is_only_cited = np.bincount(pair, marks["cited"], len(keys)) == sizes
-    return Pairs(*np.divmod(keys, concepts), sizes, is_only_cited, pair, marks["cited"], matches)
+
+
+def _families(index: ConceptIndex) -> np.ndarray:
+    """For each concept, the first concept whose name differs from its own only in a number or a letter at the end."""
+    example = np.zeros(index.concept.max() + 1, int)
+    example[index.concept] = np.arange(len(index.concept))
+    family, firsts = np.arange(len(example)), dict[str, int]()
+    names = np.flatnonzero((index.tagged.tag[index.head[example]] == NAME) & ~index.is_short[example])
+    text, (starts, ends) = index.tagged.stream.text, index.spans(example[names])
+    for concept, start, end in zip(names.tolist(), starts.tolist(), ends.tolist(), strict=True):
+        if len(stem := _NUMBERING.sub("", text[start:end]).lower()) > 1:
+            family[concept] = firsts.setdefault(stem, concept)
+    return family
+
+
+def _echoes_title(index: ConceptIndex) -> np.ndarray:
+    """The mentions whose first and last words are both in their document's title."""
+    stream, stems = index.tagged.stream, index.tagged.stem
+
+    def keys(positions: np.ndarray) -> np.ndarray:
+        return stream.document[stream.line[positions]] * len(stems) + stems[stream.token[positions]]
+
+    in_title = np.append(np.unique(keys(np.flatnonzero(stream.is_title[stream.line]))), -1)
+    edges = keys(index.phrases.first[index.phrase]), keys(index.phrases.last[index.phrase] - 1)
+    return np.all([in_title[in_title[:-1].searchsorted(edge)] == edge for edge in edges], 0)
 
 
 def _is_about_other_work(index: ConceptIndex, marks: Mapping[str, np.ndarray]) -> np.ndarray:

@@ -44,7 +44,10 @@ def find_phrases(
         inside & ~(words.is_plural[token] & (tag == NOUN) & ~is_fixed & ~tagged.has_lemma({"data"})[token]), 1
     )
     opening, closing = np.flatnonzero(inside & ~continues), np.flatnonzero(inside & ~np.roll(continues, -1)) + 1
-    closing = _trim_end(opening, closing, tag == ADJECTIVE, keep=0)
+    is_cut_short = (tag[closing - 1] == ADJECTIVE) & words.is_compound[
+        token[closing - 1]
+    ]  # "hormone receptor-positive,"
+    closing = np.where(is_cut_short, opening, _trim_end(opening, closing, tag == ADJECTIVE, keep=0))
     opening, closing = opening[closing > opening], closing[closing > opening]
 
     is_name = tag == NAME
@@ -67,9 +70,10 @@ def find_phrases(
     first = np.where(is_proper[last - 1] & ~is_fixed[last - 1], _trim_end(first, last, is_proper, keep=0), first)
 
     names_something = np.append(0, np.cumsum(~tagged.has_lemma(english.VAGUE)[token] | is_expanded, dtype=np.int32))
-    is_vague = (names_something[last] == names_something[first]) & ~(is_fixed[first] & is_fixed[last - 1]) | (
-        last - first > MOST_TOKENS
-    )
+    is_vague = (names_something[last] == names_something[first]) & ~(
+        is_fixed[first] & ~is_fixed[first - 1] & (last - first > 1)
+    ) | (last - first > MOST_TOKENS)
+    is_vague |= np.isin(closing, terms[0]) & ~is_name[last - 1]  # it modifies the term, as in "test accuracy"
     columns = zip((opening, first, last, closing, is_vague), (terms[0], *terms, terms[1], terms[0] < 0), strict=True)
     joined = [np.concatenate(pair) for pair in columns]
     order = np.argsort(joined[0], kind="stable")

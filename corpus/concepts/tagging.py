@@ -23,7 +23,9 @@ _TAGS = {"NN": NOUN, "FW": NOUN, "JJ": ADJECTIVE, "VBN": PARTICIPLE, "VBD": PART
 _TAGS |= {"RB": ADVERB, "CD": NUMBER, "IN": FUNCTION, "MD": FUNCTION, "CC": FUNCTION}
 _ENDINGS = re.compile(r"(?P<VBN>..ed)$|(?P<VBG>...ing)$|(?P<RB>..[^p]ly)$|(?P<JJ>al|ic|ive|ous|ar|ary|ory|ble|nt|ine)$")
 _HYPHENS = re.compile("[-\u2010\u2011]")
-_QUANTITY = re.compile(r"[\d.,-]+(?:st|nd|rd|th|[a-z]|-?(?:mg|kg|ml|gy|fold|hour|day|week|month|year|min|item|arm).*)?")
+_QUANTITY = re.compile(
+    r"[\d.,:-]+(?:st|nd|rd|th|[a-z]|-?(?:mg|kg|ml|gy|fold|hour|day|week|month|year|min|item|arm).*)?"
+)
 _MIXED = re.compile(r"[^\W_][A-Z]|[^\W\d_]-?\d|\d-?[A-Z]")
 _PLURAL_ENDINGS = (("ies", "y"), ("s", ""), ("es", ""), ("ses", "sis"))
 _YEAR = re.compile(r"(?:19|20)\d\d[a-z]?")
@@ -39,6 +41,7 @@ class Word(NamedTuple):
     is_plural: bool
     is_known: bool  # whether the lexicon has it as a common word
     may_be_verb: bool
+    is_compound: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +95,7 @@ class WordReader:
         is_verb = any(self._lexicon.get(stem + "ed", "")[:2] == "VB" for stem in (singular, singular[:-1]))
         tag = self._tag(word, last, penn or self._lexicon.get(american(last), ""), bool(parts))
         is_plural = singular != last or penn == "NNS"
-        return Word(lemma, last, tag, case, is_plural, bool(penn), is_verb and not parts)
+        return Word(lemma, last, tag, case, is_plural, bool(penn), is_verb and not parts, bool(parts))
 
     def _singular(self, word: str, penn: str) -> str:
         if word[-1:] != "s" or penn not in ("", "NNS", "VBZ") or word.endswith(("ss", "us", "is")):
@@ -110,7 +113,8 @@ class WordReader:
             penn = ending.lastgroup or ""
         tag = _TAGS.get(penn, _TAGS.get(penn[:2], NOUN))
         if is_compound:
-            return ADJECTIVE if tag in (ADJECTIVE, PARTICIPLE, ADVERB) else NOUN
+            is_modifier = tag in (ADJECTIVE, PARTICIPLE, ADVERB) or last in english.ENDS_OF_MODIFIERS
+            return ADJECTIVE if is_modifier else NOUN
         return FUNCTION if len(word) == 1 else tag
 
 
@@ -150,19 +154,21 @@ def _find_names(tagged: TaggedStream) -> None:
         np.bincount(stream.line[is_word & (case == each)], minlength=len(stream.document))
         for each in (CAPITALIZED, LOWER)
     )
-    is_free = (capitals <= 3 * small)[stream.line] & ~np.roll(stream.among({END, ":", "."}), 1)
+    is_free = (capitals <= 3 * small)[stream.line] & ~np.roll(stream.among({END, ":", ".", "["}), 1)
     numbers: dict[str, int] = {}
     lemma = np.array([numbers.setdefault(each, len(numbers)) for each in words.lemma])
     in_lower_case = np.bincount(lemma, stream.counts * (words.case == LOWER))[lemma]
     as_name = np.bincount(lemma[stream.token[is_free & (case != LOWER)]], minlength=len(numbers))[lemma]
+    is_modifier = words.is_compound & words.is_known & (words.tag == ADJECTIVE)  # "HER2-positive", "LSTM-based"
     is_usual_name = (words.case != LOWER) & (as_name > in_lower_case)
     is_shouted = (
         words.is_known
         & (in_lower_case > stream.counts)
         & np.array([len(w) > 4 and w.isupper() for w in stream.written])
     )
-    is_acronym = (words.case == ACRONYM) & ~is_shouted & (words.tag != NUMBER)
-    tag[is_word & (is_usual_name[stream.token] | (is_free & (case == CAPITALIZED)))] = NAME
+    is_acronym = (words.case == ACRONYM) & ~is_shouted & (words.tag != NUMBER) & ~is_modifier
+    is_name = is_usual_name[stream.token] | (is_free & (case == CAPITALIZED))
+    tag[is_word & is_name & ~is_modifier[stream.token]] = NAME
     tag[is_acronym[stream.token]] = NAME
     follows_name = np.roll(tag == NAME, 1)
     is_year = stream.among(set(filter(_YEAR.fullmatch, stream.written)))
@@ -225,6 +231,7 @@ def _apply_context_rules(tagged: TaggedStream) -> None:
     is_adjective = (
         (tag == PARTICIPLE) & (before_noun | (after == GERUND)) & (after_modifier | after_preposition | opens)
     )
+    is_adjective |= tagged.stream.among({"no"}) & follows({"or", "versus", "vs"})  # "or no surgery" is an arm
     tag[is_verb], tag[is_noun], tag[is_adjective] = VERB, NOUN, ADJECTIVE
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pyro.distributions as dist
 from pyro.distributions import constraints
 from torch import Tensor
+from torch.nn.functional import softplus
 
 
 @dataclass(frozen=True)
@@ -14,39 +15,37 @@ class Mentions:
     Kind 0 is "none", and the table's rows follow.
     """
 
-    concept: Tensor  # pairs: an index below `num_concepts`
+    concept: Tensor  # pairs: an index below `num_concepts`; numbered names such as "IL-6" and "IL-8" share one
     num_concepts: int
-    counts: Tensor  # pairs x cues: matching mentions, discounted because a document repeats itself
-    exposure: Tensor  # pairs: all mentions, discounted alike
-    is_only_cited: Tensor  # pairs: every mention is in a sentence about other work
-    cue_rates: Tensor  # cues: each one's count per unit of exposure, in the whole corpus
-    cue_weights: Tensor  # kinds x cues: the log factor by which a kind is believed to raise a cue's rate
+    document: Tensor  # pairs: an index into the corpus's documents
+    cues: Tensor  # pairs x cues: 1 if some mention matches, else 0
+    is_possible: Tensor  # pairs x kinds: whether it has what the kind requires, such as being used and not only cited
+    background: Tensor  # cues: the log odds of a match, apart from the kind
+    cue_weights: Tensor  # kinds x cues: the log odds ratio by which a kind is believed to favour a cue
     shares: Tensor  # kinds: the believed share of pairs
-    needs_use: Tensor  # kinds: whether a concept must be used, and not only cited, to have it
 
 
-class CueCounts(dist.TorchDistribution):
-    """Independent Poisson counts with the means `exposure * rates[kind]`, without the terms that only the counts set.
-
-    It never builds a tensor of kinds x pairs x cues, as `dist.Poisson` would when `kind` is enumerated.
+class Cues(dist.TorchDistribution):
+    """`Bernoulli(logits=logits[kind]).to_event(1)`, without a tensor of kinds x pairs x cues when `kind` is enumerated.
 
     Args:
-        rates: kinds x cues.
-        kind: pairs, or as Pyro enumerates it.
-        exposure: pairs.
+        logits: kinds x cues.
+        kind: one for each pair, or as Pyro enumerates them.
     """
 
-    arg_constraints = {"rates": constraints.positive}  # noqa: RUF012
-    support = constraints.independent(constraints.nonnegative, 1)
+    arg_constraints = {"logits": constraints.real}  # noqa: RUF012
+    support = constraints.independent(constraints.boolean, 1)
 
-    def __init__(self, rates: Tensor, kind: Tensor, exposure: Tensor) -> None:
-        self.rates, self.kind, self.exposure = rates, kind, exposure
-        super().__init__((kind + exposure).shape, rates.shape[-1:], validate_args=False)
+    def __init__(self, logits: Tensor, kind: Tensor, batch_shape: tuple[int, ...] | None = None) -> None:
+        self.logits, self.kind = logits, kind.expand(batch_shape or kind.shape)
+        super().__init__(self.kind.shape, logits.shape[-1:], validate_args=False)
+
+    def expand(self, batch_shape: tuple[int, ...], _instance: None = None) -> "Cues":
+        return Cues(self.logits, self.kind, batch_shape)
 
     def log_prob(self, value: Tensor) -> Tensor:
-        by_kind = self.rates.log() @ value.T - self.rates.sum(-1, keepdim=True) * self.exposure
-        kind = self.kind.expand(self.batch_shape)
-        return by_kind.gather(0, kind.reshape(-1, len(self.exposure))).reshape(self.batch_shape)
+        by_kind = self.logits @ value.T - softplus(self.logits).sum(-1, keepdim=True)
+        return by_kind.gather(0, self.kind.reshape(-1, len(value))).reshape(self.batch_shape)
 
     def sample(self, sample_shape: tuple[int, ...] = ()) -> Tensor:  # type: ignore[override]
-        return dist.Poisson(self.exposure[:, None] * self.rates[self.kind]).sample(sample_shape)
+        return dist.Bernoulli(logits=self.logits[self.kind]).sample(sample_shape)

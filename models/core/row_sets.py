@@ -5,124 +5,211 @@ which the row is believed to raise the cue's rate. The cues are model-written, f
 field. They name no data set, treatment or disease.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
 
 
 @dataclass(frozen=True)
 class Kind:
-    """One row of the table."""
+    """One row of the table. In its strings, commas part the items, and a line may end after a bar."""
 
     name: str
-    cues: Mapping[float, str]  # by weight; commas part the cues, and a line may end after a bar
+    cues: Mapping[float, str]  # by weight
+    telling: Mapping[float, str] = field(default_factory=dict)  # more cues; a tenth of its documents must match one
     share: float = 0.02  # of all pairs of a document and a concept
-    terms: str = ""  # concepts whatever their parts of speech; commas part them, and "=" the forms of one
-    needs_use: bool = True  # a concept that a paper only cites cannot have this row
+    requires: str = "X !@cited"  # cues, of which a document's mentions must match one, unless there are none
+    terms: str = ""  # concepts whatever their parts of speech, with the mark @NAME_term; "=" parts the forms of one
 
 
 @dataclass(frozen=True)
 class RowSet:
-    """The rows of one table."""
+    """The rows of one table. In its arrays, kind 0 is "none" and the rows follow."""
 
     name: str
     kinds: tuple[Kind, ...]
     noise: Mapping[float, str] = field(default_factory=dict)  # cues of concepts that belong in no row
-    signs: str = ""  # a regular expression; "auto" chooses these rows if half the documents match it
+    signs: tuple[str, ...] = ()  # regular expressions; "auto" chooses these rows if half the documents match them all
+
+    @cached_property
+    def cues(self) -> list[str]:
+        """The distinct cues."""
+        required = (_items(kind.requires) for kind in self.kinds)
+        return [*dict.fromkeys(cue for own in (*self._beliefs, *required) for cue in own)]
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Kinds x cues."""
+        return np.array([[own.get(cue, 0) for cue in self.cues] for own in self._beliefs], np.float32)
+
+    @cached_property
+    def requirements(self) -> np.ndarray:
+        """2 x kinds x cues: 1 for the cues that a kind `requires`, then for its `telling` ones."""
+        wanted = [([], []), *((_items(kind.requires), _weighed(kind.telling)) for kind in self.kinds)]
+        return np.array([[[cue in own[part] for cue in self.cues] for own in wanted] for part in (0, 1)], np.float32)
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Each kind's prior probability. None has at least half."""
+        shares = np.array([kind.share for kind in self.kinds])
+        shares = np.append(max(1 - shares.sum(), shares.sum()), shares)
+        return (shares / shares.sum()).astype(np.float32)
+
+    @property
+    def terms(self) -> dict[str, list[str]]:
+        """Each term's name and its other forms."""
+        return {name: forms for kind in self.kinds for name, *forms in _terms(kind)}
+
+    @property
+    def term_marks(self) -> dict[str, list[str]]:
+        """The names of the terms that have each mark."""
+        return {f"{kind.name}_term": [name for name, *_ in _terms(kind)] for kind in self.kinds}
+
+    @cached_property
+    def _beliefs(self) -> list[dict[str, float]]:
+        return [_weighed(self.noise), *(_weighed(kind.cues) | _weighed(kind.telling) for kind in self.kinds)]
+
+
+def _weighed(cues: Mapping[float, str]) -> dict[str, float]:
+    return {cue: weight for weight, own in cues.items() for cue in _items(own)}
+
+
+def _items(text: str) -> list[str]:
+    return [" ".join(item.split()) for item in re.sub(r"\|\s+", "|", text).split(",") if item.strip()]
+
+
+def _terms(kind: Kind) -> list[list[str]]:
+    return [term.split(" = ") for term in _items(kind.terms)]
 
 
 RESEARCH_ROWS = RowSet(
     "research",
     (
         Kind("problem", {
-            4: "X task|problem, task|problem of X, approach|model|method|framework|network|system for|to X @title",
-            2.5: """X @title, X be task|problem|process, X aim|seek to, approach|method|framework|model|system for X,
-                approach to X, address|tackle|investigate|study X, focus|work|research on X, apply|applied to X,
-                X system""",
-            1.5: "X:*tion|*ing|*sis|*ment, X @abstract_section, X @conclusion_section",
-            -2: "X @plural, X @name",
-        }, needs_use=False),
+            3: "X:*tion|*ing|*sis|*ment|*ence|*ance, X be task|problem|process",
+            2: """X task|problem, task|problem of X, X @opening, for|to|in X @title, approach to X, X aim|seek to,
+                investigate|examine|study|address|tackle X @opening""",
+            1: """X @title, approach|method|framework|model|system for X, focus|work|research on X, apply to X,
+                X system, X @echo, for X, X @abbreviated""",
+            -1.5: "X @word, X @plural, X @once, X @name, we use|employ|adopt X, 'using|via|through X, such as|like X",
+        }, share=0.01, requires="X @title|opening"),
         Kind("method", {
-            4: """X:network|model|mechanism|algorithm|encoder|decoder|classifier|regression|learning|search|embedding|
-                architecture|optimizer|attention|descent|method|assay|spectroscopy|microscopy|spectrometry|sequencing|
-                simulation|analysis|pcr|blot|blotting|cytometry|chromatography|imaging|staining|sampling|machine,
-                X algorithm|optimizer|technique|assay|toolkit|software""",
-            2: """we use|employ|adopt|apply|propose|introduce|implement|train X, using X,
-                X model|method|architecture|approach|framework|layer, base on X, X be use|apply|employ, X @abbreviated,
-                X @title, train|optimize with X, call|name X""",
-            0.7: "X @method_section, X @proposal|procedure, X @acronym",
-            -1: "X @word !@name !@acronym",
+            2: "X @name|acronym|abbreviated",
+            1: "X @title, X @opening",
+            0.5: "X @method_section, X @technical, with X",
+            -1: "X @once",
+            -3: "X @word",
+        }, telling={
+            3: """X:network|model|algorithm|encoder|decoder|classifier|regression|learning|search|embedding|
+                architecture|optimizer|attention|descent|method|machine|normalization|regularization|optimization|
+                clustering|assay|*scopy|*metry|*graphy|*histochemistry|sequencing|simulation|pcr|blot|imaging|staining|
+                sampling|analysis|interview|experiment""",
+            2: """X algorithm|optimizer|technique|assay|toolkit|software|classifier|encoder|decoder|embedding,
+                train|optimize with|using X, measure|determine|detect|analyze|assess|examine|estimate by|using X""",
+            1: """we use|employ|adopt|apply|implement X, we propose|introduce|present|develop X, 'using X,
+                X model|method|architecture|approach|framework|layer|network, X:mechanism, base on X,
+                X be use|apply|employ""",
         }, share=0.04),
         Kind("data", {
-            5: """X dataset|corpus|benchmark|treebank|database|cohort|registry @name, X data|test set @name,
-                X:treebank|database|survey|registry|census|cohort|corpus|dataset|biobank @name, X cell line""",
-            3: """X dataset|corpus|benchmark|database, evaluate|experiment|test|train|result|performance ... on X @name,
-                X data @name, data|sample from X, X:mouse|rat|cell @plural !@word, dataset|corpus|benchmark : X""",
-            2: "X @name, on X @name, X consist|contain|comprise @name, X training|development|validation set @name",
-            1: "X @data_section, X @data, from X @name",
-            -1: "X @word !@name, X @technical",
+            1: """X @data_section, X @data, from X @name, X @name, X @numbered, for|in X @name,
+                dataset|corpus|benchmark ... X @name, X ... dataset|corpus|benchmark @name""",
+            2: "on X @name",
+            -1.5: "X @word, X model|method|algorithm|system|layer|encoder|decoder|embedding|parser|score",
+        }, telling={
+            6: """X:treebank|database|survey|registry|census|cohort|corpus|dataset|benchmark|biobank|panel @name,
+                X:'cells|line @named, X:mouse|rat|xenograft|zebrafish|line|biopsy|specimen|household|respondent|student|
+                transect @plural""",
+            4: """data|sample|record from X, survey|sample|interview|cohort of|with X @plural,
+                X be collect|sample|survey|recruit|interview""",
+            3: """X dataset|corpus|benchmark|treebank|database|cohort|registry,
+                X test|training|development|validation|dev|data set|data|split @name""",
+            2: "X shared task|challenge, X consist|contain|comprise @name, X data @name",
+            1: """evaluate|experiment|test|train on X @name|numbered, article|text|document from X @name,
+                dataset|corpus|benchmark :|( X""",
         }),
         Kind("evaluation", {
-            6: "X:accuracy|precision|recall|perplexity|f1|f-score|f-measure|auc|specificity|sensitivity|kappa|rmse",
-            4: """X metric, X score @name|acronym, in term of X, metric|measure : X, measure|evaluate by|with|using X,
-                X as evaluation|metric, # X point, X:error|correlation|likelihood""",
-            2: """report X, X score, # X @name !@plural, X of #, achieve|obtain|reach|yield X, higher|lower|best X,
-                X:rate""",
-            0.7: "X @evaluation|finding",
-            -1: "X @plural",
-        }, share=0.01),
+            1: """X of #, achieve|obtain|reach|yield X, achieve|obtain|reach|yield|improve ... X @name|abbreviated,
+                metric ... X, X ... metric, X @evaluation|finding, X @name|abbreviated""",
+            -1.5: "X @plural, X @once, X that",
+        }, telling={
+            6: "X @evaluation_term !@modifier, X score|metric|measure @evaluation_term",
+            4: "X be measure|quantify|assess, we measure|quantify X",
+            3: """X score|metric @name|acronym|abbreviated, evaluate by|with|using X, # X point,
+                X:error|score|survival|richness|abundance""",
+            2: """X metric, in term of X, metric|measure :|be X, X as evaluation|metric, we report X,
+                # X on @name|abbreviated|technical""",
+        }, share=0.01, requires="X !@cited !@introduction_section !@method_section, X @evaluation|finding !@cited",
+        terms="""accuracy, precision, recall, F1 = F-score = F-measure = F1-score = F1-measure = F 1, perplexity,
+            average precision = mean average precision, AUC = area under the curve = area under the ROC curve,
+            RMSE = root mean square error = root mean squared error"""),
     ),
-    {3: """X:parameter|size|dimension|vector|matrix|epoch|batch|unit|state|layer|weight|token|word|sentence|length,
-        X be set, set X to, X et, X ="""},
+    noise={2: """X:parameter|size|dimension|vector|matrix|epoch|batch|unit|state|layer|weight|length|probability|
+        distribution|node|label|tag|rate|loss, X be set, set X to, X =,
+        X~molecular|underlying|possible|potential|further|detailed"""},
 )  # fmt: skip
 
-_ARM = "X group|arm, receive|undergo X, assign|randomize|allocate to X, treat with X, X ( n =, X # mg, mg of X"
+_ARM = {  # what is true of both arms of a trial
+    1.5: """X group|arm, assign|randomize|allocate to X, treat with X, X # mg|g|gy, mg of X, X @echo,
+        X intervention|program|therapy|treatment""",
+    1: """receive|undergo X, X ( n =, assign|randomize|allocate ... X,
+        X:therapy|*therapy|training|program|intervention|block|supplementation""",
+    0.5: "X @technical, X @title",
+    -0.7: "X @once, X @plural",
+}
 TRIAL_ROWS = RowSet(
     "trials",
     (
         Kind("population", {
-            5: """patient|woman|man|adult|child|people|individual|survivor|participant|subject|adolescent|infant|
-                person with X, X patient|survivor, X:woman|man|adult|child|survivor|adolescent|infant|volunteer|
-                outpatient|inpatient|student|veteran|smoker|mother|resident|worker|neonate|girl|boy|nurse|athlete""",
-            2.5: """diagnose with X, diagnosis of X, treatment|therapy|surgery of|for X, in|for X @title, X who,
-                X be randomize|enrol|recruit|assign|include, X:cancer|carcinoma|disease|disorder|syndrome|*itis,
+            4: """patient|woman|man|adult|child|people|individual|survivor|participant|subject|adolescent|infant|
+                person with X, X:woman|man|adult|child|survivor|adolescent|infant|volunteer|outpatient|inpatient|
+                student|veteran|smoker|mother|resident|worker|neonate|girl|boy|nurse|athlete""",
+            3: "X patient|survivor, diagnose with X, after|during|following|undergoing X @title",
+            2: """X be randomize|enrol|recruit|assign|include, X:cancer|carcinoma|disease|disorder|syndrome|*itis,
                 patient|woman|child|adult undergo X""",
-            1: "X @title, X @data",
-        }, share=0.05, needs_use=False),
+            1: "X @echo, X @data, treatment|therapy|surgery of|for X, in|for X @title, X who",
+        }, share=0.05, requires=""),
         Kind("intervention", {
-            4: """effect|efficacy|effectiveness|safety|impact|trial|study|addition|comparison|evaluation of X @title,
-                X versus|vs|compared @title, ^ X @title, X for|in|on|to|improve|reduce|prevent @title,
-                with|without X @title !@plural""",
-            3: f"""{_ARM}, X versus|vs, X intervention|program|therapy|treatment,
-                effect|efficacy|effectiveness|addition of X, X or placebo""",
-            2: """X @title, assign|randomize|allocate|receive ... X,
-                X:therapy|training|program|intervention|exercise|block|supplementation|*therapy,
-                X be effective|safe|superior, X improve|reduce|prevent, X plus, plus X""",
-            1: "X @technical, X @conclusion",
-        }, share=0.05),
+            **_ARM,
+            3: """comparing|evaluating X @title, effect|efficacy|effectiveness|safety|impact|trial|study|addition|
+                comparison|evaluation|role|use of X @title""",
+            2: """X ... versus|vs|compared @title, ^|:|[ X @title, X for|in|on|to|improve|reduce|prevent @title,
+                with or|and without X, X or placebo""",
+            1.1: """X versus|vs, effect|efficacy|effectiveness|addition|safety of X, X be effective|safe|superior,
+                X improve|reduce|prevent""",
+            -2: """after|during|following|undergoing|receiving X @title, on X @title, in X @title,
+                prevent|reduce|improve|prevention|treatment X, prevention|treatment|risk of X""",
+        }, share=0.04),
         Kind("comparator", {
-            7: "X @comparator_term, X:sham|saline, X:control @word",
-            4: """versus|vs X, than X, compared with|to X, than with|in X, assign|randomize|allocate|receive ... or X,
-                superior|inferior|noninferior|non-inferior|relative to X, X alone""",
-            3: _ARM,
-            0.5: "X @technical",
-        }, share=0.03, terms="""placebo = placebo-controlled = placebo control = placebos, usual care =
-            treatment as usual = care as usual = usual treatment = routine care = usual care control,
-            standard care = standard of care,
-            waiting list = wait-list = wait-list control = waiting-list control = wait-listed,
-            no treatment = no intervention"""),
+            **_ARM,
+            7: "X @comparator_term",
+            4: """versus|vs X @title, compared with|to X @title, comparing|comparison ... with|to|and X @title,
+                X:sham|saline|control|care|observation, X~no""",
+            2.5: """versus|vs X, than X, assign|randomize|allocate|receive ... or X,
+                superior|inferior|noninferior|non-inferior|relative to X, X alone, X ( control, or X @title,
+                X with or|and without""",
+            1.6: """compared with|to X, than with|in|for X, X~standard|conventional|routine|usual,
+                between ... and X group|arm""",
+        }, share=0.03, terms="""placebo = placebo-controlled = placebo control,
+            usual care = usual care control = care as usual, treatment as usual, standard care = standard of care,
+            standard treatment, wait-list = waiting list = wait-list control = waiting-list control = wait-listed,
+            no treatment, no intervention, control group = control arm = control condition"""),
         Kind("outcomes", {
-            4: """outcome|endpoint|point|measure be|include X, outcome|endpoint|point : X, X be primary|secondary,
-                X:survival|mortality|recurrence|toxicity|event|life|response|pain|death|stay|remission|relapse""",
-            2.5: """improve|reduce|increase|decrease|prevent|lower|higher|less|fewer|better|greater X,
+            4: "outcome|endpoint|point|measure be|include|: X, X be primary|secondary",
+            2.5: """X @finding, X:survival|mortality|recurrence|toxicity|event|life|response|pain|death|stay|remission|
+                relapse, X be higher|lower|similar|greater|reduce|improve|increase|decrease|better|longer|shorter""",
+            1.5: """improve|reduce|increase|decrease|prevent|lower|higher|less|fewer|better|greater X, X~improved|
+                reduced|increased|decreased|lower|higher|fewer|better|greater|longer|shorter|median|mean,
                 improvement|reduction|increase|decrease|change|difference in X,
-                incidence|rate|risk|severity|duration of X,
-                X be higher|lower|similar|greater|reduce|improve|increase|decrease|better|longer|shorter,
-                X be assess|measure|evaluate|record, assess|measure X, X score|level|rate, X be #,
+                incidence|rate|risk|severity|duration|prevention of X, X be assess|measure|evaluate|record, X be #,
                 X ( p|hr|hazard|or|rr|#, effect|impact ... on X, X occur|improve|increase|decrease,
-                X:scale|inventory|questionnaire|index|rate|score""",
-            1: "X @finding, X @evaluation, X ... p <|=, outcome|endpoint ... X",
-        }, share=0.15),
-        Kind("design", {9: "X @design_term"}, terms="""randomized = randomly assigned = randomly allocated =
+                X:scale|inventory|questionnaire|index|rate|score|time, outcome|endpoint ... X""",
+            0.7: "X @evaluation, X @conclusion, assess|measure X, X score|level|rate, X ... %",
+            -1.5: "X group|arm, receive|undergo X",
+        }, share=0.2, terms="adverse events = adverse effects = side effects, serious adverse events, quality of life"),
+        Kind("design", {12: "X @design_term"}, terms="""randomized = randomly assigned = randomly allocated =
             randomization = randomly divided = random assignment, double-blind = double-blinded = double-masked,
             single-blind = single-blinded = assessor-blinded = assessor-blind, open-label, crossover,
             multicenter = multicentric = multi-institutional = multisite, single-center, parallel-group = parallel-arm,
@@ -132,9 +219,12 @@ TRIAL_ROWS = RowSet(
             intention-to-treat = intent-to-treat, post hoc, study protocol = trial protocol, case report, case series,
             quasi-experimental"""),
     ),
-    {3: "X:analysis|test|regression|model|interval|ratio|age|hospital|center|registration"},
-    signs=r"(?s)(?=.*\b(?:patients|participants|women|children|adults|subjects|volunteers)\b)"
-    r"(?=.*\b(?:randomi[sz]ed|randomly (?:assign|allocat|divid)|placebo|trial\b|cohort))",
+    noise={4: """X:analysis|test|regression|model|interval|ratio|range|deviation|difference|variance|age|hospital|
+        center|registration|study|trial|'effect|strategy"""},
+    signs=(
+        r"\b(?:patients|participants|women|men|children|infants|adults|subjects|volunteers)\b",
+        r"\b(?:randomi[sz]ed|randomly (?:assign|allocat|divid)|placebo|trial\b|cohort|double-blind)",
+    ),
 )  # fmt: skip
 
 ROW_SETS = {rows.name: rows for rows in (RESEARCH_ROWS, TRIAL_ROWS)}
@@ -148,5 +238,5 @@ def custom_rows(cues: Mapping[str, str | Sequence[str]]) -> RowSet:
         patterns = [cue for cue in listed if "X" in cue.replace(":", " ").replace("~", " ").split()]
         words = "|".join(word for cue in listed if cue not in patterns for word in cue.split())
         by_weight = {5: ", ".join([*patterns, *([f"X~{words}"] if words else [])]), 1.5: f"X @row{number}"}
-        kinds.append(Kind(name, by_weight | ({2: f"{words} X, X {words}"} if words else {}), 0.05, needs_use=False))
+        kinds.append(Kind(name, by_weight | ({2: f"{words} X, X {words}"} if words else {}), share=0.05, requires=""))
     return RowSet("custom", tuple(kinds))

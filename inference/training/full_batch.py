@@ -8,6 +8,7 @@ from ..likelihoods.base import Sweep
 from ..options import FitOptions
 from ..program import Program
 from ..runtime import Runtime
+from ..svi.closed_form import use_closed_forms
 from ..svi.engine import Engine
 from ..svi.hyperparameters import Hyperparameters
 from ..svi.steps import m_step
@@ -30,6 +31,7 @@ class FullBatch:
         self.max_steps = options.steps or 300
         self.engine = Engine(program, runtime, self._first_batch(), self.collapsed)
         self.schedule = Schedule.choose(self.engine, options, batcher.training.counts.nnz / batcher.size)
+        use_closed_forms(self.engine)
         # On the device, so that a recorded step could be replayed with other factors.
         self.relaxations, self._factors = self.engine.data.full(SWEEPS, 1), (1.0,) * SWEEPS
         self._drift = 0.0  # of the learned priors, read between steps

@@ -1,5 +1,6 @@
-"""Meta tensors stand in for a GPU: they hold no data, so any wait for a value raises."""
+"""Steps on meta tensors, which stand in for a GPU: they hold no data, so any wait for a value raises."""
 
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,36 +9,69 @@ import pyro
 import pyro.distributions as dist
 import pytest
 import torch
+from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import differentia
 from differentia.inference import FitError, FitOptions
+from differentia.inference.analysis.handlers import Parameters
 from differentia.inference.analysis.values import random_value
 from differentia.inference.data import Batcher
 from differentia.inference.program import Program
 from differentia.inference.runtime import Runtime, isolated
 from differentia.inference.sweep.torch_backend import TorchSweeper
+from differentia.inference.training import full_batch, minibatch
 from differentia.inference.training.full_batch import FullBatch
 from differentia.inference.training.minibatch import Minibatch
+from differentia.inference.transfers import without_waiting
 from differentia.models import STORY_NAMES, Learned, Rows, WordMixture, get_story
 
 EDITS = [str(path) for path in sorted((Path(__file__).parents[2] / "docs" / "edits").glob("*.py"))]
 
 
-class HostTensors(TorchDispatchMode):
-    """Notes operations that mix the host's tensors with the device's, copies included."""
+META = torch.device("meta")
+# These return on meta tensors, but on a card they read an error code or a size.
+SYNCHRONOUS = ("_linalg_eigh", "_linalg_svd", "_linalg_check_errors", "multinomial", "bincount", "unique")
+
+
+class Waits(TorchDispatchMode):
+    """Notes operations that would block on a card: those above, and ordinary copies from the host."""
 
     def __init__(self):
         super().__init__()
-        self.mixed = []
+        self.found = []
 
     def __torch_dispatch__(self, function, types, args=(), kwargs=None):
-        result = function(*args, **(kwargs or {}))
-        tensors = [t for t in tree_leaves([args, kwargs, result]) if isinstance(t, torch.Tensor) and t.dim()]
-        if len({tensor.device for tensor in tensors}) > 1:
-            self.mixed.append(function)
+        result, kwargs = function(*args, **(kwargs or {})), kwargs or {}
+        is_copy = function.__name__.startswith("_to_copy")
+        tensors = [
+            t for t in tree_leaves([args, kwargs, result]) if isinstance(t, torch.Tensor) and (t.dim() or is_copy)
+        ]
+        is_mixed = len({tensor.device for tensor in tensors}) > 1 and not kwargs.get("non_blocking")
+        if is_mixed or function.__name__.startswith(SYNCHRONOUS):
+            self.found.append(function.__name__)
         return result
+
+
+class Constructions(TorchFunctionMode):
+    """Notes `torch.tensor(0.3, device=...)` and its like. On a card that is a blocking copy, which meta skips."""
+
+    def __init__(self, found):
+        super().__init__()
+        self.found = found
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        result = function(*args, **(kwargs or {}))
+        if function in (torch.tensor, torch.as_tensor, torch.Tensor.new_tensor) and result.is_meta:
+            self.found += [] if isinstance(args[-1], torch.Tensor) and args[-1].is_meta else [function.__name__]
+        return result
+
+
+@contextmanager
+def watching():
+    with Waits() as waits, Constructions(waits.found):
+        yield waits.found
 
 
 @pytest.fixture(scope="module")
@@ -45,50 +79,84 @@ def corpus(planted):
     return planted(documents=10).corpus
 
 
-def on_meta(kind, model, corpus, **options):
-    story, meta = get_story(model), torch.device("meta")
-    program = Program(story, story.defaults, Batcher(corpus, torch.device("cpu")))
-    # Planning looks at values, so it ran on the CPU.
-    program.plan = replace(
-        program.plan,
-        variances={
-            name: replace(variance, power=variance.power.to(meta), decay=variance.decay.to(meta))
-            for name, variance in program.plan.variances.items()
-        },
-        made=[s if s.start is None else replace(s, start=s.start.to(meta)) for s in program.plan.made],
-    )
-    return kind(program, Batcher(corpus, meta), FitOptions(**options), Runtime(meta))
+@pytest.fixture
+def waits_in_a_step(corpus, monkeypatch):
+    def on_meta(record):
+        tensors = {name: value.to(META) for name, value in vars(record).items() if isinstance(value, torch.Tensor)}
+        return replace(
+            record, **tensors, **({"variance": on_meta(record.variance)} if hasattr(record, "variance") else {})
+        )
+
+    def run(kind, model, **options):
+        story, options, batcher = get_story(model), FitOptions(**options), Batcher(corpus, torch.device("cpu"))
+        with isolated(0) as runtime:
+            # Planning looks at values, so it runs on the CPU.
+            program = Program(story, story.defaults, batcher)
+            forms = kind(program, batcher, options, runtime).engine.closed_forms
+            variances = {name: on_meta(variance) for name, variance in program.plan.variances.items()}
+            program.plan = replace(program.plan, variances=variances, made=[*map(on_meta, program.plan.made)])
+            program.parameters = Parameters(program.plan.uses_modules)
+            monkeypatch.setattr(full_batch, "use_closed_forms", lambda engine: None)
+            fitter = kind(program, Batcher(corpus, META), options, Runtime(META))
+            fitter.engine.closed_forms += [(on_meta(form), constant.to(META)) for form, constant in forms]
+            if kind is not Minibatch:
+                fitter.start()
+            with watching() as found:
+                assert fitter.step([0.0] * 20).is_meta
+            return found
+
+    monkeypatch.setattr(minibatch, "_BATCH_SWEEPS", 4)
+    return run
 
 
+def test_the_watch_sees_what_would_wait():
+    x = torch.ones(2, 2, device=META)
+    with pyro.validation_enabled(False), watching() as found:
+        dist.Normal(x, 0.3), torch.ones(2).to(META), x[torch.tensor([0, 1])], torch.linalg.eigh(x)
+    assert [name.partition(".")[0] for name in found] == ["tensor", "_to_copy", "index", "_linalg_eigh"]
+
+
+def test_numbers_and_arrays_reach_the_device_without_waiting():
+    x = torch.ones(2, device=META)
+    with watching() as found, without_waiting(META):
+        made = [torch.tensor(3, device=META), x.new_tensor([1, 2]), torch.as_tensor(np.ones(3), device=META)]
+        made += [torch.ones(2, dtype=torch.int64).to(x), torch.ones(1).to("meta"), torch.tensor(0.5)]
+    assert not found
+    assert [(t.is_meta, t.dtype, t.numel()) for t in made] == [
+        (True, torch.int64, 1),
+        (True, torch.float32, 2),
+        (True, torch.float64, 3),
+        (True, torch.float32, 2),
+        (True, torch.float32, 1),
+        (False, torch.float32, 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"), [(FullBatch, {}), (Minibatch, {"batch_size": 10})], ids=["whole", "batches"]
+)
 @pytest.mark.parametrize("model", [*STORY_NAMES, *EDITS], ids=lambda model: Path(model).stem)
-def test_a_step_stays_on_the_device_and_never_waits(corpus, model):
-    with isolated(0):
-        fitter = on_meta(FullBatch, model, corpus)
-        fitter.start()
-        with HostTensors() as watch:
-            objective = fitter.step([0.0] * 20)
-    assert objective.device.type == "meta"
-    assert not watch.mixed
+def test_a_step_never_waits(waits_in_a_step, model, kind, options):
+    assert not waits_in_a_step(kind, model, **options)
 
 
-def test_gradient_steps_and_shared_scales_never_wait(corpus):
+def test_gradient_steps_and_learned_scales_never_wait(waits_in_a_step):
     def model(data):
-        scale = pyro.sample("scale", dist.HalfNormal(data.full((), 1)))
+        scale = pyro.sample("scale", dist.HalfNormal(1.0))
         ones = data.full((data.num_groups, data.num_words), 1)
         background = pyro.sample("background", dist.Dirichlet(ones[0]))
         group_words = pyro.sample("deviations", dist.Normal(0 * ones, scale).to_event(2)).softmax(-1)
         with data.documents() as batch:
-            share = pyro.sample("share", dist.Laplace(data.full((), 0), data.full((), 1))).sigmoid()
+            share = pyro.sample("share", dist.Laplace(0, 1)).sigmoid()
             words = WordMixture(Rows(share, background), Rows(1 - share, group_words, batch.groups))
             pyro.sample("words", words, obs=batch.counts)
         return Learned(group_words, background)
 
-    with isolated(0):
-        fitter = on_meta(FullBatch, model, corpus)
-        fitter.start()
-        with HostTensors() as watch:
-            assert fitter.step([]).device.type == "meta"
-    assert not watch.mixed
+    assert not waits_in_a_step(FullBatch, model)
+
+
+def test_a_mean_field_step_never_waits(waits_in_a_step):
+    assert not waits_in_a_step(FullBatch, "contrast", inference="mean-field")
 
 
 def test_planning_draws_on_the_cpu_so_that_a_seed_starts_every_device_alike():
@@ -101,16 +169,6 @@ def test_planning_draws_on_the_cpu_so_that_a_seed_starts_every_device_alike():
 
     with pyro.validation_enabled(False):
         assert torch.equal(generator_after("cpu"), generator_after("meta"))
-
-
-def test_a_minibatch_step_never_waits(corpus):
-    with isolated(0):
-        assert on_meta(Minibatch, "contrast", corpus, batch_size=10).step([]).device.type == "meta"
-
-
-def test_a_mean_field_step_never_waits(corpus):
-    with isolated(0):
-        assert on_meta(FullBatch, "contrast", corpus, inference="mean-field").step([]).device.type == "meta"
 
 
 @pytest.mark.parametrize(("device", "message"), [("cuda:99", "--device cpu|absent"), ("tpu", "choose from auto")])

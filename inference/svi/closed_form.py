@@ -1,0 +1,209 @@
+"""M-steps in closed form for the blocks of dTM-SAGE, which need neither autograd nor a trace of the story.
+
+A block is recognised by its form, in a trace at far-flung parameters. Any edit that changes the form falls back to
+`blocks.BlockOptimizer`, which the tests also take as the reference.
+"""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.distributions import Dirichlet, Exponential, Gamma, LogNormal, Normal
+
+from ...models import Jeffreys
+from ..analysis.handlers import Parameters, Trace
+from ..analysis.plan import Block
+from ..likelihoods.mixture import MixtureEStep
+from ..sweep.sums import summing_dtype
+from .elbo import site_terms
+from .engine import ClosedForm, Engine
+from .gamma import Variance, mean_precision
+from .newton import in_logs
+
+_FAR = 12  # how far parameters are moved, so that a clamp or another late bend in the story shows
+
+
+@dataclass(frozen=True)
+class SparseDeviations:
+    """Word distributions softmax(θ + η_g), with softmax(θ) ~ Dirichlet(α), η ~ Normal(μ, σ) and a Gamma over σ."""
+
+    block: Block
+    sites: frozenset[str]
+    table: int  # the mixture's component
+    logits: str  # the parameters θ (words), η (groups x words), and σ's shape and rate (groups x words)
+    deviations: str
+    gamma: tuple[str, ...]
+    prior: Tensor  # α
+    mean: Tensor  # μ
+    variance: Variance
+
+    def step(self, engine: Engine, rate: float) -> Tensor:
+        assert isinstance(engine.e_step, MixtureEStep)
+        parameters, table = engine.parameters, engine.e_step.tables[self.table]
+        logits, deviations = parameters.release(self.logits), parameters.release(self.deviations)
+        shape, inverse_scale = (parameters[name] for name in self.gamma)
+        counts, precision = table.counts.view(deviations.shape), mean_precision(shape, inverse_scale)
+        moves = sage_moves(logits, deviations, counts, self.prior, self.mean, precision)
+        for parameter, move in zip((logits, deviations), moves, strict=True):
+            parameter.add_(move)
+        table.base.copy_((logits + deviations).softmax(-1).view(-1, 1))
+        best = self.variance.best_gamma((deviations - self.mean).square_().mul_(0.5), shape)
+        shape.copy_(best[0])
+        return inverse_scale.copy_(best[1]).sum()
+
+    def bound(self, parameters: Parameters) -> Tensor:
+        squares = (parameters[self.deviations] - self.mean).square_()
+        shape, inverse_scale = (parameters[name] for name in self.gamma)
+        terms = self.variance.bound(shape, inverse_scale)
+        terms.addcmul_(squares, mean_precision(shape, inverse_scale), value=-0.5)
+        return terms.sum() + (self.prior * parameters[self.logits].log_softmax(-1)).sum()
+
+
+def sage_moves(
+    logits: Tensor, deviations: Tensor, counts: Tensor, prior: Tensor, mean: Tensor, precision: Tensor
+) -> tuple[Tensor, Tensor]:
+    """An approximate Newton step in θ and η for  Σ c log softmax(θ + η) + Σ α log softmax(θ) - Σ τ (η - μ)² / 2.
+
+    With each group's log normaliser as one more variable, the Hessian in η is diagonal, and η is eliminated exactly.
+    One Gauss-Seidel pass then solves the Schur complement for θ and for the normalisers.
+
+    Args:
+        logits: θ, one for each word.
+        deviations: η, groups x words.
+        counts: the expected counts c, groups x words.
+        prior: α, one for each word.
+        mean: μ, groups x words.
+        precision: τ = E[1/σ], groups x words.
+    """
+    predicted = (logits + deviations).softmax(-1).mul_(counts.sum(-1, keepdim=True))
+    residual, curvature = counts - predicted, predicted + precision
+    alone = residual.addcmul(precision, deviations - mean, value=-1).div_(curvature)  # η's move if all else stood still
+    residual.addcmul_(predicted, alone, value=-1)
+    absorbed = predicted.div_(curvature)  # the part of a change in θ that η would take back
+    schur, of_prior = absorbed * precision, logits.softmax(-1).mul_(prior.sum())
+    of_logits = residual.sum(0).add_(prior).sub_(of_prior).div_(schur.sum(0).add_(of_prior).clamp_min_(1e-6))
+    residual.addcmul_(schur, of_logits, value=-1)
+    of_normalisers = residual.sum(-1, keepdim=True).div_(schur.sum(-1, keepdim=True).clamp_min_(1e-6))
+    of_deviations = in_logs(alone.addcmul_(absorbed, of_logits, value=-1))
+    return in_logs(of_logits), of_deviations.addcmul_(absorbed, in_logs(of_normalisers), value=-1)
+
+
+@dataclass(frozen=True)
+class Burstiness:
+    """The concentration c of a Dirichlet-multinomial, with a Normal prior on log c."""
+
+    block: Block
+    sites: frozenset[str]
+    mean: Tensor
+    precision: Tensor
+
+    def step(self, engine: Engine, rate: float) -> Tensor:
+        """One Newton step in log c on  Σ_d draws_d log c - log Γ(c + n_d) + log Γ(c), plus the prior."""
+        e_step, data, free = engine.e_step, engine.data, engine.parameters.release(self.block.parameters[0])
+        assert isinstance(e_step, MixtureEStep) and e_step.concentration is not None
+        now = free.to(summing_dtype(free)).exp()  # the differences below cancel where c is large
+        ends = data.lengths.to(now.dtype) + now
+        predicted = (ends.digamma() - now.digamma()).sum() * now
+        bend = predicted.addcmul((ends.polygamma(1) - now.polygamma(1)).sum(), now.square())
+        draws = torch.stack([counts.sum() for counts in e_step.document_counts]).sum()
+        slope, bend = engine.runtime.processes.sum([draws - predicted, bend.clamp_min_(0)])
+        scale = data.plate_size / data.size
+        slope = ((self.mean - free) * self.precision).add(slope, alpha=scale)
+        free.add_(in_logs(slope / self.precision.add(bend, alpha=scale)), alpha=rate)
+        e_step.concentration.copy_(free.exp())
+        return free
+
+    def bound(self, parameters: Parameters) -> Tensor:
+        return (parameters[self.block.parameters[0]] - self.mean).square_().mul_(self.precision).mul_(-0.5)
+
+
+def use_closed_forms(engine: Engine) -> None:
+    """Give the engine a closed form for each block that has one."""
+    plan, parameters = engine.plan, engine.parameters
+    pooled = {*plan.watched, *(name for block in plan.pooling.together for name in block.parameters)}
+    blocks = [
+        b for b in plan.blocks if b.newton and b.in_likelihood and not (b.local or b.waits or pooled & {*b.parameters})
+    ]
+    blocks = [block for block in blocks if len(block.parameters) <= 2]
+    if type(engine.e_step) is not MixtureEStep or not blocks:
+        return
+    moved = {name: parameters.release(name) + _FAR * _ripple(parameters[name]) for b in blocks for name in b.parameters}
+    gammas = [name for site in plan.variances for name in plan.closed_form[site]]
+    far = copy.copy(engine)
+    far.parameters = parameters.updated({name: parameters[name] * (2 + _ripple(parameters[name])) for name in gammas})
+    far.parameters.free |= moved
+    with torch.random.fork_rng([]):
+        trace = far.trace()
+    forms = [form for block in blocks for find in (_deviations, _burstiness) for form in find(far, trace, block)]
+    for name in gammas:  # they are about to change in place
+        parameters.assign(name, parameters[name].clone(memory_format=torch.contiguous_format))
+    for form in forms:
+        terms = [value.sum() for site, value in site_terms(engine.current, engine.e_step, only=form.sites)]
+        engine.closed_forms.append((form, torch.stack(terms).sum() - form.bound(parameters)))
+
+
+def _deviations(engine: Engine, trace: Trace, block: Block) -> Iterator[ClosedForm]:
+    plan, graph = engine.plan, engine.plan.dependencies
+    names = sorted(block.parameters, key=lambda name: engine.parameters[name].dim())
+    values = [engine.parameters[name] for name in names]
+    if [value.dim() for value in values] != [1, 2] or values[0].shape != values[1].shape[1:]:
+        return
+    for index, sources in enumerate(graph.tables):
+        if len(sources) != 2 or not sources <= plan.points & trace.guide.keys():
+            continue
+        background, deviations = sorted(sources, key=lambda name: trace.model[name].value.dim())
+        if len(graph.parents[deviations]) != 1 or not graph.parents[deviations] <= plan.variances.keys():
+            continue
+        (variances,), logs = graph.parents[deviations], values[0].log_softmax(-1)
+        normal, component = trace.model[deviations].base, trace.words.fn.components[index]
+        if (
+            _is_point(engine, trace, background, Dirichlet, logs.exp(), -logs.sum())
+            and _is_point(engine, trace, deviations, Normal, values[1], logs.new_zeros(()))
+            and _is_plain(trace, variances, (Exponential, Gamma, Jeffreys))
+            and not (graph.parents[background] or plan.variances[variances].absorbing)
+            and graph.children(variances) == [deviations]
+            and component.width == 1
+            and _close(component.table, (values[0] + values[1]).softmax(-1))
+            and _close(normal.scale.square(), trace.model[variances].value)
+            and torch.equal(normal.loc, engine.current.model[deviations].base.loc)
+        ):
+            prior, gamma = trace.model[background].base.concentration, plan.closed_form[variances]
+            logits, point = names
+            yield SparseDeviations(
+                block, sources | {variances}, index, logits, point, gamma, prior, normal.loc, plan.variances[variances]
+            )
+
+
+def _burstiness(engine: Engine, trace: Trace, block: Block) -> Iterator[ClosedForm]:
+    graph, free = engine.plan.dependencies, engine.parameters[block.parameters[0]]
+    sites, concentration = graph.weights[-1], trace.words.fn.concentration
+    if len(block.parameters) == len(sites) == 1 and not free.dim() and sites <= engine.plan.points & trace.guide.keys():
+        (name,) = sites
+        is_plain = not graph.parents[name] and _is_point(engine, trace, name, LogNormal, free.exp(), -free)
+        if is_plain and _close(concentration, free.exp()):
+            yield Burstiness(block, sites, trace.model[name].base.loc, trace.model[name].base.scale ** -2)
+
+
+def _is_point(engine: Engine, trace: Trace, name: str, prior: type, value: Tensor, log_density: Tensor) -> bool:
+    """Whether a site has this prior and this Delta for a guide, and enters the log joint in one other place."""
+    graph, guide = engine.plan.dependencies, trace.guide[name]
+    is_alone = sum(name in term for term in graph.all()) == 2 and _is_plain(trace, name, prior)
+    return is_alone and _close(guide.value, value) and _close(guide.log_prob().sum(), log_density)
+
+
+def _is_plain(trace: Trace, name: str, prior: type | tuple[type, ...]) -> bool:
+    """Whether a site is neither masked nor scaled, and has this prior."""
+    sites = trace.model[name], trace.guide[name]
+    is_whole = all(site.mask is None and not isinstance(site.scale, Tensor) and site.scale == 1 for site in sites)
+    return is_whole and isinstance(sites[0].base, prior) and sites[0].fn.shape() == sites[1].value.shape
+
+
+def _close(found: Tensor, expected: Tensor) -> bool:
+    return found.shape == expected.shape and torch.allclose(found, expected, rtol=1e-4, atol=1e-30)
+
+
+def _ripple(like: Tensor) -> Tensor:
+    """Irregular numbers from -1 to 1, without drawing on the fit's generator."""
+    return torch.arange(1, like.numel() + 1, device=like.device).sin().view(like.shape).to(like.dtype)

@@ -7,6 +7,7 @@ A block is recognised by its form, in a trace at far-flung parameters. Any edit 
 import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -40,18 +41,21 @@ class SparseDeviations:
     variance: Variance
 
     def step(self, engine: Engine, rate: float) -> Tensor:
-        assert isinstance(engine.e_step, MixtureEStep)
-        parameters, table = engine.parameters, engine.e_step.tables[self.table]
+        parameters, table = engine.parameters, _mixture(engine).tables[self.table]
         logits, deviations = parameters.release(self.logits), parameters.release(self.deviations)
         shape, inverse_scale = (parameters[name] for name in self.gamma)
         counts, precision = table.counts.view(deviations.shape), mean_precision(shape, inverse_scale)
         moves = sage_moves(logits, deviations, counts, self.prior, self.mean, precision)
         for parameter, move in zip((logits, deviations), moves, strict=True):
             parameter.add_(move)
-        table.base.copy_((logits + deviations).softmax(-1).view(-1, 1))
+        self.publish(engine)
         best = self.variance.best_gamma((deviations - self.mean).square_().mul_(0.5), shape)
         shape.copy_(best[0])
         return inverse_scale.copy_(best[1]).sum()
+
+    def publish(self, engine: Engine) -> None:
+        words = (engine.parameters[self.logits] + engine.parameters[self.deviations]).softmax(-1)
+        _mixture(engine).tables[self.table].base.copy_(words.view(-1, 1))
 
     def bound(self, parameters: Parameters) -> Tensor:
         squares = (parameters[self.deviations] - self.mean).square_()
@@ -101,8 +105,7 @@ class Burstiness:
 
     def step(self, engine: Engine, rate: float) -> Tensor:
         """One Newton step in log c on  Σ_d draws_d log c - log Γ(c + n_d) + log Γ(c), plus the prior."""
-        e_step, data, free = engine.e_step, engine.data, engine.parameters.release(self.block.parameters[0])
-        assert isinstance(e_step, MixtureEStep) and e_step.concentration is not None
+        e_step, data, free = _mixture(engine), engine.data, engine.parameters.release(self.block.parameters[0])
         now = free.to(summing_dtype(free)).exp()  # the differences below cancel where c is large
         ends = data.lengths.to(now.dtype) + now
         predicted = (ends.digamma() - now.digamma()).sum() * now
@@ -112,8 +115,11 @@ class Burstiness:
         scale = data.plate_size / data.size
         slope = ((self.mean - free) * self.precision).add(slope, alpha=scale)
         free.add_(in_logs(slope / self.precision.add(bend, alpha=scale)), alpha=rate)
-        e_step.concentration.copy_(free.exp())
+        self.publish(engine)
         return free
+
+    def publish(self, engine: Engine) -> None:
+        cast(Tensor, _mixture(engine).concentration).copy_(engine.parameters[self.block.parameters[0]].exp())
 
     def bound(self, parameters: Parameters) -> Tensor:
         return (parameters[self.block.parameters[0]] - self.mean).square_().mul_(self.precision).mul_(-0.5)
@@ -198,6 +204,10 @@ def _is_plain(trace: Trace, name: str, prior: type | tuple[type, ...]) -> bool:
     sites = trace.model[name], trace.guide[name]
     is_whole = all(site.mask is None and not isinstance(site.scale, Tensor) and site.scale == 1 for site in sites)
     return is_whole and isinstance(sites[0].base, prior) and sites[0].fn.shape() == sites[1].value.shape
+
+
+def _mixture(engine: Engine) -> MixtureEStep:
+    return cast(MixtureEStep, engine.e_step)
 
 
 def _close(found: Tensor, expected: Tensor) -> bool:

@@ -30,6 +30,9 @@ class ClosedForm(Protocol):
     def step(self, engine: "Engine", rate: float) -> Tensor:
         """Returns a scalar that is finite only if all went well."""
 
+    def publish(self, engine: "Engine") -> None:
+        """Give the E-step what the story would compute from the block's parameters."""
+
     def bound(self, parameters: Parameters) -> Tensor:
         """The sites' terms of the ELBO, up to a constant."""
 
@@ -84,6 +87,8 @@ class Engine:
         """Run the story again after its parameters have changed."""
         self.current = self.trace()
         self.e_step.read(self.current)
+        for form, _ in self.closed_forms:  # so that a resumed run has the same rounding
+            form.publish(self)
 
     def site_bound(self) -> Tensor | float:
         """This process's part of the ELBO, without the words and the sites that are collapsed."""

@@ -96,7 +96,10 @@ def test_a_sound_kernel_passes_its_trial_once(problem, monkeypatch, caplog, widt
 
 @pytest.mark.parametrize(
     ("fault", "notice"),
-    [(lambda arguments: arguments[:-4] + [1.0] + arguments[-3:], "disagrees"), (lambda _: 1 / 0, "cannot run here")],
+    [
+        (lambda arguments: [*arguments[:-4], torch.ones_like(arguments[-4]), *arguments[-3:]], "disagrees"),
+        (lambda _: 1 / 0, "cannot run here"),
+    ],
 )
 def test_a_faulty_kernel_gives_way_with_one_notice(problem, monkeypatch, caplog, fault, notice):
     counts, components, *_ = problem(5)

@@ -159,7 +159,7 @@ class GridCell:
 
     def leading(self, characters: int) -> int:
         """Return how many of the first terms fit so many characters with their counts, and at least 1."""
-        ends = accumulate(len(term.name) + 6 for term in self.terms)
+        ends = accumulate(len(term.name) + len(term.note) + 6 for term in self.terms)
         return max(sum(end <= characters for end in ends), 1)
 
 

@@ -20,11 +20,16 @@ def table_parts(comparison: Comparison) -> list[Part]:
         return []
     cells = _Cells(comparison)
     rows = [
-        GridRow(row.name, row.words, [cells.make(row, cell) for cell in row.cells], not row.lists_concepts)
+        GridRow(row.name, [] if row.lists_concepts else row.words, cells.of(row), is_quoted=not row.lists_concepts)
         for row in comparison.aspects
     ]
     columns = [(group.name, wording.count(group.documents, "document")) for group in comparison.groups]
-    records = [record for row in comparison.aspects for cell in row.cells for record in cells.records(row, cell)]
+    records = [
+        record
+        for row, shown in zip(comparison.aspects, rows, strict=True)
+        for cell, own in zip(row.cells, shown.cells, strict=True)
+        for record in cells.records(row, cell, own.text or shown.empty)
+    ]
     key = _key(comparison, rows)
     return [Part("table", "Table", [Grid(columns, rows, key, records=[*records, {"kind": "key", "text": key}])])]
 
@@ -50,7 +55,10 @@ class _Cells:
                 if key := paper.metadata.get("key"):
                     self.keys[paper.group, entry.aspect, entry.term].append(key)
 
-    def make(self, row: Aspect, cell: Cell) -> GridCell:
+    def of(self, row: Aspect) -> list[GridCell]:
+        return [self._cell(row, cell) for cell in row.cells]
+
+    def _cell(self, row: Aspect, cell: Cell) -> GridCell:
         terms = [self._term(row, cell.group, word) for word in cell.words]
         if cell.participants:
             terms.append(self._sample_size(cell.group, cell.participants))
@@ -60,9 +68,8 @@ class _Cells:
             note = f"{cell.share:.0%} of its sentences, in {wording.count(cell.documents, 'document')}"
         return GridCell(terms, quotes(cell.sentences, "", labelled=False).quotes, note)
 
-    def records(self, row: Aspect, cell: Cell) -> Iterator[Record]:
+    def records(self, row: Aspect, cell: Cell, text: str) -> Iterator[Record]:
         place = {"aspect": row.name, "group": cell.group, "group_documents": self.sizes[cell.group]}
-        text = self.make(row, cell).text
         yield place | {"kind": "cell", "text": text, "share": cell.share, "documents": cell.documents}
         for rank, word in enumerate(cell.words, 1):
             yield word_record(word, self.is_tested) | place | {"kind": "cell word", "rank": rank}
@@ -93,7 +100,7 @@ class _Cells:
 def _key(comparison: Comparison, rows: list[GridRow]) -> str:
     """Say how to read the table, naming only what it holds."""
     terms = [term for row in rows for cell in row.cells for term in cell.terms]
-    key = ["n/N: n of the group’s N documents."]
+    key = ["Each count is of the group’s documents."]
     if any(term.mark for term in terms):
         marks = f"{wording.MORE} more, {wording.LESS} less often"
         key.append(f"{marks} than in {wording.others(comparison)} (q < {SIGNIFICANCE}); the rest is description.")

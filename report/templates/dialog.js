@@ -3,7 +3,7 @@ const dialog = byId("word");
 const views = {}; // by kind, a function from the view to its title and contents
 const kept = { ...history.state?.kept }; // what outlives a reload
 const fingerprint = byId("data").textContent.slice(-16); // gzip ends with a checksum
-const buttons = () => [...byId("contexts").querySelectorAll("button")];
+const buttons = () => [...byId("contexts").querySelectorAll("button, a")];
 let before; // the focus and the scroll position when it opened
 let leaving = false;
 let pressedOutside = false;
@@ -63,9 +63,11 @@ addEventListener("popstate", () => {
   showCurrentView();
 });
 addEventListener("DOMContentLoaded", showCurrentView);
-document.addEventListener("click", ({ target }) => {
-  const button = target.closest("[data-view]");
-  if (button) openView(JSON.parse(button.dataset.view));
+document.addEventListener("click", (event) => {
+  const control = event.target.closest("[data-view]");
+  if (!control) return;
+  event.preventDefault();
+  openView(JSON.parse(control.dataset.view));
 });
 
 byId("group-menu")?.addEventListener("click", ({ currentTarget }) => currentTarget.hidePopover());

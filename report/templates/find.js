@@ -66,7 +66,7 @@ function answer() {
     resultList("Concepts", results.terms, "plain", termResult),
     resultList("Words", results.words, "word-list", (index) => item(wordButton(index)), 2 * FOUND_EACH),
     described.length ? html("p", { class: "note" }, ...described) : "",
-    resultList("Documents", results.papers, "plain", (paper) => item(paperButton(paper), " ", html("span", { class: "note" }, data.groups[paper.group] ?? ""))),
+    resultList("Documents", results.papers, "plain", (paper) => item(paperLink(paper), " ", html("span", { class: "note" }, data.groups[paper.group] ?? ""))),
     resultList("Sentences", results.sentences, "quotes", (sentence) => quotation(sentence, pattern, sentence.paper, data.groups[sentence.paper.group])),
     resultList("On this page", results.sections, "word-list", sectionLink, 2 * FOUND_EACH),
     leftOut(),
@@ -86,7 +86,7 @@ finder.addEventListener("keydown", async (event) => {
   clearTimeout(pending);
   await ready;
   answer();
-  if (!found.hidden) found.querySelector("section button")?.click();
+  if (!found.hidden) found.querySelector("section :is([data-word], [data-view], a)")?.click();
 });
 byId("finder").addEventListener("keydown", ({ key }) => {
   if (key !== "Escape") return;
@@ -94,6 +94,6 @@ byId("finder").addEventListener("keydown", ({ key }) => {
   finder.focus();
 });
 document.addEventListener("click", ({ target }) => {
-  if (!dialog.contains(target) && (!target.closest("#finder") || target.closest("a:not(.doi)"))) found.hidden = true;
+  if (!dialog.contains(target) && (!target.closest("#finder") || target.closest("a:not(.doi, [data-view])"))) found.hidden = true;
 });
 document.addEventListener("focusin", ({ target }) => target.closest("main") && (found.hidden = true));

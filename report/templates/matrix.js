@@ -25,8 +25,7 @@ function matrixColumns() {
     const entries = entriesOf(paper, row);
     if (entries.length && !entries[0].term.name) return [data.sentences.get(entries[0].sentence)?.text ?? "not in this file"];
     const shown = entries.filter(({ term }, at) => at < SHOWN_ENTRIES || sought.has(term));
-    const entry = ({ term, direction }) =>
-      html(sought.has(term) ? "mark" : "span", { class: "entry" }, termButton(term, paper.group), direction ? ` (${direction})` : "");
+    const entry = ({ term, direction }) => html(sought.has(term) ? "mark" : "span", { class: "entry" }, termButton(term, paper.group, direction));
     const rest = entries.length - shown.length;
     return [...shown.map(entry), rest ? opener({ kind: "paper", index: paper.index }, html("small", {}, `+${rest} more`)) : ""];
   };
@@ -34,7 +33,7 @@ function matrixColumns() {
     (term.name || (data.sentences.get(sentence)?.text ?? "")) + (direction ? ` (${direction})` : "");
   const papers = [...data.papers.values()];
   return [
-    { name: "document", text: (paper) => paper.citation, draw: (paper) => [paperButton(paper)] },
+    { name: "document", text: (paper) => paper.citation, draw: (paper) => [paperLink(paper)] },
     { name: "group", text: (paper) => data.groups[paper.group] ?? "" },
     papers.some((paper) => paper.probability !== null) && { name: "probability", text: (paper) => paper.probability?.toFixed(2) ?? "" },
     papers.some((paper) => paper.year) && { name: "year", text: (paper) => paper.year },
@@ -77,7 +76,7 @@ views.matrix = (view) => {
       result.querySelectorAll("th button")[at].focus();
     });
     const order = state.sort === at ? { "aria-sort": state.isReversed ? "descending" : "ascending" } : {};
-    return html("th", { scope: "col", ...order }, button);
+    return html("th", { scope: "col", "data-column": name, ...order }, button);
   }
 
   function draw() {
@@ -86,7 +85,7 @@ views.matrix = (view) => {
     const row = (paper) => html("tr", {}, ...columns.map((column) => cell(paper, column)));
     const body = html("tbody");
     const more = paged(body, papers, row, state.length);
-    result.replaceChildren(html("table", {}, html("thead", {}, html("tr", {}, ...columns.map(head))), body), more);
+    result.replaceChildren(html("table", { style: `--columns:${columns.length}` }, html("thead", {}, html("tr", {}, ...columns.map(head))), body), more);
     status.textContent = `${number(papers.length)} of ${counted(sum(data.sizes), "document")}`;
     shown = papers;
   }

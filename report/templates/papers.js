@@ -2,8 +2,11 @@
 const PAGE_SIZE = 30;
 
 const opener = (view, ...children) => html("button", { type: "button", "data-view": JSON.stringify(view) }, ...children);
-const paperButton = (paper, page) => opener({ kind: "paper", index: paper.index }, paper.citation + (page ? `, p. ${page}` : ""));
-const termButton = (term, group) => opener({ kind: "term", index: term.index, group }, term.name);
+// A link, because a button's text cannot flow on in a line.
+const paperLink = ({ index, citation }, page) =>
+  html("a", { href: "#", "data-view": JSON.stringify({ kind: "paper", index }) }, citation + (page ? `, p. ${page}` : ""));
+const termButton = (term, group, direction) =>
+  opener({ kind: "term", index: term.index, group }, term.name, direction ? html("span", { class: "note" }, ` (${direction})`) : "");
 const doiLink = ({ link }) => (link ? [" ", html("a", { class: "doi", href: link, target: "_blank", rel: "noreferrer" }, "DOI")] : []);
 const formsOf = (term) => (term.pattern ??= spelling([term.name, ...term.forms]));
 const entriesOf = (paper, row) => paper.mentions.filter(({ term }) => term.kind === "entry" && term.row === row);
@@ -13,7 +16,7 @@ function quotation(sentence, pattern, paper = sentence.paper, label = "") {
   const text = sentence
     ? html("p", { class: "quote", dir: "auto" }, ...marked(sentence.text, pattern))
     : html("p", { class: "note" }, "Its sentence is not in this file.");
-  const cite = html("cite", {}, paperButton(paper, sentence?.page), ...doiLink(paper));
+  const cite = html("cite", {}, paperLink(paper, sentence?.page), ...doiLink(paper));
   return html("li", {}, label && html("span", { class: "label" }, label), text, cite);
 }
 
@@ -31,7 +34,7 @@ function paged(list, items, draw, size = PAGE_SIZE) {
     const first = list.children.length;
     extend(first + 4 * PAGE_SIZE);
     if (more.closest("dialog")) amendView({ length: list.children.length });
-    list.children[first].querySelector("button")?.focus({ preventScroll: true });
+    list.children[first].querySelector("button, a")?.focus({ preventScroll: true });
   });
   extend(size);
   return more;
@@ -94,13 +97,12 @@ views.term = ({ index, group, length }) => papersBehind(data.terms[index], group
 views.paper = ({ index }) => {
   const paper = data.papers.get(index);
   const belief = paper.probability === null ? "" : ` (probability ${paper.probability})`;
-  const name = ({ term, direction }) => [termButton(term, paper.group), direction ? ` (${direction})` : ""];
-  const listed = (mentions) => html("ul", { class: "word-list" }, ...mentions.map((each) => html("li", {}, ...name(each))));
+  const name = ({ term, direction }) => html("li", {}, termButton(term, paper.group, direction));
   // Entries that one sentence states stand together above it.
   const stated = ([sentence, mentions]) => {
     const pattern = spelling(mentions.flatMap(({ term }) => [term.name, ...term.forms]));
     const item = quotation(data.sentences.get(sentence), pattern, paper);
-    item.prepend(listed(mentions.filter(({ term }) => term.name)));
+    item.prepend(html("ul", { class: "word-list" }, ...mentions.filter(({ term }) => term.name).map(name)));
     if (data.sentences.get(sentence)?.page) item.querySelector("cite").dataset.page = `p. ${data.sentences.get(sentence).page}`;
     return item;
   };

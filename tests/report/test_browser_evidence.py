@@ -75,7 +75,7 @@ def test_every_citation_opens_its_paper(open_page, make_table):
 def test_the_matrix_is_filtered_sorted_and_downloaded_and_back_returns_to_it(open_page, make_table, width):
     page = open_page(make_table(), width)
     page.get_by_role("button", name="Evidence matrix").click()
-    sizes = page.locator(".matrix [data-column=participants]")
+    sizes = page.locator(".matrix td[data-column=participants]")
     expect(sizes).to_have_count(22)
     page.get_by_label("Group").select_option(label="whales")
     expect(sizes).to_have_count(12)
@@ -85,11 +85,11 @@ def test_the_matrix_is_filtered_sorted_and_downloaded_and_back_returns_to_it(ope
         page.locator(".matrix th").get_by_text("participants").click()
         expect(sizes).to_have_text([*order, "", ""])
     assert page.locator("dialog").evaluate("dialog => dialog.scrollWidth <= dialog.clientWidth")
-    page.locator(".matrix td button").first.click()
+    page.locator(".matrix td a").first.click()
     expect(page.locator("#word-title")).to_contain_text("drift.pdf")
     page.go_back()
     expect(sizes).to_have_text(["1200", "620", "40", "", ""])
-    expect(page.locator(".matrix td button").first).to_be_focused()
+    expect(page.locator(".matrix td a").first).to_be_focused()
     head, *rows = rows_of(downloaded(page, "Download"))
     assert [row[head.index("outcomes")] for row in rows[:2]] == ["tumor center (no difference)", "tumor center (lower)"]
     assert len(rows) == 5

@@ -19,7 +19,7 @@ FIT = {"groups": ["bees", "whales"], "vocabulary": ["pollen", "season", "krill",
 def test_page_has_marked_cited_sentences_without_its_script(make_comparison):
     bees = html.fromstring(report.html_page(make_comparison())).get_element_by_id("group-1")
     assert bees.findtext(".//mark") == "pollen"
-    assert bees.findtext(".//cite/button") == "Lee and Cho (2019) · Field notes · hive.pdf, p. 3"
+    assert bees.findtext(".//cite/a") == "Lee and Cho (2019) · Field notes · hive.pdf, p. 3"
 
 
 def test_page_gives_diagnostics_skipped_files_and_settings(make_comparison, posterior):

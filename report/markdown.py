@@ -88,5 +88,4 @@ def _wording(one: Wording) -> str:
         f"<{_TAGS[mark]}>{markdown(piece)}</{_TAGS[mark]}>" if mark in _TAGS else markdown(piece)
         for piece, mark in one.pieces
     )
-    remarks = [*(f"**{markdown(warning)}**" for warning in one.warnings), *map(markdown, one.notes)]
-    return "\n  - ".join([f"- {text.strip()} *({markdown(one.source)})*", *remarks])
+    return "\n  - ".join([f"- {text.strip()} *({markdown(one.source)})*", *map(markdown, one.notes)])

@@ -271,11 +271,3 @@ def walk(blocks: Sequence[Block]) -> Iterator[Block]:
         yield block
         if isinstance(block, Section | Columns):
             yield from walk(block.blocks if isinstance(block, Section) else block.sections)
-
-
-def __getattr__(name: str) -> Any:
-    if name.startswith("_"):
-        raise AttributeError(name)
-    from . import curves, facts
-
-    return getattr(curves if name.startswith("Curve") else facts, name)

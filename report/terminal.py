@@ -180,5 +180,4 @@ def _wording(one: Wording) -> Iterator[Line]:
         yield _line(one.folded, "dim", lead) if one.folded else Line(text, lead)
     if one.source:
         yield _line(f"[{one.source}]", "dim", "    ")
-    yield from (_line(warning, _TONES["warning"], "    ! ") for warning in one.warnings)
     yield from (_line(note, "dim", "    ") for note in one.notes)

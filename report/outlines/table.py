@@ -1,8 +1,8 @@
 """The comparison table and the subjects."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from ...results.comparison import Aspect, Cell, Comparison, SampleSize, Subject, Uptake, Word
 from ...results.evidence import DIRECTIONS, PARTICIPANTS
@@ -48,12 +48,15 @@ class _Cells:
     def __init__(self, comparison: Comparison) -> None:
         self.comparison, self.is_tested = comparison, comparison.separation.tested
         self.sizes = {group.name: group.documents for group in comparison.groups}
+        papers, entries = (matrix.papers, matrix.entries) if (matrix := comparison.matrix) else ([], [])
+        # Exports that number their records give one key to several papers, and such a key cites none.
+        owners = Counter(key for key, _ in {(paper.metadata.get("key"), paper.title) for paper in papers})
+        self.citable = {key for key, size in owners.items() if key and size == 1}
         self.keys: dict[tuple[str, str, str], list[str]] = defaultdict(list)  # by group, row and term
-        if matrix := comparison.matrix:
-            for entry in matrix.entries:
-                paper = matrix.papers[entry.paper]
-                if key := paper.metadata.get("key"):
-                    self.keys[paper.group, entry.aspect, entry.term].append(key)
+        for entry in entries if self.citable else []:
+            paper = papers[entry.paper]
+            if (key := paper.metadata.get("key", "")) in self.citable:
+                self.keys[paper.group, entry.aspect, entry.term].append(key)
 
     def of(self, row: Aspect) -> list[GridCell]:
         return [self._cell(row, cell) for cell in row.cells]
@@ -66,7 +69,8 @@ class _Cells:
             note = f"{cell.documents:,} of {wording.count(self.sizes[cell.group], 'document')} have an entry here"
         else:
             note = f"{cell.share:.0%} of its sentences, in {wording.count(cell.documents, 'document')}"
-        return GridCell(terms, quotes(cell.sentences, "", labelled=False).quotes, note)
+        quoted = quotes(cell.sentences, "", labelled=False).quotes
+        return GridCell(terms, [each if each.key in self.citable else replace(each, key="") for each in quoted], note)
 
     def records(self, row: Aspect, cell: Cell, text: str) -> Iterator[Record]:
         place = {"aspect": row.name, "group": cell.group, "group_documents": self.sizes[cell.group]}

@@ -7,10 +7,10 @@ from .charts import (
     shared_share_by_group,
     shrinkage,
     topics_by_group,
-    units_across_documents,
     word_differences,
 )
 from .trends import trend_curves
+from .units import units_across_documents
 
 __all__ = [
     "convergence",

@@ -9,25 +9,12 @@ import numpy as np
 from ...results.comparison import Comparison
 from ...results.distributions import Distributions
 from ...results.posterior import Posterior
-from ...results.units import Units
 from .. import wording
 from ..escaping import plot_label
-from ..outlines.units import numbered_facts
 from .style import BLUE, GREY, ORANGE, label_points, name_rows, plain_log_ticks, prepare
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-__all__ = [
-    "convergence",
-    "frequency_deviation",
-    "predictive_check",
-    "shared_share_by_group",
-    "shrinkage",
-    "topics_by_group",
-    "units_across_documents",
-    "word_differences",
-]
 
 _TINY = 1e-30
 _MOST_POINTS = 300  # documents drawn for each group
@@ -173,29 +160,6 @@ def predictive_check(observed: float, replicated: np.ndarray, label: str = "", a
     ax.set(xlabel=plot_label(label, 80), ylabel="draws")
     ax.set_title(f"{np.sum(replicated >= observed)} of {len(replicated)} draws reach the observed value", loc="left")
     ax.legend(frameon=False)
-    return ax
-
-
-def units_across_documents(units: Units, top: int = 30, ax: "Axes | None" = None) -> "Axes":
-    """Which documents state each of the first `top` shared facts, and in which sentence. Disputed ones come first."""
-    shown = numbered_facts(units)[:top]
-    ax = prepare(ax, 1.8 + 0.3 * len(shown), 4.2 + 0.5 * len(units.documents))
-    for row, unit in enumerate(shown):
-        first_sentences = dict(sorted(unit.sentences, reverse=True))
-        columns = sorted(first_sentences)
-        colour, marker = (ORANGE, "s") if unit.differs else (BLUE, "o")
-        ax.plot(columns, [row] * len(columns), color=colour, marker=marker, markersize=14, linewidth=1)
-        for column, sentence in first_sentences.items():
-            ax.text(column, row, str(sentence + 1), color="white", size=7.5, ha="center", va="center_baseline")
-    name_rows(ax, [f"{number}. {unit.text or ', '.join(unit.words)}" for number, unit in enumerate(shown, 1)])
-    names = [plot_label(name, 28) for name in units.names]
-    ax.set_xticks(range(len(names)), names, rotation=35, ha="right", rotation_mode="anchor")
-    ax.set_xlim(-0.5, len(names) - 0.5)
-    ax.grid(axis="x", color=GREY, alpha=0.25)
-    disputed = any(unit.differs for unit in shown)
-    ax.set_xlabel("numbers are sentences" + ("\nsquares: the documents disagree" if disputed else ""))
-    title = wording.count(len(units.shared), "shared fact")
-    ax.set_title(title if len(shown) == len(units.shared) else f"{len(shown)} of {title}", loc="left")
     return ax
 
 

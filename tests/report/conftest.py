@@ -31,7 +31,7 @@ from differentia.results.distributions import Distributions
 from differentia.results.evidence import FINDING, PARTICIPANTS, Entry, EvidenceMatrix, Paper, Passage
 from differentia.results.explanation import ExplainedWord, Explanation
 from differentia.results.posterior import Posterior, SitePosterior
-from differentia.results.units import Difference, Edit, SummaryScore, Unit, Units
+from differentia.results.units import Difference, SummaryScore, Unit, Units
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -184,36 +184,6 @@ def make_units():
         ]
         summaries = [SummaryScore(extra or "brief.txt", [0], 2, 0.4, 0.5)]
         return Units(units, documents, [extra or "early.txt", "late.txt"], summaries, settings={"seed": 7})
-
-    return make
-
-
-@pytest.fixture(scope="session")
-def make_versions():
-    def make(extra="", redline=True):
-        added = f"Bicycles go in the shed. {extra}".strip()
-        old, new = (
-            ["Keys cost extra.", "Rent is $900 a month.", "Smoking is banned."],
-            ["Keys cost extra.", "Rent is $950 a month.", added],
-        )
-        spans = [[(8, 12)], [(8, 12)]]
-        rent = [Difference("figure", ["$900", "$950"], spans)]
-        units = [
-            Unit("copy", [(0, 0), (1, 0)], ["keys"], [[(0, 15)]] * 2, 1, text=old[0]),
-            Unit(
-                "similar", [(0, 1), (1, 1)], ["rent"], [[(0, 4)]] * 2, 1, text=new[1], changes=spans, differences=rent
-            ),
-            Unit("unique", [(0, 2)], ["smoking"], [[]], 0.8, maybe=[(1, 0)]),
-            Unit("unique", [(1, 2)], ["shed"], [[]], 1),
-        ]
-        pieces = [("Rent is ", "same"), ("$900", "dropped"), ("$950", "added"), (" a month.", "same")]
-        edits = [
-            Edit("same", [(0, 0)], [(1, 0)], [(old[0], "same")]),
-            Edit("altered", [(0, 1)], [(1, 1)], pieces, differences=rent),
-            Edit("dropped", [(0, 2)], [], [(old[2], "dropped")]),
-            Edit("added", [], [(1, 2)], [(added, "added")]),
-        ]
-        return Units(units, [old, new], ["old.txt", "new.txt"], redline=edits if redline else [])
 
     return make
 

@@ -27,17 +27,25 @@ def downloaded(page, name):
     return download.value.path().read_text("utf-8-sig")
 
 
+OPEN_EACH = """async (counts) => {
+  const opened = [];
+  for (const count of counts) {
+    count.click();
+    await ready;
+    const quoted = document.querySelectorAll(".papers li:has(.quote):has(cite)").length;
+    opened.push([count.innerText, document.querySelector(".total").innerText, quoted]);
+  }
+  return opened;
+}"""
+
+
 def test_every_count_lists_as_many_papers_each_with_its_sentence(open_page, make_table):
-    page = open_page(make_table())
-    counts = page.locator(".terms button, #subjects button, .words td button").all()
-    assert len(counts) == 23
-    for count in counts:
-        size = int(re.search(r"(\d+)(/\d+| of \d+|$)", count.inner_text())[1])
-        count.dispatch_event("click")
-        expect(page.locator(".total")).to_contain_text(f"{size} of 1")
-        assert page.locator(".papers li:has(.quote):has(cite)").count() == size
-        page.go_back()
-        expect(page.locator("dialog")).to_be_hidden()
+    opened = (
+        open_page(make_table()).locator(".terms button, #subjects button, .words td button").evaluate_all(OPEN_EACH)
+    )
+    assert len(opened) == 23
+    for count, total, quoted in opened:
+        assert re.search(r"(\d+)(/\d+| of \d+|$)", count)[1] == total.split()[0] == str(quoted)
 
 
 def test_a_count_gives_directions_its_posterior_and_the_other_groups(open_page, make_table):

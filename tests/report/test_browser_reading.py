@@ -51,9 +51,10 @@ def test_a_cell_opens_its_evidence_and_that_a_count(open_page, make_table, width
 
 
 @pytest.mark.parametrize("groups", [3, 12])
-def test_print_has_every_cells_words_and_a_cited_quote(open_page, make_table, groups):
+def test_print_has_every_entry_and_the_results_quotes(open_page, make_table, groups):
     page = open_page(make_table(groups), 690, media="print")
-    expect(page.locator(".grid cite:visible")).to_have_count(4 * groups)
+    expect(page.locator(".grid cite:visible")).to_have_count(groups)
+    expect(page.locator(".terms li:visible")).to_have_count(9 * groups)
     expect(page.locator(".grid :is(summary, .copy):visible")).to_have_count(0)
     assert page.locator(".grid, .terms").evaluate_all(
         "all => all.every(e => e.scrollWidth <= e.clientWidth + 1 && e.scrollHeight <= e.clientHeight + 1)"

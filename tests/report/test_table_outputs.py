@@ -74,6 +74,8 @@ def test_latex_cites_keys_and_runs_none(make_table):
     assert r"migration route 1 3/12~\cite{lee10,lee11,lee12}" in latex
     assert r"to the hive.{}''~\cite{lee0}" in latex
     assert "secret" not in latex
+    table.matrix.papers[2].metadata["key"] = "lee0"
+    assert "lee0" not in report.render(table, "latex")
 
 
 @pytest.fixture

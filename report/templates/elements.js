@@ -20,6 +20,12 @@ function download(name, type, text) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+// A spreadsheet would run text that starts like a formula.
+const defused = (text) => (/^\s*[=+\-@]/.test(text) ? `'${text}` : text);
+const field = (text) => (/[",;\t\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+const delimited = (rows, separator) => rows.map((row) => row.map(defused).map(field).join(separator) + "\r\n").join("");
+const downloadCsv = (name, rows) => download(name, "text/csv", `\ufeff${delimited(rows, ",")}`);
+
 // Copies `text`, and `markup` for programs that take HTML. The button says whether it worked, which is returned.
 async function copyText(button, text, markup) {
   const label = (button.dataset.label ??= button.textContent);

@@ -24,12 +24,6 @@ cells.forEach((cell, index) => {
   });
 });
 
-// A spreadsheet would run text that starts like a formula.
-const defused = (text) => (/^\s*[=+\-@]/.test(text) ? `'${text}` : text);
-const field = (text) => (/[",;\t\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
-const delimited = (rows, separator) => rows.map((row) => row.map(defused).map(field).join(separator) + "\r\n").join("");
-const downloadCsv = (name, rows) => download(name, "text/csv", `\ufeff${delimited(rows, ",")}`);
-
 // The rows as tab-separated text and as HTML. Many groups are turned, as on the screen, so that they fit a page.
 function clipboardForms(rows) {
   if (grid.matches(".wide")) rows = rows[0].map((_, at) => rows.map((row) => row[at])).with(0, ["Group", ...rows.slice(1).map(([name]) => name)]);

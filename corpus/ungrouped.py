@@ -1,14 +1,18 @@
 """Read a source whose documents need not have groups."""
 
+import contextlib
 import itertools
+import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ._read import read
 from .assembly.assemble import build
-from .corpus import Corpus
+from .corpus import Corpus, prepared
 from .documents import Document, Skipped
 from .options import GROUPING_OPTIONS, ReadOptions
 from .sources.groups import Choice, grouping
@@ -31,15 +35,19 @@ def read_ungrouped(source: Any, **given: Any) -> Corpus:
     return Corpus(**vars(replace(contents, settings=contents.settings | options.field_settings())))
 
 
-def read_optional_groups(source: Any, keep_missing: bool = False, **given: Any) -> Corpus:
+def read_optional_groups(source: Any, keep_missing: bool = False, on_disk: bool = False, **given: Any) -> Corpus:
     """As `read`, but a source without groups gives a corpus of one group.
 
-    With `keep_missing`, a document whose group is missing is not skipped, and has the group id -1.
+    With `keep_missing`, a document whose group is missing is not skipped, and has the group id -1. With `on_disk`,
+    the corpus is memory-mapped from temporary files that have no names, and so go when the process ends.
     """
+    if prepared(source) is not None:
+        return read(source, **given)
     options = ReadOptions.of(given)
     is_chosen = any(getattr(options, name) is not None for name in ("ranges", "keywords", "groups"))
     sources = Sources(source, options, True) if is_chosen else _OptionalGroups(source, options, keep_missing)
-    corpus = Corpus(**vars(build(sources, options, Spool(), needs_two=is_chosen)))
+    with contextlib.closing(Spool(Path(tempfile.gettempdir(), "corpus") if on_disk else None)) as spool:
+        corpus = Corpus(**vars(build(sources, options, spool, needs_two=is_chosen)))
     if _MISSING not in corpus.groups:
         return corpus
     if len(corpus.groups) == 1:

@@ -61,6 +61,7 @@ def build(
         notices += groups.lists_notice(options.group_field or "group")
     words, token_counts = list(collector.word_numbers), collector.token_counts()
     notices += language_notices(collector.parts, words, groups.names(), analyzer)
+    analyzer = analyzer.with_names(collector.names())
     vocabulary = choose_vocabulary(
         words,
         token_counts,

@@ -79,8 +79,9 @@ def _words(vocabulary: Iterable[str]) -> list[str]:
 
 
 def _coded(values: Iterable[Any], name: str, documents: int) -> tuple[list[str | None], np.ndarray]:
-    """The distinct values as text, in order of appearance or of number, and each document's index into them."""
+    """Return the distinct values as text, in order of appearance or of number, and each document's index into them."""
     listed = values.tolist() if hasattr(values, "tolist") else list(values)
+    listed = [as_text(value) if isinstance(value, list | np.ndarray) else value for value in listed]
     if len(listed) != documents:
         raise InputError(f"the matrix has {documents:,} rows, but {name} has {len(listed):,} values")
     distinct = list(dict.fromkeys(listed))

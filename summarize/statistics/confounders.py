@@ -6,6 +6,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,14 +16,14 @@ from scipy import special, stats
 from ...corpus.corpus import Corpus
 from ...corpus.options import GROUPING_OPTIONS
 from ...results.separation import SIGNIFICANCE
-from .arrays import centred, divided, renumbered, summing
+from .arrays import divided, renumbered, summing
 from .design import Design, smallest_p_value
-from .fields import Column, as_numbers, cluster_codes, coded, shared_range, strata_of
+from .fields import NESTED, Column, as_numbers, cluster_codes, coded, keeps_to_a_range, shared_range, strata_of
 from .q_values import ranks_differ
 
 MAX_SCANNED = 30_000  # documents, spread over the corpus, whose fields are looked through
 BEYOND_CHANCE = 0.01  # stricter than a verdict's level, since an export has dozens of fields
-NESTED = 0.9  # of the pairs of documents with one value are in one group; or of the variance in time is between values
+SCREENING = 0.2  # a few clusters hardly show a difference in year, so they get a lenient level
 REPEATED = 0.1  # of the documents must share their value with another
 MANY_VALUES = 20  # with so many, pairing the values that are in several groups leaves the test its power
 SHARP = 0.35  # the gap between a group's share of a value and the rest's
@@ -152,25 +153,24 @@ class Scan:
             values, own = int(codes.max()) + 1, times[self._rows][codes >= 0]
             is_label = field.name.endswith("id") or as_numbers(field.column, field.name) is None
             is_plausible = is_label and not field.describes_the_document and values > 3 and 2 * len(own) > len(codes)
-            within = (centred(own, codes[codes >= 0]) ** 2).sum() / (len(own) - values)
-            if (field.names_writers or is_plausible) and within < (1 - NESTED) * own.var():
+            if (field.names_writers or is_plausible) and keeps_to_a_range(own, codes[codes >= 0]):
                 found.append((values, field.name))
         return min(found, key=lambda pair: pair[0])[1] if found else None
 
-    def year(self, clusters: np.ndarray | None) -> tuple[bool, bool]:
+    def year(self, design: Design) -> tuple[bool, bool]:
         """Return whether the groups differ in year beyond chance, and whether they overlap enough to hold it equal."""
-        column = next((field.column for field in self._fields if field.name == "year"), [])
-        years, groups = as_numbers(column, "year"), self._groups
-        if years is None or not _is_filled(np.where(np.isnan(years), -1, 0), groups):
+        field = next((field for field in self._fields if field.name == "year"), _Field("year", []))
+        years, groups, design = as_numbers(field.column, "year"), self._groups, design.subset(self._rows)
+        if years is None or not _is_filled(np.where(known := ~np.isnan(years), 0, -1), groups):
             return False, False
-        known = ~np.isnan(years)
-        design = Design(groups[known], groups.max() + 1, None if clusters is None else clusters[self._rows][known])
-        by_unit = design.units.averaging @ years[known]
-        if not any(ranks_differ(each, design.units.groups) for each in (by_unit, abs(by_unit - np.median(by_unit)))):
+        units = design.subset(known).units
+        by_unit, level = units.averaging @ years[known], SCREENING if design.cluster else SIGNIFICANCE
+        if not any(ranks_differ(each, units.groups, level) for each in (by_unit, abs(by_unit - np.median(by_unit)))):
             return False, False
-        matched = Design(groups, groups.max() + 1, strata=renumbered(strata_of(column, "year", groups)[0])).matched
-        shares = np.bincount(groups, matched & known) / np.bincount(groups)
-        return True, bool(shares.min() >= OVERLAP and len(np.unique(years[matched & known])) > 1)
+        matched = _matched(field, design) & known
+        shares = np.bincount(groups, matched) / np.bincount(groups)
+        # One year in common is where two periods meet.
+        return True, bool(shares.min() >= OVERLAP and len(np.unique(years[matched])) > 1)
 
     def uneven(self) -> list[str]:
         """Return the fields that could be held equal and in which the groups differ sharply, the sharpest first."""
@@ -185,8 +185,7 @@ class Scan:
             ):
                 continue
             numbers, known = as_numbers(column, name), codes >= 0
-            strata = renumbered(strata_of(column, name, groups)[0])
-            matched = np.bincount(groups, Design(groups, groups.max() + 1, strata=strata).matched & known)
+            matched = np.bincount(groups, _matched(field, Design(groups, groups.max() + 1)) & known)
             if matched.min() > 0 and matched.sum() >= OVERLAP * len(groups):
                 kinds = codes if numbers is None else numbers > np.nanmedian(numbers)
                 found.append((_widest_gap(kinds[known], groups[known]), name))
@@ -197,6 +196,11 @@ class Scan:
             codes = cluster_codes(field.column)
             if np.mean((codes >= 0) & (np.bincount(codes + 1)[codes + 1] > 1)) >= REPEATED:
                 yield field, codes
+
+
+def _matched(field: _Field, design: Design) -> np.ndarray:
+    """Return a mask of the documents that would have a match if the field were held equal."""
+    return replace(design, strata=renumbered(strata_of(field.column, field.name, design)[0])).matched
 
 
 def _is_filled(codes: np.ndarray, groups: np.ndarray) -> bool:

@@ -40,12 +40,13 @@ class Design:
     clusters: np.ndarray | None = None
     strata: np.ndarray | None = None
     excluded: np.ndarray | None = None  # for each document, whether it is no evidence: it is in another group too
+    equal_lengths: bool = True  # whether the tests hold the documents' length equal
+    mean_lengths: np.ndarray | None = None  # of each group's documents, if they differ and are held equal
     # What the verdict says of the design:
     cluster: str | None = None  # the field behind `clusters`
     adjust: tuple[str, ...] = ()  # the fields behind `strata`
     similar: int = 0  # documents that are clustered because their texts are alike
     shared: int = 0  # works that are in several groups
-    equal_lengths: bool = True  # whether the test of the groups holds the documents' length equal
     notices: tuple[str, ...] = ()
 
     @classmethod

@@ -8,12 +8,15 @@ import numpy as np
 
 from ...corpus.dates import read_date
 from ...corpus.sources.groups import label_key
-from .arrays import renumbered
+from .arrays import centred, renumbered
+from .design import Design
 
 Column = Sequence[str | None]
 
 STRATUM_DOCUMENTS = 4  # for each group; numbers with fewer documents a value are held equal in ranges
+STRATUM_CLUSTERS = 2
 MOSTLY = 0.8
+NESTED = 0.9  # of the pairs of documents with one value are in one group; or of the variance is between values
 _NAMES_SHOWN = 3
 _DIGITS = re.compile(r"[\d /.:T+Z-]+")
 _NOBODY = {"anonymous", "anon", "unknown", "deleted", "removed", "n/a", "na", "none", "null", "nan", "-"}
@@ -48,20 +51,46 @@ def _number(value: str, name: str) -> float:
         return math.nan if date is None else date.year + ((date.month or 1) - 1 + ((date.day or 1) - 1) / 31) / 12
 
 
-def strata_of(column: Column, name: str, groups: np.ndarray, fields: int = 1) -> tuple[np.ndarray, int]:
+def strata_of(column: Column, name: str, design: Design, fields: int = 1) -> tuple[np.ndarray, int]:
     """Return each document's stratum, and into how many ranges numbers were cut (0 if each value is a stratum).
 
     `fields` is the number of fields that are held equal together, which share the documents among them.
     """
-    codes, numbers = coded(column), as_numbers(column, name)
-    most = max(int((len(codes) / STRATUM_DOCUMENTS / len(np.unique(groups))) ** (1 / fields)), 2)
-    if numbers is None or codes.max() < most or _are_matched(codes, groups):
+    codes, numbers, groups = coded(column), as_numbers(column, name), design.group_ids
+    if numbers is None or _are_matched(codes, groups):
         return codes, 0
     # Ranges would hide that the groups have no values in common.
     if not (shared := shared_range(numbers, groups)).any():
         return codes, 0
-    edges = np.unique(np.quantile(numbers[shared], np.arange(1, most) / most, method="lower"))
+    if (
+        design.clusters is not None
+        and keeps_to_a_range(numbers, design.clusters)
+        and np.bincount(design.clusters).mean() > 2
+    ):
+        # A president's years are one observation, which can only be matched with others' as a whole, and roughly.
+        means = design.units.averaging @ numbers
+        edges = _edges(means, _ranges(len(means) / STRATUM_CLUSTERS, groups, fields))
+        return np.searchsorted(edges, means)[design.units.of_document], len(edges) + 1
+    if codes.max() < (ranges := _ranges(len(groups) / STRATUM_DOCUMENTS, groups, fields)):
+        return codes, 0
+    edges = _edges(numbers[shared], ranges)
     return np.where(shared, np.searchsorted(edges, numbers), np.where(codes < 0, -1, -2 - codes)), len(edges) + 1
+
+
+def keeps_to_a_range(numbers: np.ndarray, owners: np.ndarray) -> bool:
+    """Return whether nearly all of the numbers' variance lies between their owners."""
+    owners = renumbered(owners)
+    repeats = len(owners) - owners.max() - 1
+    return bool((centred(numbers, owners) ** 2).sum() < (1 - NESTED) * repeats * numbers.var())
+
+
+def _ranges(cells: float, groups: np.ndarray, fields: int) -> int:
+    """Return how many ranges each field gets, so that with the groups they make at most so many cells."""
+    return max(int((cells / len(np.unique(groups))) ** (1 / fields)), 2)
+
+
+def _edges(numbers: np.ndarray, ranges: int) -> np.ndarray:
+    return np.unique(np.quantile(numbers, np.arange(1, ranges) / ranges, method="lower"))
 
 
 def _are_matched(codes: np.ndarray, groups: np.ndarray) -> bool:

@@ -12,10 +12,11 @@ from scipy.sparse import csgraph
 from ...corpus.assembly.notices import counted
 from ...corpus.corpus import Corpus
 from ...corpus.errors import InputError
-from .arrays import renumbered, summing
-from .confounders import NESTED, Scan
+from .arrays import divided, renumbered, summing
+from .confounders import Scan
 from .design import Design, are_major
-from .fields import cluster_codes, listed, strata_of
+from .fields import NESTED, cluster_codes, listed, strata_of
+from .q_values import ranks_differ
 
 MAX_GROUPS = 200
 
@@ -38,9 +39,13 @@ def make_design(corpus: Corpus, cluster: Cluster = None, adjust: Adjust = None, 
             f"{len(corpus.groups):,} groups are too many to compare: the limit is {MAX_GROUPS}. "
             "Choose or merge some with --groups or --ranges, or use a coarser field"
         )
+    if corpus.settings.get("find_groups"):
+        return Design.untested(corpus.group_ids, len(corpus.groups))
     groups, notices, fields = corpus.group_ids, list[str](), _fields(cluster, adjust)
     excluded, shared = _shared_works(corpus)
     design = Design(groups, len(corpus.groups), excluded=excluded, shared=shared, equal_lengths=adjust is not False)
+    if design.equal_lengths and ranks_differ(lengths := corpus.counts.sum(1), groups):
+        design = replace(design, mean_lengths=divided(np.bincount(groups, lengths), np.bincount(groups)))
     notices += _group_notices(corpus, design)
     # A stray label must not decide what is done for the other groups.
     scan = Scan(corpus, groups, design.tested & are_major(np.bincount(groups, design.tested))[groups])
@@ -54,7 +59,7 @@ def make_design(corpus: Corpus, cluster: Cluster = None, adjust: Adjust = None, 
             )
     design = _clustered(design, corpus, cluster, notices if is_named else [])
     if adjust is None:
-        differs, overlaps = scan.year(design.clusters)
+        differs, overlaps = scan.year(design)
         fields = ["year"] if overlaps else []
         if differs and not overlaps:
             notices.append("The groups hardly overlap in 'year', so what sets them apart may be a change over time.")
@@ -174,7 +179,7 @@ def _stratified(design: Design, corpus: Corpus, fields: list[str], notices: list
     columns = []
     for name in fields:
         column = corpus.metadata_column(name)
-        strata, ranges = strata_of(column, name, design.group_ids, len(fields))
+        strata, ranges = strata_of(column, name, design, len(fields))
         columns.append(strata)
         if missing := sum(not value for value in column):
             notices.append(f"{name!r} is missing in {counted(missing)}, which are compared only with one another.")

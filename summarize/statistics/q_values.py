@@ -17,10 +17,10 @@ def benjamini_hochberg(p_values: np.ndarray, tests: int | np.ndarray) -> np.ndar
     return np.atleast_1d(stats.false_discovery_control(np.minimum(p_values * np.maximum(tests, 1) / len(p_values), 1)))
 
 
-def ranks_differ(values: np.ndarray, groups: np.ndarray) -> bool:
+def ranks_differ(values: np.ndarray, groups: np.ndarray, level: float = SIGNIFICANCE) -> bool:
     """Return whether the values differ between the groups beyond chance, by the Kruskal-Wallis test."""
     samples = [values[rows] for rows in split_by_group(groups, 0) if len(rows)]
-    return len(samples) > 1 and np.ptp(values) > 0 and bool(stats.kruskal(*samples).pvalue < SIGNIFICANCE)
+    return len(samples) > 1 and np.ptp(values) > 0 and bool(stats.kruskal(*samples).pvalue < level)
 
 
 def upper_tail(excess: np.ndarray, variance: np.ndarray, third_moment: np.ndarray) -> np.ndarray:
@@ -106,16 +106,22 @@ class PermutationTests:
 
     def observed(self, group: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the group's number of units in each block, and each term's sum over them less its expectation."""
-        units, strata = self.design.units, self.design.strata
+        units = self.design.units
         own = units.groups == group
         drawn = np.bincount(units.blocks[own], minlength=len(self.urns.sizes))
-        shares = drawn / self.urns.sizes
+        if units.span_strata:
+            return drawn, self.contrast(group) @ self.values
+        return drawn, self._by_unit[own].sum(0) - drawn / self.urns.sizes @ self._by_block
+
+    def contrast(self, group: int) -> np.ndarray:
+        """Return the weight of each document in that excess."""
+        units, strata = self.design.units, self.design.strata
+        plain = centred((units.groups == group) * 1.0, units.blocks) @ units.averaging
         if strata is None or not units.span_strata:
-            return drawn, self._by_unit[own].sum(0) - shares @ self._by_block
+            return plain
         # Only the part of a document's weight that its stratum does not explain counts. That part varies less,
         # by a factor between what holds if a unit's documents are independent and if they are all the same.
-        plain = (own - shares[units.blocks]) @ units.averaging
         weights, pooled = centred(plain, strata), summing(units.of_document)
         pairs = (weights, plain), (pooled @ weights, pooled @ plain)
         kept = max(float(divided(part @ part, whole @ whole)) for part, whole in pairs)
-        return drawn, weights @ self.values / np.sqrt(max(kept, 1e-6))
+        return weights / np.sqrt(max(kept, 1e-6))

@@ -8,7 +8,7 @@ from scipy import sparse, special, stats
 from .arrays import divided, summing
 from .design import Design
 from .estimates import LEVEL, Estimates, bounded_score, counted_ratio, widened
-from .q_values import PermutationTests, benjamini_hochberg
+from .q_values import PermutationTests, benjamini_hochberg, ranks_differ
 
 
 class ShareStatistics:
@@ -63,34 +63,51 @@ class ShareStatistics:
         procedure counts only the tests that could reach it (after Tarone 1990 and Heyse 2011)."""
         design, present = self.design.subset(self.design.tested), self._present.tocsr()[self.design.tested]
         terms, q_values = np.flatnonzero(present.sum(0) > 1), np.ones((design.num_groups, present.shape[1]))
-        groups, tests = np.unique(design.group_ids).tolist(), PermutationTests(design, present[:, terms])
-        if len(terms) and len(groups) > 1:
-            p_values, smallest = np.hstack([_two_sided(tests.against(group, self.against), group) for group in groups])
-            reachable = np.sort(smallest).searchsorted(p_values * (1 + 1e-9), "right")
-            found = np.where(p_values < 1, np.maximum(benjamini_hochberg(p_values, reachable), p_values), 1)
-            q_values[np.ix_(groups, terms)] = found.reshape(len(groups), -1)
+        groups = np.unique(design.group_ids).tolist()
+        if not len(terms) or len(groups) < 2:
+            return q_values
+        tests = PermutationTests(design, present[:, terms])
+        by_length = design.mean_lengths is not None and ranks_differ(present.sum(1), design.group_ids)
+        lengths = design.mean_lengths if by_length else None
+        p_values, smallest = np.hstack(
+            [_two_sided(tests.against(each, self.against), each, lengths) for each in groups]
+        )
+        reachable = np.sort(smallest).searchsorted(p_values * (1 + 1e-9), "right")
+        found = np.maximum(benjamini_hochberg(p_values, reachable), p_values)
+        q_values[np.ix_(groups, terms)] = found.reshape(len(groups), -1)
         return q_values
 
 
-def _two_sided(tests: PermutationTests, group: int) -> np.ndarray:
+def _two_sided(tests: PermutationTests, group: int, mean_lengths: np.ndarray | None) -> np.ndarray:
     """Return 2 x terms: twice the smaller tail, and the least that this could be.
 
     Independent documents get Fisher's exact test. Other designs get the permutation test, with a continuity correction.
     """
-    urns, terms = tests.urns, np.arange(tests.values.shape[1])
+    urns, terms, others = tests.urns, np.arange(tests.values.shape[1]), tests.design.group_ids != group
     drawn, excess = tests.observed(group)
+    above = below = excess
+    if mean_lengths is not None and others.any():
+        # A share grows at most in proportion to length, so the longer side's counts are scaled down by as much.
+        longer = mean_lengths[group] / mean_lengths[tests.design.group_ids[others]].mean()
+        own = tests.contrast(group)[~others] @ tests.values[~others]
+        above, below = excess - own * max(1 - 1 / longer, 0), own + (excess - own) * min(longer, 1)
     if tests.design.clusters is None and len(drawn) == 1:
         totals = tests.values.sum(0)
-        # Few pairs of counts are distinct, and each costs a sum.
-        pairs, which = np.unique(totals + 1j * np.rint(excess + totals * drawn / urns.sizes), return_inverse=True)
-        null = stats.hypergeom(urns.sizes[0], pairs.real, drawn[0])
-        tail = np.minimum(null.cdf(pairs.imag), null.sf(pairs.imag - 1))[which]
+        expected = totals * drawn / urns.sizes
+        higher = _at_least(np.rint(expected + above), totals, drawn[0], urns.sizes[0])
+        lower = _at_least(np.rint(totals - expected - below), totals, urns.sizes[0] - drawn[0], urns.sizes[0])
     else:
-        half_step = 0.5 * urns.sizes.sum() / tests.values.shape[0]
-        higher = urns.p_values(drawn, terms, excess - half_step)
-        tail = np.minimum(higher, urns.p_values(urns.sizes - drawn, terms, -excess - half_step))
+        half_step = 0.5 * urns.sizes.sum() / len(others)
+        higher = urns.p_values(drawn, terms, above - half_step)
+        lower = urns.p_values(urns.sizes - drawn, terms, -below - half_step)
     smallest = np.minimum(urns.smallest_p_values(drawn, terms), urns.smallest_p_values(urns.sizes - drawn, terms))
-    return np.minimum(2 * np.array([tail, smallest]), 1)
+    return np.minimum(2 * np.array([np.minimum(higher, lower), smallest]), 1)
+
+
+def _at_least(counts: np.ndarray, totals: np.ndarray, drawn: int, documents: int) -> np.ndarray:
+    """Return hypergeometric upper tails. Few pairs of counts are distinct, and each costs a sum."""
+    pairs, which = np.unique(totals + 1j * counts, return_inverse=True)
+    return stats.hypergeom.sf(pairs.imag - 1, documents, pairs.real, drawn)[which]
 
 
 def _log_share(share: np.ndarray, size: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

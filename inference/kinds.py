@@ -1,15 +1,11 @@
 """Fit the story `kinds`, and read from it each document's concepts with their rows."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
-import pyro
 import torch
-from pyro.infer import TraceEnum_ELBO
-from pyro.poutine.util import site_is_subsample
 
 from ..corpus.concepts.index import ConceptIndex, index_concepts
 from ..corpus.concepts.pairs import Pairs, find_pairs
@@ -18,14 +14,11 @@ from ..corpus.research import is_research
 from ..models import RESEARCH, Aspects, Story, StoryError
 from ..models.core.mentions import Mentions
 from ..models.core.row_sets import RESEARCH_ROWS, ROW_SETS, RowSet, custom_rows
-from ..models.core.story import arguments_of
 from ..results.aspects import SentenceAspects
 from ..results.concepts import ConceptKinds
+from .enumerated import fit_enumerated
 from .options import FitOptions
-from .runtime import isolated
 
-STEPS = 8
-_FIRST_STEP, _GROWTH, _SHRINKAGE = 0.3, 1.2, 0.5  # the last two are Riedmiller and Braun's
 _HOPELESS = -2.0  # a concept is left out of the fit if its cues never give any row these log odds against none
 _ATTESTED = 0.1  # of the documents that mention a concept must match one of a row's telling cues
 _SAMPLED_DOCUMENTS, _OPENING_CHARACTERS = 100, 3000
@@ -45,7 +38,12 @@ def find_kinds(
     data, fitted = _story_data(rows, pairs)
     posterior = np.eye(len(rows.shares), dtype=np.float32)[np.zeros(len(pairs.concept), int)]
     if len(fitted):
-        posterior[fitted] = fit_kinds(story, data, options.seed)
+        found = fit_enumerated(story, data, "kind", options.seed)
+        if found.shape != data.is_possible.shape:
+            raise StoryError(
+                f"the site 'kind' of the story '{story.name}' must choose among none and the rows, by pair"
+            )
+        posterior[fitted] = found
     return _entries(rows, index, pairs, posterior), []
 
 
@@ -108,50 +106,6 @@ def _share_of_documents(pairs: Pairs, flags: np.ndarray) -> np.ndarray:
     """The share of the pairs of the same concept that have each flag. Both are pairs x flags."""
     totals = np.stack([np.bincount(pairs.family, column) for column in flags.T], 1)
     return (totals / np.bincount(pairs.family).clip(1)[:, None])[pairs.family]
-
-
-def fit_kinds(story: Story, data: Mentions, seed: int) -> np.ndarray:
-    """Return the posterior over each pair's kind, as pairs x kinds.
-
-    The kinds are summed out of the ELBO, and the guide's parameters take Rprop steps (Riedmiller and Braun, 1993).
-    These need no learning rate, whether a concept has one pair or thousands. `torch.optim` takes seconds to import.
-    """
-    model, guide = (
-        partial(function, data, **arguments_of(function, story.defaults)) if function else lambda: None
-        for function in (story.model, story.guide)
-    )
-    elbo = TraceEnum_ELBO(max_plate_nesting=1)
-    with isolated(seed), pyro.get_param_store().scope():
-        _check(story, model, guide)
-        free = [value for _, value in pyro.get_param_store().named_parameters()]
-        sizes, signs = [torch.full_like(each, _FIRST_STEP) for each in free], [*map(torch.zeros_like, free)]
-        for _ in range(STEPS if free else 0):
-            gradients = torch.autograd.grad(elbo.differentiable_loss(model, guide), free, materialize_grads=True)
-            for value, gradient, size, sign in zip(free, gradients, sizes, signs, strict=True):
-                size *= torch.where(gradient * sign < 0, _SHRINKAGE, _GROWTH)
-                value.data -= size * sign.copy_(gradient.sign())
-        with torch.no_grad():
-            posterior = elbo.compute_marginals(model, guide)["kind"].probs.numpy()
-    if posterior.shape != data.is_possible.shape or not np.isfinite(posterior).all():
-        raise StoryError(
-            f"the site 'kind' of the story '{story.name}' needs a finite probability for each pair and row"
-        )
-    return posterior
-
-
-def _check(story: Story, model: Callable[[], Any], guide: Callable[[], Any]) -> None:
-    """Run the story once, which also makes its parameters."""
-    try:
-        guided = pyro.poutine.trace(guide).get_trace()
-        sites = pyro.poutine.trace(pyro.poutine.replay(model, guided)).get_trace().nodes
-    except Exception as error:
-        raise StoryError(f"the story '{story.name}' failed on concepts: {type(error).__name__}: {error}") from error
-    if "kind" not in sites or not sites["kind"]["infer"].get("enumerate"):
-        raise StoryError(f"the story '{story.name}' must enumerate a site 'kind'; `differentia story kinds` shows how")
-    for name, site in sites.items():
-        is_latent = site["type"] == "sample" and not site["is_observed"] and not site_is_subsample(site)
-        if is_latent and name not in guided and not site["infer"].get("enumerate"):
-            raise StoryError(f"the guide of the story '{story.name}' lacks the site '{name}'")
 
 
 def _is_repeated_in_brief(pairs: Pairs, kind: np.ndarray) -> np.ndarray:

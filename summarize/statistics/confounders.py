@@ -16,7 +16,7 @@ from scipy import special, stats
 from ...corpus.corpus import Corpus
 from ...corpus.options import GROUPING_OPTIONS
 from ...results.separation import SIGNIFICANCE
-from .arrays import divided, renumbered, summing
+from .arrays import divided, renumbered, split_by_group, summing
 from .design import Design, smallest_p_value
 from .fields import NESTED, Column, as_numbers, cluster_codes, coded, keeps_to_a_range, shared_range, strata_of
 from .q_values import ranks_differ
@@ -27,7 +27,7 @@ SCREENING = 0.2  # a few clusters hardly show a difference in year, so they get 
 REPEATED = 0.1  # of the documents must share their value with another
 MANY_VALUES = 20  # with so many, pairing the values that are in several groups leaves the test its power
 SHARP = 0.35  # the gap between a group's share of a value and the rest's
-OVERLAP = 0.2  # of each group's documents must have a match in year, or the year is what tells the groups apart
+OVERLAP = 0.2  # of each group's units must have a match in year, or the year is what tells the groups apart
 
 
 def _names(words: str) -> re.Pattern[str]:
@@ -167,10 +167,10 @@ class Scan:
         by_unit, level = units.averaging @ years[known], SCREENING if design.cluster else SIGNIFICANCE
         if not any(ranks_differ(each, units.groups, level) for each in (by_unit, abs(by_unit - np.median(by_unit)))):
             return False, False
-        matched = _matched(field, design) & known
-        shares = np.bincount(groups, matched) / np.bincount(groups)
+        matched = units.averaging @ _matched(field, design)[known]
+        least = min(matched[rows].mean() for rows in split_by_group(units.groups, 0) if len(rows))
         # One year in common is where two periods meet.
-        return True, bool(shares.min() >= OVERLAP and len(np.unique(years[matched])) > 1)
+        return True, bool(least >= OVERLAP and len(set(years[shared_range(years, groups)])) > 1)
 
     def uneven(self) -> list[str]:
         """Return the fields that could be held equal and in which the groups differ sharply, the sharpest first."""

@@ -20,7 +20,7 @@ def benjamini_hochberg(p_values: np.ndarray, tests: int | np.ndarray) -> np.ndar
 def ranks_differ(values: np.ndarray, groups: np.ndarray, level: float = SIGNIFICANCE) -> bool:
     """Return whether the values differ between the groups beyond chance, by the Kruskal-Wallis test."""
     samples = [values[rows] for rows in split_by_group(groups, 0) if len(rows)]
-    return len(samples) > 1 and np.ptp(values) > 0 and bool(stats.kruskal(*samples).pvalue < level)
+    return bool(len(samples) > 1 and np.ptp(values) > 0 and stats.kruskal(*samples).pvalue < level)
 
 
 def upper_tail(excess: np.ndarray, variance: np.ndarray, third_moment: np.ndarray) -> np.ndarray:

@@ -10,9 +10,10 @@ from .escaping import plain, shorten
 from .sections import Grid, GridCell, GridRow, Outline
 
 _MOST_COLUMNS = 4
-_NAME_WIDTH, _GAP = 0.12, 0.02  # of the line
+_NAME_WIDTH, _GAP = 0.14, 0.02  # of the line
 # A float cannot break, and what does not fit its page is lost. The `article` class has about the smallest page.
-_PAGE_CHARACTERS, _PAGE_LINES = 92, 58  # in \scriptsize, beside the heads and the caption
+_PAGE_CHARACTERS, _PAGE_LINES = 88, 64  # in \scriptsize, beside the heads
+_CAPTION_CHARACTERS = 50  # take the height of one such line
 _ARROWS = str.maketrans({wording.MORE: "↑", wording.LESS: "↓"})  # the triangles need a package
 _MOST_KEYS = 6  # cited for one term
 _SAFE_KEY = re.compile(r"[\w:./+-]+")  # any other character could end the command or run one
@@ -22,7 +23,9 @@ _LIGATURES = re.compile(r"(?<=-)(?=-)|(?<=[!?`])(?=`)|(?<=')(?=')|(?<=,)(?=,)")
 def as_latex(outline: Outline) -> str:
     if (grid := outline.grid) is None:
         raise ValueError("LaTeX is for a comparison's table, and this result has none; its notices say why")
-    floats = [(rows, part) for part in grid.parts(_MOST_COLUMNS) for rows in _pages(grid, part)]
+    caption_lines = len(outline.caption) // _CAPTION_CHARACTERS + 2
+    parts = grid.parts(_MOST_COLUMNS)
+    floats = [(rows, part) for part in parts for rows in _pages(grid, part, 0 if part.start else caption_lines)]
     captions = [outline.caption, *[f"{outline.title}, continued."] * (len(floats) - 1)]
     return "\n".join(_float(grid, *each, its) for each, its in zip(floats, captions, strict=True))
 
@@ -37,13 +40,15 @@ def escaped(text: str) -> str:
     return _LIGATURES.sub("{}", text)
 
 
-def _pages(grid: Grid, part: range) -> Iterator[list[GridRow]]:
-    """The rows, in runs that fit a page."""
+def _pages(grid: Grid, part: range, used: int) -> Iterator[list[GridRow]]:
+    """Split the rows into runs that fit a page, the first of which has `used` lines taken."""
     page: list[GridRow] = []
-    width, used = int(_PAGE_CHARACTERS * _column_width(part)), 0
+    width = int(_PAGE_CHARACTERS * _column_width(part))
     for row in grid.rows:
         cells = [_lines(row, row.cells[at]) for at in part]
-        lines = 1 + max(sum(len(textwrap.wrap(line.printed, width)) for line in cell) for cell in cells)
+        lines = 1 + max(
+            sum(len(textwrap.wrap(line.printed, width, subsequent_indent="  ")) for line in cell) for cell in cells
+        )
         if page and used + lines > _PAGE_LINES:
             yield page
             page, used = [], 0
@@ -88,7 +93,8 @@ def _lines(row: GridRow, cell: GridCell) -> list[_CellLine]:
     for term in cell.terms:
         keys = [key for key in term.keys if _SAFE_KEY.fullmatch(key)][:_MOST_KEYS]
         cited = f"{' e.g.' if len(keys) < term.count.documents else ''}~\\cite{{{','.join(keys)}}}" if keys else ""
-        lines.append(_CellLine(escaped(term.text) + cited, term.text + " [00]" * len(keys)))
+        tied = re.sub(r" (?=[\d,]+(?:/|$|, )|\{\\text(?:up|down)arrow)", "~", escaped(term.text))  # to its count
+        lines.append(_CellLine(rf"\hangindent=1em {tied}{cited}", term.text + " [00]" * len(keys)))
     for quote in cell.quotes[:1] if row.is_quoted else []:
         source = " · ".join(shorten(part, 45) for part in quote.source.split(" · "))
         cited = rf"~\cite{{{quote.key}}}" if _SAFE_KEY.fullmatch(quote.key) else rf" \textit{{({escaped(source)})}}"

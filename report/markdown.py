@@ -6,17 +6,17 @@ from . import wording
 from .escaping import markdown
 from .facts import Wording, Wordings
 from .sections import (
-    Block,
     Grid,
     GridCell,
     GridRow,
     Lines,
     Outline,
+    OutlineBlock,
     Paragraph,
     Quote,
     Quotes,
     Section,
-    Table,
+    TextTable,
     Words,
     walk,
 )
@@ -32,7 +32,7 @@ def as_markdown(outline: Outline) -> str:
     return "\n\n".join([f"# {markdown(outline.title)}", *(text for block in blocks for text in _texts(block))]) + "\n"
 
 
-def _texts(block: Block) -> Iterator[str]:
+def _texts(block: OutlineBlock) -> Iterator[str]:
     match block:
         case Section():
             yield f"## {markdown(block.title)}" + (f" ({markdown(block.note)})" if block.note else "")
@@ -47,7 +47,7 @@ def _texts(block: Block) -> Iterator[str]:
                 yield "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *body])
             yield markdown(block.key)
             yield from (text for inner in walk(block.quote_sections(first=1)) for text in _texts(inner))
-        case Table():
+        case TextTable():
             yield _table(block)
         case Words():
             yield markdown(", ".join(block.words))
@@ -65,7 +65,7 @@ def _cell(row: GridRow, cell: GridCell) -> str:
     return "<br>".join([*(markdown(term.text) for term in cell.terms), *quotes]) or f"*{row.empty}*"
 
 
-def _table(table: Table) -> str:
+def _table(table: TextTable) -> str:
     rule = ["---" if at in table.text_columns else "---:" for at in range(len(table.columns))]
     header, *body = (map(markdown, row) for row in [table.columns, *table.rows])
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body])

@@ -36,7 +36,7 @@ _TITLE_LENGTH = 300
 _PAPERS_SHARE = 3  # of the bytes that papers get for each byte of words, and of counts' sentences
 
 
-class Links:
+class PageLinks:
     """Numbers what the page's elements open. The template calls it, and `PageData` then stores what was numbered."""
 
     def __init__(self, comparison: Comparison, matrix: EvidenceMatrix) -> None:
@@ -72,7 +72,7 @@ class PageData:
     """
 
     def __init__(
-        self, comparison: Comparison, matrix: EvidenceMatrix, outline: Outline, links: Links, budget: int
+        self, comparison: Comparison, matrix: EvidenceMatrix, outline: Outline, links: PageLinks, budget: int
     ) -> None:
         self._comparison, self._matrix, self._links = comparison, matrix, links
         self._groups = {group.name: index for index, group in enumerate(comparison.groups)}
@@ -120,14 +120,17 @@ class PageData:
         words = [(counted_in_text(word), word) for group in comparison.groups for word in group.words]
         for row in (row for row in comparison.aspects if not row.lists_concepts):
             words += [(counted_word(row, word), word) for cell in row.cells for word in cell.words]
-        evidence = [(counted, word.evidence) for counted, word in words]
-        self._forms |= {counted: comparison.forms.get(word.word, ()) for counted, word in words}
+        evidence: dict[Counted, dict[int, None]] = defaultdict(dict)  # several groups may list one word
+        for counted, word in words:
+            self._forms[counted] = comparison.forms.get(word.word, ())
+            evidence[counted] |= dict.fromkeys(word.evidence)
         for subject in comparison.subjects:
-            self._forms[counted_subject(subject)] = subject.words
-            evidence += [(counted_subject(subject), cell.evidence) for cell in subject.cells]
-        for counted, sentences in evidence:
-            for sentence in map(int, sentences):
-                mentions[int(matrix.sentence_papers[sentence])].append(_Mention(counted, sentence))
+            self._forms[counted := counted_subject(subject)] = subject.words
+            evidence[counted] = dict.fromkeys(chain.from_iterable(cell.evidence for cell in subject.cells))
+        for counted, sentences in evidence.items():
+            papers = matrix.sentence_papers[list(sentences)].tolist()
+            for paper, sentence in dict(zip(papers, sentences, strict=True)).items():
+                mentions[paper].append(_Mention(counted, int(sentence)))
         return mentions
 
     def _head(self, outline: Outline) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from ..results.units import Units
 from . import fits, trend_page, unit_page, wording
 from .escaping import plain
 from .outlines import outline
-from .page_data import Links, PageData
+from .page_data import PageData, PageLinks
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -48,7 +48,7 @@ def _comparison_page(comparison: Comparison, posterior: Posterior | None, comman
     """Render the page first, because its size and its links decide what the data holds."""
     if (matrix := comparison.matrix) is None:
         raise ValueError("a page lists the documents, and this comparison has none; make it with differentia.compare")
-    whole, links = outline(comparison), Links(comparison, matrix)
+    whole, links = outline(comparison), PageLinks(comparison, matrix)
     page = _page(
         "comparison",
         comparison,

@@ -16,7 +16,7 @@ Piece = tuple[str, str | bool | None]  # part of a quote; marked if the second i
 
 
 @dataclass(frozen=True)
-class Block:
+class OutlineBlock:
     """`records` are the block's content with exact figures, for CSV."""
 
     records: Sequence[Record] = field(default=(), kw_only=True)
@@ -28,13 +28,13 @@ class Block:
 
 
 @dataclass(frozen=True)
-class Paragraph(Block):
+class Paragraph(OutlineBlock):
     text: str
     tone: Literal["plain", "verdict", "note", "warning"] = "plain"
 
 
 @dataclass(frozen=True)
-class Table(Block):
+class TextTable(OutlineBlock):
     """The first column names the rows."""
 
     columns: Sequence[str]
@@ -62,7 +62,7 @@ class Count:
 
 
 @dataclass(frozen=True)
-class Counts(Table):
+class CountTable(TextTable):
     """A table whose figures are counts."""
 
     counts: Sequence[Sequence[Count]]  # by row, for the columns after the first
@@ -89,7 +89,7 @@ class ListedWord:
 
 
 @dataclass(frozen=True)
-class WordTable(Table):
+class IntervalTable(TextTable):
     """A group's words, whose intervals a page draws."""
 
     words: Sequence[ListedWord]
@@ -97,7 +97,7 @@ class WordTable(Table):
 
 
 @dataclass(frozen=True)
-class Words(Block):
+class Words(OutlineBlock):
     words: Sequence[str]
 
 
@@ -116,13 +116,13 @@ class Quote:
 
 
 @dataclass(frozen=True)
-class Quotes(Block):
+class Quotes(OutlineBlock):
     quotes: Sequence[Quote]
     numbered: bool = True
 
 
 @dataclass(frozen=True)
-class Lines(Block):
+class Lines(OutlineBlock):
     lines: Sequence[str]
 
 
@@ -177,7 +177,7 @@ class GridRow:
 
 
 @dataclass(frozen=True)
-class Grid(Block):
+class Grid(OutlineBlock):
     """The comparison table."""
 
     columns: Sequence[tuple[str, str]]  # a name, and a note under it
@@ -214,14 +214,14 @@ class Grid(Block):
 
 
 @dataclass(frozen=True)
-class Section(Block):
+class Section(OutlineBlock):
     title: str
-    blocks: Sequence[Block]
+    blocks: Sequence[OutlineBlock]
     note: str = ""  # beside the title
 
 
 @dataclass(frozen=True)
-class Columns(Block):
+class Columns(OutlineBlock):
     """Sections that stand side by side where there is room, and else follow one another."""
 
     sections: Sequence[Section]
@@ -233,7 +233,7 @@ class Part:
 
     key: str
     label: str
-    blocks: Sequence[Block]
+    blocks: Sequence[OutlineBlock]
     title: str = ""
     guide: str = ""  # how to read it
 
@@ -251,7 +251,7 @@ class Outline:
     footnotes: Sequence[Paragraph] = ()
 
     @property
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[OutlineBlock]:
         return [block for part in self.parts for block in part.blocks]
 
     @property
@@ -265,7 +265,10 @@ class Outline:
         return " ".join([f"{self.title}.", *(paragraph.text for paragraph in self.headline), *key])
 
 
-def walk(blocks: Sequence[Block]) -> Iterator[Block]:
+Block, Table = OutlineBlock, TextTable
+
+
+def walk(blocks: Sequence[OutlineBlock]) -> Iterator[OutlineBlock]:
     """Every block in reading order, each before those inside it."""
     for block in blocks:
         yield block

@@ -13,17 +13,17 @@ from . import wording
 from .escaping import plain
 from .facts import Wording, Wordings
 from .sections import (
-    Block,
     Columns,
     Grid,
     GridCell,
     GridRow,
     Lines,
     Outline,
+    OutlineBlock,
     Paragraph,
     Quotes,
     Section,
-    Table,
+    TextTable,
     Words,
 )
 
@@ -34,7 +34,7 @@ _MARKS = {"same": "", "shared": "bold", "disputed": "bold reverse yellow", "adde
 _BRACKETS = {"added": ("{+", "+}"), "dropped": ("[-", "-]")}  # as in `git diff --word-diff`, for output with no colour
 
 
-class Line(NamedTuple):
+class TerminalLine(NamedTuple):
     """A paragraph. Where it is wrapped, it hangs under the end of `lead`."""
 
     text: Text
@@ -57,7 +57,7 @@ def show(outline: Outline, terminal: TextIO, width: int) -> None:
     console.print(Text("\n").join(rows), soft_wrap=True)
 
 
-def _outline_lines(outline: Outline, width: int) -> Iterator[Line]:
+def _outline_lines(outline: Outline, width: int) -> Iterator[TerminalLine]:
     """Notices are left out: the command prints them on standard error."""
     yield _line(outline.title, "bold")
     yield from (_line(paragraph.text, _TONES[paragraph.tone]) for paragraph in outline.headline)
@@ -69,7 +69,7 @@ def _outline_lines(outline: Outline, width: int) -> Iterator[Line]:
         yield _line(paragraph.text, _TONES[paragraph.tone])
 
 
-def _blocks(blocks: Iterable[Block], width: int = MAX_WIDTH) -> Iterator[Line]:
+def _blocks(blocks: Iterable[OutlineBlock], width: int = MAX_WIDTH) -> Iterator[TerminalLine]:
     """With an empty line between any two."""
     for number, lines in enumerate(
         filter(None, (list(_grid(block, width) if isinstance(block, Grid) else _block(block)) for block in blocks))
@@ -79,18 +79,18 @@ def _blocks(blocks: Iterable[Block], width: int = MAX_WIDTH) -> Iterator[Line]:
         yield from lines
 
 
-def _block(block: Block) -> Iterator[Line]:
+def _block(block: OutlineBlock) -> Iterator[TerminalLine]:
     match block:
         case Columns():
             yield from _blocks(block.sections)
         case Section():
             yield _line("")
             note = f"  ({plain(block.note)})" if block.note else ""
-            yield Line(Text.assemble((plain(block.title), "bold cyan"), (note, "dim")))
+            yield TerminalLine(Text.assemble((plain(block.title), "bold cyan"), (note, "dim")))
             yield from _blocks(block.blocks)
         case Paragraph():
             yield _line(block.text, _TONES[block.tone], "  ! " if block.tone == "warning" else "  ")
-        case Table():
+        case TextTable():
             yield from _table(block)
         case Words():
             yield _line(", ".join(block.words), lead="  ")
@@ -102,7 +102,7 @@ def _block(block: Block) -> Iterator[Line]:
             yield from (line for one in block.wordings for line in _wording(one))
 
 
-def _grid(grid: Grid, width: int) -> Iterator[Line]:
+def _grid(grid: Grid, width: int) -> Iterator[TerminalLine]:
     """The cells side by side, as many groups at a time as fit; then each row's quotes."""
     names = min(max(cell_len(row.name) for row in grid.rows), _NAME_WIDTH)
     console, room = Console(), width - names - 2
@@ -121,7 +121,7 @@ def _grid(grid: Grid, width: int) -> Iterator[Line]:
             ]
             for lines in zip_longest(*wrapped, fillvalue=Text()):
                 padded = (line + " " * (size - line.cell_len) for line, size in zip(lines, widths, strict=True))
-                yield Line(Text("  ").join(padded), "  ")
+                yield TerminalLine(Text("  ").join(padded), "  ")
     yield _line("")
     yield _line(grid.key, "dim", "  ")
     for section in grid.quote_sections():
@@ -142,42 +142,42 @@ def _terms(row: GridRow, cell: GridCell, width: int) -> list[Text]:
     return lines or [Text("see the quotes below" if row.is_quoted and cell.quotes else row.empty, "dim")]
 
 
-def _line(text: str, style: str = "", lead: str = "") -> Line:
-    return Line(Text(plain(text), style), lead)
+def _line(text: str, style: str = "", lead: str = "") -> TerminalLine:
+    return TerminalLine(Text(plain(text), style), lead)
 
 
-def _table(table: Table) -> Iterator[Line]:
+def _table(table: TextTable) -> Iterator[TerminalLine]:
     rows = [[Text(plain(cell)) for cell in row] for row in [table.columns, *table.rows]]
     for at, column in enumerate(zip(*rows, strict=True)):
         width = max(cell.cell_len for cell in column)
         for cell in column:
             cell.align("left" if at in table.text_columns else "right", width)
-    yield Line(Text("  ", "dim").join(rows[0]), "  ")
+    yield TerminalLine(Text("  ", "dim").join(rows[0]), "  ")
     for row in rows[1:]:
         row[0].stylize("bold")
-        yield Line(Text("  ").join(row), "  ")
+        yield TerminalLine(Text("  ").join(row), "  ")
 
 
-def _quotes(block: Quotes) -> Iterator[Line]:
+def _quotes(block: Quotes) -> Iterator[TerminalLine]:
     width = len(str(len(block.quotes)))
     for number, quote in enumerate(block.quotes, 1):
         lead = f"  {number:>{width}}. " if block.numbered else "  - "
         label = (f"{plain(quote.label)}: " if quote.label else "", "cyan")
-        yield Line(
+        yield TerminalLine(
             Text.assemble(label, *((plain(piece), "bold" if marked else "") for piece, marked in quote.pieces)), lead
         )
         if quote.source:
             yield _line(f"[{quote.source}]", "dim", " " * len(lead))
 
 
-def _wording(one: Wording) -> Iterator[Line]:
+def _wording(one: Wording) -> Iterator[TerminalLine]:
     text, lead = Text(), f"  {one.sign} "
     for piece, mark in one.pieces:
         opening, closing = _BRACKETS.get(mark, ("", ""))
         space = " " * piece.startswith(" ") if opening else ""
         text.append(space).append(opening + plain(piece)[len(space) :] + closing, _MARKS[mark])
     if one.pieces:
-        yield _line(one.folded, "dim", lead) if one.folded else Line(text, lead)
+        yield _line(one.folded, "dim", lead) if one.folded else TerminalLine(text, lead)
     if one.source:
         yield _line(f"[{one.source}]", "dim", "    ")
     yield from (_line(note, "dim", "    ") for note in one.notes)

@@ -2,7 +2,7 @@
 
 from ...results.comparison import Common, Comparison, Group
 from .. import wording
-from ..sections import Block, Columns, Outline, Paragraph, Part, Record, Section, Words
+from ..sections import Columns, Outline, OutlineBlock, Paragraph, Part, Record, Section, Words
 from .table import subject_parts, table_parts
 from .words import Scale, quotes, word_table
 
@@ -57,7 +57,9 @@ def _common(common: Common) -> list[Part]:
         {"kind": "common word", "rank": rank, "text": entry.word, "documents": entry.documents}
         for rank, entry in enumerate(common.words, 1)
     ]
-    blocks: list[Block] = [Words([entry.word for entry in common.words], records=records)] if common.words else []
+    blocks: list[OutlineBlock] = (
+        [Words([entry.word for entry in common.words], records=records)] if common.words else []
+    )
     if common.sentences:
         blocks.append(quotes(common.sentences, "common sentence", with_group=True))
     return [Part("common", "In common", [Section("What the groups share", blocks)])] if blocks else []

@@ -38,7 +38,7 @@ def evaluation_outline(evaluation: Evaluation) -> sections.Outline:
 def _section(table: Table) -> sections.Section:
     worded = {at for row in table.rows for at, cell in enumerate(row) if isinstance(cell, str)}
     rows = [[_text(cell) for cell in row] for row in table.rows]
-    block = sections.Table(table.columns, rows, text_columns=worded, records=list(_records(table)))
+    block = sections.TextTable(table.columns, rows, text_columns=worded, records=list(_records(table)))
     return sections.Section(table.title, [block, *([sections.Paragraph(table.note, "note")] if table.note else [])])
 
 

@@ -2,14 +2,16 @@
 
 from ...results.explanation import Explanation
 from .. import wording
-from ..sections import Outline, Paragraph, Part, Quote, Quotes, Table
+from ..sections import Outline, Paragraph, Part, Quote, Quotes, TextTable
 
 
 def explanation_outline(explanation: Explanation) -> Outline:
     words = explanation.words
     blocks = [
         Quotes([Quote([(explanation.text.strip(), None)], explanation.document or "")], numbered=False),
-        Table(wording.EXPLANATION_COLUMNS, [*map(wording.explained_row, words)], records=[w.to_dict() for w in words]),
+        TextTable(
+            wording.EXPLANATION_COLUMNS, [*map(wording.explained_row, words)], records=[w.to_dict() for w in words]
+        ),
         Paragraph(wording.explanation_sum(explanation)),
     ]
     columns = ("word", "start", "end", "weight", "log_ratio", "background", "shared_topic", "group", "topic")

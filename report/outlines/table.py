@@ -8,7 +8,7 @@ from ...results.comparison import Aspect, Cell, Comparison, SampleSize, Subject,
 from ...results.evidence import DIRECTIONS, PARTICIPANTS
 from ...results.separation import SIGNIFICANCE
 from .. import wording
-from ..sections import Count, Counted, Counts, Grid, GridCell, GridRow, Part, Record, Section, Term
+from ..sections import Count, Counted, CountTable, Grid, GridCell, GridRow, Part, Record, Section, Term
 from .words import quotes, word_record
 
 SHOWN_SUBJECTS = 12
@@ -143,5 +143,5 @@ def subject_parts(comparison: Comparison) -> list[Part]:
     note = "documents that take each up"
     if len(shown) < len(comparison.subjects):
         note += f"; the {len(shown)} of {len(comparison.subjects)} that most divide the groups"
-    table = Counts(["Subject", *(["Most in", "Then in"] if is_wide else sizes)], rows, counts, records=records)
+    table = CountTable(["Subject", *(["Most in", "Then in"] if is_wide else sizes)], rows, counts, records=records)
     return [Part("subjects", "Subjects", [Section("Subjects", [table], note)])]

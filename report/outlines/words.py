@@ -6,7 +6,18 @@ from dataclasses import dataclass
 
 from ...results.comparison import Comparison, Group, Sentence, Word
 from .. import wording
-from ..sections import Block, Count, Counted, Interval, ListedWord, Paragraph, Quote, Quotes, Record, WordTable
+from ..sections import (
+    Count,
+    Counted,
+    Interval,
+    IntervalTable,
+    ListedWord,
+    OutlineBlock,
+    Paragraph,
+    Quote,
+    Quotes,
+    Record,
+)
 
 
 @dataclass(frozen=True)
@@ -38,7 +49,7 @@ class Scale:
         return Interval(*positions, word.high > self.high, wording.interval(word))
 
 
-def word_table(group: Group, scale: Scale | None) -> Block:
+def word_table(group: Group, scale: Scale | None) -> OutlineBlock:
     """A group's words. Groups that were not tested have no `scale`, and their words no intervals."""
     if not group.words:
         return Paragraph(wording.NO_WORDS)
@@ -52,7 +63,7 @@ def word_table(group: Group, scale: Scale | None) -> Block:
         rows.append([word.shown, ratio, *interval, f"{word.documents:,} of {group.documents:,}"])
         records.append(word_record(word, scale is not None) | {"kind": "word", "group": group.name, "rank": rank})
     columns = ["Word", "Times as frequent", *(["90% interval"] if scale else []), "Documents"]
-    return WordTable(columns, rows, listed, scale.ticks() if scale else [], records=records)
+    return IntervalTable(columns, rows, listed, scale.ticks() if scale else [], records=records)
 
 
 def counted_in_text(word: Word) -> Counted:

@@ -33,7 +33,7 @@ function contextRow(word, group, highest) {
   const count = countOf({ kind: "word", row: "", name: word.text }, group);
   if (word.rates) {
     const rate = rateIn(word, group);
-    const users = count ? opener({ kind: "count", index: data.counts.indexOf(count) }, usedIn(word, group)) : usedIn(word, group);
+    const users = word.term ? opener({ kind: "term", index: word.term.index, group }, usedIn(word, group)) : usedIn(word, group);
     head.append(
       html("div", { class: "bar", style: `--width:${(100 * rate) / (highest || 1)}%` }),
       html("p", { class: "note" }, "in ", users, html("br"), frequency(word, group)),
@@ -52,6 +52,7 @@ function contextRow(word, group, highest) {
 // The groups in `first` lead, and `lead` is a sentence about them. The rest follow by rate.
 views.word = ({ index, first = [], lead }) => {
   const word = data.words[index];
+  word.term = data.terms.find(({ kind, row, name }) => kind === "word" && !row && name === word.text);
   const groups = word.rates ? [...data.groups.keys()].sort((a, b) => rateIn(word, b) - rateIn(word, a)) : word.quotes.map(({ paper }) => paper.group);
   const highest = word.rates && rateIn(word, groups[0]);
   const order = new Set([...groups.filter((group) => first.includes(group)), ...groups]);

@@ -83,7 +83,7 @@ function papersBehind(what, group, length) {
     html("p", { class: "total" }, html("strong", {}, `${bound}${number(size)} of ${counted(data.sizes[group], "document")}`), what.name ? ` ${place}.` : " state it."),
     count?.figures ? html("p", { class: "note figures" }, `${count.figures[0].toUpperCase()}${count.figures.slice(1)}.`) : "",
     term?.forms.length && what.kind !== "subject" ? html("p", { class: "note" }, `Also written: ${term.forms.join(", ")}.`) : "",
-    term && what.kind !== "word" ? acrossGroups(term, all, group) : "",
+    term ? acrossGroups(term, all, group) : "",
     own.length < size ? html("p", { class: "warning" }, `${number(size - own.length)} of them are not in this file.`) : "",
     isCut ? leftOut() : "",
     list,

@@ -75,15 +75,15 @@ def make_comparison():
         def passage(index):
             return Passage(texts.get(index, f"Note {index} is on pollen, MUC-6 and the tumour centres."), 3)
 
-        def word(text, ratios, q_value, first, documents):
-            evidence = [10 * paper + 1 for paper in range(first, first + documents)]
+        def word(text, ratios, q_value, first, documents, *elsewhere):
+            evidence = [*(10 * paper + 1 for paper in range(first, first + documents)), *elsewhere]
             return Word(text, *np.log(ratios), q_value, documents, 20, 2, 3, ratios[0], evidence=evidence)
 
         pollen = quote("Workers carry pollen to the hive.", "pollen", 0, extra or "hive.pdf", extra)
         krill = quote("Calves learn to filter krill.", "krill", 10, "sea.pdf")
         stray = quote("Some pollen drifts out to sea.", "pollen", 11, "drift.pdf")
         season = quote("Each season was recorded.", "season", 12, "log.pdf")
-        first = [word("pollen", (8, 4, 16), 0.001, 0, 9), word(extra or "wax", (2, 0.8, 5), 0.04, 0, 3)]
+        first = [word("pollen", (8, 4, 16), 0.001, 0, 9, 110, 131), word(extra or "wax", (2, 0.8, 5), 0.04, 0, 3)]
         others = [
             Group(name, 12, [word("krill", (20, 5, 80), 0.002, members.index(name), 11)], [krill]) for name in names[1:]
         ]

@@ -14,6 +14,8 @@ def test_clicking_a_word_shows_it_in_each_group(open_page, make_comparison):
     expect(rows).to_contain_text(["in 9 of 10 documents18 uses, 80 per 10,000 words", "Some pollen drifts out to sea."])
     expect(rows.locator("mark")).to_have_text(["pollen", "pollen"])
     expect(rows.last.locator("cite")).to_contain_text("drift.pdf, p. 3")
+    rows.get_by_role("button", name="2 of 12 documents").click()
+    expect(page.locator(".papers cite")).to_contain_text(["drift.pdf", "p13.pdf"])
     page.get_by_role("button", name="Close").click()
     page.locator("#group-2 mark").click()
     expect(rows).to_contain_text(["Calves learn to filter krill.", "Not used in this group."])

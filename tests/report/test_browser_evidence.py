@@ -190,3 +190,17 @@ def test_a_list_that_was_cut_says_so_and_names_the_matrix(open_page, make_table,
     expect(page.locator(".more")).to_have_text(f"Show more ({3007 - missing - 30:,} left)")
     page.locator(".more").click()
     expect(page.locator(".papers li")).to_have_count(150)
+
+
+def test_spellings_of_one_term_find_each_other_and_other_words_do_not(open_page, make_comparison):
+    same = [
+        ("randomised", "Randomized"), ("tumour", "tumors"), ("anaemia", "anemia"), ("oedema", "edema"),
+        ("multi-centre", "multicenter"), ("labelled", "labeled"), ("analogue", "analog"), ("studies", "study"),
+        ("F measure", "F-measures"), ("MUC6", "MUC–6"), ("data set", "datasets"), ("naïve", "naive"),
+        ("co-existence", "coexistence"), ("pre-training", "pretraining"), ("C++ (x)", "c x"), ("花粉", "花粉"),
+    ]  # fmt: skip
+    apart = [("ACE", "surface"), ("four", "for"), ("MUC-6", "MUC-60"), ("AE", "e"), ("BERT", "RoBERTa")]
+    finds = "pairs => pairs.filter(([a, b]) => has(`A ${b}.`, spelling([a])) && has(`A ${a}.`, spelling([b])))"
+    page = open_page(make_comparison())
+    assert page.evaluate(finds, [*map(list, same)]) == [*map(list, same)]
+    assert page.evaluate(finds.replace("&&", "||"), [*map(list, apart)]) == []

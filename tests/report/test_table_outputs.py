@@ -70,8 +70,8 @@ def test_latex_cites_keys_and_runs_none(make_table):
     table = make_table()
     table.matrix.papers[1].metadata["key"] = r"x}\input{secret"
     latex = report.render(table, "latex")
-    assert r"nectar 7/10 {\textuparrow} e.g.~\cite{lee0}" in latex
-    assert r"migration route 1 3/12~\cite{lee10,lee11,lee12}" in latex
+    assert r"nectar~7/10~{\textuparrow} e.g.~\cite{lee0}" in latex
+    assert r"migration route 1~3/12~\cite{lee10,lee11,lee12}" in latex
     assert r"to the hive.{}''~\cite{lee0}" in latex
     assert "secret" not in latex
     table.matrix.papers[2].metadata["key"] = "lee0"

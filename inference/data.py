@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 import numpy as np
@@ -12,12 +12,25 @@ from scipy import sparse
 
 from ..corpus.corpus import Corpus
 from ..corpus.errors import InputError
-from ..models import Counts, Data, Facet
+from ..models import Counts, Data, Facet, StoryError
 from ..models.core.sentences import Lexicon, Sentences
 from .sentences import bags_of_words, lexicon_of, sentences_of
 
+INDEX = "batch.index"  # stands among the names of metadata fields for a story's own tensors
 _ENTRIES_AT_ONCE = 1 << 22  # counts may be memory-mapped, so passes over them go in pieces
 _WORDS_FOR_NUMBERS = {"true": "1", "false": "0", "": "nan", "na": "nan", "n/a": "nan"}
+_VECTOR = re.compile(r"[\[(](.*)[\])]|(.*;.*)", re.DOTALL)  # as a CSV file holds one, or as a list is read
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Split(Corpus):
+    """Some documents of a corpus, for which `batch.index` is their position in the whole."""
+
+    positions: np.ndarray = field(kw_only=True)
+
+    @classmethod
+    def of(cls, part: Corpus, positions: np.ndarray) -> "Split":
+        return cls(**{each.name: getattr(part, each.name) for each in fields(Corpus)}, positions=positions)
 
 
 @dataclass
@@ -29,6 +42,7 @@ class Batcher:
     natural_order: bool = True  # of a facet's levels; files of format 1 have them sorted as text
     unread: frozenset[str] = frozenset()  # fields that new documents get a constant for: the responses
     levels: dict[str, tuple[str | None, ...]] = field(default_factory=dict)  # of each facet that the story has read
+    _separators: dict[str, str] = field(default_factory=dict)
     _columns: dict[tuple[int, str, str], tuple[Corpus, np.ndarray]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -62,20 +76,27 @@ class Batcher:
             whole = isinstance(documents, slice) and everything[documents] == everything  # slicing would copy
             counts = origin.counts if whole else origin.counts[documents]
 
-        def read_facet(name: str) -> Facet:
-            return Facet(self._indexes(self._column(origin, name, "facet")[documents]), self.levels[name])
+        rows = np.arange(*documents.indices(origin.counts.shape[0])) if isinstance(documents, slice) else documents
+        positions = origin.positions[rows] if isinstance(origin, Split) else rows
+
+        def read_facet(name: str, separator: str | None) -> Facet:
+            ids = self._column(origin, name, f"facet{separator or ''}")[documents]
+            if separator is None:
+                return Facet(self._indexes(ids), self.levels[name])
+            weights = torch.from_numpy((ids >= 0) / (ids >= 0).sum(1, keepdims=True)).to(self.frequencies)
+            return Facet(self._indexes(ids % len(self.levels[name])), self.levels[name], weights)
 
         def read_covariate(name: str, standardize: bool, missing: float | None) -> torch.Tensor:
             values = self._column(origin, name, "covariate")[documents]
             if missing is None and np.isnan(values).any():
-                row = np.arange(origin.counts.shape[0])[documents][np.isnan(values)][0]
+                row = rows[np.isnan(values).nonzero()[0][0]]
                 raise InputError(
                     f"the document {origin.documents.description(row)[0]!r} has no value for '{name}'; give it one, "
                     f"or have the story ask for covariate({name!r}, missing=...)"
                 )
             if standardize:
                 known = self._column(self.training, name, "covariate")
-                values = (values - np.nanmean(known)) / (np.nanstd(known) or 1)
+                values = (values - np.nanmean(known, 0)) / np.where((spread := np.nanstd(known, 0)) > 0, spread, 1)
             return torch.from_numpy(np.where(np.isnan(values), missing or 0, values)).to(self.frequencies)
 
         def read_sentences() -> Sentences:
@@ -93,6 +114,7 @@ class Batcher:
             read_facet=read_facet,
             read_covariate=read_covariate,
             read_sentences=read_sentences,
+            positions=self._indexes(positions * (origin is self.training or INDEX not in self.unread)),
         )
 
     @cached_property
@@ -109,21 +131,30 @@ class Batcher:
             if corpus is not self.training:
                 known = self._column(self.training, name, kind)
             if corpus is not self.training and name in self.unread:
-                values = np.full(corpus.counts.shape[0], np.nanmin(known))
+                values = np.full((corpus.counts.shape[0], *known.shape[1:]), np.nanmax(known))
             elif kind == "covariate":
-                values = _numbers(corpus, name)
+                values = _numbers(corpus, name, None if corpus is self.training else known.shape[1:])
             else:
-                values = self._level_ids(corpus.metadata_column(name), name)
+                values = self._level_ids(corpus.metadata_column(name), name, kind.removeprefix("facet"))
             self._columns[key] = corpus, values  # holding the corpus keeps its id unique
         return self._columns[key][1]
 
-    def _level_ids(self, column: list[str | None], name: str) -> np.ndarray:
+    def _level_ids(self, column: list[str | None], name: str, separator: str) -> np.ndarray:
+        """Return each document's level; with a `separator`, documents x values, padded with -1."""
+        lists = [_values(text, separator) for text in column]
+        found = {value for values in lists for value in values if value}
         if name not in self.levels:
-            if not (found := {value for value in column if value}):
+            if not found:
                 raise InputError(f"the story asks for the field '{name}', which no document has")
             self.levels[name] = (*(in_natural_order if self.natural_order else sorted)(found), None)
+            self._separators[name] = separator
+        if self._separators[name] != separator:
+            raise StoryError(f"the story reads the facet '{name}' with two different separators; use one")
         position = {level: index for index, level in enumerate(self.levels[name])}
-        return np.array([position.get(value, len(position) - 1) for value in column], dtype=np.int64)
+        ids = np.full((len(lists), max(map(len, lists), default=1)), -1)
+        for row, values in enumerate(lists):
+            ids[row, : len(values)] = [position.get(value, len(position) - 1) for value in values]
+        return ids if separator else ids[:, 0]
 
     def _indexes(self, ids: np.ndarray) -> torch.Tensor:
         return torch.from_numpy(ids.astype(np.int64)).to(self.device)
@@ -140,21 +171,33 @@ def in_natural_order(levels: Iterable[str]) -> list[str]:
         )
 
 
-def _numbers(corpus: Corpus, name: str) -> np.ndarray:
-    """A field as floats, with NaN where it is missing."""
-    values = np.empty(corpus.counts.shape[0])
+def _values(text: str | None, separator: str) -> list[str | None]:
+    if not separator:
+        return [text]
+    return [*dict.fromkeys(filter(None, map(str.strip, (text or "").split(separator))))] or [None]
+
+
+def _numbers(corpus: Corpus, name: str, shape: tuple[int, ...] | None) -> np.ndarray:
+    """Return a field as floats, with NaN where it is missing. All values have the `shape`, or else the first one's."""
+    found = []
     for row, text in enumerate(corpus.metadata_column(name)):
         word = (text or "").strip().lower().replace("\N{MINUS SIGN}", "-")
+        vector = _VECTOR.fullmatch(word)
         try:
-            values[row] = float(_WORDS_FOR_NUMBERS.get(word, word))
+            parts = re.findall(r"[^\s,;]+", vector[1] or "") if vector and not vector[2] else word.split(";")
+            value = np.array(parts if vector else _WORDS_FOR_NUMBERS.get(word, word), float)
         except ValueError:
-            values[row] = math.inf
-        if math.isinf(values[row]):
+            value = np.array(math.inf)
+        is_missing = not vector and np.isnan(value)
+        shape = value.shape if shape is None and not is_missing else shape
+        if np.isinf(value).any() or not (is_missing or value.shape == shape):
+            wanted = f"vector of {shape[0]} numbers" if shape else "finite number"
             raise InputError(
-                f"the field '{name}' of the document {corpus.documents.description(row)[0]!r} is {text!r}, which is "
-                f"no finite number; for categories, have the story ask for facet({name!r})"
+                f"the field '{name}' of the document {corpus.documents.description(row)[0]!r} is {text!r:.60}, which "
+                f"is no {wanted}; for categories, have the story ask for facet({name!r})"
             )
-    return values
+        found.append(value)
+    return np.array([np.broadcast_to(value, shape) for value in found] if shape else found)
 
 
 def pieces(documents: range, size: int) -> list[slice]:

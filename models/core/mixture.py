@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from scipy import sparse
 from torch import Tensor
 
 from .counts import Counts
-from .data import AT_HAND, Data
+from .data import CURRENT_BATCH, Data
 from .lazy import LazyTensor
 from .priors import dirichlet_rows
 
@@ -19,12 +20,27 @@ _NUMBERS_AT_ONCE = 1 << 21  # documents x words; only a draw needs whole rows
 
 
 class Component:
-    """Gives word w in document d the probability Σ_k weights[d, k] · table[row(d), k, w]."""
+    """Gives word w in document d the probability Σ_k weights[d, k] · table[row(d), k, w].
+
+    Under an enumerated latent class, whatever depends on the class has one more leading dimension, over classes.
+    """
+
+    table_dims = 1  # of one row
 
     def __init__(self, weight: Tensor | float, table: Tensor, index: tuple[Tensor, ...]) -> None:
+        batch, leading = CURRENT_BATCH.get(), table.shape[: -self.table_dims]
+        if batch and not index and (leading[-1:] == (batch.size,) or leading[1:] == (1,)):  # as `table[z]` gives
+            table = table.flatten(0, len(leading) - 1)
+            index = (torch.arange(len(table), device=table.device).view(leading),)
         self.weight = weight
         self.table = table
         self.index = index
+
+    @property
+    def classes(self) -> int:
+        """The number of enumerated classes that it differs by, or 1."""
+        by_document = [each for each in (self.weight, *self.index) if isinstance(each, Tensor)]
+        return max((len(each) for each in by_document if each.dim() == 2), default=1)
 
     @property
     def width(self) -> int:
@@ -36,9 +52,9 @@ class Component:
         return math.prod(self.table.shape[: len(self.index)])
 
     def weights(self, size: int) -> Tensor:
-        """Documents x width."""
+        """Return documents x width."""
         weight = self.weight if isinstance(self.weight, Tensor) else self.constant(self.weight)
-        return weight.expand(size).unsqueeze(-1)
+        return weight.expand(*weight.shape[:-1], size).unsqueeze(-1)
 
     def constant(self, value: float) -> Tensor:
         return torch.full((), value, dtype=self.table.dtype, device=self.table.device)
@@ -54,7 +70,7 @@ class Component:
         """Each entry's position in `by_cell`."""
         if not self.index:
             return counts.words
-        return self.rows(counts.shape[0])[counts.documents] * counts.num_words + counts.words
+        return self.rows(counts.shape[0])[..., counts.documents] * counts.num_words + counts.words
 
     def by_cell(self, table: Tensor) -> Tensor:
         """A tensor shaped like the table, as (row, word) x width: the layout that a pass over counts reads."""
@@ -70,29 +86,35 @@ class Component:
 
     def joint(self, counts: Counts) -> Tensor:
         """The probability of each entry's word and each source: entries x width."""
-        weights = self.weights(counts.shape[0]).index_select(0, counts.documents)
-        return weights * self.by_cell(self.table).contiguous().index_select(0, self.cells(counts))
+        weights = self.weights(counts.shape[0]).index_select(-2, counts.documents)
+        return weights * take_rows(self.by_cell(self.table).contiguous(), self.cells(counts))
 
     def whole_rows(self, data: Data, documents: slice) -> Tensor:
         """Its part of every word's probability in some documents."""
         weights, rows = self.weights(data.size)[documents], self.rows(data.size)[documents]
         table = self.table.reshape(self.num_rows, self.width, -1)
-        chances = table.new_empty(len(rows), data.num_words)
+        probabilities = table.new_empty(len(rows), data.num_words)
         for row in rows.unique():
-            chances[rows == row] = weights[rows == row] @ table[row]
-        return chances
+            probabilities[rows == row] = weights[rows == row] @ table[row]
+        return probabilities
 
 
 class Topics(Component):
-    """With chance `weight`, a word comes from one of the topics, picked by the document's `mix`.
+    """With probability `weight`, a word comes from one of the topics, picked by the document's `mix`.
 
     `topic_words` is topics x words. With `index` it has one more leading dimension for each index:
     `Topics(1, mix, words_by_group_and_topic, batch.groups)`.
     """
 
+    table_dims = 2
+
     def __init__(self, weight: Tensor | float, mix: Tensor, topic_words: Tensor, *index: Tensor) -> None:
         super().__init__(weight, topic_words, index)
         self.mix = mix
+
+    @property
+    def classes(self) -> int:
+        return max(super().classes, len(self.mix) if self.mix.dim() == 3 else 1)
 
     @property
     def width(self) -> int:
@@ -103,7 +125,7 @@ class Topics(Component):
 
 
 class Rows(Component):
-    """With chance `weight`, a word comes from the document's row of `table`.
+    """With probability `weight`, a word comes from the document's row of `table`.
 
     `Rows(weight, background)`, `Rows(weight, group_words, batch.groups)`, or with one index a leading dimension:
     `Rows(weight, words_by_group_and_year, batch.groups, years.ids)`.
@@ -115,16 +137,17 @@ class Rows(Component):
     def joint(self, counts: Counts) -> Tensor:
         if not isinstance(self.table, LazyTensor):
             return super().joint(counts)
-        chances = self.table.at([*(ids[counts.documents] for ids in self.index), counts.words.long()])
-        return self.weights(counts.shape[0])[counts.documents] * chances[:, None]
+        index = [ids.expand(*ids.shape[:-1], counts.shape[0])[..., counts.documents] for ids in self.index]
+        drawn = self.table.at(torch.broadcast_tensors(*index, counts.words.long()))
+        return self.weights(counts.shape[0])[..., counts.documents, :] * drawn[..., None]
 
 
 class Own(Component):
-    """With chance `weight`, a word comes from the document's own distribution, a value of `SparseDirichlet`."""
+    """With probability `weight`, a word comes from the document's own distribution, a value of `SparseDirichlet`."""
 
     def __init__(self, weight: Tensor | float, own_words: Tensor) -> None:
         super().__init__(weight, own_words, ())
-        self.data = AT_HAND.get()
+        self.data = CURRENT_BATCH.get()
 
     def rows(self, size: int) -> Tensor:
         return torch.arange(size, device=self.table.device)
@@ -156,7 +179,7 @@ class WordMixture(TorchDistribution):
     from Dirichlet(c x the mixture), which is integrated out. The smaller c, the less a repeated word tells.
 
     `log_prob` takes counts and gives the log probability of each document's sequence of words. It touches their
-    non-zero entries only. `sample` gives dense counts, for documents as long as those at hand.
+    non-zero entries only. `sample` gives dense counts, for documents as long as those of the current batch.
     """
 
     arg_constraints: dict[str, constraints.Constraint] = {}
@@ -165,13 +188,17 @@ class WordMixture(TorchDistribution):
     def __init__(self, *components: Component, concentration: Tensor | float | None = None) -> None:
         self.components = components
         self.concentration = concentration
-        self.data = AT_HAND.get()
-        super().__init__(validate_args=False)
+        self.data = CURRENT_BATCH.get()
+        classes = [part.classes for part in components if isinstance(part, Component)]
+        if isinstance(concentration, Tensor) and concentration.dim() == 2:
+            classes.append(len(concentration))
+        shape = (max(classes), 1) if max(classes, default=1) > 1 else ()
+        super().__init__(torch.Size(shape), validate_args=False)
 
     def expand(self, batch_shape: Sequence[int], _instance: None = None) -> "WordMixture":
         expanded = copy.copy(self)
         TorchDistribution.__init__(expanded, torch.Size(batch_shape), validate_args=False)
-        expanded.data = AT_HAND.get() or self.data
+        expanded.data = CURRENT_BATCH.get() or self.data
         return expanded
 
     def concentrations(self, size: int) -> Tensor | None:
@@ -179,12 +206,12 @@ class WordMixture(TorchDistribution):
         if self.concentration is None:
             return None
         if isinstance(self.concentration, Tensor):
-            return self.concentration.expand(size)
+            return self.concentration.expand(*self.concentration.shape[:-1], size)
         return self.components[0].constant(self.concentration).expand(size)
 
     def probabilities(self, counts: Counts) -> Tensor:
         """The mixture's probability of each entry."""
-        return torch.stack([component.probabilities(counts) for component in self.components]).sum(0)
+        return reduce(torch.add, [component.probabilities(counts) for component in self.components])
 
     def sample(self, sample_shape: Sequence[int] = ()) -> Tensor:
         if self.data is None:
@@ -209,11 +236,11 @@ class WordMixture(TorchDistribution):
 
         concentration, blocks, step = self.concentrations(data.size), [], max(1, _NUMBERS_AT_ONCE // data.num_words)
         for documents in (slice(start, min(start + step, data.size)) for start in range(0, data.size, step)):
-            chances = np.sum([part_of(component, documents) for component in self.components], 0)
+            probabilities = np.sum([part_of(component, documents) for component in self.components], 0)
             if concentration is not None:
-                chances = dirichlet_rows(numbers(concentration)[documents, None] * chances, random)
+                probabilities = dirichlet_rows(numbers(concentration)[documents, None] * probabilities, random)
             lengths = numbers(data.lengths)[documents].round().astype(np.int64)
-            blocks.append(sparse.csr_array(random.multinomial(lengths, chances / chances.sum(1, keepdims=True))))
+            blocks.append(sparse.csr_array(random.multinomial(lengths, probabilities / probabilities.sum(1, keepdims=True))))
         return sparse.vstack(blocks, format="csr")
 
     def log_prob(self, value: Tensor) -> Tensor:
@@ -223,8 +250,13 @@ class WordMixture(TorchDistribution):
         concentration = self.concentrations(value.shape[0])
         if concentration is None:
             return value.sum_by_document(value.values * probabilities.log())
-        words = log_rising(concentration[value.documents] * probabilities, value.values)
+        words = log_rising(concentration[..., value.documents] * probabilities, value.values)
         return value.sum_by_document(words) - log_rising(concentration, value.lengths)
+
+
+def take_rows(matrix: Tensor, rows: Tensor) -> Tensor:
+    """`matrix[rows]`, with a faster backward pass."""
+    return matrix.index_select(0, rows.flatten()).unflatten(0, rows.shape)
 
 
 def log_rising(start: Tensor, count: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -23,14 +24,16 @@ _VECTOR = re.compile(r"[\[(](.*)[\])]|(.*;.*)", re.DOTALL)  # as a CSV file hold
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Split(Corpus):
-    """Some documents of a corpus, for which `batch.index` is their position in the whole."""
+class Indexed(Corpus):
+    """Documents that know their rows in a story's side data: those of a split corpus, or new ones with their own."""
 
-    positions: np.ndarray = field(kw_only=True)
+    positions: np.ndarray = field(kw_only=True)  # what `batch.index` gives
+    side_data: dict[str, Any] = field(kw_only=True)  # replaces the story's arguments of these names
 
     @classmethod
-    def of(cls, part: Corpus, positions: np.ndarray) -> "Split":
-        return cls(**{each.name: getattr(part, each.name) for each in fields(Corpus)}, positions=positions)
+    def of(cls, part: Corpus, positions: np.ndarray, side_data: dict[str, Any] | None = None) -> "Indexed":
+        contents = {each.name: getattr(part, each.name) for each in fields(Corpus)}
+        return cls(**contents, positions=positions, side_data=side_data or {})
 
 
 @dataclass
@@ -77,7 +80,7 @@ class Batcher:
             counts = origin.counts if whole else origin.counts[documents]
 
         rows = np.arange(*documents.indices(origin.counts.shape[0])) if isinstance(documents, slice) else documents
-        positions = origin.positions[rows] if isinstance(origin, Split) else rows
+        positions = origin.positions[rows] if isinstance(origin, Indexed) else rows
 
         def read_facet(name: str, separator: str | None) -> Facet:
             ids = self._column(origin, name, f"facet{separator or ''}")[documents]

@@ -1,6 +1,7 @@
 """Posterior predictive checks: does the fitted story generate corpora like the real one?"""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -51,11 +52,21 @@ def measure(fit: Fitted, statistics: Sequence[Statistic], replicates: int, seed:
         raise ValueError(f"replicates must be at least 1, not {replicates}")
 
     def measured(counts: sparse.csr_array) -> list[float]:
+        counts = _pruned(counts, fit.corpus.settings)
         return [float(statistic(counts, fit.corpus.group_ids)) for statistic in statistics]
 
-    seeds = np.random.SeedSequence(seed).generate_state(replicates).tolist()
-    replicated = [measured(replicate(fit.story, fit.posterior, fit.corpus, each)) for each in seeds]
+    replicated = [measured(counts) for counts in replicate(fit.story, fit.posterior, fit.corpus, replicates, seed)]
     return np.array(measured(fit.corpus.counts)), np.array(replicated)
+
+
+def _pruned(counts: sparse.csr_array, settings: Mapping[str, Any]) -> sparse.csr_array:
+    """Remove the words that reading would have pruned: the corpus cannot have them, so its replicates must not."""
+    is_common = counts.sum(axis=0) >= (settings.get("min_count") or 0)
+    is_spread = (counts > 0).sum(axis=0) >= (settings.get("min_documents") or 0)
+    kept = counts.copy()
+    kept.data *= (is_common & is_spread)[kept.indices]
+    kept.eliminate_zeros()
+    return kept
 
 
 def check(fit: Fitted, statistics: Mapping[str, Statistic] | None, replicates: int, seed: int) -> pd.DataFrame:

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._displayed import Explanation
-from .._version import __version__
 from ..results.comparison import Sentence
 from . import storage
-from .labels import document_ids, mixture_columns, site_axes
+from .labels import document_ids, mixture_columns
 from .record import Fitted
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ..corpus import Corpus
     from ..models import Story
     from .checks import Statistic
     from .plots import Plots
@@ -52,20 +52,22 @@ class Fit(Fitted):
     def infer(self, documents: Any, **options: Any) -> "pd.DataFrame":
         """Each new document's counted words, log-likelihood, λ, predicted responses and topic mixture.
 
-        `documents` is a text, a list of texts, a `Corpus`, or anything that `read` takes, with its `options`.
+        `documents` is a text, a list of texts, a `Corpus`, or anything that `read` takes, with its `options`. It may
+        also be a matrix of counts with a column for each word of `vocabulary`, with the options `groups` and
+        `metadata` of `Corpus.from_counts`. If the story indexes an argument by `batch.index`, pass the new documents'.
         """
         import pandas as pd
 
         from ..inference.posterior.predict import infer_documents
 
-        corpus = self.corpus.encode(documents, **options)
+        corpus = self._encode(documents, options)
         found = infer_documents(self.story, self.posterior, corpus, training=self.corpus)
         columns = {
             "words": corpus.counts.sum(axis=1).astype(np.int64),
             "log_likelihood": found.log_likelihood,
             "shared_share": found.shared_share,
         }
-        for name, predicted in found.responses.items():
+        for name, predicted in found.predictions.items():
             flat = predicted.reshape(len(predicted), -1).T
             columns |= {name if predicted.ndim == 1 else f"{name}_{i}": column for i, column in enumerate(flat)}
         return pd.DataFrame(columns | mixture_columns(found.document_topics), document_ids(corpus)).rename_axis(
@@ -78,7 +80,7 @@ class Fit(Fitted):
 
         from ..inference.posterior.predict import group_probabilities
 
-        corpus = self.corpus.encode(documents, **options)
+        corpus = self._encode(documents, options)
         probabilities = group_probabilities(self.story, self.posterior, corpus, training=self.corpus)
         return pd.DataFrame(probabilities, document_ids(corpus), self.groups).rename_axis(
             index="document", columns="group"
@@ -88,7 +90,7 @@ class Fit(Fitted):
         """Held-out perplexity: half of each document's words give its mixture, and the other half are scored."""
         from ..evaluation.perplexity import completion_perplexity
 
-        corpus = self.corpus.encode(documents, **options)
+        corpus = self._encode(documents, options)
         return completion_perplexity(self.story, self.posterior, corpus, training=self.corpus, seed=seed)
 
     def draw(
@@ -99,15 +101,10 @@ class Fit(Fitted):
         With the `approximation` "guide", a MAP site repeats its estimate. With "laplace" it is drawn from a Gaussian
         whose precision is the curvature of the log joint, with the words' sources, topics and mixtures summed out.
         """
-        return self._draw(sites, draws, seed, approximation, scored=False)[0]
-
-    def _draw(
-        self, sites: str | Sequence[str], draws: int, seed: int, approximation: str, scored: bool
-    ) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
         from ..inference.posterior.draws import draw
 
         names = [sites] if isinstance(sites, str) else sites
-        return draw(self.story, self.posterior, self.corpus, names, draws, seed, approximation, scored)
+        return draw(self.story, self.posterior, self.corpus, names, draws, seed, approximation).sites
 
     def to_arviz(
         self,
@@ -117,30 +114,18 @@ class Fit(Fitted):
         seed: int = 0,
         approximation: str = "guide",
         log_likelihood: bool = True,
+        predictive: bool | None = None,
     ) -> Any:
         """`draw` as an ArviZ `DataTree`, labelled by group, word, topic, level and document.
 
-        With `log_likelihood`, the group of that name has each document's, given each draw of all sites.
+        With `log_likelihood`, the group of that name has each document's, given each draw of all sites. With
+        `predictive`, the groups `observed_data` and `posterior_predictive` have the counts and the story's other
+        observations. Counts are dense there, so by default they are left out, with a warning, past 50 million.
         """
-        try:
-            from arviz_base import from_dict
-        except ImportError as error:
-            raise ImportError("to_arviz needs the arviz extra: pip install arviz-base") from error
+        from .arviz import to_arviz
 
-        drawn, scores = self._draw(sites, draws, seed, approximation, log_likelihood)
-        axes = {name: site_axes(self, name, values.shape[1:]) for name, values in drawn.items()}
-        axes |= {name: {"document": document_ids(self.corpus)} for name in scores}
-        groups = {"posterior": drawn, "log_likelihood": scores}
-        tree = from_dict(
-            {
-                group: {name: x[np.newaxis] for name, x in found.items()} for group, found in groups.items() if found
-            },  # one chain
-            sample_dims=["chain", "draw"],
-            dims={name: list(labels) for name, labels in axes.items()},
-            coords={axis: list(values) for labels in axes.values() for axis, values in labels.items()},
-        )
-        tree["posterior"].attrs.update(inference_library="differentia", inference_library_version=__version__)
-        return tree
+        names = [sites] if isinstance(sites, str) else sites
+        return to_arviz(self, names, draws, seed, approximation, log_likelihood, predictive)
 
     def check(
         self, statistics: "Mapping[str, Statistic] | None" = None, *, replicates: int = 50, seed: int = 0
@@ -165,6 +150,11 @@ class Fit(Fitted):
         chosen = sentence.index if isinstance(sentence, Sentence) else sentence
         record = explain(self.corpus, self.posterior.distributions, chosen, group, against=against)
         return Explanation._from_record(record)
+
+    def _encode(self, documents: Any, options: dict[str, Any]) -> "Corpus":
+        from .new_documents import encode
+
+        return encode(self, documents, options)
 
     def __repr__(self) -> str:
         from ..report import fit_text

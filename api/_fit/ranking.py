@@ -10,7 +10,8 @@ from .._sources import as_corpus
 from ..corpus import Corpus
 from ..corpus.keywords import names_of
 from ..corpus.options import ReadOptions
-from ..evaluation.perplexity import split_corpus, split_tokens
+from ..evaluation.perplexity import hold_out, split_corpus, split_tokens
+from ..inference.data import Indexed
 from ..inference.posterior.predict import completion_log_likelihood
 from ..models import Story, get_story
 from .train import fit
@@ -46,9 +47,8 @@ def rank_stories(
         raise ValueError(f"held_out must be between 0 and 1, not {held_out!r}")
     candidates = _candidates(stories, topics)
     reading = {name: options.pop(name) for name in names_of(ReadOptions) if name in options}
-    training, held = split_corpus(
-        as_corpus(corpus, on_disk=False, preset=options.get("preset"), **reading), held_out, seed
-    )
+    whole = as_corpus(corpus, on_disk=False, preset=options.get("preset"), **reading)
+    training, held = map(Indexed.of, split_corpus(whole, held_out, seed), hold_out(whole.group_ids, held_out, seed))
     seen, unseen = split_tokens(held.counts, seed)
     words = unseen.sum(axis=1)
     if np.count_nonzero(words) < 2:

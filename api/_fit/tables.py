@@ -5,6 +5,7 @@ import pandas as pd
 
 from ..corpus.errors import check_count
 from ..summarize import word_statistics
+from . import topics
 from .labels import document_ids, mixture_columns, site_axes
 from .record import Fitted
 
@@ -28,7 +29,7 @@ class Tables:
         """Every word in `group` against another group, or by default against the mean of all the others.
 
         `probability`, `probability_against` and `log_ratio` are the story's. `score`, `low`, `high`, `q_value` and
-        `documents` come from the documents, as in a comparison. The words that most favour `group` come first, and
+        `documents` come from the documents, and the `posterior_` columns from the story, as in a comparison. The words that most favour `group` come first, and
         those that most favour the other side last.
         """
         fit, own = self._fit, self._fit.corpus.group_index(group)
@@ -41,17 +42,38 @@ class Tables:
         tiny = np.finfo(inside.dtype).tiny
         log_ratio = np.log(np.maximum(inside, tiny)) - np.log(np.maximum(outside, tiny))
         columns = {"probability": inside, "probability_against": outside, "log_ratio": log_ratio}
+        if beliefs := [b for b in fit.posterior.distributions.credible(np.c_[: len(inside)], own, others) if b]:
+            columns |= {f"posterior_{name}": np.array([vars(b)[name] for b in beliefs]) for name in vars(beliefs[0])}
         observed = pd.DataFrame(map(vars, word_statistics(fit.corpus, group, against=against))).drop(columns="word")
         table = pd.DataFrame(columns).join(observed).set_axis(self._words)
         return table.iloc[np.argsort(-(inside + outside) * log_ratio, kind="stable")]
 
-    def topics(self, words: int = 10) -> pd.DataFrame:
-        """Each shared topic's likeliest words, and its share of each group's shared-topic words."""
+    def topics(self, words: int = 10, *, by: str = "probability") -> pd.DataFrame:
+        """Each shared topic's top words, and its share of each group's shared-topic words.
+
+        Words are ranked `by` their "probability", or by "frex": those that are both frequent in the topic and rare
+        in the other topics.
+        """
         fit = self._fit
+        if by not in ("probability", "frex"):
+            raise ValueError(f"words are ranked by 'probability' or 'frex', not {by!r}")
         table = pd.DataFrame(fit.posterior.distributions.group_topics.T, columns=fit.groups, copy=True)
-        likeliest = np.argsort(-fit.topic_words, axis=1, kind="stable")[:, : check_count("words", words)]
-        table.insert(0, "words", [", ".join(self._words[row]) for row in likeliest], allow_duplicates=True)
+        scores = topics.frex(fit.topic_words) if by == "frex" else fit.topic_words
+        top = np.argsort(-scores, axis=1, kind="stable")[:, : check_count("words", words)]
+        table.insert(0, "words", [", ".join(self._words[row]) for row in top], allow_duplicates=True)
         return table.rename_axis("topic")
+
+    def passages(self, count: int = 3) -> pd.DataFrame:
+        """Each topic's most typical sentences, from `count` different documents, with its `share` of the document."""
+        return topics.passages(self._fit, check_count("count", count))
+
+    def effects(self, *fields: str) -> pd.DataFrame:
+        """How each topic's share of a document changes with metadata fields, or "group" (the default), fitted jointly.
+
+        A numeric field has one row a topic: the change for one unit. Any other has a row for each level: the change
+        from the first. `low` and `high` bound a 90% interval. Only the `documents` that have all the fields count.
+        """
+        return topics.effects(self._fit, fields or ["group"])
 
     def documents(self) -> pd.DataFrame:
         """Each document's group, title, counted words, λ and topic mixture (γ)."""

@@ -240,7 +240,9 @@ class WordMixture(TorchDistribution):
             if concentration is not None:
                 probabilities = dirichlet_rows(numbers(concentration)[documents, None] * probabilities, random)
             lengths = numbers(data.lengths)[documents].round().astype(np.int64)
-            blocks.append(sparse.csr_array(random.multinomial(lengths, probabilities / probabilities.sum(1, keepdims=True))))
+            blocks.append(
+                sparse.csr_array(random.multinomial(lengths, probabilities / probabilities.sum(1, keepdims=True)))
+            )
         return sparse.vstack(blocks, format="csr")
 
     def log_prob(self, value: Tensor) -> Tensor:

@@ -29,8 +29,8 @@ class Tables:
         """Every word in `group` against another group, or by default against the mean of all the others.
 
         `probability`, `probability_against` and `log_ratio` are the story's. `score`, `low`, `high`, `q_value` and
-        `documents` come from the documents, and the `posterior_` columns from the story, as in a comparison. The words that most favour `group` come first, and
-        those that most favour the other side last.
+        `documents` come from the documents, and the `posterior_` columns from the story, as in a comparison. The words
+        that most favour `group` come first, and those that most favour the other side last.
         """
         fit, own = self._fit, self._fit.corpus.group_index(group)
         others = [index for index in range(len(fit.groups)) if index != own]

@@ -83,6 +83,13 @@ def stored_arguments(fn: Any) -> dict[str, Any]:
     return vars(getattr(fn, "_dirichlet", getattr(fn, "base_dist", fn)))
 
 
+def unexpanded_probs(multinomial: Any) -> Tensor:
+    """A Multinomial's probabilities as it was given them. A slice of a plate's expansion would have a dense gradient."""
+    categorical = multinomial._categorical
+    given = categorical._param._base if 0 in categorical._param.stride() else categorical._param
+    return given if "probs" in vars(categorical) and categorical._param is categorical.probs else given.exp()
+
+
 def tensors_in(thing: Any, depth: int = 8) -> Iterator[Tensor]:
     """Every tensor that a distribution is built from, in whatever it keeps them: a `GaussianHMM` has Gaussians."""
     if isinstance(thing, Tensor):

@@ -21,14 +21,21 @@ from .likelihoods import LIKELIHOODS
 class Program:
     """A model and a guide that take only data, the plan for fitting them, and their parameters."""
 
-    def __init__(self, story: Story, arguments: dict[str, Any], batcher: Batcher) -> None:
-        self.story, self.arguments = story, arguments
-        self.plan = plan_inference(story, arguments, batcher, LIKELIHOODS)
+    def __init__(
+        self, story: Story, arguments: dict[str, Any], batcher: Batcher, demoted: frozenset[str] = frozenset()
+    ) -> None:
+        self.story, self.arguments, self._device = story, arguments, batcher.device
+        self.plan = plan_inference(story, self.bind({}), batcher, LIKELIHOODS, demoted)
         self.parameters = Parameters(modules=self.plan.uses_modules)
         self.hidden: frozenset[str] = frozenset()  # responses whose values are not to count
         self._guide = runnable(story.guide) if story.guide else None
-        self._model_arguments = arguments_of(story.model, arguments)
-        self._guide_arguments = arguments_of(story.guide, arguments) if story.guide else {}
+
+    def bind(self, side_data: dict[str, Any]) -> dict[str, Any]:
+        """Call the story with these values in place of its arguments' own. Returns them all, on the fit's device."""
+        placed = {n: x.to(self._device) if type(x) is Tensor else x for n, x in (self.arguments | side_data).items()}
+        self._model_arguments = arguments_of(self.story.model, placed)
+        self._guide_arguments = arguments_of(self.story.guide, placed) if self.story.guide else {}
+        return placed
 
     def model(self, data: Data) -> Learned:
         with Deferring(data.num_words) if self.plan.defers else nullcontext():
@@ -44,9 +51,23 @@ class Program:
         """Run the guide with the values that `choose` picks, and replay the model on them."""
         parameters = parameters or self.parameters
         guide = run(self.guide, data, {}, parameters, choose, training=training)[0]
-        model, learned = run(self.model, data, {}, parameters, lambda name, _: guide[name].value, training=training)
+        values = {name: site.value for name, site in guide.items()}
+        return replace(self.replay(data, values, parameters, training), guide=guide)
+
+    def replay(self, data: Data, values: dict[str, Tensor], parameters: Parameters, training: bool = False) -> Trace:
+        """Run the model alone at these values. A latent class that is not among them is enumerated."""
+
+        def choose(name: str, fn: Any) -> Tensor:
+            return values[name] if name in values else fn.enumerate_support(expand=False)
+
+        model, learned = run(self.model, data, {}, parameters, choose, training=training)
         model |= {name: replace(model[name], mask=False) for name in self.hidden}
-        return Trace(guide, model, model[self.plan.words], learned)
+        words = model[self.plan.words]
+        by_class = {
+            name: s for name, s in model.items() if self.plan.latent_class and s.has_class_dim and s is not words
+        }
+        model |= {name: replace(site, mask=False) for name, site in by_class.items()}
+        return Trace({}, model, words, learned, by_class)
 
     def check_batches(self, what: str) -> None:
         """Raise unless the guide can serve other documents than the whole training corpus."""

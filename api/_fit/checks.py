@@ -1,6 +1,7 @@
 """Posterior predictive checks: does the fitted story generate corpora like the real one?"""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,8 @@ def measure(fit: Fitted, statistics: Sequence[Statistic], replicates: int, seed:
         counts = _pruned(counts, fit.corpus.settings)
         return [float(statistic(counts, fit.corpus.group_ids)) for statistic in statistics]
 
-    replicated = [measured(counts) for counts in replicate(fit.story, fit.posterior, fit.corpus, replicates, seed)]
+    with closing(replicate(fit.story, fit.posterior, fit.corpus, replicates, seed)) as corpora:
+        replicated = [measured(counts) for counts in corpora]
     return np.array(measured(fit.corpus.counts)), np.array(replicated)
 
 

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.distributions import Beta, Dirichlet, biject_to
 
 from ...models import Data, SparseDirichlet, normal, point, positive
-from ...models.core.data import DOCUMENTS
+from ...models.core.data import DOCUMENTS, DocumentsPlate
 from .handlers import Site
 from .hierarchy import Hierarchy
 from .probe import Probe
@@ -65,7 +65,7 @@ class AutoSite:
             for frame in reversed(self.prototype.plates):
                 with pyro.poutine.block():  # the story's own guide may have declared this plate already
                     if frame.name == DOCUMENTS:
-                        plate = data.documents_plate()
+                        plate = DocumentsPlate(data)
                     else:
                         plate = pyro.plate(frame.name, frame.size, dim=frame.dim)
                 plates.enter_context(plate)
@@ -73,7 +73,7 @@ class AutoSite:
 
     def _posterior(self, data: Data) -> Any:
         site, name = self.prototype, self.prototype.name
-        batch = (*site.fn.batch_shape[:-1], data.size) if site.local else site.fn.batch_shape
+        batch = (*site.fn.batch_shape[site.has_class_dim : -1], data.size) if site.local else site.fn.batch_shape
         shape, event_dim = (*batch, *site.fn.event_shape), site.fn.event_dim
         if self.family is SparseDirichlet:
             start = SparseDirichlet(data.counts, 1.0).concentration
@@ -102,9 +102,9 @@ def _start(probe: Probe, site: Site) -> Tensor:
     transform = biject_to(site.fn.support)
     start = transform(site.value.new_zeros(unconstrained_shape(transform, site.value.shape)))
     with suppress(NotImplementedError):
-        if not probe.dependencies.parents[site.name] and torch.isfinite(site.fn.mean).all():
+        if not probe.dependencies.parents[site.name] and not site.has_class_dim and torch.isfinite(site.fn.mean).all():
             start = site.fn.mean
             start = site.base.icdf(torch.full_like(start, 0.5))  # a vague prior's mean lies far out
-    if site.unbounded and not site.local and (probe.is_factor(site.name) or not probe.likelihood.has_e_step):
-        start = start + (uniform(site.value.shape, start) - 0.5) / 5  # two factors at zero would stay there
-    return (start.narrow(len(site.fn.batch_shape) - 1, 0, 1) if site.local else start).detach()
+    if site.unbounded and not site.local and (not probe.likelihood.has_e_step or site.name in probe.factors):
+        start = start + (uniform(site.value.shape, start) - 0.5) / 5  # a product of zeros is a saddle point
+    return (start.narrow(start.dim() - site.fn.event_dim - 1, 0, 1) if site.local else start).detach()

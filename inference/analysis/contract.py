@@ -11,11 +11,16 @@ from torch.distributions.constraints import Constraint
 
 from ...models import BY_USE, Data, Learned, SparseDirichlet, StoryError
 from ...models.core.data import DOCUMENTS
+from ...models.core.lazy import LazyTensor
 from ..internals import stored_arguments
 from .dependencies import sources_of
 from .handlers import Site, base_of
 
 _TOLERANCE = 1e-3
+BATCH_HINT = (
+    "; the documents' plate holds the current batch, which may be smaller than the corpus, so take a tensor of your own "
+    "as tensor[batch.index]"
+)
 
 
 class Unsupported(Exception):
@@ -35,10 +40,21 @@ def find_words(sites: dict[str, Site], kinds: tuple[type, ...], data: Data) -> S
     return words
 
 
-def check_site(site: Site, role: str) -> None:
-    """Each batch dimension has its plate, and the distribution's arguments are valid."""
-    declared = {plate.dim for plate in site.plates}
-    shape = tuple(site.fn.batch_shape)
+def check_site(site: Site, role: str, latent_class: Site | None = None) -> None:
+    """Check that each batch dimension has its plate, and that the distribution's arguments are valid."""
+    declared, shape = {plate.dim for plate in site.plates}, tuple(site.fn.batch_shape)
+    if not site.observed and site.fn.has_enumerate_support:
+        _check_class(site, role, latent_class)
+    if latent_class and site.local:
+        if len(site.plates) > 1:
+            raise StoryError(
+                f"after the class '{latent_class.name}', the site '{site.name}' needs .to_event(n), not a plate"
+            )
+        declared |= {-2} if shape[:-1] == latent_class.value.shape[:1] else set()
+    rows = site.value.shape[: site.value.dim() - site.fn.event_dim][-1:]
+    is_side_data = site.local and site.observed and not hasattr(site.fn, "components")
+    if is_side_data and not isinstance(site.value, LazyTensor) and rows not in ((), (1,), shape[-1:]):
+        raise StoryError(f"the site '{site.name}' observes {rows[0]} values for {shape[-1]} documents{BATCH_HINT}")
     if any(size > 1 and dim not in declared for dim, size in zip(range(-len(shape), 0), shape, strict=True)):
         raise StoryError(
             f"the site '{site.name}' of the {role} has batch shape {shape}, but stands in "
@@ -49,6 +65,21 @@ def check_site(site: Site, role: str) -> None:
         if plate.name != DOCUMENTS and plate.full_size not in (None, plate.size):
             raise StoryError(f"the site '{site.name}' stands in the subsampled plate '{plate.name}'; use batch_size")
     _check_arguments(site.name, site.fn)
+
+
+def _check_class(site: Site, role: str, earlier: Site | None) -> None:
+    if role == "guide":
+        raise StoryError(f"the site '{site.name}' is discrete and is summed out exactly; take it out of the guide")
+    if not site.local or len(site.plates) > 1:
+        raise StoryError(
+            f"the site '{site.name}' is discrete, and only a document's class can be; put it in "
+            "`with data.documents() as batch:` and no other plate, or sum it out, as MixtureSameFamily does"
+        )
+    if earlier:
+        raise StoryError(
+            f"the sites '{earlier.name}' and '{site.name}' are both discrete; draw one class for each of their "
+            "combinations, and split it with // and %"
+        )
 
 
 def _check_arguments(name: str, fn: Any) -> None:
@@ -73,7 +104,7 @@ def check_guide(guide: dict[str, Site], model: dict[str, Site]) -> None:
             continue
         if name not in model or model[name].observed:
             raise StoryError(f"the guide has the site '{name}', which is no latent site of the model; remove it")
-        ours, theirs = tuple(site.fn.shape()), tuple(model[name].fn.shape())
+        ours, theirs = tuple(site.fn.shape()), tuple(model[name].fn.shape()[model[name].has_class_dim :])
         if ours != theirs or site.local != model[name].local:
             raise StoryError(
                 f"the site '{name}' has shape {theirs} in the model and {ours} in the guide, or other plates; "

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
@@ -42,6 +42,17 @@ class Site:
         return any(plate.name == DOCUMENTS for plate in self.plates)
 
     @property
+    def is_class(self) -> bool:
+        """Whether it is a document's discrete latent variable."""
+        return self.local and not self.observed and self.fn.has_enumerate_support
+
+    @property
+    def has_class_dim(self) -> bool:
+        """Whether its log density has the leading dimension of an enumerated class."""
+        is_enumerated = self.is_class and self.value.dim() > len(self.fn.shape())
+        return is_enumerated or (self.local and len(self.plates) == 1 and len(self.fn.batch_shape) > 1)
+
+    @property
     def base(self) -> Any:
         """The distribution without `to_event`."""
         return base_of(self.fn)
@@ -60,6 +71,8 @@ class Site:
         return log_density if isinstance(self.scale, int | float) and self.scale == 1 else log_density * self.scale
 
     def log_prob(self) -> Tensor:
+        if self.mask is False:
+            return torch.zeros(self.fn.batch_shape, device=self.value.device)
         if isinstance(self.fn, Delta) and self.value is self.fn.v:  # a point need not be compared with itself
             return self.weigh(self.fn.log_density)
         return self.weigh(self.fn.log_prob(self.value))
@@ -76,6 +89,8 @@ class Trace:
     model: dict[str, Site]
     words: Site
     learned: Learned
+    # An enumerated class, and the sites besides the words that depend on it. In `model` they are masked.
+    by_class: dict[str, Site] = field(default_factory=dict)
 
 
 def base_of(fn: Any) -> Any:

@@ -1,12 +1,12 @@
 """What a story does with its documents' groups and fields: which it conditions on, and which it predicts."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import torch
 from torch import Tensor
 
 from ...models import Data, Facet
+from ..data import INDEX
 from .probe import Probe
 
 
@@ -18,10 +18,10 @@ def find_responses(probe: Probe) -> dict[str, bool]:
     return {site.name: not torch.equal(site.value, moved[site.name].value) for site in observed}
 
 
-def response_fields(probe: Probe, fields: Iterable[tuple[str, str]]) -> frozenset[str]:
-    """Those of the fields in use that change nothing but the responses' values."""
+def response_fields(probe: Probe, fields: set[str]) -> frozenset[str]:
+    """Return those of the fields that change nothing but the responses' values."""
     responses, found = find_responses(probe), set()
-    for name in {name for name, _ in fields} if responses else ():
+    for name in fields if responses else fields & {INDEX}:
         moved = probe.rerun({}, _with_other(probe.data, name))
         for site in (site for site in probe.sites.values() if site.local):
             after = (
@@ -50,11 +50,12 @@ def _regrouped(probe: Probe) -> Data:
 def _with_other(data: Data, field: str) -> Data:
     """The same documents, with other values of a metadata field."""
 
-    def read_facet(name: str) -> Facet:
-        facet = data.facet(name)
+    def read_facet(name: str, separator: str | None) -> Facet:
+        facet = data.facet(name, separator=separator)
         return replace(facet, ids=(facet.ids + (name == field)) % (facet.size - (name == field)))
 
     def read_covariate(name: str, standardize: bool, missing: float | None) -> Tensor:
         return data.covariate(name, standardize=standardize, missing=missing) + (name == field)
 
-    return replace(data, read_facet=read_facet, read_covariate=read_covariate)
+    positions = data.index.roll(int(field == INDEX))
+    return replace(data, read_facet=read_facet, read_covariate=read_covariate, positions=positions)

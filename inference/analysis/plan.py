@@ -8,6 +8,8 @@ from .autoguide import AutoSite
 from .conjugacy import Conjugate
 from .dependencies import Dependencies
 
+FALLBACK = "fallback"  # the `update` of a demoted site, by which a saved fit gets the same plan again
+
 
 @dataclass(frozen=True)
 class Block:
@@ -60,6 +62,9 @@ class Plan:
     joint_site: str | None  # a site of the guide that spans all documents, and so serves no others
     responses: dict[str, bool]  # the other observed sites of documents, and whether each observes their groups
     response_fields: frozenset[str]  # the metadata that only those read
+    side_data: frozenset[str]  # the metadata that the rest of the story reads, `INDEX` included
+    latent_class: str | None  # the documents' discrete site
+    demoted: frozenset[str]  # sites whose fast update proved wrong at the end of a fit
     ignores_groups: bool
     defers: bool  # a table is a large sum of deviations, which is never built
     largest_table: int  # numbers in the largest word distributions that the story computes
@@ -68,6 +73,8 @@ class Plan:
         """How the site is fitted, in a word."""
         if inference == "adam":
             return "adam"
+        if site in self.demoted:
+            return FALLBACK
         if site in self.conjugate:
             return inference
         if site in self.variances:

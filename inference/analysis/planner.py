@@ -10,7 +10,7 @@ from pyro.distributions import Delta
 from torch.distributions import Gamma, constraints
 
 from ...models import BY_USE, Data, Story, StoryError
-from ..data import Batcher
+from ..data import INDEX, Batcher
 from ..svi.curvature import DENSE
 from ..svi.gamma import Variance
 from .autoguide import AutoSite, choose_families
@@ -25,13 +25,23 @@ _PROBE_SIZE = 11  # documents; an unusual size, so that a dimension over documen
 _ENTRIES_A_SCALE, _MOST_DRAWS = 3000, 4  # a scale's estimate is to rest on so many drawn numbers
 
 
-def plan_inference(story: Story, arguments: dict[str, Any], batcher: Batcher, likelihoods: Mapping[type, Any]) -> Plan:
-    """Check the story against the contract on a few documents, and plan its inference."""
+def plan_inference(
+    story: Story,
+    arguments: dict[str, Any],
+    batcher: Batcher,
+    likelihoods: Mapping[type, Any],
+    demoted: frozenset[str] = frozenset(),
+) -> Plan:
+    """Check the story against the contract on a few documents, and plan its inference.
+
+    The sites in `demoted` take gradient steps, since a faster update has proved wrong for them.
+    """
     spread = np.linspace(0, batcher.size - 1, _PROBE_SIZE).round().astype(np.int64)
     data = batcher.batch(spread)
     probe = Probe(story, arguments, data, likelihoods)
-    probe.check_batching(lambda: batcher.batch(spread[1:]), reads_numbers=bool(batcher.fields_in_use()))
-    hierarchy, forced = Hierarchy(probe), probe.forced_updates()
+    fields = {name for name, _ in batcher.fields_in_use()} | ({INDEX} if probe.reads_index else set())
+    probe.check_batching(lambda: batcher.batch(spread[1:]), reads_numbers=bool(fields))
+    hierarchy, forced = Hierarchy(probe), probe.forced_updates() | dict.fromkeys(demoted, "gradient")
     conjugate, variances = probe.likelihood.find_conjugate(probe), find_variances(probe)
     families = choose_families(hierarchy, conjugate, variances, forced)
     made: dict[str, AutoSite] = {}
@@ -44,7 +54,10 @@ def plan_inference(story: Story, arguments: dict[str, Any], batcher: Batcher, li
                 made[name].sample(data)
 
     guide = probe.guide(complete)
-    forced |= guide.forced_updates()
+    forced |= guide.forced_updates() | dict.fromkeys(demoted, "gradient")
+    fields |= {name for name, _ in batcher.fields_in_use()}
+    of_guide = {INDEX} if probe.guide_reads_index else set()
+    unread = response_fields(probe, fields) - of_guide
     networks, closed_form = probe.networks(), _closed_form(probe, guide, conjugate, variances)
     exact = _demote(
         probe, guide, forced, _points(probe, guide, networks) | closed_form.keys(), conjugate & closed_form.keys()
@@ -89,12 +102,15 @@ def plan_inference(story: Story, arguments: dict[str, Any], batcher: Batcher, li
         uses_modules=probe.uses_modules,
         joint_site=guide.joint_site(),
         responses=find_responses(probe),
-        response_fields=response_fields(probe, batcher.fields_in_use()),
+        response_fields=unread,
+        side_data=frozenset((fields | of_guide) - unread),
+        latent_class=probe.latent_class,
+        demoted=demoted,
         ignores_groups=probe.learned.group_words is BY_USE and not reads_groups(probe),
         defers=probe.likelihood.takes_additive(probe.words.fn),
         largest_table=max((t.numel() for t, sources in tables if not sources & closed_form.keys()), default=0),
     )
-    _check_forced(plan, forced)
+    _check_forced(plan, {name: update for name, update in forced.items() if name not in demoted})
     return plan
 
 
@@ -165,9 +181,8 @@ def _blocks(
     shaped = [n for n in probe.values if dependencies.in_likelihood(n) and (n in closed_form or probe.sites[n].local)]
     priors = {above for name in shaped for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)}
     # A response that could pull on shapeless mixtures would have them fit nothing but itself.
-    priors |= {
-        above for name in find_responses(probe) for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)
-    }
+    responses = [name for name in find_responses(probe) if not probe.sites[name].has_class_dim]
+    priors |= {above for name in responses for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)}
     priors -= {name for name, site in probe.sites.items() if site.local}
     served = {name: [name] for name in probe.model_parameters}
     for name in guide.sites:

@@ -1,10 +1,11 @@
 """A story run on a few documents at random values, to learn how it is wired."""
 
+import re
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -15,6 +16,7 @@ from torch.distributions import (
     Beta,
     Dirichlet,
     Exponential,
+    MixtureSameFamily,
     Normal,
 )
 from torch.distributions.constraints import Constraint
@@ -25,7 +27,7 @@ from ...models.core.data import DOCUMENTS
 from ...models.core.story import arguments_of
 from ..internals import tensors_in
 from .additive import Additive, Deferring
-from .contract import Unsupported, check_guide, check_site, check_support, find_words, listed
+from .contract import BATCH_HINT, Unsupported, check_guide, check_site, check_support, find_words, listed
 from .dependencies import Dependencies, sources_of, sources_under_kinks
 from .handlers import Choose, Parameters, Site, run
 from .modules import runnable
@@ -34,7 +36,11 @@ from .values import random_value, uniform
 _SMOOTH = Beta, Dirichlet, Exponential, Normal, SparseDirichlet  # large, and not worth a look
 _UPDATES = "collapsed", "mean-field", "fixed-point", "newton", "gradient"
 _PLATE_HINT = "put it in `with data.documents() as batch:`"
-_BATCH_HINT = "; that plate holds the `batch.size` documents at hand, which may be fewer than the corpus has"
+_NEAR_ZERO = 1e-6
+
+
+class LatentClass:
+    """Among the distributions that have a `Likelihood`, this stands for any that depends on a document's class."""
 
 
 class Probe:
@@ -56,6 +62,7 @@ class Probe:
         self._auxiliary: dict[str, Tensor] = {}  # the values of the guide's own sites
         self._guide = runnable(story.guide) if story.guide else None
         self._reach = 1.0
+        self._class: Site | None = None
         try:
             self.sites, self.learned = self._explained("model", self._leaf)
         except StoryError:
@@ -72,10 +79,17 @@ class Probe:
             self.sites, self.learned = self._explained("model", self._leaf)
         self.leaves = self.values | self._parameters.free
         self.words, self.fallback = find_words(self.sites, self._kinds, data), None
-        self.likelihood = next(found for kind, found in likelihoods.items() if isinstance(self.words.fn, kind))
+        self.reads_index, self.guide_reads_index = data.forget_index(), False
+        has_classes = self.latent_class or isinstance(self.words.fn, MixtureSameFamily)
+        kind = LatentClass if has_classes else type(self.words.fn)
+        self.likelihood = next(found for known, found in likelihoods.items() if issubclass(kind, known))
         try:
             self.likelihood.check(self)
         except Unsupported as reason:
+            if self.latent_class:
+                raise StoryError(
+                    f"the site '{self.words.name}' {reason}, which a latent class does not allow"
+                ) from None
             self.likelihood, self.fallback = likelihoods[object], str(reason)
             with suppress(Unsupported):
                 self.likelihood.check(self)
@@ -90,8 +104,13 @@ class Probe:
             tables=[sources_of(table, self.leaves) for table in self.tables],
         )
 
+    @property
+    def latent_class(self) -> str | None:
+        """The name of the documents' discrete site. Traces have it enumerated, along dimension -2."""
+        return self._class.name if self._class else None
+
     def check_batching(self, fewer_documents: Callable[[], Data], reads_numbers: bool) -> None:
-        """Nothing may depend on which documents are at hand, since batches are summed and new documents come alone."""
+        """Nothing may depend on which documents share a batch, since batches are summed and new ones come alone."""
         shapes = self._shared_shapes()
         if not reads_numbers and not any(self.data.size in shape for shape in shapes.values()):
             return
@@ -110,7 +129,7 @@ class Probe:
                     site.log_prob()[..., 1:], again[name].log_prob(), 1e-4, 1e-4, True
                 ):
                     raise StoryError(
-                        f"at the site '{name}' a document depends on the others at hand, as it does through x.mean(); "
+                        f"at the site '{name}' a document depends on the others of its batch, as it does through x.mean(); "
                         "use covariate(name, standardize=True), or a constant"
                     )
 
@@ -133,6 +152,7 @@ class Probe:
     def rerun(self, changed: dict[str, Tensor], data: Data | None = None) -> dict[str, Site]:
         """The model's sites with some values changed and the rest constant."""
         values = {name: value.detach() for name, value in self.values.items()} | changed
+        values |= {self._class.name: self._class.value} if self._class else {}
         model, data = self._story.model, data or self.data
         parameters = self._parameters.updated({})
         if not self.uses_modules:  # watching every torch call is slow
@@ -158,28 +178,65 @@ class Probe:
         others = [t for fn in children for t in tensors_in(fn) if t is not getattr(fn, "loc", None)]
         return bool(children) and name not in sources_of(others, self.leaves)
 
-    def is_factor(self, name: str) -> bool:
-        """Whether it is a matrix that enters word distributions with no dimension over words, as embeddings do."""
-        shape = self.values[name].shape
-        return len(shape) > 1 and self.data.num_words not in shape and any(name in t for t in self.dependencies.tables)
+    @cached_property
+    def factors(self) -> set[str]:
+        """The real sites that get no gradient from the observations while all such sites are zero, as in a product."""
+        zeros = {name: torch.zeros_like(self.values[name]) for name in self._signed()}
+        slopes = self._slopes(zeros, [name for name, site in self.sites.items() if site.observed or site.local])
+        used = {
+            name for site in self.sites.values() if site.local for name in self.dependencies.parents.get(site.name, ())
+        }
+        return {
+            name
+            for name, slope in slopes.items()
+            if not slope.any() and (name in used or self.dependencies.in_likelihood(name))
+        }
 
     def kinked(self) -> set[str]:
-        """The sites in which the log joint is not smooth, as under a Laplace prior. Newton's steps would stall."""
-        unusual = [
-            site for site in self.sites.values() if not isinstance(site.base, _SMOOTH) and site is not self.words
-        ]
+        """Return the sites in which a prior or a penalty is not smooth, as Laplace's is. Newton's steps would stall.
+
+        An absolute value is found in the autograd graph. Any other kink at zero shows as a jump of the gradient that
+        does not shrink with the distance. Kinks elsewhere are left to the check at the end of a fit.
+        """
+        unusual = [n for n, site in self.sites.items() if not isinstance(site.base, _SMOOTH) and site is not self.words]
         # A bounded site meets absolute values in Jacobians, but never crosses their zero.
-        signed = {name: value for name, value in self.values.items() if self.sites[name].unbounded}
-        return {name for site in unusual for name in sources_under_kinks(site.log_prob(), signed)}
+        signed = {
+            n: x for n, x in self._signed().items() if any(n in {u, *self.dependencies.parents[u]} for u in unusual)
+        }
+        if not signed:
+            return set()
+
+        def jumps(distance: float) -> dict[str, Tensor]:
+            up, down = (
+                self._slopes({n: x * side for n, x in signed.items()}, unusual) for side in (distance, -distance)
+            )
+            return {name: (up[name] - down[name]).abs() for name in signed}
+
+        near, far = jumps(_NEAR_ZERO), jumps(10 * _NEAR_ZERO)
+        found = {name for name in signed if ((near[name] > 1e-2) & (near[name] > far[name] / 2)).any()}
+        return found.union(*(sources_under_kinks(self.sites[name].log_prob(), signed) for name in unusual))
+
+    def _signed(self) -> dict[str, Tensor]:
+        return {name: value for name, value in self.values.items() if self.sites[name].unbounded}
+
+    def _slopes(self, values: dict[str, Tensor], terms: list[str]) -> dict[str, Tensor]:
+        """Return the gradient at these values of the log densities of the sites `terms`."""
+        leaves = {name: value.detach().requires_grad_() for name, value in values.items()}
+        sites = self.rerun(leaves)
+        total = sum(sites[name].log_prob().sum() for name in terms) + 0 * sum(x.sum() for x in leaves.values())
+        return dict(zip(leaves, torch.autograd.grad(total, list(leaves.values())), strict=True))
 
     def another_value(self, name: str) -> Tensor:
-        return random_value(name, self.sites[name].fn, self.data.frequencies, self._reach)
+        value = random_value(name, self.sites[name].fn, self.data.frequencies, self._reach)
+        return value[0] if self.sites[name].has_class_dim else value
 
     def guide(self, complete: Callable[[dict[str, Site], Data], None]) -> "GuideProbe":
         """Trace the guide, and after it `complete`, which adds the sites that the guide left out."""
 
         def both() -> tuple[dict[str, Site], dict[str, Site]]:
+            self.data.forget_index()
             given = self._explained("guide", self._guide_value)[0] if self._story.guide else {}
+            self.guide_reads_index = self.data.forget_index()
             made = run(lambda data: complete(given, data), self.data, {}, self._parameters, self._guide_value)[0]
             return given, made
 
@@ -219,8 +276,12 @@ class Probe:
     def _leaf(self, name: str, fn: Any) -> Tensor:
         if isinstance(fn, self._kinds):
             raise StoryError(f"the site '{name}' must be observed, with obs=batch.counts")
+        if fn.has_enumerate_support:
+            return fn.enumerate_support(expand=False)
         if name not in self.values:
-            self.values[name] = random_value(name, fn, self.data.frequencies, self._reach).requires_grad_()
+            value = random_value(name, fn, self.data.frequencies, self._reach)
+            by_class = self._class and fn.batch_shape == (len(self._class.value), self.data.size)
+            self.values[name] = (value[0].clone() if by_class else value).requires_grad_()
         return self.values[name]
 
     def _guide_value(self, name: str, fn: Any) -> Tensor | None:
@@ -231,11 +292,17 @@ class Probe:
     def _explained(self, role: str, choose: Choose) -> tuple[dict[str, Site], Any]:
         """Run the model or guide, and turn a crash in it into a message with its place."""
         function = getattr(self._story, role)
-        seen: list[str] = []
+        seen, classes = list[str](), list[Site]()
 
         def noting(name: str, fn: Any) -> Tensor | None:
             seen.append(name)
             return choose(name, fn)
+
+        def check(site: Site) -> None:
+            check_site(site, role, classes[0] if classes else None)
+            if site.is_class:
+                self._class = site
+                classes.append(site)
 
         try:
             with Deferring(self.data.num_words):
@@ -245,7 +312,7 @@ class Probe:
                     arguments_of(function, self._arguments),
                     self._parameters,
                     noting,
-                    partial(check_site, role=role),
+                    check,
                 )
         except (StoryError, InputError, MemoryError, torch.OutOfMemoryError):
             raise
@@ -254,7 +321,7 @@ class Probe:
             frames = [f for f in traceback.extract_tb(error.__traceback__) if code and f.filename == code.co_filename]
             place = f" at {frames[-1].filename}, line {frames[-1].lineno} (`{frames[-1].line}`)" if frames else ""
             after = f", after the site '{seen[-1]}'" if seen else ""
-            hint = _BATCH_HINT if f"plate('{DOCUMENTS}')" in str(error) else ""
+            hint = BATCH_HINT if re.search(rf"plate\('{DOCUMENTS}'\)|\b{self.data.num_documents}\b", str(error)) else ""
             raise StoryError(f"the {role} raised {type(error).__name__}{place}{after}: {error}{hint}") from error
 
 

@@ -11,8 +11,10 @@ from .handlers import base_of
 
 
 def random_value(name: str, fn: Any, like: Tensor, reach: float = 1) -> Tensor:
-    """A random value well inside a site's support. Draws from a sparse or improper prior would not be."""
+    """Return a random value well inside a site's support, as a draw from a sparse prior is not; or all classes."""
     base = base_of(fn)
+    if fn.has_enumerate_support:
+        return fn.enumerate_support(expand=False)
     if isinstance(base, SparseDirichlet):
         return base.normalize(uniform(base.concentration.shape, like) + 0.5)
     noise = uniform(fn.shape(), like)

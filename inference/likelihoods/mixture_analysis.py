@@ -15,6 +15,34 @@ from ..analysis.probe import Probe
 
 
 def check_mixture(probe: Probe) -> None:
+    check_components(probe)
+    check_observation(probe)
+    words, sites, data, leaves = probe.words, probe.sites, probe.data, probe.leaves
+    if type(words.fn).log_prob is not WordMixture.log_prob:
+        raise Unsupported(f"has the log_prob of {type(words.fn).__name__}")
+    for part in (part for part in words.fn.components if not isinstance(part, Own)):
+        local = any(sites[name].local for name in sources_of(part.table, leaves) & sites.keys())
+        by_document = (
+            part.table.shape[:1] == (data.size,)
+            and part.index
+            and torch.equal(part.index[0].cpu(), torch.arange(data.size, device="cpu"))
+        )
+        if local or (by_document and data.num_groups != data.size):
+            raise Unsupported("has word distributions for each document")
+    topics = sum(part.width for part in words.fn.components if isinstance(part, Topics))
+    check_learned(probe.learned, topics, data, leaves)
+
+
+def check_observation(probe: Probe) -> None:
+    """An E-step counts each token of the batch once."""
+    words = probe.words
+    is_weighted = words.mask is not None or isinstance(words.scale, Tensor) or words.scale != 1
+    if words.value is not probe.data.counts or is_weighted:
+        raise Unsupported("is masked or scaled, or observes other counts than batch.counts")
+
+
+def check_components(probe: Probe) -> None:
+    """Check the shapes of a `WordMixture`'s weights and tables, and that they sum to 1."""
     words, sites, data, leaves = probe.words, probe.sites, probe.data, probe.leaves
     if words.value.shape != data.counts.shape:
         raise StoryError(f"the site '{words.name}' must be observed, with obs=batch.counts")
@@ -28,7 +56,7 @@ def check_mixture(probe: Probe) -> None:
         pieces = [component.weight, getattr(component, "mix", None)]
         try:
             weights.append(component.weights(data.size))
-            fits = weights[-1].shape == (data.size, component.width)
+            fits = weights[-1].shape[-2:] == (data.size, component.width)
         except RuntimeError:
             fits = False
         if not fits:
@@ -36,29 +64,15 @@ def check_mixture(probe: Probe) -> None:
                 f"{label} needs one weight, and for topics one mix of {component.width}, for each document of the "
                 f"batch{origin_of(pieces, leaves)}; are they in `with data.documents() as batch:`?"
             )
-    if not is_normalised(torch.cat(weights, 1)):
+    if not is_normalised(torch.stack(torch.broadcast_tensors(*(each.sum(-1) for each in weights)), -1)):
         raise StoryError(
             f"the site '{words.name}': each document's weights and mixes{origin_of(weights, leaves)} must sum to 1"
         )
     concentration = words.fn.concentration
     if concentration is not None:
         value = torch.as_tensor(concentration)
-        if value.shape not in ((), (1,), (data.size,)) or not (value.isfinite() & (value > 0)).all():
+        if value.shape[-1:] not in ((), (1,), (data.size,)) or not (value.isfinite() & (value > 0)).all():
             raise StoryError(f"the site '{words.name}' needs a positive concentration, or one for each document")
-    if words.value is not data.counts or words.mask is not None or isinstance(words.scale, Tensor) or words.scale != 1:
-        raise Unsupported("is masked or scaled, or observes other counts than batch.counts")
-    if type(words.fn).log_prob is not WordMixture.log_prob:
-        raise Unsupported(f"has the log_prob of {type(words.fn).__name__}")
-    for part in (part for part in components if not isinstance(part, Own)):
-        local = any(sites[name].local for name in sources_of(part.table, leaves) & sites.keys())
-        by_document = (
-            part.table.shape[:1] == (data.size,)
-            and part.index
-            and torch.equal(part.index[0].cpu(), torch.arange(data.size, device="cpu"))
-        )
-        if local or (by_document and data.num_groups != data.size):
-            raise Unsupported("has word distributions for each document")
-    check_learned(probe.learned, sum(part.width for part in components if isinstance(part, Topics)), data, leaves)
 
 
 def _check_table(component: Component, label: str, sites: dict[str, Site], data: Data, leaves: dict) -> None:
@@ -80,7 +94,13 @@ def _check_table(component: Component, label: str, sites: dict[str, Site], data:
             f"shape {tuple(table.shape)}{origin}; check their plates"
         )
     for extent, ids in zip(table.shape, component.index, strict=False):
-        if ids.shape != (data.size,) or ids.is_floating_point() or ids.min() < 0 or ids.max() >= extent:
+        is_by_class = ids.shape[1:] in ((1,), (data.size,))
+        if (
+            not (is_by_class or ids.shape == (data.size,))
+            or ids.is_floating_point()
+            or ids.min() < 0
+            or ids.max() >= extent
+        ):
             raise StoryError(f"{label} needs for each document an index below {extent}{origin}")
     if not (isinstance(table, Additive) and table.normalised) and not is_normalised(table):
         raise StoryError(f"{label} has word distributions{origin} whose rows do not sum to 1")

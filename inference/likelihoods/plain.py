@@ -1,11 +1,11 @@
 """Any other distribution of documents' words: no E-step, and its own `log_prob` in the ELBO."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 import torch
 from torch import Tensor
-from torch.distributions import constraints
+from torch.distributions import MixtureSameFamily, Multinomial, Poisson, constraints
 
 from ...models import BY_USE, Data, StoryError, Topics, WordMixture
 from ..analysis.contract import Unsupported, check_learned
@@ -14,8 +14,11 @@ from ..analysis.plan import Plan
 from ..analysis.probe import Probe
 from ..internals import tensors_in
 from ..runtime import Runtime
+from ..sweep.protocol import TINY
 from .base import EStep, Likelihood, Sweep
 from .mixture import MixtureLikelihood
+
+_SHARE_ITERATIONS = 30
 
 
 class PlainEStep(EStep):
@@ -35,12 +38,8 @@ class PlainEStep(EStep):
         yield True, trace.words.log_prob().sum()
 
     def topic_use(self) -> tuple[Tensor, Tensor]:
-        trace, size = self._trace, self.data.size
-        weights = _mixtures(trace.model, trace.learned, trace.words)
-        if weights is None:
-            topics = 0 if trace.learned.topic_words is None else len(trace.learned.topic_words)
-            weights = self.data.full((size, topics), 1 / max(topics, 1))
-        return weights.detach(), weights.detach() * self.data.lengths[:, None]
+        weights = topic_shares(self._trace, self.data).detach()
+        return weights, weights * self.data.lengths[:, None]
 
 
 class PlainLikelihood(Likelihood):
@@ -51,8 +50,8 @@ class PlainLikelihood(Likelihood):
         learned, words = probe.learned, probe.words
         topics = getattr(learned, "topic_words", None)
         check_learned(learned, len(topics) if isinstance(topics, Tensor) else 0, probe.data, probe.leaves)
-        if BY_USE in (learned.group_words, learned.background) and _mixtures(probe.sites, learned, words) is None:
-            raise StoryError("BY_USE needs the documents' mixtures; return them as Learned(document_topics=...)")
+        if BY_USE in (learned.group_words, learned.background) and topics is None:
+            raise StoryError("BY_USE needs topics; return them as Learned(topic_words=...)")
         raise Unsupported(f"is a {type(words.base).__name__}, and no WordMixture")
 
     @staticmethod
@@ -65,19 +64,63 @@ class PlainLikelihood(Likelihood):
     @staticmethod
     def predict(fn: Any, data: Data) -> Tensor:
         if isinstance(fn, WordMixture):
-            return MixtureLikelihood.predict(fn, data)
-        rates = getattr(base_of(fn), "probs", None) if base_of(fn).event_shape else None
-        rates = (fn.mean if rates is None else rates).expand(data.counts.shape)
-        return (rates / rates.sum(1, keepdim=True))[data.counts.documents, data.counts.words]
+            return fn.next_word_probabilities(data.counts)
+        return next_word_probabilities(fn, data, lambda fn, counts: fn.log_prob(counts))
 
 
-def _mixtures(sites: dict[str, Any], learned: Any, words: Any) -> Tensor | None:
-    """Documents x topics: as the model returns them, as its mixture has them, or its one site of that kind."""
-    size = len(words.value)
-    if learned.document_topics is not None or learned.topic_words is None:
+def next_word_probabilities(fn: Any, data: Data, log_prob: Callable[[Any, Tensor], Tensor]) -> Tensor:
+    """Return, for each non-zero count, the probability that its document's next token is that word.
+
+    Under any distribution P of counts x it is proportional to (x_w + 1) P(x + e_w) / P(x). That lets a word that was
+    seen be likelier again, as under a Dirichlet-multinomial or a negative binomial. `log_prob(fn, x)` gives log P.
+    """
+    counts, dense = data.counts, data.counts.dense
+    is_mixture = isinstance(fn, MixtureSameFamily)
+    base = base_of(fn.component_distribution if is_mixture else fn)
+    if base.event_shape and not isinstance(base, Multinomial):
+        return _by_whole_documents(fn, data, log_prob)
+    seen = dense[:, None] if is_mixture else dense
+    if isinstance(base, Multinomial | Poisson) or base.support is not constraints.nonnegative_integer:
+        rates = base.probs if isinstance(base, Multinomial) else base.mean
+    else:
+        rates = (seen + 1) * (base.log_prob(seen + 1) - base.log_prob(seen)).exp()
+    rates = rates.expand(torch.broadcast_shapes(rates.shape, seen.shape))
+    rates = rates.movedim(1, 0) if is_mixture else rates
+    return (rates / rates.sum(-1, keepdim=True))[..., counts.documents, counts.words]
+
+
+def _by_whole_documents(fn: Any, data: Data, log_prob: Callable[[Any, Tensor], Tensor]) -> Tensor:
+    """Add one word to every document at a time. Given its length, a document's ratios sum to that length plus 1."""
+    counts, dense = data.counts, data.counts.dense
+    before = log_prob(fn, dense)
+    ranks = torch.arange(counts.num_entries, device=data.device) - counts.offsets[counts.documents]
+    ratios = before.new_zeros(*before.shape[:-1], counts.num_entries)
+    for rank in ranks.unique():
+        places = counts.documents[ranks == rank], counts.words[ranks == rank]
+        after = log_prob(fn, dense.index_put(places, dense[places] + 1))
+        ratios[..., ranks == rank] = (after - before)[..., places[0]].exp()
+    return ratios * (counts.values + 1) / (counts.lengths + 1)[counts.documents]
+
+
+def topic_shares(trace: Trace, data: Data) -> Tensor:
+    """Return documents x topics: as the model returns them, as its mixture has them, or as its one site of that kind.
+
+    For a story that has none of these, they are the shares of its topics under which each document is likeliest.
+    """
+    learned, counts = trace.learned, data.counts
+    if learned.document_topics is not None:
         return learned.document_topics
-    if topical := [part for part in getattr(words.fn, "components", ()) if isinstance(part, Topics)]:
-        return torch.cat([part.weights(size) for part in topical], 1)
-    found = [site.value for site in sites.values() if site.local and site.base.support is constraints.simplex]
-    found = [value for value in found if value.shape == (size, len(learned.topic_words))]
-    return found[0] if len(found) == 1 else None
+    if learned.topic_words is None:
+        return data.full((data.size, 0), 0)
+    if topical := [part for part in getattr(trace.words.fn, "components", ()) if isinstance(part, Topics)]:
+        return torch.cat([part.weights(data.size) for part in topical], 1)
+    shape = data.size, len(learned.topic_words)
+    found = [site.value for site in trace.model.values() if site.local and site.base.support is constraints.simplex]
+    if len(found := [value for value in found if value.shape == shape]) == 1:
+        return found[0]
+    shares, drawn = data.full(shape, 1 / shape[1]).T, learned.topic_words.detach()[:, counts.words]
+    for _ in range(_SHARE_ITERATIONS):  # EM
+        joint = shares[:, counts.documents] * drawn
+        shares = counts.sum_by_document(joint * (counts.values / joint.sum(0).clamp_min(TINY))) + 1e-6
+        shares = shares / shares.sum(0)
+    return shares.T

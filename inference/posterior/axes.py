@@ -32,8 +32,8 @@ def _in_groups_plate(site: Site) -> bool:
 
 
 def _with_one_more(data: Data, axis: str) -> Data:
-    def read_facet(name: str) -> Facet:
-        facet = data.facet(name)
+    def read_facet(name: str, separator: str | None) -> Facet:
+        facet = data.facet(name, separator=separator)
         return replace(facet, levels=(*facet.levels, None)) if name == axis else facet
 
     return replace(data, num_groups=data.num_groups + (axis == GROUP), read_facet=read_facet)

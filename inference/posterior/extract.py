@@ -9,15 +9,18 @@ from pyro.distributions import Delta
 from torch import Tensor
 
 from ...models import BY_USE, Learned, SparseDirichlet
+from ...models.core.data import DOCUMENTS
 from ...results.distributions import Distributions
 from ...results.posterior import DETERMINISTIC, Posterior, SitePosterior
 from ..analysis.handlers import Deterministic, Site
 from ..data import Batcher, pieces
+from ..likelihoods.classes import ClassEStep
 from ..options import FitOptions
 from ..program import posterior_mean
 from ..svi.engine import Engine
 from ..svi.steps import fit_documents
 from .axes import find_axes
+from .rates import SAMPLE, group_rates, stratified_sample
 
 DOCUMENT_SWEEPS = 30  # to fit documents with the corpus's sites held still
 _DEAD_SHARE = 0.02  # of an even share of the corpus's words
@@ -32,17 +35,25 @@ class TopicUse:
 
 
 def extract_posterior(
-    engine: Engine, batcher: Batcher, options: FitOptions, objective: str, history: list[float], converged: bool
+    engine: Engine,
+    batcher: Batcher,
+    options: FitOptions,
+    objective: str,
+    history: list[float],
+    converged: bool,
+    rates: bool = True,
 ) -> Posterior:
-    """The fitted guide, and the distributions that the model computes at its means."""
+    """Return the fitted guide, the distributions that the model computes at its means, and perhaps groups' `rates`."""
     plan = engine.plan
     whole = not options.batch_size and engine.runtime.processes.size == 1
-    engine, shared_share, group_counts = corpus_topic_use(engine, batcher, options.batch_size)
+    engine, shared_share, group_counts, classes = corpus_topic_use(engine, batcher, options.batch_size)
     parameters = engine.posterior()
     with Deterministic() as computed:
         trace = engine.program.trace(engine.data, posterior_mean, parameters)
     latent = [trace.guide[name] for name in trace.model if name in trace.guide]
     sites = {s.name: site_posterior(s, plan.update(s.name, options.method), whole or not s.local) for s in latent}
+    if name := plan.latent_class:
+        sites[name] = SitePosterior("Categorical", "enumerated", True, {"probs": classes}, classes, (DOCUMENTS,))
     for name, site in computed.sites.items():
         sites.setdefault(name, computed_site(site, None if whole else engine.data.size))
     for name, site in trace.guide.items():
@@ -53,9 +64,9 @@ def extract_posterior(
         distributions_of(trace.learned, shared_share, group_counts),
         dead_topics(group_counts, batcher.tokens),
     )
-    return Posterior(
+    posterior = Posterior(
         distributions=distributions,
-        sites={name: replace(site, axes=axes[name]) for name, site in sites.items()},
+        sites={name: replace(site, axes=axes.get(name, ())) for name, site in sites.items()},
         parameters={
             name: to_numpy(value)
             for name, value in parameters.values().items()
@@ -71,29 +82,45 @@ def extract_posterior(
         dead_topics=dead,
         twin_topics=twin_topics(distributions.topic_words, group_counts.sum(0), dead),
     )
+    if not rates:
+        return posterior
+    if not whole:
+        engine = engine.on(batcher.batch(stratified_sample(batcher.training.group_ids, SAMPLE)))
+        fit_documents(engine, DOCUMENT_SWEEPS // 2)
+    found = {name: to_numpy(value) for name, value in group_rates(engine, batcher).items()}
+    return replace(posterior, distributions=replace(distributions, **found))
 
 
 def topic_use(engine: Engine) -> TopicUse:
-    """How the documents at hand use the topics."""
+    """Return how the current batch's documents use the topics."""
     data, (weights, counts) = engine.data, engine.e_step.topic_use()
     shared = weights.sum(1)
     by_group = data.full((data.num_groups, counts.shape[1]), 0).index_add_(0, data.groups, counts)
     return TopicUse(shared.clamp_max(1), weights / shared[:, None].clamp_min(1e-30), by_group)
 
 
-def corpus_topic_use(engine: Engine, batcher: Batcher, batch_size: int | None) -> tuple[Engine, np.ndarray, np.ndarray]:
-    """The last engine, every document's λ and the groups' topic counts. After minibatches, this takes one more pass."""
+def corpus_topic_use(
+    engine: Engine, batcher: Batcher, batch_size: int | None
+) -> tuple[Engine, np.ndarray, np.ndarray, np.ndarray]:
+    """Return the last engine, every document's λ, the groups' topic counts, and any latent class's responsibilities.
+
+    After minibatches, this takes one more pass.
+    """
     processes = engine.runtime.processes
     own = processes.share(batcher.size)
     shared, by_group = engine.data.full(batcher.size, 0), engine.data.full((), 0)
+    width = len(engine.e_step.responsibilities) if isinstance(engine.e_step, ClassEStep) else 0
+    classes = engine.data.full((batcher.size, width), 0)
     for documents in pieces(range(batcher.size)[own], max(batch_size, 256)) if batch_size else [own]:
         if batch_size:
             engine = engine.on(batcher.batch(documents))
             fit_documents(engine, DOCUMENT_SWEEPS // 2)
         use = topic_use(engine)
         shared[documents], by_group = use.shared_share, by_group + use.group_counts
-    shared, by_group = processes.sum([shared, by_group])
-    return engine, to_float64(shared), to_float64(by_group)
+        if isinstance(engine.e_step, ClassEStep):
+            classes[documents] = engine.e_step.responsibilities.T
+    shared, by_group, classes = processes.sum([shared, by_group, classes])
+    return engine, to_float64(shared), to_float64(by_group), to_numpy(classes)
 
 
 def distributions_of(learned: Learned, shared_share: np.ndarray, group_counts: np.ndarray) -> Distributions:
@@ -149,7 +176,7 @@ def site_posterior(site: Site, update: str, keep: bool) -> SitePosterior:
 
 
 def computed_site(site: Site, batch_size: int | None) -> SitePosterior:
-    """A `pyro.deterministic` value. `batch_size` is given if the documents at hand are not the whole corpus."""
+    """A `pyro.deterministic` value. `batch_size` is given if the current batch is not the whole corpus."""
     local = site.local or site.value.shape[:1] == (batch_size,)
     value = None if local and batch_size else to_numpy(site.value)
     return SitePosterior(DETERMINISTIC, "computed", local, {}, value, _plate_names(site))

@@ -10,11 +10,13 @@ from scipy import sparse, special
 from torch import Tensor
 
 from ...corpus.corpus import Corpus
-from ...models import Data, Story
+from ...models import Data, Story, StoryError
 from ...results.posterior import Posterior
 from ..analysis.handlers import Site
-from ..data import Batcher, pieces
+from ..analysis.plan import FALLBACK
+from ..data import INDEX, Batcher, Indexed, pieces
 from ..likelihoods.base import Sweep
+from ..likelihoods.classes import ClassEStep
 from ..program import Program, posterior_mean
 from ..runtime import Runtime, isolated
 from ..svi.elbo import site_terms
@@ -31,7 +33,7 @@ class DocumentFit:
     document_topics: np.ndarray  # γ
     shared_share: np.ndarray  # λ
     log_likelihood: np.ndarray  # a lower bound, with the document's own sites integrated out
-    responses: dict[str, np.ndarray]  # the mean of each of its other observed sites; for a category, the chances
+    predictions: dict[str, np.ndarray]  # the mean of each response; for a category or the class, its probabilities
 
 
 class Predictor:
@@ -53,12 +55,13 @@ class Predictor:
 
 @contextmanager
 def predicting(
-    story: Story, posterior: Posterior, training: Corpus, seed: int = 0, new_documents: bool = True
+    story: Story, posterior: Posterior, training: Corpus, new: Corpus | None = None, seed: int = 0
 ) -> Iterator[Predictor]:
-    """On the CPU, wherever the fit was made. Of `new_documents`, only the words count, and no response is read."""
+    """Load a fit on the CPU, wherever it was made. Of `new` documents, no response is read."""
     with isolated(seed) as runtime:
         batcher = Batcher(training, runtime.device, natural_order=posterior.levels is not None)
-        program = Program(story, posterior.arguments, batcher)
+        demoted = frozenset(name for name, site in posterior.sites.items() if site.update == FALLBACK)
+        program = Program(story, posterior.arguments, batcher, demoted)
         saved = {name: torch.tensor(value) for name, value in posterior.parameters.items()}
         program.parameters.load(
             {n: x.to(batcher.frequencies) if x.is_floating_point() else x for n, x in saved.items()}
@@ -67,15 +70,31 @@ def predicting(
         needed |= {name for names in program.plan.closed_form.values() for name in names}
         if missing := sorted(needed - program.plan.local_parameters - posterior.parameters.keys()):
             raise ValueError(f"this is not the story that was fitted: the fit has no parameter '{missing[0]}'")
-        if new_documents:
+        if new is not None:
             program.check_batches("new documents")
+            _bind_side_data(program, new, training)
             program.hidden, batcher.unread = frozenset(program.plan.responses), program.plan.response_fields
         yield Predictor(program, batcher, replace(runtime, draws_topics=False))
 
 
+def _bind_side_data(program: Program, new: Corpus, training: Corpus) -> None:
+    """Make sure that `batch.index` cannot pair new documents with the training documents' rows."""
+    side_data = new.side_data if isinstance(new, Indexed) else {}
+    if INDEX in program.plan.side_data and new is not training and (side_data or not isinstance(new, Indexed)):
+        rows = (len(training.group_ids),)
+        by_document = [name for name, x in program.arguments.items() if getattr(x, "shape", ())[:1] == rows]
+        if not side_data or any(len(side_data.get(name, ())) != len(new.group_ids) for name in by_document):
+            raise StoryError(
+                "the story reads side data by batch.index, so new documents need their own. Make each such tensor an "
+                f"argument of the story, and pass {' and '.join(f'{n}=' for n in by_document) or 'it'} with a row for "
+                f"each of the {len(new.group_ids):,} new documents; a response may be all zeros"
+            )
+    program.bind(side_data)
+
+
 def infer_documents(story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus) -> DocumentFit:
     """Fit and score documents. One whose group is unknown (-1) is averaged over the groups, by their probability."""
-    with predicting(story, posterior, training) as predictor:
+    with predicting(story, posterior, training, corpus) as predictor:
         known, unknown = np.flatnonzero(corpus.group_ids >= 0), np.flatnonzero(corpus.group_ids < 0)
         parts = [_fit(predictor, corpus, known, corpus.group_ids[known])] if len(known) else []
         if len(unknown):
@@ -85,12 +104,12 @@ def infer_documents(story: Story, posterior: Posterior, corpus: Corpus, *, train
             parts.append([special.logsumexp(joint, 0), *averages])
         order = np.argsort(np.concatenate([known, unknown]))
         scores, topics, shared, *responses = (np.concatenate(column)[order] for column in zip(*parts, strict=True))
-        return DocumentFit(topics, shared, scores, dict(zip(predictor.program.plan.responses, responses, strict=True)))
+        return DocumentFit(topics, shared, scores, dict(zip(_predicted(predictor.program), responses, strict=True)))
 
 
 def group_probabilities(story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus) -> np.ndarray:
     """Documents x groups, by Bayes' rule with the groups' shares of the training documents as the prior."""
-    with predicting(story, posterior, training) as predictor:
+    with predicting(story, posterior, training, corpus) as predictor:
         plan, documents = predictor.program.plan, np.arange(len(corpus.group_ids))
         if labels := {name for name, observes_groups in plan.responses.items() if observes_groups}:
             predictor.program.hidden -= labels  # the story has its own distribution of the groups
@@ -116,7 +135,7 @@ def completion_log_likelihood(
     if (corpus.group_ids < 0).any():
         raise ValueError("held-out documents need groups that the fit knows")
     scores = []
-    with predicting(story, posterior, training) as predictor:
+    with predicting(story, posterior, training, corpus) as predictor:
         for documents in pieces(range(seen.shape[0]), _DOCUMENTS_AT_ONCE):
             # Both halves on one pattern, so that a document's own distribution has a cell for each unseen word.
             both = sparse.csr_array(seen[documents] + 1j * unseen[documents])
@@ -124,8 +143,10 @@ def completion_log_likelihood(
             data = predictor.batcher.batch(documents, corpus=corpus, counts=counts)
             engine = predictor.fit(data)
             words = engine.program.trace(data, posterior_mean, engine.posterior()).words
-            chances = engine.plan.likelihood.predict(words.fn, data)
-            per_entry = torch.from_numpy(both.data.imag * np.log(to_float64(chances)))
+            probabilities = engine.plan.likelihood.predict(words.fn, data)
+            if isinstance(engine.e_step, ClassEStep):
+                probabilities = (probabilities * engine.e_step.responsibilities[:, data.counts.documents]).sum(0)
+            per_entry = torch.from_numpy(special.xlogy(both.data.imag, to_float64(probabilities)))
             scores.append(to_float64(data.counts.sum_by_document(per_entry)))
     return np.concatenate(scores)
 
@@ -144,17 +165,26 @@ def _fit(predictor: Predictor, corpus: Corpus, documents: np.ndarray, groups: np
     found = []
     for piece in pieces(range(len(documents)), _DOCUMENTS_AT_ONCE):
         engine = predictor.fit(predictor.batcher.batch(documents[piece], corpus=corpus, groups=groups[piece]))
-        use, responses = topic_use(engine), engine.plan.responses
-        sites = engine.trace().model if responses else {}
-        columns = [use.document_topics, use.shared_share, *(_prediction(sites[name]) for name in responses)]
+        use, trace = topic_use(engine), engine.program.trace(engine.data, posterior_mean, engine.posterior())
+        predictions = [_prediction(engine, trace.model[name]) for name in _predicted(engine.program)]
+        columns = [use.document_topics, use.shared_share, *predictions]
         found.append((_bound(engine), *map(to_float64, columns)))
     return [np.concatenate(column) for column in zip(*found, strict=True)]
 
 
-def _prediction(site: Site) -> Tensor:
+def _predicted(program: Program) -> list[str]:
+    return [*program.plan.responses, *filter(None, [program.plan.latent_class])]
+
+
+def _prediction(engine: Engine, site: Site) -> Tensor:
     """With the documents first."""
+    classes = engine.e_step.responsibilities if isinstance(engine.e_step, ClassEStep) else None
+    if classes is not None and site.is_class:
+        return classes.T
     is_category = isinstance(site.base, torch.distributions.Categorical)
     mean = site.base.probs if is_category else posterior_mean(site.name, site.fn)
+    if classes is not None and site.has_class_dim:
+        return torch.einsum("cd,cd...->d...", classes, mean.to(classes))
     return mean.movedim(len(site.fn.batch_shape) - 1, 0)
 
 

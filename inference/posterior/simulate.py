@@ -6,18 +6,21 @@ from typing import Any
 
 import numpy as np
 import torch
+from pyro.distributions import DirichletMultinomial
 from scipy import sparse
 from torch import Tensor
+from torch.distributions import MixtureSameFamily, Multinomial
 
 from ...corpus.corpus import Corpus
-from ...models import Data, Own, SparseDirichlet, Story, StoryError, Topics, WordMixture
+from ...models import Data, Own, SparseDirichlet, Story, StoryError, WordMixture
 from ...models.core.priors import dirichlet_rows
 from ...models.core.story import arguments_of
 from ...results.distributions import Distributions
-from ..analysis.handlers import Parameters, Site, base_of, run
+from ..analysis.handlers import Parameters, Site, Trace, base_of, run
 from ..analysis.probe import Probe
 from ..data import Batcher
 from ..likelihoods import LIKELIHOODS
+from ..likelihoods.plain import topic_shares
 from ..runtime import isolated
 from .extract import distributions_of, to_float64, to_numpy
 
@@ -64,25 +67,27 @@ def simulate(
         even = data.full(len(vocabulary), 1 / len(vocabulary))
         data = replace(data, frequencies=even)
         probe = Probe(story, arguments, data, LIKELIHOODS)
+        latent = [name for name, site in probe.sites.items() if not site.observed]
         for name in given:
-            if name not in probe.values or isinstance(probe.sites[name].base, SparseDirichlet):
-                raise StoryError(f"the site '{name}' cannot be given; the latent sites are {', '.join(probe.values)}")
+            if name not in latent or isinstance(probe.sites[name].base, SparseDirichlet):
+                raise StoryError(f"the site '{name}' cannot be given; the latent sites are {', '.join(latent)}")
 
         def choose(name: str, fn: Any) -> Tensor | None:
             return _given(name, given[name], fn) if name in given else None
 
         sites, learned = run(story.model, data, arguments_of(story.model, arguments), Parameters(), choose)
-        components = getattr(sites[probe.words.name].fn, "components", ())
-        counts = generate(sites[probe.words.name], sites, data, seed, fresh_own=True)
-        topical = [to_float64(part.weights(size)) for part in components if isinstance(part, Topics)]
-        weights = np.concatenate([np.zeros((size, 0)), *topical], 1)
+        observed = sites[probe.words.name]
+        corpus = corpus_of(generate(observed, sites, data, np.random.default_rng(seed), fresh_own=True))
+        generated = Batcher(corpus, runtime.device).batch()
+        weights = to_float64(topic_shares(Trace({}, sites, observed, learned), generated))
         by_group = np.stack([weights[blank.group_ids == group].sum(0) for group in range(len(blank.groups))])
-        truth = {n: to_numpy(sites[n].value) for n in probe.values if not isinstance(sites[n].base, SparseDirichlet)}
-        return Simulation(corpus_of(counts), truth, distributions_of(learned, weights.sum(1), by_group))
+        truth = {n: to_numpy(sites[n].value) for n in latent if not isinstance(sites[n].base, SparseDirichlet)}
+        return Simulation(corpus, truth, distributions_of(learned, weights.sum(1), by_group))
 
 
 def _given(name: str, value: Any, fn: Any) -> Tensor:
-    tensor = torch.as_tensor(np.array(value), dtype=torch.get_default_dtype())
+    is_index = isinstance(fn, torch.distributions.Categorical)
+    tensor = torch.as_tensor(np.array(value), dtype=torch.long if is_index else torch.get_default_dtype())
     try:
         tensor = tensor.expand(fn.shape())
     except RuntimeError:
@@ -92,23 +97,36 @@ def _given(name: str, value: Any, fn: Any) -> Tensor:
     return tensor
 
 
-def generate(words: Site, sites: dict[str, Site], data: Data, seed: int, fresh_own: bool = False) -> sparse.csr_array:
-    """A draw of the observed site, for documents as long as those of `data`."""
-    random = np.random.default_rng(seed)
+def generate(
+    words: Site, sites: dict[str, Site], data: Data, random: np.random.Generator, fresh_own: bool = False
+) -> sparse.csr_array:
+    """Draw the observed site, for documents as long as those of `data` unless the story models their lengths."""
     if not isinstance(words.fn, WordMixture):
         try:
-            drawn = words.fn.sample()
+            drawn = _sample_counts(words.fn, data, random)
         except NotImplementedError:
             drawn = None
         if drawn is None or drawn.shape != data.counts.shape:
             raise StoryError(f"the {type(words.fn).__name__} of the site '{words.name}' cannot generate counts")
-        return sparse.csr_array(to_numpy(drawn).round().astype(np.int64))
+        return sparse.csr_array(drawn.round().astype(np.int64))
 
     def own_rows(own: Own, documents: slice) -> np.ndarray:
         prior = next(site.base for site in sites.values() if site.value is own.table)
         return _own_rows(prior, None if fresh_own else to_float64(own.table), documents, random)
 
     return words.fn.generate(data, random, own_rows)
+
+
+def _sample_counts(fn: Any, data: Data, random: np.random.Generator) -> np.ndarray:
+    """A multinomial's `total_count` is often a dummy, since `log_prob` does not read it."""
+    is_mixture = isinstance(fn, MixtureSameFamily)
+    each = fn.component_distribution if is_mixture else fn
+    if not isinstance(each, Multinomial | DirichletMultinomial):
+        return to_numpy(fn.sample())
+    rows = each.probs if isinstance(each, Multinomial) else each.concentration
+    rows = to_float64(rows[torch.arange(data.size), fn.mixture_distribution.sample()] if is_mixture else rows)
+    rows = rows if isinstance(each, Multinomial) else dirichlet_rows(rows, random)
+    return random.multinomial(to_numpy(data.lengths).round().astype(np.int64), rows / rows.sum(1, keepdims=True))
 
 
 def _own_rows(

@@ -82,7 +82,11 @@ class Data:
     @cached_property
     def index(self) -> Tensor:
         """The documents' positions in their corpus: `y[batch.index]` is their part of a tensor of your own."""
-        return torch.arange(self.size, device=self.device) if self.positions is None else self.positions
+        return _positions(self)
+
+    def forget_index(self) -> bool:
+        """Return whether `index` has been read since the last call."""
+        return vars(self).pop("index", None) is not None
 
     def full(self, shape: int | tuple[int, ...], value: float) -> Tensor:
         """Return a constant tensor on the data's device."""
@@ -129,19 +133,23 @@ class Data:
     @contextmanager
     def documents(self) -> Iterator["Data"]:
         """The plate over documents. It scales a minibatch up to the corpus, and yields the batch."""
-        with self.documents_plate():
+        with DocumentsPlate(self):
             yield self
 
     def documents_plate(self) -> pyro.plate:
         """Return the same plate as a `pyro.plate`, which yields `index`."""
-        return _DocumentsPlate(self)
+        return DocumentsPlate(self, self.index)
 
 
-class _DocumentsPlate(pyro.plate):
+def _positions(data: Data) -> Tensor:
+    return torch.arange(data.size, device=data.device) if data.positions is None else data.positions
+
+
+class DocumentsPlate(pyro.plate):
     """A plate whose subsample is the current batch. Shards and new documents are batches too, at any size."""
 
-    def __init__(self, data: Data) -> None:
-        super().__init__(DOCUMENTS, data.plate_size, subsample=data.index, dim=-1)
+    def __init__(self, data: Data, index: Tensor | None = None) -> None:
+        super().__init__(DOCUMENTS, data.plate_size, subsample=_positions(data) if index is None else index, dim=-1)
         self.data = data
 
     def __enter__(self) -> Tensor:

@@ -29,7 +29,9 @@ class Component:
 
     def __init__(self, weight: Tensor | float, table: Tensor, index: tuple[Tensor, ...]) -> None:
         batch, leading = CURRENT_BATCH.get(), table.shape[: -self.table_dims]
+        self.is_per_document = False
         if batch and not index and (leading[-1:] == (batch.size,) or leading[1:] == (1,)):  # as `table[z]` gives
+            self.is_per_document = leading[-1] > 1
             table = table.flatten(0, len(leading) - 1)
             index = (torch.arange(len(table), device=table.device).view(leading),)
         self.weight = weight
@@ -212,6 +214,14 @@ class WordMixture(TorchDistribution):
     def probabilities(self, counts: Counts) -> Tensor:
         """The mixture's probability of each entry."""
         return reduce(torch.add, [component.probabilities(counts) for component in self.components])
+
+    def next_word_probabilities(self, counts: Counts) -> Tensor:
+        """Return, for each non-zero count, the probability that its document's next token is that word."""
+        probabilities, concentration = self.probabilities(counts), self.concentrations(counts.shape[0])
+        if concentration is None:
+            return probabilities
+        mass, total = concentration[..., counts.documents], (concentration + counts.lengths)[..., counts.documents]
+        return (mass * probabilities + counts.values) / total
 
     def sample(self, sample_shape: Sequence[int] = ()) -> Tensor:
         if self.data is None:

@@ -1,0 +1,106 @@
+"""A fitted story's log joint in unconstrained coordinates, whose curvature Laplace approximations take."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.distributions import Laplace, Transform, biject_to, constraints
+
+from ...models import SparseDirichlet
+from ..analysis.conjugacy import concentration_of
+from ..analysis.handlers import Site, Trace
+from ..program import posterior_mean
+from ..svi.curvature import LOGIT_PRECISION
+from ..svi.dirichlet import log_evidence
+from ..svi.engine import Engine
+
+Values = dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class _Coordinates:
+    """Unconstrained coordinates of one site: logits on the simplex, as `point` has them."""
+
+    transform: Transform | None
+
+    @classmethod
+    def of(cls, site: Site) -> "_Coordinates":
+        return cls(None if site.base.support is constraints.simplex else biject_to(site.base.support))
+
+    def free(self, value: Tensor) -> Tensor:
+        return (self.transform.inv(value) if self.transform else value.clamp_min(1e-30).log()).detach().clone()
+
+    def value(self, free: Tensor) -> Tensor:
+        return self.transform(free) if self.transform else free.softmax(-1)
+
+    def log_jacobian(self, free: Tensor) -> Tensor:
+        if self.transform:
+            return self.transform.log_abs_det_jacobian(free, self.transform(free)).sum()
+        return free.log_softmax(-1).sum()
+
+
+class LogJoint:
+    """The model on an engine's batch. Sites that are given no coordinates stay at their posterior means."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self.parameters, self.counts = engine, engine.posterior(), engine.e_step.expected_counts()
+        self.at_means = engine.program.trace(engine.data, posterior_mean, self.parameters)
+        self.sites = {name: s for name, s in self.at_means.model.items() if not s.observed and not s.is_class}
+        self.means = {name: site.value.detach() for name, site in self.sites.items()}
+        smooth = {name: site for name, site in self.sites.items() if not isinstance(site.base, SparseDirichlet)}
+        self.coordinates = {name: _Coordinates.of(site) for name, site in smooth.items()}
+
+    def centre(self, names: Iterable[str]) -> Values:
+        """Return the coordinates of these sites' posterior means."""
+        return {name: self.coordinates[name].free(self.means[name]) for name in names}
+
+    def values(self, free: Values) -> Values:
+        return {name: self.coordinates[name].value(x) for name, x in free.items()}
+
+    def trace(self, free: Values) -> Trace:
+        return self.engine.program.replay(self.engine.data, self.means | self.values(free), self.parameters)
+
+    def log_prior(self, free: Values, trace: Trace) -> Tensor:
+        """Return all of the log joint but the words, as far as it depends on coordinates that require a gradient."""
+        terms = [self.coordinates[name].log_jacobian(x) for name, x in free.items() if x.requires_grad]
+        for name, site in trace.model.items():
+            if site is trace.words or not any(tensor.requires_grad for tensor in site.tensors()):
+                continue
+            if name not in self.counts:
+                terms.append(site.log_prob().sum())
+            elif name in free:
+                terms.append(site.log_prob().sum() + _beyond_the_mode(concentration_of(site.base), self.counts[name]))
+            else:
+                sparse = site.base if isinstance(site.base, SparseDirichlet) else None
+                terms.append(
+                    site.weigh(log_evidence(concentration_of(site.base), self.counts[name], sparse, True)).sum()
+                )
+        return torch.stack(terms).sum()
+
+    def curved_prior(self, free: Values, trace: Trace) -> Tensor:
+        """Return `log_prior` with quadratics added where it has no curvature, so that a Gaussian exists."""
+        total = self.log_prior(free, trace)
+        for name, leaf in ((name, x) for name, x in free.items() if x.requires_grad):
+            fn: Any = trace.model[name].base
+            if name in self.counts and fn.support is constraints.simplex:  # nothing else fixes the logits' sum
+                size = (fn.concentration.detach() + self.counts[name]).sum(-1)
+                total = total - (size * (self.means[name] * leaf).sum(-1).square()).sum() / 2
+            elif fn.support is constraints.simplex:
+                total = total - LOGIT_PRECISION * leaf.square().sum() / 2
+            elif isinstance(fn, Laplace):  # a Normal of its variance stands in
+                total = total - ((trace.model[name].value - fn.loc).square() / fn.variance.detach()).sum() / 2
+        return total
+
+
+def _beyond_the_mode(prior: Tensor, counts: Tensor) -> Tensor:
+    """What a Dirichlet's evidence has beyond its joint density at the mode, so that a learned prior gets its own."""
+
+    def rest(total: Tensor) -> Tensor:
+        return (total.lgamma() - total * total.log() + total).sum()
+
+    if not prior.requires_grad:
+        return prior.new_zeros(())
+    as_fitted = log_evidence(prior, counts, None, collapsed=True) - log_evidence(prior, counts, None, collapsed=False)
+    return rest(prior + counts) - rest((prior + counts).sum(-1)) + as_fitted.sum()

@@ -1,0 +1,79 @@
+"""Where documents' latent classes start: k-means++ (Arthur and Vassilvitskii 2007) on LSA vectors."""
+
+import torch
+from scipy.optimize import linear_sum_assignment
+from torch import Tensor
+from torch.nn.functional import embedding_bag, normalize, one_hot
+
+from ...models import Data
+from ..likelihoods.base import Sweep
+from ..likelihoods.classes import ClassEStep
+from .distributed import Processes
+
+_LEAST_DIMENSIONS, _POWER_ITERATIONS = 16, 5  # of LSA, which has twice as many dimensions as there are classes
+_STARTS, _ITERATIONS = 10, 20  # of k-means
+
+
+def initialize_classes(e_step: ClassEStep, given: Tensor | None) -> None:
+    """Give each document a class, and the tables the counts that follow. `given` is words x classes.
+
+    Each cluster goes to the class that suits it best at the story's start, so that seed words and labels are followed.
+    """
+    data, processes = e_step.data, e_step.runtime.processes
+    start = e_step.assign(Sweep())
+    if given is not None and given.shape[1] == len(start):
+        clusters = _product(data, data.counts.values, given.clamp_min(1e-30).log()).argmax(1)
+    else:
+        vectors = lsa_vectors(data, max(2 * len(start), _LEAST_DIMENSIONS), processes)
+        if any(ids is data.groups for part in e_step.components for ids in part.index):  # the story explains those
+            groups = one_hot(data.groups, data.num_groups).to(vectors)
+            sums, sizes = processes.sum([groups.T @ vectors, groups.sum(0)])
+            vectors = normalize(vectors - groups @ (sums / sizes.clamp_min(1)[:, None]))
+        clusters = k_means(vectors, len(start), processes)
+    members = one_hot(clusters, len(start)).to(start)
+    (fits,) = processes.sum([start.log_softmax(0).clamp_min(-30) @ members])
+    order = linear_sum_assignment(fits.cpu().numpy(), maximize=True)[1]
+    e_step.assign(Sweep(), members.T[order.tolist()])
+    e_step.update_statistics(1, 1)
+
+
+def lsa_vectors(data: Data, dimensions: int, processes: Processes) -> Tensor:
+    """Return unit vectors, documents x dimensions: tf-idf rows projected on their leading singular subspace."""
+    counts, shape = data.counts, (data.num_words, min(dimensions, data.num_words))
+    frequency = data.full(data.num_words, 0).index_add_(0, counts.words, counts.values.sign())
+    frequency, documents = processes.sum([frequency, data.full((), data.size)])
+    weights = (1 + counts.values.log()) * (1 + ((1 + documents) / (1 + frequency)).log())[counts.words]
+    weights = weights / counts.sum_by_document(weights.square()).sqrt()[counts.documents]
+    basis = torch.randn(shape, device="cpu").to(weights)  # drawn on the CPU, to start all devices alike
+    for _ in range(_POWER_ITERATIONS):
+        parts = weights[:, None] * _product(data, weights, basis)[counts.documents]
+        basis = torch.linalg.qr(processes.sum([weights.new_zeros(shape).index_add_(0, counts.words, parts)])[0]).Q
+    return normalize(_product(data, weights, basis))
+
+
+def k_means(vectors: Tensor, clusters: int, processes: Processes) -> Tensor:
+    """Return each vector's cluster, from the best of several starts that run side by side."""
+
+    def squared_distances(centres: Tensor) -> Tensor:  # starts x vectors x centres
+        return (vectors.square().sum(1)[:, None] - 2 * vectors @ centres.mT + centres.square().sum(2)[:, None]).relu()
+
+    seed = int(torch.randint(2**62, (), device="cpu"))  # shards differ in size, and must leave torch's state alike
+    random, nearest, seeds = torch.Generator().manual_seed(seed), vectors.new_ones(_STARTS, len(vectors)), []
+    for index in range(clusters):
+        waits = torch.empty(nearest.shape, device="cpu").exponential_(generator=random).to(nearest)
+        drawn = vectors[(nearest / waits).argmax(1)] * (index % processes.size == processes.rank)
+        seeds.append(processes.sum([drawn])[0])
+        nearest = squared_distances(torch.stack(seeds, 1)).amin(2)
+    centres = torch.stack(seeds, 1)
+    for _ in range(_ITERATIONS):
+        nearest, found = squared_distances(centres).min(2)
+        members = one_hot(found, clusters).to(vectors).mT
+        sums, sizes, errors = processes.sum([members @ vectors, members.sum(2, keepdim=True), nearest.sum(1)])
+        centres = (sums / sizes.clamp_min(1)).where(sizes > 0, centres)
+    return found[errors.argmin()]
+
+
+def _product(data: Data, values: Tensor, matrix: Tensor) -> Tensor:
+    """Multiply the sparse matrix that has these values at the non-zero counts by a words x columns matrix."""
+    counts = data.counts
+    return embedding_bag(counts.words, matrix.contiguous(), counts.offsets[:-1], mode="sum", per_sample_weights=values)

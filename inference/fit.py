@@ -8,22 +8,24 @@ from typing import Any
 import numpy as np
 
 from ..corpus.corpus import Corpus
-from ..models import Story
+from ..models import Story, StoryError
 from ..results.posterior import Posterior
 from .data import Batcher
 from .devices import Demand, choose_device
-from .options import FitOptions, settle_arguments
+from .options import FitOptions, Start, settle_arguments
 from .posterior.extract import extract_posterior
 from .program import Program
-from .runtime import isolated
+from .runtime import Runtime, isolated
 from .sweep.responsibilities import state_bytes
 from .training.checkpoints import Checkpoints, resumed_header
 from .training.diagnose import scale_warnings, topic_warnings
 from .training.distributed import Processes, join
 from .training.full_batch import FullBatch
 from .training.loop import Fitter, train
+from .training.merge import merge_topics
 from .training.minibatch import Minibatch
 from .training.pyro_svi import StockAdam
+from .training.verify import leave_saddle, wrongly_fitted
 
 _log = logging.getLogger("differentia")
 
@@ -34,19 +36,23 @@ def fit_story(
     arguments: dict[str, Any] | None = None,
     options: FitOptions | None = None,
     preset: str | None = None,
+    rates: bool = True,
 ) -> Posterior:
     """Fit `story`, called with these keyword `arguments`, by stochastic variational inference.
 
     Conjugate sites get natural-gradient (or collapsed) updates, MAP sites Newton steps, and the rest
     reparameterised gradients. Under torchrun, every process calls this and gets the same result.
+    Without `rates`, the posterior of the groups' word rates is not computed.
     """
+    if story.name == "kinds":
+        raise StoryError("the story 'kinds' sorts the table's concepts, and is no model of words; pass it as --kinds")
     options = options or FitOptions()
     processes = Processes() if options.single_process else join()
     device = choose_device(options.device, _demand(story, corpus, arguments or {}, options, processes), options.method)
     options = replace(options, device=device)
     best: tuple[float, Posterior, list[str]] | None = None
     for restart in range(options.restarts):
-        found = _fit_once(story, corpus, arguments or {}, options.for_restart(restart), preset, processes)
+        found = _fit_once(story, corpus, arguments or {}, options.for_restart(restart), preset, processes, rates)
         best = found if best is None or found[0] > best[0] else best
         if options.restarts > 1 and processes.rank == 0:
             _log.info(f"start {restart + 1} of {options.restarts}: objective {found[0]:.4f}")
@@ -67,7 +73,13 @@ def _demand(story: Story, corpus: Corpus, given: dict[str, Any], options: FitOpt
 
 
 def _fit_once(
-    story: Story, corpus: Corpus, given: dict[str, Any], options: FitOptions, preset: str | None, processes: Processes
+    story: Story,
+    corpus: Corpus,
+    given: dict[str, Any],
+    options: FitOptions,
+    preset: str | None,
+    processes: Processes,
+    rates: bool,
 ) -> tuple[float, Posterior, list[str]]:
     """The final objective, the posterior, and what to warn of."""
     resumed = resumed_header(options, processes)
@@ -91,15 +103,35 @@ def _fit_once(
             _log.warning(
                 f"the site '{program.plan.words}' {program.plan.fallback}, so it gets plain SVI, which is slow"
             )
-        kind = StockAdam if options.method == "adam" else Minibatch if options.batch_size else FullBatch
-        fitter: Fitter = kind(program, batcher, options, runtime)
         checkpoints = (
             Checkpoints(options.checkpoint, program, batcher, options, runtime) if options.checkpoint else None
         )
-        history, converged = train(fitter, options, checkpoints)
-        warnings = scale_warnings(fitter.engine, pooled=options.method != "adam")
-        posterior = extract_posterior(fitter.engine, batcher, options, fitter.objective, history, converged)
+        fitter, history, converged, warnings = _train_and_verify(program, batcher, options, runtime, checkpoints)
+        warnings += scale_warnings(fitter.engine, pooled=options.method != "adam")
+        posterior = extract_posterior(fitter.engine, batcher, options, fitter.objective, history, converged, rates)
     if not converged and options.steps is None:
         warnings.append(f"the fit had not converged after {len(history)} steps; --steps allows more")
     warnings += topic_warnings(posterior, chosen="topics" in given)
     return float(np.mean(history[-fitter.window :])), posterior, warnings
+
+
+def _train_and_verify(
+    program: Program, batcher: Batcher, options: FitOptions, runtime: Runtime, checkpoints: Checkpoints | None
+) -> tuple[Fitter, list[float], bool, list[str]]:
+    """Train, and if a fast update proves wrong, train again from that result with gradient steps in its place."""
+    if options.method == "adam":
+        stock = StockAdam(program, batcher, options, runtime)
+        return stock, *train(stock, options, checkpoints), []
+    fitter: Fitter = (Minibatch if options.batch_size else FullBatch)(program, batcher, options, runtime)
+    history, converged = train(
+        fitter, options, checkpoints, lambda engine: merge_topics(engine) or leave_saddle(engine)
+    )
+    wrong = wrongly_fitted(fitter.engine, batcher) if converged or options.steps is None else {}
+    if not wrong:
+        return fitter, history, converged, []
+    found = extract_posterior(fitter.engine, batcher, options, fitter.objective, history, converged, rates=False)
+    options = replace(options, init=Start(found.distributions.topic_words, found.parameters), resume=False)
+    program = Program(program.story, program.arguments, batcher, program.plan.demoted.union(wrong))
+    fitter, history, converged, later = _train_and_verify(program, batcher, options, runtime, None)
+    warnings = [f"the site '{name}' was fitted again by gradient steps: {why}" for name, why in wrong.items()]
+    return fitter, history, converged, warnings + later

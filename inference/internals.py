@@ -84,7 +84,7 @@ def stored_arguments(fn: Any) -> dict[str, Any]:
 
 
 def unexpanded_probs(multinomial: Any) -> Tensor:
-    """A Multinomial's probabilities as it was given them. A slice of a plate's expansion would have a dense gradient."""
+    """A Multinomial's probabilities before a plate expanded them. A slice would have a gradient of the full size."""
     categorical = multinomial._categorical
     given = categorical._param._base if 0 in categorical._param.stride() else categorical._param
     return given if "probs" in vars(categorical) and categorical._param is categorical.probs else given.exp()

@@ -13,6 +13,9 @@ from .record import Fitted
 
 Statistic = Callable[[sparse.csr_array, np.ndarray], float]
 
+# A replicate loses some of the corpus's rarest words and cannot gain others, so no statistic should hinge on them.
+_COMMON = 5
+
 
 def distinct_words(counts: sparse.csr_array, group_ids: np.ndarray) -> float:
     """Different words in a document, on average. Real text repeats its words, and so has fewer than most stories."""
@@ -27,15 +30,15 @@ def top_word_share(counts: sparse.csr_array, group_ids: np.ndarray) -> float:
 
 
 def one_document_words(counts: sparse.csr_array, group_ids: np.ndarray) -> float:
-    """How many words just one document uses: its own jargon."""
-    return float(np.count_nonzero((counts > 0).sum(axis=0) == 1))
+    """How many repeated words just one document uses: its own jargon."""
+    return float(np.count_nonzero(((counts > 0).sum(axis=0) == 1) & (counts.sum(axis=0) > 1)))
 
 
 def group_information(counts: sparse.csr_array, group_ids: np.ndarray) -> float:
-    """The mutual information of a word and its document's group, in nats: how far apart the groups are."""
+    """The mutual information of a word and its document's group, in nats, among words that are not rare."""
     membership = sparse.csr_array((np.ones(len(group_ids)), (group_ids, np.arange(len(group_ids)))))
-    joint = membership @ counts
-    joint = joint / joint.sum()
+    joint = membership @ counts[:, counts.sum(axis=0) >= _COMMON]
+    joint = joint / max(joint.sum(), 1)
     return float(entr(joint.sum(axis=0)).sum() + entr(joint.sum(axis=1)).sum() - entr(joint.data).sum())
 
 

@@ -18,8 +18,8 @@ from .handlers import Site, base_of
 
 _TOLERANCE = 1e-3
 BATCH_HINT = (
-    "; the documents' plate holds the current batch, which may be smaller than the corpus, so take a tensor of your own "
-    "as tensor[batch.index]"
+    "; the documents' plate holds the current batch, which may be smaller than the corpus, so take a tensor of your "
+    "own as tensor[batch.index]"
 )
 
 

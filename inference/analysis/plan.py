@@ -48,7 +48,7 @@ class Plan:
     variances: dict[str, Variance]
     closed_form: dict[str, tuple[str, ...]]  # the guide's parameters for each of the sites above
     points: frozenset[str]  # the sites with Newton steps
-    point_estimates: frozenset[str]  # all MAP sites, whatever their steps
+    point_estimates: dict[str, frozenset[str]]  # all MAP sites, whatever their steps, with their parameters
     blocks: list[Block]
     scales: frozenset[str]  # the sites that set the spread of other real sites, and do nothing else
     pooling: Pooling

@@ -85,7 +85,7 @@ def plan_inference(
         variances={name: variance for name, variance in variances.items() if name in closed_form},
         closed_form=closed_form,
         points=frozenset(points),
-        point_estimates=frozenset(is_point),
+        point_estimates={name: guide.parameters[name] for name in is_point},
         blocks=list(blocks),
         scales=frozenset(filter(hierarchy.is_scale, probe.values)),
         pooling=pooling,

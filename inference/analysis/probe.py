@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import pyro
 import torch
 from pyro.distributions import Delta
 from pyro.infer.autoguide import AutoGuide
@@ -129,7 +130,7 @@ class Probe:
                     site.log_prob()[..., 1:], again[name].log_prob(), 1e-4, 1e-4, True
                 ):
                     raise StoryError(
-                        f"at the site '{name}' a document depends on the others of its batch, as it does through x.mean(); "
+                        f"at the site '{name}' a document depends on the others of its batch, as through x.mean(); "
                         "use covariate(name, standardize=True), or a constant"
                     )
 
@@ -222,7 +223,8 @@ class Probe:
     def _slopes(self, values: dict[str, Tensor], terms: list[str]) -> dict[str, Tensor]:
         """Return the gradient at these values of the log densities of the sites `terms`."""
         leaves = {name: value.detach().requires_grad_() for name, value in values.items()}
-        sites = self.rerun(leaves)
+        with pyro.poutine.block():  # this may run while the guide is traced
+            sites = self.rerun(leaves)
         total = sum(sites[name].log_prob().sum() for name in terms) + 0 * sum(x.sum() for x in leaves.values())
         return dict(zip(leaves, torch.autograd.grad(total, list(leaves.values())), strict=True))
 

@@ -158,10 +158,11 @@ class ClassEStep(EStep):
             return counts.sum_by_document(counts.values * probabilities.log()), counts.values
         mass = concentration[..., counts.documents] * probabilities
         logs, draws = mass.log() * counts.values.sign(), counts.values.sign().expand_as(mass).clone()
-        (repeated,) = (counts.values > 1).nonzero(as_tuple=True)  # most words occur once, and need no gamma function
+        # Most words occur once, and need no gamma function. To find the others, a GPU would have to be waited for.
+        repeated = (counts.values > 1).nonzero()[:, 0] if mass.is_cpu else slice(None)
         mass, values = mass[..., repeated], counts.values[repeated]
         logs[..., repeated] = log_rising(mass, values)
-        draws[..., repeated] = 1 + mass * ((mass + values).digamma() - (mass + 1).digamma())
+        draws[..., repeated] = values.sign() * (1 + mass * ((mass + values).digamma() - (mass + 1).digamma()))
         return counts.sum_by_document(logs) - log_rising(concentration, counts.lengths), draws
 
     def update_statistics(self, scale: float, rate: float) -> None:

@@ -19,6 +19,7 @@ from ..options import FitOptions
 from ..program import posterior_mean
 from ..svi.engine import Engine
 from ..svi.steps import fit_documents
+from ..sweep.sums import sum_by_index
 from .axes import find_axes
 from .rates import SAMPLE, group_rates, stratified_sample
 
@@ -95,7 +96,7 @@ def topic_use(engine: Engine) -> TopicUse:
     """Return how the current batch's documents use the topics."""
     data, (weights, counts) = engine.data, engine.e_step.topic_use()
     shared = weights.sum(1)
-    by_group = data.full((data.num_groups, counts.shape[1]), 0).index_add_(0, data.groups, counts)
+    by_group = sum_by_index(counts, data.groups, data.num_groups)
     return TopicUse(shared.clamp_max(1), weights / shared[:, None].clamp_min(1e-30), by_group)
 
 

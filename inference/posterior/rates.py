@@ -195,7 +195,7 @@ def _parameter_variances(joint: LogJoint, leaves: Values, trace: Trace, rates: T
 
 
 def _pullback(output: Tensor, inputs: list[Tensor]) -> Operator:
-    """As `curvature.pullback`, a vector at a time: that one makes torch import sympy, which every fit would wait for."""
+    """As `curvature.pullback`, a vector at a time: that one has torch import sympy, which every fit would wait for."""
     return lambda vectors: torch.stack(list(_gradients((output @ vector for vector in vectors), inputs)))
 
 

@@ -19,6 +19,7 @@ from ...models import AspectChain, Data, Topics
 from ..analysis.handlers import Trace
 from ..likelihoods.base import EStep
 from ..likelihoods.chain import ChainCounts, ChainEStep, expect
+from ..likelihoods.classes import ClassEStep
 from ..likelihoods.mixture import MixtureEStep
 from ..options import Start
 from ..runtime import Runtime
@@ -27,6 +28,7 @@ from ..sweep import make_sweeper
 from ..sweep.protocol import Factors
 from ..sweep.responsibilities import MANY_TOPICS
 from ..sweep.sums import sum_by_index
+from .clusters import initialize_classes
 
 _LDA_SWEEPS, _LDA_RELAXATION = 40, 1.8
 _LDA_WORK, _MOST_LDA_FITS = 2e7, 5  # entries x topics, over all those fits
@@ -196,6 +198,12 @@ def _fit_lda(data: Data, runtime: Runtime, start: Tensor) -> tuple[Tensor, Tenso
         expected = sweeper.sweep([factors], None, _LDA_RELAXATION, sweep + 1 == _LDA_SWEEPS)
         by_document, (by_word,) = expected.document_counts[0], runtime.processes.sum(expected.table_counts)
     return by_word + word_prior, runtime.processes.sum([expected.log_likelihood.sum()])[0]
+
+
+@initialize_statistics.register
+def _of_classes(e_step: ClassEStep, trace: Trace, tokens: float, given: Tensor | None, k_means: bool) -> bool:
+    initialize_classes(e_step, given)
+    return True
 
 
 @initialize_statistics.register

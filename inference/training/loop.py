@@ -5,7 +5,7 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import BinaryIO, Protocol
 
@@ -18,6 +18,7 @@ from ..svi.engine import Engine
 from .checkpoints import Checkpoints, Snapshot
 from .diagnose import diagnose
 
+_STEPS_AFTER_ESCAPE = 5
 _WORK_A_SAVE = 20  # times as long as a checkpoint took, the run goes on before the next
 
 
@@ -38,8 +39,13 @@ class Fitter(Protocol):
         """Leave the result in the engine."""
 
 
-def train(fitter: Fitter, options: FitOptions, checkpoints: Checkpoints | None) -> tuple[list[float], bool]:
-    """Step until convergence or the last step. Returns the objective of each step, and whether it converged."""
+def train(
+    fitter: Fitter, options: FitOptions, checkpoints: Checkpoints | None, escape: Callable[[Engine], bool] | None = None
+) -> tuple[list[float], bool]:
+    """Step until convergence or the last step. Returns the objective of each step, and whether it converged.
+
+    At convergence, `escape` may move the engine to a better place and return True. The steps then go on.
+    """
     processes = fitter.engine.runtime.processes
     with ExitStack() as stack:
         signals = stack.enter_context(_deferred_signals()) if checkpoints else []
@@ -57,7 +63,13 @@ def train(fitter: Fitter, options: FitOptions, checkpoints: Checkpoints | None) 
         else:
             fitter.start()
         saved_at, pause = time.perf_counter(), options.checkpoint_seconds
-        while not (converged := fitter.has_converged(history)) and len(history) < fitter.max_steps:
+        earliest = 0  # the step from which convergence can be judged
+        while True:
+            converged = fitter.has_converged(history) and len(history) >= earliest
+            if converged and escape and escape(fitter.engine):
+                converged, earliest = False, len(history) + max(_STEPS_AFTER_ESCAPE, 2 * fitter.window)
+            if converged or len(history) >= fitter.max_steps:
+                break
             objective = fitter.step(history).item()  # the one wait for the device, between steps
             if not math.isfinite(objective):
                 raise FitError(f"step {len(history) + 1}: {diagnose(fitter.engine)}")

@@ -24,7 +24,7 @@ _WINDOW = 100  # steps over which the noisy ELBO is averaged
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 
-class _FiniteElbo(pyro.infer.Trace_ELBO):
+class _Finite(pyro.infer.ELBO):
     """Stops before a bad step spoils every parameter, so that the site at fault can still be found."""
 
     def loss_and_grads(self, *args: Any, **kwargs: Any) -> float:
@@ -32,6 +32,14 @@ class _FiniteElbo(pyro.infer.Trace_ELBO):
         if not math.isfinite(loss):
             raise FloatingPointError
         return loss
+
+
+class _FiniteElbo(_Finite, pyro.infer.Trace_ELBO):
+    pass
+
+
+class _FiniteEnumElbo(_Finite, pyro.infer.TraceEnum_ELBO):
+    pass
 
 
 class StockAdam:
@@ -49,7 +57,10 @@ class StockAdam:
         # Pyro keeps one optimizer a parameter. Making them here gives checkpoints their state without pickle.
         self.optimizers: dict[Tensor, torch.optim.Adam] = {}
         optimizer = pyro.optim.PyroOptim(lambda parameters: self.optimizers[parameters[0]], {})
-        self.svi = pyro.infer.SVI(program.model, program.guide, optimizer, _FiniteElbo())
+        model, elbo = program.model, _FiniteElbo()
+        if program.plan.latent_class:
+            model, elbo = pyro.infer.config_enumerate(model), _FiniteEnumElbo(max_plate_nesting=1)
+        self.svi = pyro.infer.SVI(model, program.guide, optimizer, elbo)
 
     def start(self) -> None:
         initialize(self.engine, self.tokens, self.init, self.k_means)

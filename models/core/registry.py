@@ -18,7 +18,7 @@ def get_story(model: str | Story | Callable[..., Learned]) -> Story:
         return model
     if callable(model):
         return Story(model)
-    if model in STORY_NAMES:
+    if model in (*STORY_NAMES, "kinds"):
         return _bundled(model)
     if isinstance(model, str) and (model.endswith(".py") or ".py:" in model):
         path, _, name = model.rpartition(":") if ".py:" in model else (model, "", "story")
@@ -28,8 +28,8 @@ def get_story(model: str | Story | Callable[..., Learned]) -> Story:
 
 def story_source(name: str) -> str:
     """A bundled story's file, which runs as it is from anywhere."""
-    if name not in (*STORY_NAMES, "units"):
-        raise StoryError(f"there is no story {name!r}; choose from {', '.join(STORY_NAMES)}, units")
+    if name not in (*STORY_NAMES, "kinds", "units"):
+        raise StoryError(f"there is no story {name!r}; choose from {', '.join(STORY_NAMES)}, kinds, units")
     file = "units/story.py" if name == "units" else f"{_module(name)}.py"
     return (Path(__file__).parents[1] / file).read_text(encoding="utf-8")
 

@@ -34,14 +34,14 @@ def test_arviz_gets_labelled_axes_even_with_as_many_topics_as_groups(corpus):
 
 
 def test_the_statistics_on_a_case_worked_by_hand():
-    counts = np.array([[3, 1, 0], [0, 2, 2], [0, 0, 0], [0, 1, 0]])
+    counts = np.array([[5, 1, 0, 0], [0, 3, 2, 0], [0, 0, 0, 0], [0, 1, 0, 1]])
     found = {name: measure(sparse.csr_array(counts), np.array([0, 1, 1, 1])) for name, measure in STATISTICS.items()}
     assert found == pytest.approx(
         {
-            "distinct_words": 5 / 4,
-            "top_word_share": (3 / 4 + 2 / 4 + 1) / 3,
+            "distinct_words": 6 / 4,
+            "top_word_share": (5 / 6 + 3 / 5 + 1 / 2) / 3,
             "one_document_words": 2,
-            "group_information": mutual_info_score(None, None, contingency=np.array([[3, 1, 0], [0, 3, 2]])),
+            "group_information": mutual_info_score(None, None, contingency=np.array([[5, 1], [0, 4]])),
         }
     )
 

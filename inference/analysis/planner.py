@@ -179,6 +179,7 @@ def _blocks(
         return in_weights or any(probe.sites[other].local for other in involved)
 
     shaped = [n for n in probe.values if dependencies.in_likelihood(n) and (n in closed_form or probe.sites[n].local)]
+    shaped = [name for name in shaped if not probe.sites[name].has_class_dim]  # classes begin with a shape
     priors = {above for name in shaped for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)}
     # A response that could pull on shapeless mixtures would have them fit nothing but itself.
     responses = [name for name in find_responses(probe) if not probe.sites[name].has_class_dim]

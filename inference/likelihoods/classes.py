@@ -23,6 +23,7 @@ from ..internals import tensors_in, unexpanded_probs
 from ..runtime import Runtime
 from ..svi.dirichlet import WordTable
 from ..sweep.protocol import TINY
+from ..sweep.sums import sum_by_index
 from .base import EStep, Likelihood, Sweep
 from .mixture import MixtureLikelihood
 from .mixture_analysis import check_components, check_observation
@@ -92,6 +93,7 @@ class ClassEStep(EStep):
         self._swept = [table.counts for table in self.tables]
         self._by_document: list[Tensor] = []  # for each component: classes x documents x width
         self._by_entry: dict[int, Tensor] = {}  # for each conjugate table: classes x non-zero counts x width
+        self.held = 0  # passes for which the responsibilities are still kept as they began
         self.read(trace)
         self._is_stale = True
 
@@ -108,7 +110,8 @@ class ClassEStep(EStep):
     def sweep(self, settings: Sweep) -> Tensor:
         """Given the tables a pass is exact, so one that is not scored waits for an M-step."""
         if settings.score or self._is_stale:
-            self._log_joint = self.assign(settings)
+            self._log_joint = self.assign(settings, self.responsibilities if self.held else None)
+            self.held = max(self.held - 1, 0)
         if settings.learn:
             self.update_statistics(1, 1)
         return self._log_joint.logsumexp(0) if settings.score else self.data.full(self.data.size, 0)
@@ -132,7 +135,7 @@ class ClassEStep(EStep):
             expected, cells = joint * factor, component.cells(counts)
             self._by_document.append(counts.sum_by_document(expected.mT).mT)
             by_cell = expected.flatten(0, 1) if cells.dim() > 1 else expected.sum(0)
-            self._swept.append(torch.zeros_like(table.base).index_add_(0, cells.flatten(), by_cell))
+            self._swept.append(sum_by_index(by_cell, cells.flatten(), len(table.base)))
             if table.site and cells.dim() > 1:
                 self._by_entry[index] = expected
         return log_joint
@@ -167,7 +170,7 @@ class ClassEStep(EStep):
 
     def update_statistics(self, scale: float, rate: float) -> None:
         for table, counts in zip(self.tables, self.runtime.processes.sum(self._swept), strict=True):
-            table.set_counts(table.counts.lerp(counts * scale, rate))
+            table.set_counts(counts * scale, rate)
 
     def terms(self, trace: Trace) -> Iterator[tuple[bool, Tensor]]:
         size, scale, weights = self.data.size, trace.words.scale, self.responsibilities
@@ -217,14 +220,14 @@ class ClassEStep(EStep):
             state |= {f"entries/{index}": counts for index, counts in self._by_entry.items()}
             state |= {f"swept/{index}": counts for index, counts in enumerate(self._swept)}
             state |= {f"documents/{index}": counts for index, counts in enumerate(self._by_document)}
-            state["classes"] = self.responsibilities
+            state |= {"classes": self.responsibilities, "held": torch.tensor(self.held, device="cpu")}
         return state
 
     def restore(self, state: dict[str, Tensor]) -> None:
         for index, counts in part_of(state, "table").items():
             self.tables[int(index)].set_counts(counts)
         if "classes" in state:
-            indexes, self.responsibilities = range(len(self.tables)), state["classes"]
+            indexes, self.responsibilities, self.held = range(len(self.tables)), state["classes"], int(state["held"])
             self._by_entry = {int(index): counts for index, counts in part_of(state, "entries").items()}
             self._swept, self._by_document = ([state[f"{key}/{i}"] for i in indexes] for key in ("swept", "documents"))
 

@@ -12,6 +12,7 @@ from .distributed import Processes
 
 _LEAST_DIMENSIONS, _POWER_ITERATIONS = 16, 5  # of LSA, which has twice as many dimensions as there are classes
 _STARTS, _ITERATIONS = 10, 20  # of k-means
+_HELD_PASSES = 10  # in which documents' own sites take shape, before they can tell the classes apart
 
 
 def initialize_classes(e_step: ClassEStep, given: Tensor | None) -> None:
@@ -35,6 +36,7 @@ def initialize_classes(e_step: ClassEStep, given: Tensor | None) -> None:
     order = linear_sum_assignment(fits.cpu().numpy(), maximize=True)[1]
     e_step.assign(Sweep(), members.T[order.tolist()])
     e_step.update_statistics(1, 1)
+    e_step.held = _HELD_PASSES if e_step.plan.local_parameters else 0
 
 
 def lsa_vectors(data: Data, dimensions: int, processes: Processes) -> Tensor:

@@ -202,6 +202,13 @@ def _fit_lda(data: Data, runtime: Runtime, start: Tensor) -> tuple[Tensor, Tenso
 
 @initialize_statistics.register
 def _of_classes(e_step: ClassEStep, trace: Trace, tokens: float, given: Tensor | None, k_means: bool) -> bool:
+    """Topics within classes come from LDA, and the classes from k-means."""
+    data = e_step.data
+    for table, part in zip(e_step.tables, e_step.components, strict=True):
+        if isinstance(part, Topics):
+            followed = torch.zeros(part.width, dtype=torch.bool, device=data.device)
+            words = lda_topics(data, e_step.runtime, random_topics(data, part.width), followed).repeat(part.num_rows, 1)
+            table.set_counts(words) if table.site else table.base.copy_(words * (part.num_rows / words.sum(0)))
     initialize_classes(e_step, given)
     return True
 

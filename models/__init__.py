@@ -4,7 +4,7 @@ from .core.chain import AspectChain, aspect_chances
 from .core.counts import Counts
 from .core.data import Data, Facet
 from .core.guides import normal, point, positive
-from .core.mentions import CueCounts, Mentions
+from .core.mentions import Cues, Mentions
 from .core.mixture import Own, Rows, Topics, WordMixture
 from .core.priors import Jeffreys, SparseDirichlet
 from .core.registry import STORY_NAMES, get_story, story_source
@@ -21,7 +21,7 @@ __all__ = [
     "AspectChain",
     "Aspects",
     "Counts",
-    "CueCounts",
+    "Cues",
     "Data",
     "Facet",
     "Jeffreys",

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..corpus.corpus import Corpus
 from ..models import Story, StoryError
+from ..models.core.registry import OTHER_STORIES
 from ..results.posterior import Posterior
 from .data import Batcher
 from .devices import Demand, choose_device
@@ -44,8 +45,9 @@ def fit_story(
     reparameterised gradients. Under torchrun, every process calls this and gets the same result.
     Without `rates`, the posterior of the groups' word rates is not computed.
     """
-    if story.name == "kinds":
-        raise StoryError("the story 'kinds' sorts the table's concepts, and is no model of words; pass it as --kinds")
+    if story.name in OTHER_STORIES:
+        use = "--kinds" if story.name == "kinds" else "--find-groups"
+        raise StoryError(f"the story '{story.name}' is no model of word counts; `compare` fits it, for {use}")
     options = options or FitOptions()
     processes = Processes() if options.single_process else join()
     device = choose_device(options.device, _demand(story, corpus, arguments or {}, options, processes), options.method)

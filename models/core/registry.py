@@ -10,6 +10,7 @@ from pathlib import Path
 from .story import Learned, Story, StoryError
 
 STORY_NAMES = ("contrast", "dtm-sage", "dtm-dirichlet", "lda", "sage", "dualsum", "aspects")
+OTHER_STORIES = ("kinds", "clusters")  # these do not observe word counts, and have fitting code of their own
 
 
 def get_story(model: str | Story | Callable[..., Learned]) -> Story:
@@ -18,7 +19,7 @@ def get_story(model: str | Story | Callable[..., Learned]) -> Story:
         return model
     if callable(model):
         return Story(model)
-    if model in (*STORY_NAMES, "kinds"):
+    if model in (*STORY_NAMES, *OTHER_STORIES):
         return _bundled(model)
     if isinstance(model, str) and (model.endswith(".py") or ".py:" in model):
         path, _, name = model.rpartition(":") if ".py:" in model else (model, "", "story")
@@ -28,8 +29,8 @@ def get_story(model: str | Story | Callable[..., Learned]) -> Story:
 
 def story_source(name: str) -> str:
     """A bundled story's file, which runs as it is from anywhere."""
-    if name not in (*STORY_NAMES, "kinds", "units"):
-        raise StoryError(f"there is no story {name!r}; choose from {', '.join(STORY_NAMES)}, kinds, units")
+    if name not in (*STORY_NAMES, *OTHER_STORIES, "units"):
+        raise StoryError(f"there is no story {name!r}; choose from {', '.join(STORY_NAMES + OTHER_STORIES)}, units")
     file = "units/story.py" if name == "units" else f"{_module(name)}.py"
     return (Path(__file__).parents[1] / file).read_text(encoding="utf-8")
 

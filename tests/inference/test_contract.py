@@ -43,7 +43,7 @@ def fit_edited(tmp_path, planted):
         ("1 - shared", "shared", "'shared_share'.*must sum to 1"),
         ("data.full(topics, topic_prior)", "data.full(topics + 1, topic_prior)", "one mix of.*'topic_shares'"),
         ("data.full(topics, topic_prior)", "data.full(topics, -1)", "'topic_shares' has a concentration"),
-        (SHARES, SHARES + '\n        pyro.sample("z", dist.Categorical(mix))', "'z' is discrete"),
+        (SHARES, SHARES + '\n        pyro.sample("z", dist.Poisson(mix[:, 0]))', "'z' is discrete"),
         (SHARES, f"{SHARES}\n        {SHARES}", "'topic_shares' is sampled twice"),
         (RETURN, "return None", "must return Learned"),
         (", topic_words=topic_words)", ")", "'topic_words' of Learned is missing"),

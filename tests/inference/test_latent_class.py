@@ -86,7 +86,9 @@ def test_minibatches_keep_every_documents_responsibilities(planted):
     corpus, classes, _ = planted
     fit = differentia.fit(corpus, clusters(SPELLINGS["index"]), batch_size=40)
     assert adjusted_rand_score(classes, fit.table.site("z").to_numpy().argmax(1)) == 1
-    np.testing.assert_allclose(np.sort(fit.posterior.sites["shares"].mean), np.sort(np.bincount(classes) / D), atol=0.03)
+    np.testing.assert_allclose(
+        np.sort(fit.posterior.sites["shares"].mean), np.sort(np.bincount(classes) / D), atol=0.03
+    )
 
 
 def test_the_log_likelihood_of_a_draw_is_that_of_stock_pyros_enumeration(planted):
@@ -121,7 +123,9 @@ def test_other_observations_depend_on_the_class_and_are_predicted(planted):
 
 def test_a_class_sets_the_prior_of_a_documents_topics(world):
     classes = np.arange(100) % 2
-    corpus = world.corpus(world.mixes(np.array([[3, 3, 0.1, 0.1], [0.1, 0.1, 3, 3]])[classes]) @ world.topics, 80, [0, 1, 2, 3, 4] * 20)
+    corpus = world.corpus(
+        world.mixes(np.array([[3, 3, 0.1, 0.1], [0.1, 0.1, 3, 3]])[classes]) @ world.topics, 80, [0, 1, 2, 3, 4] * 20
+    )
 
     def model(data):
         topics = world.topic_words(data)

@@ -62,3 +62,19 @@ def test_a_check_can_be_plotted(fit):
     assert fit.plot.check("distinct_words", replicates=3, ax=Figure().subplots()).has_data()
     with pytest.raises(ValueError, match="choose from distinct_words"):
         fit.plot.check("distinct")
+
+
+def test_arviz_has_the_counts_and_their_posterior_predictive(fit):
+    tree = fit.to_arviz("shared_share", 3)
+    observed, predicted = tree["observed_data"]["words"], tree["posterior_predictive"]["words"]
+    assert observed.sel(word="albedo").sum() == fit.corpus.counts[:, [fit.vocabulary.index("albedo")]].sum()
+    assert predicted.dims == ("chain", "draw", "document", "word")
+    assert (predicted.sum("word") == observed.sum("word")).all()
+    assert (predicted != observed).any()
+
+
+def test_replicates_are_pruned_as_the_corpus_was():
+    from differentia.examples import PAPERS
+
+    row = differentia.fit(PAPERS, "lda", min_documents=2, steps=3).check(replicates=3).loc["one_document_words"]
+    assert (row["observed"], row["replicated"]) == (0, 0)

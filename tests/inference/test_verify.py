@@ -1,0 +1,130 @@
+"""Stories whose fast updates would be wrong: saddle points, kinks, false conjugacy and twin topics."""
+
+import logging
+
+import numpy as np
+import pyro
+import pyro.distributions as dist
+import pytest
+import torch
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+import differentia
+from differentia.inference.data import Batcher
+from differentia.inference.program import Program
+from differentia.models import Learned, Rows, Story, WordMixture, point
+
+V = 30
+GROUPS = np.arange(40) % 2
+
+
+def two_groups(shift):
+    counts = np.random.default_rng(0).multinomial(100, softmax(GROUPS[:, None] * shift, 1))
+    return differentia.Corpus.from_counts(counts, GROUPS)
+
+
+def shifted(draw):
+    def model(data):
+        shift = draw(data)
+        table = torch.stack([0 * shift, shift]).softmax(-1)
+        with data.documents() as batch:
+            pyro.sample("words", WordMixture(Rows(1, table, batch.groups)), obs=batch.counts)
+        return Learned(table, table[0])
+
+    return model
+
+
+def penalised(size):
+    def draw(data):
+        shift = pyro.sample("shift", dist.Normal(data.full(V, 0), 10).to_event(1))
+        pyro.factor("penalty", -20 * size(shift).sum())
+        return shift
+
+    return shifted(draw)
+
+
+@pytest.mark.parametrize(
+    ("size", "is_kinked"),
+    [
+        (lambda x: x.clamp(min=0) + (-x).clamp(min=0), True),
+        (lambda x: torch.maximum(x, -x), True),
+        (lambda x: x * x.detach().sign(), True),
+        (lambda x: torch.where(x.diff() > 0, x.diff(), -x.diff()), True),
+        (lambda x: (x.square() + 0.01).sqrt(), False),
+    ],
+)
+def test_a_kink_at_zero_is_seen_however_it_is_spelled(size, is_kinked):
+    plan = Program(Story(penalised(size)), {}, Batcher(two_groups(np.zeros(V)), torch.device("cpu"))).plan
+    assert plan.update("shift", "collapsed") == ("gradient" if is_kinked else "newton")
+
+
+def test_a_kink_elsewhere_is_found_at_the_end_and_a_saved_fit_keeps_its_plan(tmp_path, caplog):
+    corpus = two_groups(np.r_[np.full(4, 1.5), np.full(V - 4, 0.3)])
+    model = penalised(lambda x: torch.maximum(x - 0.3, 0.3 - x))
+    with caplog.at_level(logging.WARNING):
+        fit = differentia.fit(corpus, model)
+    assert "'shift' was fitted again by gradient steps" in caplog.text
+    counts = corpus.counts[GROUPS == 1].sum(axis=0)
+
+    def loss(parts):
+        shift = 0.3 + parts[:V] - parts[V:]
+        return 20 * parts.sum() + shift @ shift / 200 - counts @ log_softmax(shift)
+
+    exact = minimize(loss, np.zeros(2 * V), bounds=[(0, None)] * 2 * V).x
+    np.testing.assert_allclose(fit.posterior.sites["shift"].mean, 0.3 + exact[:V] - exact[V:], atol=0.05)
+    fit.save(tmp_path / "fit")
+    assert differentia.load(tmp_path / "fit", model).perplexity(corpus) == pytest.approx(fit.perplexity(corpus))
+
+
+@pytest.mark.parametrize("guided", [False, True])
+def test_a_product_of_zeros_leaves_its_saddle(guided):
+    planted = np.r_[np.ones(5), np.zeros(V - 5)]
+
+    def product(data):
+        size = pyro.sample("size", dist.Normal(data.full((), 0), 1))
+        return size * pyro.sample("direction", dist.Normal(data.full(V, 0), 1).to_event(1))
+
+    def guide(data):
+        pyro.sample("size", point("size", data.full((), 0), event_dim=0))
+        pyro.sample("direction", point("direction", data.full(V, 0)))
+
+    fit = differentia.fit(two_groups(planted), Story(shifted(product), guide if guided else None))
+    assert np.abs(np.log(fit.group_words[1]) - log_softmax(planted)).mean() < 0.15
+
+
+def test_a_site_that_is_conjugate_only_near_even_shares_gets_gradient_steps(world):
+    def thresholded(batch, _):
+        shares = pyro.sample("shares", dist.Dirichlet(batch.full(4, 0.3))).clamp(min=0.05)
+        return shares / shares.sum(-1, keepdim=True)
+
+    corpus = world.corpus((0.8 * world.mixes(0.1, 40) + 0.05) @ world.topics, 100)
+    fit = differentia.fit(corpus, world.lda(mix=thresholded), steps=40)
+    assert {name: site["update"] for name, site in fit.sites.items()} == {
+        "topic_words": "collapsed",
+        "shares": "fallback",
+    }
+
+
+def test_a_variance_of_another_form_near_zero_gets_gradient_steps():
+    def floored(data):
+        variances = pyro.sample("variances", dist.Exponential(data.full(V, 1)).to_event(1))
+        return pyro.sample("shift", dist.Normal(0, variances.sqrt().clamp(min=0.4)).to_event(1))
+
+    assert differentia.fit(two_groups(np.zeros(V)), shifted(floored)).sites["variances"]["update"] == "fallback"
+
+
+def test_a_stick_breaking_prior_keeps_the_planted_topics(world):
+    def weights(data):
+        breaks = pyro.sample("breaks", dist.Beta(data.full(7, 1), 2.0).to_event(1))
+        return torch.cat([breaks, data.full(1, 1)]) * torch.cat([data.full(1, 1), (1 - breaks).cumprod(0)])
+
+    def topics(data):
+        with pyro.plate("topics", 8):
+            return pyro.sample("topic_words", dist.Dirichlet(data.full(world.V, 0.1)))
+
+    model = world.lda(weights, lambda _, given: pyro.sample("mix", dist.Dirichlet(1.2 * given)), topics=topics)
+    fit = differentia.fit(world.corpus(world.mixes(0.3, 150) @ world.topics, 80), model)
+    assert fit.posterior.converged
+    assert (fit.document_topics.mean(0) > 0.02).sum() == 4
+    assert world.distances(fit.topic_words[world.order(fit)]).max() < 0.1

@@ -8,7 +8,7 @@ from ...models import Data, Own, SparseDirichlet, StoryError, Topics, WordMixtur
 from ...models.core.mixture import Component
 from ..analysis.additive import Additive
 from ..analysis.conjugacy import Conjugate, cells_of, may_be_conjugate
-from ..analysis.contract import Unsupported, check_learned, is_normalised, listed, origin_of
+from ..analysis.contract import BATCH_HINT, Unsupported, check_learned, is_normalised, listed, origin_of
 from ..analysis.dependencies import sources_of
 from ..analysis.handlers import Site
 from ..analysis.probe import Probe
@@ -62,7 +62,8 @@ def check_components(probe: Probe) -> None:
         if not fits:
             raise StoryError(
                 f"{label} needs one weight, and for topics one mix of {component.width}, for each document of the "
-                f"batch{origin_of(pieces, leaves)}; are they in `with data.documents() as batch:`?"
+                f"batch{origin_of(pieces, leaves)}; compute them in `with data.documents() as batch:`"
+                f"{BATCH_HINT}"
             )
     if not is_normalised(torch.stack(torch.broadcast_tensors(*(each.sum(-1) for each in weights)), -1)):
         raise StoryError(

@@ -122,6 +122,7 @@ def leave_saddle(engine: Engine) -> bool:
     """If the point estimates lie at or near a saddle point, move them uphill from it. Returns whether they did."""
     plan, is_whole = engine.plan, engine.data.size == engine.data.num_documents
     held = {name for block in plan.blocks if block in plan.pooling.shifted for name in block.parameters}
+    held = {name for name in held if engine.parameters.release(name).any()}  # a scale is no mode, unless it never moved
     held |= plan.networks | (frozenset() if is_whole else plan.local_parameters)
     names = sorted(frozenset().union(*plan.point_estimates.values()) - held)
     if not names:

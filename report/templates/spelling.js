@@ -1,7 +1,7 @@
 // Patterns that find a term in any spelling: case, accents, hyphens, plurals, British or American.
-const BETWEEN = "[^\\p{L}\\p{N}]{0,2}";
+const [BETWEEN, BETWEEN_WORDS] = ["[^\\p{L}\\p{N}]?", "[^\\p{L}\\p{N}]{0,4}"];
 const EDGE = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\p{N}]"; // scripts that put spaces between words
-const VARIANTS = { e: "[ao]?e", or: "ou?r", ter: "t(?:er|re)", ber: "b(?:er|re)", og: "og(?:ue)?", s: "[sz]", l: "ll?" };
+const VARIANTS = { e: `(?:[ao]${BETWEEN})?e`, or: "ou?r", ter: "t(?:er|re)", ber: "b(?:er|re)", og: "og(?:ue)?", s: "[sz]", l: "ll?" };
 
 // Drops accents and keeps the length, so that a match's place holds in the text as written.
 const unaccented = (text) => text.replace(/[\u00c0-\u024f\u1e00-\u1eff]/g, (letter) => letter.normalize("NFD")[0]);
@@ -20,7 +20,7 @@ function wordPattern(word) {
 // Matches any of `texts` as whole words, or with `isOpen` as the start of one. Null if they have no letter or digit.
 function spelling(texts, isOpen = false) {
   const phrases = texts.map(wordsOf).filter((words) => words.length).sort((a, b) => b.length - a.length);
-  const pattern = phrases.map((words) => words.map(wordPattern).join(BETWEEN)).join("|");
+  const pattern = phrases.map((words) => words.map(wordPattern).join(BETWEEN_WORDS)).join("|");
   const [start, end] = [`(?:(?<!${EDGE})|(?!${EDGE}))`, isOpen ? "" : `(?:(?!${EDGE})|(?<!${EDGE}))`];
   return pattern ? new RegExp(`${start}(?:${pattern})${end}`, "iu") : null;
 }

@@ -202,5 +202,5 @@ def test_spellings_of_one_term_find_each_other_and_other_words_do_not(open_page,
     apart = [("ACE", "surface"), ("four", "for"), ("MUC-6", "MUC-60"), ("AE", "e"), ("BERT", "RoBERTa")]
     finds = "pairs => pairs.filter(([a, b]) => has(`A ${b}.`, spelling([a])) && has(`A ${a}.`, spelling([b])))"
     page = open_page(make_comparison())
-    assert page.evaluate(finds, [*map(list, same)]) == [*map(list, same)]
+    assert set(same) - set(map(tuple, page.evaluate(finds, [*map(list, same)]))) == set()
     assert page.evaluate(finds.replace("&&", "||"), [*map(list, apart)]) == []

@@ -7,6 +7,7 @@ from typing import Any
 from ._fit.model import Fit, load
 from ._fit.rows import Rows, fit_rows
 from ._fit.storage import describe
+from ._groups import check_find_groups, find_groups
 from ._options import CompareOptions, SummaryOptions, story_arguments
 from ._presets import get_preset
 from ._results import Comparison
@@ -16,7 +17,9 @@ from .corpus import Corpus
 from .corpus.errors import check_count
 from .corpus.keywords import among, names_of, takes
 from .corpus.options import ReadOptions
+from .inference.options import TrainingOptions
 from .results.distributions import DocumentTopics
+from .results.evidence import EvidenceMatrix
 from .results.learned import Learned
 from .summarize import METHODS, compare_groups
 from .summarize.evidence.entries import Entries
@@ -24,8 +27,9 @@ from .summarize.evidence.matrix import evidence_matrix
 from .summarize.selection.baselines import BASELINES
 from .summarize.statistics import make_design
 
+_NOT_FOR_FIT = {*names_of(SummaryOptions), "find_groups", "clusters"}
 # Options that apply to a fit that is already made, and that do not make a baseline fit a story.
-_ANY_SOURCE = {*names_of(SummaryOptions), "aspects", "kinds", "preset", "seed", "progress"}
+_ANY_SOURCE = {*_NOT_FOR_FIT, "aspects", "kinds", "preset", "seed", "progress"}
 
 
 @takes(CompareOptions, story_arguments=True)
@@ -44,10 +48,11 @@ def compare(source: Corpus | Fit | Any, **options: Any) -> Comparison:
     """
     _check_request(options)
     source = load(path) if (path := saved_fit(source)) else source
-    corpus, fit = _reuse(source, options) if isinstance(source, Fit) else _read_and_fit(source, options)
+    if options.get("method") in BASELINES and "kinds" not in options:
+        options.setdefault("aspects", False)
+    corpus, fit, rows = _from_fit(source, options) if isinstance(source, Fit) else _from_source(source, options)
     recorded = fit.settings if fit else options
     seed, preset = options.get("seed", recorded.get("seed", 0)), get_preset(recorded.get("preset"))
-    rows, fit = _rows(corpus, fit, options, seed, is_reused=fit is source)
     learned = Learned(fit and fit.posterior.distributions, _document_topics(fit), rows.aspects, rows.kinds)
 
     summary = among(options, SummaryOptions)
@@ -69,7 +74,9 @@ def compare(source: Corpus | Fit | Any, **options: Any) -> Comparison:
     entries = rows.kinds and Entries(corpus, rows.kinds, rows.aspects, None)
     record = replace(record, matrix=record.matrix or evidence_matrix(corpus, entries, rows.aspects))
     notices = [*corpus.notices, *rows.notices, *record.notices]
-    return Comparison._from_record(replace(record, notices=notices), fit=fit, corpus=corpus)
+    return Comparison._from_record(
+        replace(record, notices=notices, matrix=_with_probabilities(record.matrix, rows)), fit=fit, corpus=corpus
+    )
 
 
 def _check_request(options: dict[str, Any]) -> None:
@@ -79,6 +86,7 @@ def _check_request(options: dict[str, Any]) -> None:
         raise ValueError(f"there is no method {method!r}; choose from {', '.join([*METHODS, *BASELINES])}")
     if redundancy not in (None, "units"):
         raise ValueError(f"there is no redundancy control {redundancy!r}; the only one is 'units'")
+    check_find_groups(options.get("find_groups"))
     if "words" in options and "sentences" in options:
         raise ValueError("limit a summary by words or by sentences, not by both")
     for name in options.keys() & {"words", "sentences", "top_words"}:
@@ -89,17 +97,31 @@ def _check_request(options: dict[str, Any]) -> None:
         check_aspects(options["aspects"])
 
 
-def _reuse(fit: Fit, options: dict[str, Any]) -> tuple[Corpus, Fit]:
+def _from_fit(fit: Fit, options: dict[str, Any]) -> tuple[Corpus, Fit | None, Rows]:
+    """A user's fit keeps its own rows when others are asked for. One without groups is fitted again with some."""
     if changes := [name for name in options if name not in _ANY_SOURCE]:
         raise ValueError(f"{changes[0]} cannot change a fit that is already made; leave it out, or refit")
     if options.get("preset") not in (None, fit.settings.get("preset")):
         raise ValueError(f"this fit was not made with the preset {options['preset']!r}; leave the preset out, or refit")
-    return fit.corpus, fit
+    if len(fit.groups) == 1 or options.get("find_groups"):
+        return _from_source(fit.corpus, {"seed": fit.settings["seed"]} | options, fit)
+    request, kinds, own = options.get("aspects", True), options.get("kinds"), fit.rows
+    if request is False:
+        return fit.corpus, fit, replace(own or Rows(False), request=False, aspects=None, kinds=None, notices=[])
+    if (
+        own
+        and own.request is not False
+        and not kinds
+        and (request is True or describe(request) == describe(own.request))
+    ):
+        return fit.corpus, fit, own
+    fit = fit if request is True and not kinds else copy(fit)
+    return fit.corpus, fit, fit.fit_rows(request, kinds)
 
 
-def _read_and_fit(source: Any, options: dict[str, Any]) -> tuple[Corpus, Fit | None]:
-    reading = among(options, ReadOptions)
-    fitting = {name: value for name, value in options.items() if name not in names_of(SummaryOptions)}
+def _from_source(source: Any, options: dict[str, Any], earlier: Fit | None = None) -> tuple[Corpus, Fit | None, Rows]:
+    reading, request = among(options, ReadOptions), options.get("find_groups")
+    fitting = {name: options[name] for name in options.keys() - _NOT_FOR_FIT - (reading.keys() - {"preset"})}
     needs_fit = options.get("method") not in BASELINES or options.keys() - _ANY_SOURCE - reading.keys()
     if needs_fit:
         from ._fit.train import check_outputs, fit
@@ -110,32 +132,28 @@ def _read_and_fit(source: Any, options: dict[str, Any]) -> tuple[Corpus, Fit | N
         check_outputs(options)
         if story.name not in STORY_NAMES:
             fitting["model"] = story  # so that its file runs only once
-    corpus = as_corpus(source, on_disk="batch_size" in options, **reading)
+    corpus, rows = (
+        as_corpus(source, on_disk="batch_size" in options, keep_missing=request == "missing", **reading),
+        None,
+    )
+    if (corpus.group_ids < 0).any() or len(corpus.groups) == 1 or request not in (None, False, "missing"):
+        corpus, rows = find_groups(corpus, options, earlier)
+        fitting = {name: value for name, value in fitting.items() if name not in ("aspects", "kinds")}
     if "against" in options:
         corpus.group_index(options["against"])  # a wrong name or field is refused now, not after a long fit
     make_design(corpus, options.get("cluster"), options.get("adjust"))
     if not needs_fit:
-        return corpus, None
-    if options.get("method") not in BASELINES:
-        fitting.setdefault("aspects", True)
-    return corpus, fit(corpus, **{name: fitting[name] for name in fitting.keys() - (reading.keys() - {"preset"})})
+        return corpus, None, rows or fit_rows(corpus, options.get("aspects", True), options.get("kinds"), None, options)
+    fitted = fit(corpus, **fitting)
+    fitted.rows = rows or fitted.rows or fitted.fit_rows(**among(options, TrainingOptions))
+    return corpus, fitted, fitted.rows
 
 
-def _rows(
-    corpus: Corpus, fit: Fit | None, options: dict[str, Any], seed: int, is_reused: bool
-) -> tuple[Rows, Fit | None]:
-    """The table's rows, and the fit that holds them. A user's fit keeps its own when others are asked for."""
-    request, kinds = options.get("aspects"), options.get("kinds")
-    if request is False or (request is None and kinds is None and options.get("method") in BASELINES):
-        return Rows(False), fit
-    if fit is None:
-        return fit_rows(corpus, request or "auto", kinds, None, {"seed": seed}), None
-    if not is_reused or (request is None and kinds is None):
-        return fit.rows if fit.rows and fit.rows.request is not False else fit.fit_rows(), fit
-    if fit.rows and kinds is None and describe(request) == describe(fit.rows.request):
-        return fit.rows, fit
-    fit = copy(fit)
-    return fit.fit_rows(request or "auto", kinds), fit
+def _with_probabilities(matrix: EvidenceMatrix | None, rows: Rows) -> EvidenceMatrix | None:
+    if matrix is None or rows.group_probabilities is None:
+        return matrix
+    pairs = zip(matrix.papers, rows.group_probabilities.tolist(), strict=True)
+    return replace(matrix, papers=[replace(paper, probability=probability) for paper, probability in pairs])
 
 
 def _document_topics(fit: Fit | None) -> DocumentTopics | None:

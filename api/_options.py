@@ -75,7 +75,17 @@ class SummaryOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class CompareOptions(SummaryOptions, ModelOptions):
-    """All options of `compare`."""
+    """Where the groups come from, if not from the source.
+
+    Args:
+        find_groups: Find this many groups in the text. "auto", the default for a source without groups, chooses the
+            number. "missing" gives the likeliest group to each document that lacks one. Such groups are described,
+            and never tested.
+        clusters: Your copy of the story `clusters`, which finds them: "file.py:name", or a `Story`.
+    """
+
+    find_groups: int | str | None = None
+    clusters: "str | Story | None" = None
 
 
 def story_arguments(function: str, story: "Story", options: Mapping[str, Any], record: type) -> dict[str, Any]:

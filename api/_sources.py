@@ -8,6 +8,7 @@ from ._fit.storage import KIND
 from .corpus import Corpus, read
 from .corpus._read import read_mapped
 from .corpus.storage.arrayfile import is_array_file, read_header
+from .corpus.ungrouped import read_optional_groups
 
 
 def saved_file(source: Any) -> Path | None:
@@ -22,10 +23,19 @@ def saved_fit(source: Any) -> Path | None:
     return path if path and read_header(path).get("kind") == KIND else None
 
 
-def as_corpus(source: Any, *, on_disk: bool, preset: str | None = None, **options: Any) -> Corpus:
-    """Read `source` unless it is a corpus already. `on_disk` streams it to a temporary file and maps that."""
+def as_corpus(
+    source: Any, *, on_disk: bool, keep_missing: bool = False, preset: str | None = None, **options: Any
+) -> Corpus:
+    """Read `source` unless it is a corpus already. A source without groups gives a corpus of one group.
+
+    Args:
+        on_disk: Stream it to temporary files, and map those.
+        keep_missing: Keep the documents whose group is missing, with the group id -1.
+    """
     if isinstance(source, Corpus):
         return read(source, **options) if options else source  # `read` refuses options that would change it
-    if not on_disk or saved_file(source):
+    if saved_file(source):
         return read(source, preset=preset, **options)
-    return read_mapped(source, preset=preset, **options)
+    if on_disk:
+        return read_mapped(source, preset=preset, **options)
+    return read_optional_groups(source, keep_missing, preset=preset, **options)

@@ -41,7 +41,8 @@ class Fitted:
         except ValueError as error:
             own, notices = None, [f"The table comes from the bundled story aspects, since {error}."]
         rows = fit_rows(self.corpus, aspects, kinds, own, {"seed": self._settings["seed"]} | training)
-        self.rows = replace(rows, notices=[*notices, *rows.notices])
+        kept = self.rows.group_probabilities if self.rows else None
+        self.rows = replace(rows, notices=[*notices, *rows.notices], group_probabilities=kept)
         return self.rows
 
     @property

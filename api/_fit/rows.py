@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..corpus import Corpus
 from ..results.aspects import SentenceAspects
 from ..results.concepts import ConceptKinds
@@ -20,6 +22,7 @@ class Rows:
     aspects: SentenceAspects | None = None  # None where there is no table; the notices say why
     kinds: ConceptKinds | None = None  # None where the rows list words, and not concepts
     notices: list[str] = field(default_factory=list)
+    group_probabilities: np.ndarray | None = None  # of each document's group, where `find_groups` gave it one
 
 
 def fit_rows(

@@ -40,6 +40,8 @@ def write_fit(
     arrays["history"] = np.asarray(posterior.history, dtype=np.float64)
     if posterior.document_topics is not None:
         arrays["document_topics"] = posterior.document_topics
+    if rows.group_probabilities is not None:
+        arrays["group_probabilities"] = rows.group_probabilities
     sites = []
     for number, (name, site) in enumerate(posterior.sites.items()):
         sites.append(
@@ -146,6 +148,7 @@ def _read_rows(arrays: Arrays, header: dict[str, Any]) -> Rows:
     return Rows(
         aspects=aspects and SentenceAspects(**aspects, **_inside("aspects", arrays)),
         kinds=kinds and ConceptKinds(**kinds, **_inside("kinds", arrays)),
+        group_probabilities=arrays.get("group_probabilities"),
         **header["rows"],
     )
 

@@ -71,12 +71,12 @@ def run(args: argparse.Namespace) -> None:
 @contextmanager
 def _opened_corpus(args: argparse.Namespace, processes: "Processes") -> Iterator["Corpus"]:
     """For minibatches or several processes, the first streams the source to a file, which all of them map."""
-    from ..._sources import saved_file
+    from ..._sources import as_corpus, saved_file
     from ...corpus import prepare, read
     from ...corpus.storage.outputs import remove
 
     if saved_file(args.sources) or (processes.size == 1 and not args.batch_size):
-        yield read(args.sources, **reading_options(args))
+        yield as_corpus(args.sources, on_disk=False, **reading_options(args))
         return
     path = Path(f"{args.output}.corpus.tmp")
     if processes.rank > 0:

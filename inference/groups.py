@@ -1,0 +1,75 @@
+"""Find groups in a collection, or the missing groups of some documents, with the story `clusters`."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize, one_hot
+
+from ..corpus.corpus import Corpus
+from ..models import Story
+from ..models.core.vectors import Vectors
+from .data import Batcher
+from .enumerated import fit_enumerated
+from .runtime import isolated
+from .training.clusters import k_means, lsa_vectors
+from .training.distributed import Processes
+
+MOST_CHOSEN_GROUPS = 12  # more make a table too wide to read
+_DIMENSIONS_A_GROUP = 4
+_NEIGHBOURS, _GRAPH_DOCUMENTS = 10, 2000
+_K_MEANS_RUNS = 3
+
+
+def group_probabilities(story: Story, corpus: Corpus, groups: int | None, seed: int) -> np.ndarray:
+    """Return the posterior of each document's group, as documents x groups.
+
+    Args:
+        groups: How many to find. None chooses the number. If some documents have the group id -1, the corpus's own
+            groups are kept, and only those documents are free.
+    """
+    known = torch.tensor(corpus.group_ids, dtype=torch.long)
+    has_labels = bool((known < 0).any())
+    with isolated(seed):
+        data = Batcher(corpus.regrouped(["all"], np.zeros(len(known))), torch.device("cpu")).batch()
+        if has_labels:
+            groups = len(corpus.groups)
+        elif groups is None:
+            groups = _choose_number(lsa_vectors(data, min(2 * MOST_CHOSEN_GROUPS, data.size // 3), Processes()))
+        values = lsa_vectors(data, max(min(_DIMENSIONS_A_GROUP * groups, data.size // 3), groups), Processes())
+        values = values * values.shape[1] ** 0.5
+        if has_labels:
+            members = one_hot(known.clamp_min(0), groups) * (known >= 0)[:, None]
+            allowed = members + (known < 0)[:, None]
+        else:
+            members = one_hot(_partition(values, groups), groups)
+            allowed = torch.ones_like(members)
+        centres, residuals = _centres(values, members.to(values))
+        vectors = Vectors(values, allowed.to(values), centres, residuals.square().mean(0).sqrt().clamp_min(0.01))
+    return fit_enumerated(story, vectors, "cluster", seed)
+
+
+def _centres(values: Tensor, members: Tensor) -> tuple[Tensor, Tensor]:
+    """Return each cluster's mean, and the residuals of the documents that are in a cluster."""
+    centres = members.T @ values / members.sum(0).clamp_min(1)[:, None]
+    return centres, (values - members @ centres)[members.any(1)]
+
+
+def _partition(values: Tensor, groups: int) -> Tensor:
+    runs = (k_means(values, groups, Processes()) for _ in range(_K_MEANS_RUNS))
+    return min(runs, key=lambda run: float(_centres(values, one_hot(run, groups).to(values))[1].square().sum()))
+
+
+def _choose_number(values: Tensor) -> int:
+    """Return the number of k-means clusters with the highest modularity (Newman 2006) on the nearest-neighbour graph."""
+    values = normalize(values[torch.randperm(len(values))[:_GRAPH_DOCUMENTS]])
+    similarity = (values @ values.T).fill_diagonal_(-1)
+    neighbours = similarity.topk(min(_NEIGHBOURS, max(len(values) // 6, 1))).indices
+
+    def modularity(groups: int) -> float:
+        cluster = k_means(values, groups, Processes())
+        sources, targets = (
+            ends.flatten().bincount(minlength=groups) / ends.numel() for ends in (cluster, cluster[neighbours])
+        )
+        return float((cluster[neighbours] == cluster[:, None]).float().mean() - sources @ targets)
+
+    return max(range(2, int(np.clip(len(values) // 5, 2, MOST_CHOSEN_GROUPS)) + 1), key=modularity)

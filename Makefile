@@ -20,10 +20,10 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 
-# mypy cannot follow setuptools' package-dir, so it checks a copy that is laid out as the installed package.
+# mypy cannot follow setuptools' package-dir, so it checks links that are laid out as the installed package.
 types: $(VENV)/.installed-dev
-	@rm -rf build/typed && mkdir -p build/typed
-	@cp -pR api build/typed/differentia && cp -pR $(FOLDERS) build/typed/differentia
+	@rm -rf build/typed && mkdir -p build/typed/differentia
+	@ln -s $(addprefix "$(CURDIR)"/,api/* $(FOLDERS)) build/typed/differentia
 	$(BIN)/mypy build/typed/differentia
 
 format: $(VENV)/.installed-dev

@@ -157,12 +157,9 @@ def _with_probabilities(matrix: EvidenceMatrix | None, rows: Rows) -> EvidenceMa
 
 
 def _document_topics(fit: Fit | None) -> DocumentTopics | None:
-    if fit is None or not len(fit.topic_words):
+    if fit is None or fit.posterior.document_topics is None or not len(fit.topic_words):
         return None
-    try:
-        return DocumentTopics(fit.document_topics, [*fit.posterior.dead_topics, *fit.posterior.twin_topics])
-    except ValueError:  # a minibatch fit keeps none, and its story's code is not at hand to find them
-        return None
+    return DocumentTopics(fit.posterior.document_topics, [*fit.posterior.dead_topics, *fit.posterior.twin_topics])
 
 
 def _settings(corpus: Corpus, fit: Fit | None, seed: int, redundancy: str | None) -> dict[str, Any]:

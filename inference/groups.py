@@ -60,7 +60,7 @@ def _partition(values: Tensor, groups: int) -> Tensor:
 
 
 def _choose_number(values: Tensor) -> int:
-    """Return the number of k-means clusters with the highest modularity (Newman 2006) on the nearest-neighbour graph."""
+    """Return the number of k-means clusters with the highest modularity (Newman 2006) on the neighbour graph."""
     values = normalize(values[torch.randperm(len(values))[:_GRAPH_DOCUMENTS]])
     similarity = (values @ values.T).fill_diagonal_(-1)
     neighbours = similarity.topk(min(_NEIGHBOURS, max(len(values) // 6, 1))).indices

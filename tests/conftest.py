@@ -21,9 +21,9 @@ settings.load_profile("repeatable")
 @pytest.fixture(scope="session")
 def shared() -> Path:
     """The folder of real corpora, which may not be redistributed with the project."""
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("DIFFERENTIA_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
     if not folder.is_dir():
-        pytest.skip("needs the real corpora in ../shared/data")
+        pytest.skip("needs the real corpora; set DIFFERENTIA_DATA to their folder")
     return folder
 
 

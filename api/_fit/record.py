@@ -1,5 +1,6 @@
 """What a fit holds: its corpus, its posterior and its story. Its tables, plots and checks read this."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -40,6 +41,9 @@ class Fitted:
             own, notices = ((self.story, self.posterior) if is_aspects_story else None), []
         except ValueError as error:
             own, notices = None, [f"The table comes from the bundled story aspects, since {error}."]
+        if aspects is not False and self.posterior.document_topics is None and len(self.topic_words):
+            with suppress(ValueError):  # the subjects of a minibatch fit need its story's code, which a file lacks
+                self.posterior = replace(self.posterior, document_topics=self.document_topics)
         rows = fit_rows(self.corpus, aspects, kinds, own, {"seed": self._settings["seed"]} | training)
         kept = self.rows.group_probabilities if self.rows else None
         self.rows = replace(rows, notices=[*notices, *rows.notices], group_probabilities=kept)

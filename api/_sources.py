@@ -6,7 +6,6 @@ from typing import Any
 
 from ._fit.storage import KIND
 from .corpus import Corpus, read
-from .corpus._read import read_mapped
 from .corpus.storage.arrayfile import is_array_file, read_header
 from .corpus.ungrouped import read_optional_groups
 
@@ -34,8 +33,4 @@ def as_corpus(
     """
     if isinstance(source, Corpus):
         return read(source, **options) if options else source  # `read` refuses options that would change it
-    if saved_file(source):
-        return read(source, preset=preset, **options)
-    if on_disk:
-        return read_mapped(source, preset=preset, **options)
-    return read_optional_groups(source, keep_missing, preset=preset, **options)
+    return read_optional_groups(source, keep_missing, on_disk, preset=preset, **options)

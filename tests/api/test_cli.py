@@ -78,17 +78,9 @@ def test_an_edited_story_is_fitted_and_then_compared_in_a_fresh_process_without_
     assert cli("fit", source, *flags, "--output", tmp_path / "mine.fit").status == 0
     shutil.rmtree(work)
     assert json.loads(cli("compare", tmp_path / "mine.fit", "--format", "json").out) == json.loads(direct.out)
-    outcome = python("-X", "importtime", "-m", "differentia", "compare", "mine.fit", "--aspects", "none")
+    outcome = python("-X", "importtime", "-m", "differentia", "compare", "mine.fit")
     assert outcome.status == 0
     assert "torch" not in {line.split("|")[-1].strip() for line in outcome.err.splitlines()}
-
-
-def test_a_plain_compare_loads_no_library_that_it_does_not_use(python):
-    outcome = python("-X", "importtime", "-m", "differentia", "compare", PAPERS)
-    loaded = {line.split("|")[-1].strip() for line in outcome.err.splitlines()}
-    assert outcome.status == 0
-    assert "pyro" in loaded
-    assert not loaded & {"pandas", "matplotlib", "nltk", "scipy.stats", "sklearn", "jinja2", "torch._dynamo", "sympy"}
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from .training.distributed import Processes
 MOST_CHOSEN_GROUPS = 12  # more make a table too wide to read
 _DIMENSIONS_A_GROUP = 4
 _NEIGHBOURS, _GRAPH_DOCUMENTS = 10, 2000
-_K_MEANS_RUNS = 3
+_K_MEANS_RUNS, _STEPS = 3, 25
 
 
 def group_probabilities(story: Story, corpus: Corpus, groups: int | None, seed: int) -> np.ndarray:
@@ -45,7 +45,7 @@ def group_probabilities(story: Story, corpus: Corpus, groups: int | None, seed: 
             allowed = torch.ones_like(members)
         centres, residuals = _centres(values, members.to(values))
         vectors = Vectors(values, allowed.to(values), centres, residuals.square().mean(0).sqrt().clamp_min(0.01))
-    return fit_enumerated(story, vectors, "cluster", seed)
+    return fit_enumerated(story, vectors, "cluster", seed, _STEPS)
 
 
 def _centres(values: Tensor, members: Tensor) -> tuple[Tensor, Tensor]:

@@ -107,10 +107,10 @@ def test_every_package_is_explained():
 
 
 def test_every_imported_library_is_declared():
-    project = PROJECT["project"]
+    project, extras = PROJECT["project"], PROJECT["project"]["optional-dependencies"]
     declared = {
         canonicalize_name(Requirement(line).name)
-        for line in [*project["dependencies"], *project["optional-dependencies"]["arviz"]]
+        for line in [*project["dependencies"], *extras["arviz"], *extras["sklearn"]]
     }
     providers = importlib.metadata.packages_distributions()
     undeclared = [

@@ -48,7 +48,6 @@ def fit_rows(
     from ..inference.options import FitOptions
     from ..inference.posterior.aspects import sentence_aspects
     from ..models import get_story
-    from ..models.kinds import story as bundled_kinds
 
     request = "auto" if request is True else request
     chosen = {name: training[name] for name in training.keys() & {"seed", "device", "threads"}}
@@ -58,5 +57,5 @@ def fit_rows(
         aspects = sentence_aspects(*own, corpus, training=corpus, device=options.device)
     if aspects is None:
         aspects, notices = find_aspects(own[0] if own else get_story("aspects"), corpus, request, options)
-    found, more = find_kinds(bundled_kinds if kinds is None else get_story(kinds), corpus, request, aspects, options)
+    found, more = find_kinds(get_story(kinds or "kinds"), corpus, request, aspects, options)
     return Rows(request, aspects, found, notices + more)

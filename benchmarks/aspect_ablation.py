@@ -25,6 +25,7 @@ from differentia.inference.likelihoods.chain import expect
 from differentia.models import AspectChain, aspect_chances, choose_roles, get_story
 from differentia.models.core.sentences import SECTIONS, TENTHS
 from differentia.results.aspects import SentenceAspects
+from differentia.results.learned import Learned
 from differentia.summarize import compare_groups
 
 KINDS = ("problem", "method", "results")
@@ -46,9 +47,9 @@ def variants(corpus: Corpus) -> Iterator[tuple[str, SentenceAspects]]:
     fitted, _ = find_aspects(get_story("aspects"), corpus, "research", FitOptions())
     assert fitted is not None
     yield "the fitted story", fitted
-    yield "the story before fitting", replace(fitted, chances=unfitted(corpus, 10**6, 0.5))
-    yield "cue words, position and headings", replace(fitted, chances=unfitted(corpus, TENTHS + len(SECTIONS), 0))
-    yield "cue words and position", replace(fitted, chances=unfitted(corpus, TENTHS, 0))
+    yield "the story before fitting", replace(fitted, probabilities=unfitted(corpus, 10**6, 0.5))
+    yield "cue words, position and headings", replace(fitted, probabilities=unfitted(corpus, TENTHS + len(SECTIONS), 0))
+    yield "cue words and position", replace(fitted, probabilities=unfitted(corpus, TENTHS, 0))
 
 
 def facets(corpus: Corpus, records: list[dict]) -> np.ndarray:
@@ -75,7 +76,7 @@ def main() -> None:
         marked, distributions = facets(corpus, records), differentia.fit(corpus).posterior.distributions
         print(f"\n{source}\n\n| Aspects from | Sentences | Quotes | Summary |\n| --- | --: | --: | --: |")
         for name, aspects in variants(corpus):
-            result = compare_groups(corpus, distributions, aspects=aspects, sentences=20)
+            result = compare_groups(corpus, Learned(distributions, aspects=aspects), sentences=20)
             summary = np.mean([marked[s.index] != "" for group in result.groups for s in group.sentences])
             if not set(KINDS) <= set(marked):
                 print(f"| {name} | | | {summary:.2f} |")

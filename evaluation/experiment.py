@@ -14,9 +14,9 @@ from ..corpus.corpus import Corpus
 from ..inference import FitOptions, fit_story
 from ..inference.aspects import find_aspects
 from ..models import get_story
-from ..results.aspects import SentenceAspects
 from ..results.distributions import Distributions
 from ..results.experiments import Score
+from ..results.learned import Learned
 from ..results.posterior import Posterior
 from ..summarize import make_task, select
 from ..summarize.selection.baselines import BASELINES
@@ -120,26 +120,18 @@ class _Experiment:
         self.results.unconverged[model] += not posterior.converged
         return posterior
 
-    def summarize(self, corpus: Corpus, method: Method, fitted: dict[str, Distributions], seed: int) -> list[list[int]]:
-        distributions = fitted[method.model] if method.model else None
-        words, sentences = self.plan.words, self.plan.sentences
-        picks = select(
-            corpus,
-            distributions,
-            method=method.selector,
-            words=words,
-            sentences=sentences,
-            seed=seed,
-            aspects=self._aspects(corpus, method, seed),
-        )
+    def summarize(
+        self, corpus: Corpus, method: Method, fitted: dict[str, Distributions], seed: int, sentences: int | None = None
+    ) -> list[list[int]]:
+        """Return each group's sentences, within the plan's limit unless `sentences` gives another."""
+        plan, aspects = self.plan, None
+        if method.selector is by_aspect:
+            options = FitOptions(seed=seed, device=plan.options.device)
+            aspects, _ = find_aspects(get_story("aspects"), corpus, "auto", options)
+        learned = Learned(fitted[method.model] if method.model else None, aspects=aspects)
+        words, sentences = (None, sentences) if sentences else (plan.words, plan.sentences)
+        picks = select(corpus, learned, method=method.selector, words=words, sentences=sentences, seed=seed)
         return [[pick.sentence for pick in own] for own in picks]
-
-    def _aspects(self, corpus: Corpus, method: Method, seed: int) -> SentenceAspects | None:
-        if method.selector is not by_aspect:
-            return None
-        return find_aspects(
-            get_story("aspects"), corpus, "auto", FitOptions(seed=seed, device=self.plan.options.device)
-        )[0]
 
     def keep_top_words(self, case: Case, fitted: dict[str, Distributions], seed: int) -> None:
         for model, distributions in fitted.items():
@@ -163,15 +155,8 @@ class _Experiment:
             self.results.shown_words[model] = _top(corpus, own, SHOWN_WORDS), _top(corpus, raised, SHOWN_WORDS)
         for method in self.plan.methods:
             if method.model:
-                picks = select(
-                    corpus,
-                    fitted[method.model],
-                    method=method.selector,
-                    sentences=SHOWN_SENTENCES,
-                    seed=seed,
-                    aspects=self._aspects(corpus, method, seed),
-                )
-                self.results.shown_sentences[method.name] = [corpus.sentence_text(i) for i, _ in picks[group]]
+                chosen = self.summarize(corpus, method, fitted, seed, SHOWN_SENTENCES)[group]
+                self.results.shown_sentences[method.name] = list(map(corpus.sentence_text, chosen))
 
     def score_held_out(self, case: Case, seed: int) -> None:
         training, held = split_corpus(case.corpus, self.plan.held_out, seed)

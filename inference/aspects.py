@@ -59,8 +59,6 @@ def _roles(corpus: Corpus, lexicon: Lexicon, aspects: Aspects) -> tuple[tuple[Ro
             notices.append(
                 "These documents do not read like English research writing, so the table's rows may not suit them."
             )
-        if not any(role.row == "data" for role in roles):
-            notices.append(f"The table counts data and evaluation as method: {too_little} to tell them apart.")
         return roles, notices
     for role in roles:
         if absent := [word for word in role.cues.split() if not len(corpus.word_ids(word))]:

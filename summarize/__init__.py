@@ -10,7 +10,7 @@ from .selection.coverage import coverage
 from .selection.published import dgp, dsw
 from .selection.recipe import Recipe
 from .task import Limit, Pick, Selector, Task, make_task
-from .words.evidence import word_statistics
+from .words.scoring import word_statistics
 
 __all__ = [
     "DEFAULT_METHOD",

@@ -1,55 +1,50 @@
-"""From a corpus and its fitted distributions to a comparison."""
+"""From a corpus and what was learned from it to a comparison."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 from functools import partial
+from inspect import signature
 from typing import Any
 
 import numpy as np
 
 from ..corpus.corpus import Corpus
 from ..corpus.errors import check_count
-from ..results.aspects import SentenceAspects
-from ..results.comparison import Common, CommonWord, Comparison, Group, Sentence
-from ..results.distributions import Distributions, DocumentTopics
+from ..results.comparison import Common, CommonWord, Comparison, Group
+from ..results.distributions import Distributions
 from ..results.learned import Learned
+from .notices import notices_for
 from .quotes import Contexts, quote
-from .selection.by_aspect import by_aspect, select_by_aspect
-from .selection.claims import Claims
+from .scope import Adjust, Cluster
+from .selection.by_aspect import by_aspect, has_claims
 from .selection.coverage import coverage
 from .selection.published import dgp, dsw
-from .selection.recipe import Recipe
-from .selection.shared import common_sentences, common_words
-from .selection.term_values import Weights
-from .statistics.confounders import field_notices
-from .statistics.fields import adjusted_fields
-from .statistics.permutation_test import separation
-from .table.rows import Table, make_table
+from .selection.shared import shared_sentences
+from .statistics import separation
+from .table.assemble import make_table
 from .table.subjects import find_subjects
 from .task import FactFinder, Pick, Selector, Task, make_task
-from .words.evidence import Evidence
-from .words.on_subject import LEAST_DOCUMENTS, SubjectEvidence
-from .words.phrases import Phrases, discover
-from .words.ranking import SPARE, listed_terms, shortlist_phrases, usual_terms
+from .words.index import TermIndex
+from .words.lists import first_terms, rank_on_subject, rank_terms, shared_words
+from .words.phrases import commonest_phrases
+from .words.scoring import TermScorer
 
 DEFAULT_METHOD = "aspects"
 METHODS: dict[str, Selector] = {DEFAULT_METHOD: by_aspect, "coverage": coverage, "dsw": dsw, "dgp": dgp}
-PLOTTED_WORDS = 600
-PHRASES = 120  # for each group, from which its list and its cells take theirs
+PLOTTED_WORDS = 600  # the commonest, beside the listed terms
+MOST_RATES = 1_000_000  # groups x listed terms, so that memory grows no faster than the number of groups
 
 
 def select(
     corpus: Corpus,
-    distributions: Distributions | None = None,
+    learned: Learned | Distributions | None = None,
     *,
     method: str | Selector | None = None,
     facts: FactFinder | None = None,
     **options: Any,
 ) -> list[list[Pick]]:
-    """Each group's sentences and nothing else. The options are `make_task`'s."""
-    selector = _selector(method, facts)
-    task = make_task(corpus, distributions, **options)
-    return selector(task) if facts is None else (coverage if selector is coverage else by_aspect)(task, facts=facts)
+    """Return each group's sentences and nothing else. The options are `make_task`'s."""
+    task = make_task(corpus, learned, **options)
+    return _resolve(method, facts, task)[1](task)
 
 
 def compare_groups(
@@ -62,151 +57,114 @@ def compare_groups(
     top_words: int = 10,
     against: str | None = None,
     query: str | None = None,
-    cluster: str | None = None,
-    adjust: str | Sequence[str] | None = None,
+    cluster: Cluster = None,
+    adjust: Adjust = None,
     seed: int = 0,
     facts: FactFinder | None = None,
     settings: Mapping[str, Any] | None = None,
-    aspects: SentenceAspects | None = None,
-    topics: DocumentTopics | None = None,
 ) -> Comparison:
     """Say what sets each group apart, what the groups share, and whether they differ at all.
 
-    Each group lists `top_words` single words, and up to half as many phrases beside them. Without
-    `distributions`, counts stand in for the model. The table needs `aspects`, and the subjects need `topics`.
-    `settings` are recorded beside this call's own.
+    Args:
+        corpus: The documents.
+        learned: What was fitted to them, or only its word distributions. Without distributions, counts stand in for
+            the model. The table needs aspects, and the subjects need topics.
+        method: The name of a method, or any function from a `Task` to each group's `Pick`s.
+        words: The most words in each group's summary.
+        sentences: Or the most sentences.
+        top_words: The most words that a group lists. Up to half as many phrases stand among them.
+        against: Set each group against this one, and not against all the rest.
+        query: Keep to the sentences on this subject.
+        cluster: The metadata field whose values are the sampling units, as for `compare`.
+        adjust: The metadata fields to hold equal, as for `compare`.
+        seed: For samples and permutations.
+        facts: Keeps the methods "aspects" and "coverage" from stating a fact twice.
+        settings: Recorded beside this call's own.
     """
-    learned = learned if isinstance(learned, Learned) else Learned(learned, topics, aspects)
-    distributions, topics, aspects = learned.distributions, learned.topics, learned.aspects
-    selector, top_words = _selector(method, facts), check_count("top_words", top_words)
-    task = make_task(
-        corpus,
-        distributions,
-        words=words,
-        sentences=sentences,
-        against=against,
-        query=query,
-        cluster=cluster,
-        adjust=adjust,
-        seed=seed,
-        aspects=aspects,
+    learned, top_words = (
+        learned if isinstance(learned, Learned) else Learned(learned),
+        check_count("top_words", top_words),
     )
-    rows = np.concatenate(task.candidates)
-    weights = Weights(task, Recipe())
-    claims = None if aspects is None else Claims(task)
-    if selector in (by_aspect, coverage):
-        picks = select_by_aspect(weights, claims if selector is by_aspect else None, facts)
-    else:
-        picks = selector(task)
+    options: dict[str, Any] = {"against": against, "query": query, "seed": seed}
+    task = make_task(corpus, learned, words=words, sentences=sentences, cluster=cluster, adjust=adjust, **options)
+    method_name, selector = _resolve(method, facts, task)
+    picks, candidates = selector(task), np.concatenate(task.candidates)
 
-    top_phrases = (top_words + 1) // 2
-    evidence, ranked = _ranked_terms(task, discover(corpus, rows), max(SPARE * top_phrases, PHRASES))
-    lists = listed_terms(evidence, ranked, top_words, top_phrases)
-    shared_terms, shared_rates = common_words(weights, evidence, np.concatenate(lists), top_words)
-    shared_picks = common_sentences(weights, evidence, [pick.sentence for chosen in picks for pick in chosen])
-    separated = separation(evidence.word_counts, task.design, seed)
-    table = Table([], None, {}, []) if claims is None else make_table(task, evidence, claims, separated.differ)
-    subjects = find_subjects(task, evidence, distributions, topics) if distributions and topics and not query else []
-    listed = np.unique(np.concatenate([*lists, shared_terms, np.array(list(table.terms), np.int64)]))
+    index = TermIndex(task, commonest_phrases(corpus, candidates))
+    scorer = whole = TermScorer(index, fitted=learned.distributions)
+    if task.subject is not None:
+        scorer = TermScorer(index, task.subject, learned.distributions)
+    rankings = rank_terms(scorer) if scorer is whole else rank_on_subject(scorer, whole)
+    lists = first_terms(scorer, [ranking.terms for ranking in rankings], top_words, (top_words + 1) // 2)
+    table = make_table(task, learned, scorer, [ranking.terms for ranking in rankings])
 
-    def named(terms: np.ndarray) -> dict[tuple[int, ...], str]:
-        return {evidence.phrase(term): evidence.name(term) for term in terms}
-
-    def labelled(sentence: Sentence) -> Sentence:
-        row = -1 if table.sentence_rows is None else table.sentence_rows[sentence.index]
-        return replace(sentence, aspect=table.rows[row].name if row >= 0 else None)
-
-    sizes = np.bincount(corpus.group_ids, minlength=len(corpus.groups)).tolist()
-    groups = [
-        Group(name, size, evidence.listed(group, terms), [labelled(quote(corpus, *p, named(terms))) for p in chosen])
-        for group, (name, size, terms, chosen) in enumerate(zip(corpus.groups, sizes, lists, picks, strict=True))
-    ]
-    for cell in (cell for row in table.rows for cell in row.cells):
-        cell.sentences[:] = map(labelled, cell.sentences)
-    users = evidence.rates.overall.documents
-    common = Common(
-        [
-            CommonWord(evidence.name(t), float(r), int(users[t]))
-            for t, r in zip(shared_terms, shared_rates, strict=True)
-        ],
-        [quote(corpus, *pick, named(shared_terms)) for pick in shared_picks],
-    )
-    commonest = np.argsort(-evidence.rates.overall.counts[: len(corpus.vocabulary)], kind="stable")[:PLOTTED_WORDS]
-    plotted = np.union1d(listed, commonest[users[commonest] > 0])
-    contexts = Contexts(corpus, rows, named(plotted), set(named(listed).values()))
-    own_settings = {
-        "method": _method_name(method),
-        task.limit.unit: task.limit.size,
-        "top_words": top_words,
-        "against": against,
-        "query": query,
-        "seed": seed,
-    } | {name: value for name, value in (("cluster", cluster), ("adjust", adjusted_fields(adjust))) if value}
+    groups, sizes = [], np.bincount(corpus.group_ids, minlength=len(corpus.groups)).tolist()
+    for group, (name, terms) in enumerate(zip(corpus.groups, lists, strict=True)):
+        quotes = [table.labelled(quote(corpus, *pick, index.names(terms))) for pick in picks[group]]
+        groups.append(Group(name, sizes[group], scorer.words(group, terms), quotes))
+    common, common_terms = _common(task, scorer, lists, picks, top_words)
+    has_subjects = learned.distributions and learned.topics and query is None
+    listed = _interleaved([*lists, common_terms, *table.terms])
+    plotted = _plotted(scorer, listed)
+    contexts = Contexts(corpus, candidates, index.names(plotted), set(index.names(listed).values()))
+    options = {"method": method_name, task.limit.unit: task.limit.size, "top_words": top_words} | options
+    options |= {
+        name: value for name, value in (("cluster", task.design.cluster), ("adjust", list(task.design.adjust))) if value
+    }
     return Comparison(
         groups=groups,
         common=common,
-        separation=separated,
+        separation=separation(scorer.counts[:, ~index.is_phrase], task.design, seed),
         skipped=[{"source": item.source, "reason": item.reason} for item in corpus.skipped],
-        settings={**(settings or {}), **own_settings},
-        notices=[
-            *task.design.notices,
-            *field_notices(corpus, cluster, adjusted_fields(adjust)),
-            *_notices(task, groups, query),
-            *table.notices,
-        ],
-        rates=evidence.table(plotted),
+        settings={**(settings or {}), **options},
+        notices=[*task.design.notices, *notices_for(task, groups, rankings, query), *table.notices],
+        rates=scorer.rates(plotted),
         contexts=contexts,
         aspects=table.rows,
-        subjects=subjects,
-        sentence_rows=table.sentence_rows,
+        subjects=find_subjects(index, learned.distributions, learned.topics) if has_subjects else [],
+        sentence_rows=None
+        if table.sentence_rows is None
+        else np.where(table.sentence_rows < len(table.rows), table.sentence_rows, -1),
+        matrix=table.matrix,
         forms=contexts.forms,
     )
 
 
-def _ranked_terms(task: Task, found: Phrases, phrases: int) -> tuple[Evidence, list[np.ndarray]]:
-    count = partial(Evidence, task.corpus, against=task.against, design=task.design, seed=task.seed)
-    if task.subject is None:
-        evidence = count(shortlist_phrases(task, found, phrases), passed_over=found.counts)
-        return evidence, usual_terms(task, evidence)
-    shared = np.flatnonzero((found.counts > 0).sum(0) >= LEAST_DOCUMENTS)  # whatever their groups
-    on_subject = SubjectEvidence(task, count([found.phrase(index) for index in shared.tolist()]))
-    return on_subject, on_subject.ranked
-
-
-def _selector(method: str | Selector | None, facts: FactFinder | None) -> Selector:
-    selector = method if callable(method) else METHODS.get(method or DEFAULT_METHOD)
+def _resolve(method: str | Selector | None, facts: FactFinder | None, task: Task) -> tuple[str, Selector]:
+    """Return the name of the method that will really run, and that method."""
+    if method in (None, DEFAULT_METHOD):
+        method = DEFAULT_METHOD if has_claims(task) else "coverage"
+    selector = method if callable(method) else METHODS.get(method)
     if selector is None:
         raise ValueError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")
-    if facts is not None and selector not in (by_aspect, coverage):
+    name = getattr(getattr(method, "func", method), "__name__", type(method).__name__) if callable(method) else method
+    if facts is None:
+        return name, selector
+    if "facts" not in signature(selector).parameters:
         raise ValueError("only the methods aspects and coverage take content units as a redundancy control")
-    return selector
+    return name, partial(selector, facts=facts)  # type: ignore[call-arg]
 
 
-def _method_name(method: str | Selector | None) -> str:
-    if method is None or isinstance(method, str):
-        return method or DEFAULT_METHOD
-    return getattr(getattr(method, "func", method), "__name__", type(method).__name__)
+def _common(
+    task: Task, scorer: TermScorer, lists: list[np.ndarray], picks: list[list[Pick]], wanted: int
+) -> tuple[Common, np.ndarray]:
+    """Return what the groups share, apart from their own words and sentences, and its words as terms."""
+    index, documents = scorer.index, scorer.statistics.observed.overall.documents
+    terms, scores, rates = shared_words(scorer, np.concatenate(lists))
+    chosen = shared_sentences(task, terms, scores, [pick.sentence for own in picks for pick in own])
+    terms = terms[:wanted]
+    words = [CommonWord(index.name(t), float(rate), int(documents[t])) for t, rate in zip(terms, rates, strict=False)]
+    return Common(words, [quote(task.corpus, *pick, index.names(terms)) for pick in chosen]), terms
 
 
-def _notices(task: Task, groups: list[Group], query: str | None) -> list[str]:
-    corpus, notices = task.corpus, []
-    if query is not None:
-        counted = filter(corpus.analyzer.is_content, corpus.analyzer.tokens(query))
-        if unknown := [word for word in counted if not len(corpus.word_ids(word))]:
-            notices.append(f"The query's {_some(unknown)} is absent or rare in these documents, and was left out.")
-    if not len(corpus.sentences):
-        return notices
-    pairs = list(zip(groups, task.candidates, strict=True))
-    if silent := [group.name for group, rows in pairs if not len(rows)]:
-        notices.append(f"No sentence of {_some(silent)} {'can be quoted' if query is None else 'is on this subject'}.")
-    if query is not None and (plain := [group.name for group, rows in pairs if len(rows) and not group.words]):
-        notices.append(f"On this subject no word is shown to mark {_some(plain)}, beyond those that do so anyway.")
-    if unfit := [group.name for group, rows in pairs if len(rows) and not group.sentences]:
-        notices.append(f"No sentence of {_some(unfit)} fits a summary of {task.limit.size} {task.limit.unit}.")
-    if rough := [group.name for group, rows in pairs if group.sentences and not corpus.sentences.is_prose[rows[0]]]:
-        notices.append(f"No well-formed sentence was found in {_some(rough)}, so other lines are quoted.")
-    return notices
+def _interleaved(lists: list[np.ndarray]) -> np.ndarray:
+    """Return the distinct terms of some lists: all first ones, then all second ones, and so on."""
+    order = np.argsort(np.concatenate([np.arange(len(terms)) for terms in lists]), kind="stable")
+    return np.array(list(dict.fromkeys(np.concatenate(lists)[order].tolist())), np.int64)
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(map(repr, names[:5])) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+def _plotted(scorer: TermScorer, listed: np.ndarray) -> np.ndarray:
+    """Return the terms whose rates are kept for every group: the listed ones and the commonest words."""
+    counts = scorer.statistics.observed.overall.counts * ~scorer.index.is_phrase
+    commonest = np.argsort(-counts, kind="stable")[: min(PLOTTED_WORDS, np.count_nonzero(counts))]
+    return np.union1d(listed[: MOST_RATES // len(scorer.scope.corpus.groups)], commonest)

@@ -9,10 +9,10 @@ from scipy import sparse
 from ..corpus.corpus import BREAK, Corpus
 from ..results.distributions import Distributions
 from ..results.explanation import ExplainedWord, Explanation
-from .selection.coverage import sentence_factors
-from .selection.recipe import DEFAULT_RECIPE, LENGTH_OFFSET
+from .selection.coverage import Coverage
+from .selection.recipe import DEFAULT_RECIPE
+from .selection.reference import ReferenceModel
 from .selection.standalone import standalone, standalone_in
-from .selection.term_values import Weights
 from .task import make_task
 from .tokens import gather
 
@@ -28,7 +28,7 @@ def explain(
     against: str | None = None,
     seed: int = 0,
 ) -> Explanation:
-    """A sentence's `score` under `aspects` and `coverage`, word by word.
+    """Take apart a sentence's `score` under `aspects` and `coverage`, word by word.
 
     `sentence` is an index among the corpus's sentences, or any text. The group defaults to the sentence's own, or
     for a text to the one that makes it likeliest.
@@ -51,15 +51,14 @@ def explain(
     else:
         index = int(np.log(fitted).sum(1).argmax() if document is None else corpus.group_ids[document])
 
-    weights = Weights(task, DEFAULT_RECIPE)
-    gains = _token_gains(weights, index, tokens)
+    method = Coverage(task, DEFAULT_RECIPE)
+    gains = _token_gains(method.model, index, tokens)
     log_ratios = np.log(fitted[index] / fitted[task.others(index)].mean(0))
     shares, topics = _origins(corpus, distributions, words, index, document)
-    counts = sparse.csr_array(np.bincount(tokens[tokens >= 0], minlength=weights.terms.num_tokens)[None])
-    marked_down = sentence_factors(weights, counts, None if document is None else np.array([sentence]))
+    counts = sparse.csr_array(np.bincount(words, minlength=len(corpus.vocabulary))[None])
+    length = len(text.split()) if document is None else task.lengths[int(sentence)]
     factors = {
-        "length": 1 / (len(tokens) + LENGTH_OFFSET),
-        **{name: float(factor[0]) for name, factor in marked_down.items()},
+        **{name: float(own[0]) for name, own in method.factors(counts, np.array([length])).items()},
         "standalone": standalone(text) if document is None else standalone_in(corpus, int(sentence)),
     }
     explained = [
@@ -91,16 +90,16 @@ def _find(corpus: Corpus, sentence: int | str) -> tuple[str, int | None]:
     return corpus.sentence_text(sentence), int(corpus.sentences.document[sentence])
 
 
-def _token_gains(weights: Weights, group: int, tokens: np.ndarray) -> np.ndarray:
-    """What each token adds to an empty summary. A pair's worth is split between its two tokens."""
-    uses = np.concatenate([tokens, weights.terms.pairs(tokens[:-1], tokens[1:])])
+def _token_gains(model: ReferenceModel, group: int, tokens: np.ndarray) -> np.ndarray:
+    """Return what each token adds to an empty summary. A bigram's value is split between its two tokens."""
+    uses = np.concatenate([tokens, model.ngrams.bigrams(tokens[:-1], tokens[1:])])
     terms = np.unique(uses[uses >= 0])
-    worth = dict(zip(terms.tolist(), weights.distinctive(group, terms), strict=True))
+    values = dict(zip(terms.tolist(), model.values(group, terms), strict=True))
     gains = np.zeros(len(uses))
     seen: Counter[int] = Counter()
     for place, term in enumerate(uses.tolist()):
-        if term >= 0 and seen[term] < len(worth[term]):
-            gains[place] = worth[term][seen[term]]
+        if term >= 0 and seen[term] < len(values[term]):
+            gains[place] = values[term][seen[term]]
             seen[term] += 1
     halves = gains[len(tokens) :] / 2
     return gains[: len(tokens)] + np.append(halves, 0) + np.append(0, halves)
@@ -109,7 +108,7 @@ def _token_gains(weights: Weights, group: int, tokens: np.ndarray) -> np.ndarray
 def _origins(
     corpus: Corpus, fitted: Distributions, words: np.ndarray, group: int, document: int | None
 ) -> tuple[np.ndarray, list[int | None]]:
-    """Background, shared-topic and group shares (3 x words), and each word's likeliest topic."""
+    """Return the background, shared-topic and group shares (3 x words), and each word's likeliest topic."""
     by_topic = fitted.group_topics[group][:, None].astype(np.float64) * fitted.topic_words[:, words]
     shared = 0.0
     if len(by_topic):

@@ -13,7 +13,7 @@ _QUOTED = re.compile(r'["“”]([^"“”]+)["“”]')
 
 
 def on_subject(corpus: Corpus, query: str) -> tuple[np.ndarray, np.ndarray]:
-    """The query's counted words, and the sentences that hold at least half as much of it as the best one.
+    """Return the query's counted words, and the sentences that hold at least half as much of it as the best one.
 
     A sentence must hold each phrase that is in quotation marks.
     """
@@ -29,12 +29,12 @@ def on_subject(corpus: Corpus, query: str) -> tuple[np.ndarray, np.ndarray]:
         rows = np.unique(occurrences(corpus, rows, [tokens])[0]) if is_known else rows[:0]
         if not len(rows):
             raise InputError(f"no sentence has the phrase {quoted!r} and every phrase before it; try it without quotes")
-    held = relevance(corpus.sentence_counts(), words)[rows]
+    held = query_share(corpus.sentence_counts(), words)[rows]
     return words, rows[(held > 0) & (held >= held.max() / 2 - 1e-9)]
 
 
-def relevance(counts: sparse.csr_array, words: np.ndarray) -> np.ndarray:
-    """For each sentence, the share of the query that it holds; rarer words count for more."""
+def query_share(counts: sparse.csr_array, words: np.ndarray) -> np.ndarray:
+    """Return for each sentence the share of the query that it holds; rarer words count for more."""
     holds = (counts[:, words] > 0).astype(np.float64)
     weights = np.log1p(counts.shape[0] / np.maximum(holds.sum(0), 1))
     return holds @ weights / weights.sum()

@@ -9,12 +9,12 @@ import numpy as np
 from ..corpus.corpus import Corpus
 from ..results.comparison import Mark, Sentence
 from .selection.standalone import standalone
-from .statistics.rates import split_by_group
+from .statistics import split_by_group
 from .tokens import Phrase, occurrences
 from .words.forms import Forms
 from .words.phrases import LONGEST
 
-CITATION_FIELDS = ("authors", "year", "doi", "pmid")
+CITATION_FIELDS = ("authors", "year", "doi", "pmid", "key")
 LEADING_GROUPS = 3  # those that use a listed word most show it twice, and in their clearest sentences
 ALL_CONTEXTS = 30_000  # pairs of a word and a group
 CONTEXT_WORDS = 22  # the sentence length that shows a word best

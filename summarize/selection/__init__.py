@@ -1,5 +1,5 @@
 """Which sentences to quote. Each method takes a `Task` and returns `Pick`s.
 
-`coverage` values terms, then searches for the sentences that cover most and are `standalone`; `published` has the
-paper's two scorers, and `baselines` the methods that it compares with. `shared` quotes what all groups say.
+`greedy` is the one selector behind `coverage`, `by_aspect`, the cells' quotes (`claims`) and the `shared` sentences.
+`published` has the paper's two methods, and `baselines` those that it compares with.
 """

@@ -1,90 +1,90 @@
-"""How well a sentence speaks for its group in one aspect. The table's quotes and the default summary both ask this."""
+"""How well a sentence speaks for its group in one aspect. The cells' quotes and the default summary both ask this."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import cache, partial
 
 import numpy as np
 from scipy import sparse
 
-from ..statistics.design import summing
-from ..task import Task
-from .standalone import DANGLING, quotable, standalone_in
+from ...results.aspects import SentenceAspects
+from ..task import Pick, Task
+from ..words.index import TermIndex
+from ..words.scoring import TermScorer
+from .greedy import Greedy
+from .recipe import Recipe
+from .standalone import quotable, standalone_in
 
-ACCOUNT_WORDS = 60  # a document's use of a word counts as the chance that so many of its counted words hold it
-ON_SUBJECT = 0.85  # a sentence that has more of its group's words than this share of the others needs no more
-RESTATED = 0.1  # for a full paper's abstract and conclusions: its body makes the same claims with their particulars
-MAIN_CLAIMS = 8  # a paper makes these first, and then goes into details: after so many of a kind, one counts half
-UNCUED = 0.4  # for a sentence with no cue word; one with two or more is not marked down
-SOUND = 0.3  # a summary takes only sentences that stand alone better than this; a cell may have no other
-_FAINT = 0.05  # a smaller chance of an aspect is not worth counting
-_JUDGED = 400  # the most sentences read for one choice
+CELL_QUOTES = 2
 
 
 class Claims:
-    """Three factors: that a sentence has the aspect, that it is on its group's subject, and that it stands alone."""
+    """Scores sentences as claims: sure to have an aspect, and on their group's subject."""
 
-    def __init__(self, task: Task) -> None:
-        assert task.aspects is not None
-        self.task, self.aspects = task, task.aspects
-        self.alone = cache(partial(standalone_in, task.corpus, judge=quotable))
-        self.group_words = cache(partial(_group_words, task))
+    def __init__(self, task: Task, recipe: Recipe) -> None:
+        self.task, self.recipe = task, recipe
+        self.quality = cache(partial(standalone_in, task.corpus, judge=quotable))
+        self._index, self._scorer = TermIndex(task), cache(self._scorer_of)
 
-    def strengths(self, group: int, aspects: list[int], focus: float) -> np.ndarray:
-        """The first two factors, for each of the group's candidates. `focus` is the power of the second."""
-        rows, restates = self.task.candidates[group], self.aspects.restates
-        sure = np.maximum(self.aspects.log_odds(rows, aspects) + 1, 0) * self.cued(rows, aspects)
-        own = self.aspects.probabilities[rows][:, aspects].sum(1, dtype=np.float64) * ~restates[rows]
-        documents, earlier = self.task.corpus.sentences.document[rows], np.cumsum(own) - own
-        earlier -= earlier[documents.searchsorted(documents)]
-        prominence = np.where(restates[rows], RESTATED, 1) / (1 + (earlier / MAIN_CLAIMS) ** 2)
-        return sure * prominence * self.on_subject(group, *aspects) ** focus
+    @property
+    def aspects(self) -> SentenceAspects:
+        assert self.task.aspects is not None
+        return self.task.aspects
 
-    def on_subject(self, group: int, *aspects: int) -> np.ndarray:
-        """From 0 to 1: how much each candidate holds of the words that mark its group in these aspects, or in any."""
-        held = self.group_words(*aspects)[group] + 1e-3
-        return np.minimum(held / np.quantile(held, ON_SUBJECT), 1) if len(held) else held
+    def relevance(self, group: int, aspects: Sequence[int], focus: float) -> np.ndarray:
+        """Return the strength of each of the group's candidates as a claim with one of these aspects.
 
-    def cued(self, rows: np.ndarray, aspects: list[int]) -> np.ndarray:
-        """A sentence may have an aspect from its neighbours alone. Read by itself, it needs words that say so."""
-        return UNCUED ** (1 - np.minimum(self.aspects.cues[rows][:, aspects].max(1), 2) / 2)
+        Args:
+            group: The group's index.
+            aspects: Indices of aspects.
+            focus: The power to which `on_subject` is raised.
+        """
+        recipe, rows, aspects = self.recipe, self.task.candidates[group], list(aspects)
+        # A sentence may have an aspect from its neighbours alone. Read by itself, it needs words that say so.
+        cued = recipe.uncued ** (1 - np.minimum(self.aspects.cues[rows][:, aspects].max(1), 2) / 2)
+        sure = np.maximum(self.aspects.log_odds(rows, aspects) + 1, 0) * cued
+        return (
+            sure * np.where(self.aspects.restates[rows], recipe.restated, 1) * self.on_subject(group, aspects) ** focus
+        )
 
-    def best(self, rows: np.ndarray, scores: np.ndarray, least: float = DANGLING) -> int | None:
-        """The place of the highest score once the third factor is in. Only sentences that could win are read."""
-        winner, highest = None, 0.0
-        for place in np.argsort(-scores, kind="stable")[:_JUDGED].tolist():
-            if scores[place] <= highest:
-                break
-            if (alone := self.alone(int(rows[place]))) > least and scores[place] * alone > highest:
-                winner, highest = place, scores[place] * alone
-        return winner
+    def on_subject(self, group: int, aspects: Sequence[int]) -> np.ndarray:
+        """Return from 0 to 1 how much each candidate holds of the words that mark its group in these aspects."""
+        held = self.task.counts[self.task.candidates[group]].sign() @ self._scorer(tuple(aspects)).scores(group) ** 2
+        held += 1e-3 * held.max(initial=0) or 1
+        return np.minimum(held / np.quantile(held, self.recipe.on_subject), 1) if len(held) else held
 
+    def quotes(self, group: int, row: int | str, mentions: Sequence[np.ndarray]) -> list[Pick]:
+        """Choose a cell's quotes: strong claims from different documents that illustrate its first terms.
 
-def _group_words(task: Task, *aspects: int) -> list[np.ndarray]:
-    """For each group's candidates, the weights of their words, as found in these aspects and on a query's subject."""
-    assert task.aspects is not None
-    owners = task.corpus.sentences.document
-    shares = task.aspects.probabilities[:, aspects].sum(1, dtype=np.float64) if aspects else np.ones(len(owners))
-    shares *= shares > _FAINT
-    if task.subject is not None:
-        shares *= np.bincount(task.subject, minlength=len(owners))
-    counts = summing(owners, task.corpus.counts.shape[0], shares) @ task.counts
-    return [
-        (task.counts[rows] > 0) @ own for rows, own in zip(task.candidates, _word_weights(task, counts), strict=True)
-    ]
+        Args:
+            group: The cell's group.
+            row: An index into `aspects.members`, or the name of a row of concepts, which may be that of some aspects.
+            mentions: For each term of the cell, in order, the sentences that mention it.
+        """
+        task, rows = self.task, self.task.candidates[group]
+        holds = np.array([np.isin(rows, own) for own in mentions], np.int32).reshape(len(mentions), len(rows)).T
+        strength = 1e-3 * holds.any(1)
+        if isinstance(row, str) and task.aspects is not None:
+            names = [self.aspects.rows[members[0]] for members in self.aspects.members]
+            row = names.index(row) if row in names else row
+        if not isinstance(row, str):
+            members, is_inside = self.aspects.members[row], self.aspects.sentence_rows[rows] == row
+            quoted = [aspect for aspect in members if self.aspects.purposes[aspect]] or members
+            strength = strength + is_inside * (self.relevance(group, quoted, 1) + 1e-6)
+        # A cell is small, and a short sentence says little.
+        length = task.lengths[rows].clip(1) / self.recipe.quote_words
+        relevance = strength * np.minimum(length, length**-2)
+        greedy = Greedy(
+            task,
+            counts=lambda sentences: sparse.csr_array(holds[rows.searchsorted(sentences)]),
+            values=lambda terms: (terms[:, None] + 1) ** -0.5,
+            costs=np.broadcast_to(1, task.lengths.shape),
+            quality=self.quality,
+            same_source=0,
+            base=1,
+        )
+        chosen = greedy.select(rows, relevance, CELL_QUOTES)
+        return list(map(Pick, chosen, relevance[rows.searchsorted(chosen)].tolist()))
 
-
-def _word_weights(task: Task, counts: sparse.csr_array) -> Iterator[np.ndarray]:
-    """For each group, every word's part in the divergence of its documents from the others' (p log p/q)."""
-    design = task.design
-    scale = np.minimum(ACCOUNT_WORDS / np.maximum(counts.sum(1), 1), 2)
-    chances = -np.expm1(-counts.data * np.repeat(scale, np.diff(counts.indptr)))
-    add = summing(design.group_ids, design.num_groups, design.weights)
-    used, squares = (
-        add @ sparse.csr_array((x, counts.indices, counts.indptr), counts.shape) for x in (chances, chances**2)
-    )
-    sizes, overall = np.maximum(add.sum(1), 1), used.sum(0)
-    for group, size in enumerate(sizes):
-        own, others = used[[group]].sum(0), task.others(group)
-        theirs = used[others].sum(0) if len(others) == 1 else (overall - own).clip(0)
-        own = (own - squares[[group]].sum(0) / np.maximum(own, 1e-12)).clip(0) / size  # one document is no witness
-        yield own * np.log((own + 1 / size) / (theirs / sizes[others].sum() + 1 / size)).clip(0)
+    def _scorer_of(self, aspects: tuple[int, ...]) -> TermScorer:
+        sentences = self.task.sentences
+        return TermScorer(self._index, sentences[self.aspects.log_odds(sentences, list(aspects)) > 0])

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse, special
 
 from ...results.distributions import Distributions
-from ..task import Pick, Task, other_groups
+from ..task import Pick, Task
 
 EPSILON = 0.05
 TINY = np.finfo(np.float64).tiny
@@ -15,7 +15,7 @@ def word_scores(group_words: np.ndarray, against: int | None = None) -> np.ndarr
     words = np.asarray(group_words, dtype=np.float64)
     scores = (len(words) * words - words.sum(0)) / (np.linalg.norm(words, axis=0) + EPSILON)
     if against is not None:
-        rest = other_groups(against, len(words), None)
+        rest = np.arange(len(words)) != against
         scores[rest] = (words[rest] - words[against]) / (np.hypot(words[rest], words[against]) + EPSILON)
     return scores
 

@@ -1,53 +1,53 @@
-"""The parts and the tuned constants of the method `coverage`."""
+"""The tuned settings of the methods `coverage` and `aspects`. docs/summaries.md measures what each one adds."""
 
 from dataclasses import dataclass
-
-# An account of a document
-ACCOUNT_WORDS = 135
-LEAD_SENTENCES = 15  # a document says what it is about early: this sentence counts half as much as the first
-CLOSE_SENTENCES, CLOSE = 8, 0.4  # and again in about this many last sentences, which count this much more
-SELF_WITNESS = 0.05  # a sentence is no witness for its own terms, so one document's evidence keeps only this share
-MODEL_SHARE = 0.7  # the rest of a value comes straight from the group's counts
-SHARPNESS = 1.5  # a model of bursts damps a group's own words, and an account dwells on them
-UNSEEN_PAIR = 1.0  # a pair of the group's commonest words counts as used by this many more documents
-
-# What a term is worth
-MOST_USES = 14  # further uses of a term are worth nothing
-SILENT_GROUP = 0.15  # this much of a group that uses no term joins the mean, so that shared words keep some worth
-PAIR_CONTRAST = 0.3  # pairs are too sparse to be set against each other as fully as words
-EVIDENCE_WORDS = 70  # in a group of this many words, the contrast counts half
-PAIR_WORDS, PAIR_POWER = 15_000, 0.16  # the more text a group has than this, the less a recurring pair shows
-UNCOUNTED = 0.65  # the worth of a stop word, or of a pair of them, beside that of a counted one
-BURSTINESS = (0.4, 0.2)  # 1 / the negative binomial's shape, for counted words and for others
-
-# Which sentences compete
-SHORTLIST = 1200  # sentences that compete, or more for a long summary
-LENGTH_OFFSET = 3  # added to a sentence's length, so that scraps do not win on density
-SENTENCE_OFFSET = 25  # and where the limit is in sentences, so that each says much
-SUBSTANCE = 5  # a sentence with fewer counted words than this is marked down
-RARE_WORD = 0.95  # the factor for each word too rare for the vocabulary: mostly names and misprints
-MIDDLE = 0.85  # the factor for a sentence deep inside a long document
-OPENING_SENTENCES = 20  # a conclusion is taken to have half as many
-ENOUGH = 0.91  # past this share of a word limit, a summary is not padded with whatever still fits
-SENTENCES_PER_EXCHANGE = 5  # searching a few sentences harder only fits the noise in their weights
-ALL_EXCHANGES = 2400  # shared among the groups
-
-# The search
-REPEAT = 0.7  # two sentences say the same if this share of the shorter one's counted words is in the other
-FACT_REPEAT = 0.2  # what is left of a sentence whose facts have all been stated
-OVERHEAD = 150  # words added to a summary's length in judging it, so that a shorter one does not win by default
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The parts of `coverage`. Each can be turned off to see what it adds."""
+    """Settings of the reference summary model, of the greedy selector, and of claims.
 
-    contrast: float = 1.0  # how much a term's usual chance counts against its chance in the group
-    pairs: float = 0.64  # a word pair's worth beside a word's
-    position: bool = True  # whether a sentence's place in its document matters
-    standalone: bool = True  # whether to mark down sentences that lean on their surroundings
-    same_document: float = 0.85  # the factor for each sentence already taken from the same document
-    exchanges: int = 100  # the most attempts to improve a summary by replacing some of its sentences
+    Attributes:
+        reference_words: The length of a reference summary.
+        lead: How fast a sentence's probability of being in a reference falls with its position in its document.
+        model_share: The weight of the fitted story, against the counts, in dividing a word among the groups.
+        sharpness: The power of the story's probabilities there. A model of bursts damps a group's own words.
+        contrast: How much a word's value to all groups counts against its value to this one.
+        bigrams: The weight of a bigram beside a word.
+        bigram_contrast: The share of `contrast` that applies to bigrams, whose counts are sparse.
+        stop_words: The weight of an n-gram that has no counted word.
+        same_document: The factor for each sentence that was already taken from the same document.
+        standalone: Whether `coverage` marks down sentences that depend on their context.
+        length_offset: Added to a sentence's length, so that scraps do not win on density.
+        slack: The share of a limit in words that may stay unused, so that a summary is not padded.
+        opening_words: The most words that `aspects` keeps for context.
+        findings: The weight of findings beside methods, in dividing the other words between the two.
+        focus: The power of how much a summary's claim holds of its group's words.
+        on_subject: The quantile of that amount beyond which more does not count.
+        uncued: The factor for a claim with no cue word. One with two is not marked down.
+        restated: The factor for a full paper's abstract and conclusions, whose claims its body makes with particulars.
+        quote_words: The best length of a cell's quote.
+    """
+
+    reference_words: float = 135
+    lead: float = 0.07
+    model_share: float = 0.7
+    sharpness: float = 1.5
+    contrast: float = 1.0
+    bigrams: float = 0.64
+    bigram_contrast: float = 0.3
+    stop_words: float = 0.65
+    same_document: float = 0.85
+    standalone: bool = True
+    length_offset: float = 3
+    slack: float = 0.08
+    opening_words: int = 120
+    findings: float = 3.0
+    focus: float = 3.0
+    on_subject: float = 0.85
+    uncued: float = 0.4
+    restated: float = 0.1
+    quote_words: float = 25
 
 
 DEFAULT_RECIPE = Recipe()

@@ -5,7 +5,10 @@ from collections.abc import Callable
 
 from ...corpus.corpus import Corpus
 
-DANGLING = 0.01  # a sentence that scores no more than this cannot be read alone
+# What a sign of dependence on the context multiplies a sentence's quality by.
+DANGLING = 0.01  # it cannot be read alone
+FLAWED = 0.3  # it is hard to read alone
+BLEMISHED = 0.7
 
 _LINKS = (
     "this|these|that|those|such|it|its|they|their|them|he|she|his|her|here|both|either|neither|another|others?",
@@ -60,7 +63,7 @@ _IN_THE_MIDDLE = re.compile(  # of an argument or a table
     r"|(?:is|are) (?:also )?(?:shown|given|listed|presented))\b",
     re.IGNORECASE,
 )
-_LEANS_ON_THE_LAST = re.compile(
+_NEEDS_THE_LAST = re.compile(
     r"^(?:shows|presents|summarizes|lists|reports|each|for both|looking at|\w+ing (?:this|these|that)"
     r"|the (?:methods?|models?|systems?|data ?sets?|corpus|approach(?:es)?|algorithm) (?!of|for|that|used|we)"
     r"|these (?:two|three) |we (?:first |now |then )?(?:detail|describe|discuss|list|give|show (?:an?|some|the)) )"
@@ -79,33 +82,32 @@ _HAS_A_GAP = re.compile(  # where a citation or a pointer to a table was taken o
     r"\b(?:in|of|by|as|from|than|with)(?:\.$|,)|\b(?:by|of|in) (?:for|of|in(?! vi| si)|and(?! large| out))\s"
     r"|(?:[a-z]{4}|%)\. [a-z]+s |(?:\d\.\d+ ){3}|\b[Tt]he (?:figure|table|plot|examples?) (?:show|reveal|illustrate)"
 )
-_LEAST_WORDS = 10  # a shorter sentence mostly leans on its neighbours
-_OPENING, _UNEXPLAINED = 0.9, 0.3
+_LEAST_WORDS = 10  # a shorter sentence mostly depends on its neighbours
 
-_CUES = ((_POINTS_AT_THE_PAGE, DANGLING), (_DAMAGED, 0.5), (_POINTS_BACK, 0.7), (_CITES, 0.8))
+_CUES = ((_POINTS_AT_THE_PAGE, DANGLING), (_DAMAGED, BLEMISHED**2), (_POINTS_BACK, BLEMISHED), (_CITES, BLEMISHED))
 
 
 def standalone(text: str) -> float:
-    """1 for a sentence that needs nothing around it, falling towards 0 with each sign that it does."""
-    value = 0.05 if _NAMES_ITSELF.match(text) else DANGLING if _OPENS_ON_A_LINK.match(text) else 1.0
+    """Return 1 for a self-contained sentence, falling towards 0 with each sign that it depends on its context."""
+    value = FLAWED if _NAMES_ITSELF.match(text) else DANGLING if _OPENS_ON_A_LINK.match(text) else 1.0
     for cue, factor in _CUES:
         if cue.search(text):
             value *= factor
     if text.count("(") != text.count(")") or text.count('"') % 2 or text[:1].islower():
-        value *= 0.3
+        value *= FLAWED
     if text.rstrip("\"”’') ").endswith(("?", ":", ";", ",")):
-        value *= 0.3
+        value *= FLAWED
     return value
 
 
 def quotable(text: str) -> float:
     """`standalone` for a quote whose aspect and source are shown, so that it may open as a claim in a paper does."""
     claim = _OPENS_A_CLAIM.sub("A ", text, count=1)
-    if _LEANS_ON_THE_LAST.search(text) or _HAS_A_GAP.search(text):
+    if _NEEDS_THE_LAST.search(text) or _HAS_A_GAP.search(text):
         return DANGLING
     flaws = bool(_IN_THE_MIDDLE.search(claim)) + (len(_CITES.findall(claim)) > 3)
     flaws += (len(text.split()) < _LEAST_WORDS) + bool(_TAKES_AS_KNOWN.search(text))
-    return standalone(claim) * (_OPENING if claim != text else 1) * _UNEXPLAINED**flaws
+    return standalone(claim) * FLAWED**flaws
 
 
 def standalone_in(corpus: Corpus, row: int, judge: Callable[[str], float] = standalone) -> float:

@@ -1,119 +1,108 @@
-"""The table's rows: their names, and in each cell the group's share, words and quotes."""
+"""The table's rows of sentences: their names, and in each cell the group's share, terms and quotes."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from ...results.aspects import SentenceAspects
-from ...results.comparison import Aspect, Cell, Word
+from ...results.comparison import Aspect, Cell
 from ..quotes import quote
 from ..selection.claims import Claims
-from ..selection.search import repeats_of
-from ..task import Task
-from ..words.evidence import Evidence
-from .words import cell_words
+from ..words.index import TermIndex
+from ..words.lists import SPARE, first_terms
+from ..words.scoring import TermScorer
 
-CELL_QUOTES = 2
+CELL_WORDS, CELL_PHRASES = 4, 2
 ROW_WORDS, NAMING_WORDS = 8, 3
 LEAST_SENTENCES = 2  # a group, on average; a row with fewer is left out
-CUED_SHARE = 0.1  # of a named row's sentences
-LEARNED_SHARE = 0.25  # of an even share
-BEST_LENGTH = 25  # words; a cell is small, and a short sentence says little
-ILLUSTRATES = 1.0  # what a quote gains by holding the cell's first word; later words add less
+CUED_SHARE = 0.1  # of a named row's sentences must hold one of its cue words
+NAMED_SHARE = 0.0  # of a learned row's sentences must hold one of the words that name it
 
 
-@dataclass(frozen=True)
-class Table:
-    rows: list[Aspect]
-    sentence_rows: np.ndarray | None  # for each of the corpus's sentences, an index into `rows`, or -1
-    terms: dict[int, str]  # all that its cells list
-    notices: list[str]
+def describe_rows(index: TermIndex, aspects: SentenceAspects) -> tuple[dict[int, Aspect], list[str]]:
+    """Name each row of sentences, and leave out those that mean nothing.
 
+    Every aspect takes some sentences, whatever the text. So a row is shown only if the words that name it, its cue
+    words or else its most typical ones, occur in enough of its sentences.
 
-def make_table(task: Task, evidence: Evidence, claims: Claims, groups_differ: bool) -> Table:
-    corpus, aspects = task.corpus, claims.aspects
-    counted = np.arange(len(corpus.sentences)) if task.subject is None else task.subject
-    members = [counted[aspects.sentence_rows[counted] == row] for row in range(len(aspects.members))]
-    by_row = [evidence.counts_in(sentences) for sentences in members]
-    whole_rows = (evidence.counts_in(np.flatnonzero(aspects.sentence_rows == row)) for row in range(len(members)))
-    about = _row_words(evidence, by_row if task.subject is None else list(whole_rows))  # a query renames no row
-    names = [
-        aspects.rows[own[0]] or ", ".join(words[:NAMING_WORDS])
-        for own, words in zip(aspects.members, about, strict=True)
-    ]
-    kept = [row for row, own in enumerate(members) if names[row] and _is_there(task, aspects, row, own)]
+    Returns:
+        The rows to show, as yet without cells, by their index into `aspects.members`; and notices.
+    """
+    scope, shown, dropped = index.scope, {}, []
+    for row, members in enumerate(aspects.members):
+        sentences, name = np.flatnonzero(aspects.sentence_rows == row), aspects.rows[members[0]]
+        typical = _typical_words(index, sentences)
+        words = [spelling.written for spelling in index.spellings(typical)]
+        if name and aspects.cues[:, members].any():
+            is_meaningful = aspects.cues[sentences][:, members].any(1).sum() >= CUED_SHARE * len(sentences)
+        else:
+            named = scope.counts[sentences][:, typical[:NAMING_WORDS]].sum(1) > 0
+            is_meaningful = bool(name) or named.sum() > NAMED_SHARE * len(sentences)
+        size = np.count_nonzero(aspects.sentence_rows[scope.sentences] == row)
+        if is_meaningful and size >= LEAST_SENTENCES * len(scope.corpus.groups):
+            shown[row] = Aspect(name or ", ".join(words[:NAMING_WORDS]), words, [])
+        else:
+            dropped.append(name)
+    notices = []
+    if named_rows := [name for name in dropped if name]:
+        notices.append(f"The table leaves out rows of which these documents say too little: {'; '.join(named_rows)}.")
+    if learned := dropped.count(""):
+        notices.append(
+            f"The table leaves out {learned} of its {len(aspects.members)} learned rows: their sentences share too few "
+            "words to have a subject. --aspects can name rows by cue words."
+        )
     if not any(aspects.rows):
-        kept.sort(key=lambda row: -len(members[row]))
-    thin = [name or "a learned one" for row, name in enumerate(names) if row not in kept]
-    notices = [f"The table leaves out rows of which these documents say too little: {'; '.join(thin)}."] if thin else []
-    places = np.full(len(members) + 1, -1)
-    places[kept] = np.arange(len(kept))
-    if not kept:
-        return Table([], places[aspects.sentence_rows], {}, notices)
+        shown = dict(sorted(shown.items(), key=lambda item: -np.count_nonzero(aspects.sentence_rows == item[0])))
+    return shown, notices
 
-    listed = cell_words(task, evidence, [by_row[row] for row in kept], groups_differ)
-    documents, weights = corpus.sentences.document, task.design.weights
 
-    def by_group(sentences: np.ndarray) -> np.ndarray:
-        return np.bincount(corpus.group_ids[documents[sentences]], weights[documents[sentences]], len(corpus.groups))
+def fill_rows(
+    rows: dict[int, Aspect], aspects: SentenceAspects, scorer: TermScorer, eligible: list[np.ndarray], claims: Claims
+) -> tuple[list[Aspect], list[np.ndarray]]:
+    """Give the rows their cells.
 
-    rows = []
-    for row, row_words in zip(kept, listed, strict=True):
-        shares = by_group(members[row]) / np.maximum(by_group(counted), 1e-12)
-        users = np.bincount(corpus.group_ids[np.unique(documents[members[row]])], minlength=len(corpus.groups))
+    A cell lists terms that mark the group and are enriched in the row, each in the row where it scores highest. They
+    keep the counts and tests of `scorer`, so a term has the same numbers in a cell as in the group's word list.
+
+    Args:
+        rows: From `describe_rows`.
+        aspects: Gives each sentence its row.
+        scorer: Counts all the sentences that are compared.
+        eligible: For each group, the terms that may be listed.
+        claims: Chooses the quotes.
+
+    Returns:
+        The rows, and the terms of each cell.
+    """
+    index, scope, filled, listed = scorer.index, scorer.scope, [], []
+    members = [scope.sentences[aspects.sentence_rows[scope.sentences] == row] for row in rows]
+    by_row = [TermScorer(index, sentences) for sentences in members]
+    by_group = [_ranked_by_row(by_row, group, terms) for group, terms in enumerate(eligible if rows else [])]
+    for (row, aspect), sentences, ranked in zip(rows.items(), members, zip(*by_group, strict=True), strict=True):
+        shares, documents = scope.shares(sentences)
         cells = []
-        for group, (name, words) in enumerate(zip(corpus.groups, row_words, strict=True)):
-            marked = {evidence.phrase(term): word.word for term, word in words.items()}
-            quotes = [quote(corpus, *pick, marked) for pick in _quotes(evidence, claims, row, group, words)]
-            cells.append(Cell(name, float(shares[group]), int(users[group]), list(words.values()), quotes))
-        rows.append(Aspect(names[row], about[row], cells))
-    terms = {term: word.word for row_words in listed for words in row_words for term, word in words.items()}
-    return Table(rows, places[aspects.sentence_rows], terms, notices)
+        for group, terms in enumerate(first_terms(scorer, list(ranked), CELL_WORDS, CELL_PHRASES)):
+            words = [replace(word, word=word.shown, written=None) for word in scorer.words(group, terms)]
+            marked = {index.tokens[term]: word.word for term, word in zip(terms, words, strict=True)}
+            picks = claims.quotes(group, row, list(map(index.sentences_with, terms)))
+            quotes = [replace(quote(scope.corpus, *pick, marked), aspect=aspect.name) for pick in picks]
+            cells.append(Cell(scope.corpus.groups[group], shares[group], documents[group], words, quotes))
+            listed.append(terms)
+        filled.append(replace(aspect, cells=cells))
+    return filled, listed
 
 
-def _is_there(task: Task, aspects: SentenceAspects, row: int, sentences: np.ndarray) -> bool:
-    """Every aspect takes some sentences, so a named row must also show its cue words, and a learned one be no scrap."""
-    own = aspects.members[row]
-    is_cued = aspects.cues[sentences][:, own].any(1)
-    if aspects.rows[own[0]]:
-        is_shown = not aspects.cues[:, own].any() or is_cued.sum() >= CUED_SHARE * len(sentences)
-    else:
-        is_shown = (aspects.sentence_rows == row).mean() >= LEARNED_SHARE / len(aspects.members)
-    return bool(is_shown) and len(sentences) >= LEAST_SENTENCES * len(task.corpus.groups)
+def _ranked_by_row(by_row: list[TermScorer], group: int, terms: np.ndarray) -> list[np.ndarray]:
+    """Deal a group's terms out among the rows, and rank each row's."""
+    scores = np.stack([row.scores(group)[terms] * np.isin(terms, row.enriched(group, terms)) for row in by_row])
+    scores *= scores.argmax(0) == np.arange(len(by_row))[:, None]
+    return [terms[np.argsort(-own, kind="stable")[: np.count_nonzero(own)]] for own in scores]
 
 
-def _row_words(evidence: Evidence, by_row: list[sparse.csr_array]) -> list[list[str]]:
-    """The words that most set each row apart from the rest of the text. A document counts once for each."""
-    size = len(evidence.corpus.vocabulary)
-    users = np.array([np.bincount(counts.indices, minlength=size)[:size] for counts in by_row], float)
-    uses = np.array([counts.sum(0)[:size] for counts in by_row]) + 0.5
-    overall = evidence.corpus.counts.sum(0) + 0.5
-    tells = users * np.log(uses / uses.sum(1, keepdims=True) * overall.sum() / overall)
-    best = np.argsort(-tells, axis=1, kind="stable")[:, : 2 * ROW_WORDS]
-    evidence.spellings(best.ravel())
-    found = [evidence.spellings(terms[own[terms] > 0]) for terms, own in zip(best, tells, strict=True)]
-    return [[each.written for each in row if each.is_whole][:ROW_WORDS] for row in found]
-
-
-def _quotes(
-    evidence: Evidence, claims: Claims, row: int, group: int, words: dict[int, Word]
-) -> list[tuple[int, float]]:
-    """The strongest claims that show the cell's words, from different documents."""
-    task, aspects = claims.task, claims.aspects
-    members = aspects.members[row]
-    stating = members[:1] if aspects.rows[members[0]] == "method" else members  # not the details of a procedure
-    inside = aspects.sentence_rows[task.candidates[group]] == row
-    rows = task.candidates[group][inside]
-    scores = (claims.strengths(group, stating, 1) + 1e-3 * claims.strengths(group, members, 1))[inside] + 1e-9
-    scores *= claims.cued(rows, members) * np.minimum(
-        task.lengths[rows] / BEST_LENGTH, (BEST_LENGTH / task.lengths[rows].clip(1)) ** 2
-    )
-    holds, gains = evidence.by_sentence[rows][:, list(words)] > 0, ILLUSTRATES / np.sqrt(np.arange(1, len(words) + 1))
-    documents, content = task.corpus.sentences.document[rows], (task.counts[rows] > 0).astype(np.float64)
-    picks: list[tuple[int, float]] = []
-    while len(picks) < CELL_QUOTES and (best := claims.best(rows, scores * (1 + np.sqrt(holds @ gains)))) is not None:
-        picks.append((int(rows[best]), float(scores[best])))
-        gains = gains * ~holds[[best]].toarray()[0]
-        scores = scores * (documents != documents[best]) * ~repeats_of(content, best)
-    return picks
+def _typical_words(index: TermIndex, sentences: np.ndarray) -> np.ndarray:
+    """Return the words that most set some sentences apart from all text, by document frequency x log rate ratio."""
+    counts = index.counts_in(sentences)[:, ~index.is_phrase]
+    own, overall = counts.sum(0) + 0.5, index.corpus.counts.sum(0) + 0.5
+    scores = (counts > 0).sum(0) * np.log(own / own.sum() * overall.sum() / overall)
+    best = np.argsort(-scores, kind="stable")[: SPARE * ROW_WORDS]
+    return index.whole(best[scores[best] > 0])[:ROW_WORDS]

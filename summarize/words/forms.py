@@ -8,7 +8,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from ...corpus.corpus import Corpus
-from ..statistics.rates import split_by_group
+from ..statistics import split_by_group
 from ..tokens import Phrase
 from .spelling import locate
 

@@ -10,6 +10,7 @@ from ...corpus.corpus import Corpus
 from ..tokens import Phrase, gather
 
 LONGEST = 4
+MOST_PHRASES = 8000
 LEAST_COHESION = 4.0  # how much likelier than by chance two words must be to follow each other
 FIXED = 0.25  # the share of its rarer word's uses that a phrase with uncounted words must have
 OPEN_START = 0.2  # the share of its uses that must follow no counted word: "based summarization" always follows one
@@ -27,6 +28,13 @@ class Phrases:
 
     def phrase(self, index: int) -> Phrase:
         return tuple(word for word in self.words[index].tolist() if word >= 0)
+
+
+def commonest_phrases(corpus: Corpus, rows: np.ndarray) -> list[Phrase]:
+    """Return the phrases that most of these sentences' documents use, whatever their groups."""
+    found = discover(corpus, rows)
+    documents = np.bincount(found.counts.indices, minlength=len(found.words))
+    return list(map(found.phrase, np.sort(np.argsort(-documents, kind="stable")[:MOST_PHRASES]).tolist()))
 
 
 def discover(corpus: Corpus, rows: np.ndarray, parts: bool = False) -> Phrases:

@@ -15,8 +15,7 @@ import differentia
 from differentia.examples import PAPERS
 from differentia.inference import aspects
 from differentia.report.latex import escaped
-from differentia.summarize.selection.claims import SOUND
-from differentia.summarize.selection.standalone import quotable
+from differentia.summarize.selection.standalone import FLAWED, quotable
 
 FIELDS = {
     "rivers": {"subject": "floods", "method": "low-resource gauges", "data": "HydroSet-2003", "measure": "NSE"},
@@ -232,7 +231,7 @@ def test_the_latex_compiles_and_keeps_text_as_text(result, tmp_path):
     ],
 )
 def test_a_summary_takes_a_claim_only_if_it_stands_alone(text, stands):
-    assert (quotable(text) > SOUND) == stands
+    assert (quotable(text) > FLAWED) == stands
 
 
 def test_the_sample_that_defines_the_aspects_does_not_follow_the_documents_order(papers, monkeypatch):

@@ -1,12 +1,12 @@
 """How strongly a sentence speaks for its group in an aspect, with the aspects given."""
 
 import numpy as np
-import pytest
 
 from differentia.corpus import read
 from differentia.results.aspects import SentenceAspects
-from differentia.summarize import make_task
-from differentia.summarize.selection.claims import MAIN_CLAIMS, Claims
+from differentia.results.learned import Learned
+from differentia.summarize import Recipe, make_task
+from differentia.summarize.selection.claims import Claims
 
 
 def claims_of(groups):
@@ -18,17 +18,7 @@ def claims_of(groups):
     aspects = SentenceAspects(
         names, names, ["approach", "finding"], chances, np.full(chances.shape, 2), np.zeros(len(chances), bool)
     )
-    return Claims(make_task(corpus, aspects=aspects))
-
-
-def test_a_papers_later_claims_of_a_kind_count_less_and_each_paper_starts_afresh():
-    def paper(thing):
-        return f"We measured the {thing} in town. " * 3 + f"We found the {thing} to be cool. " * (MAIN_CLAIMS + 1)
-
-    claims = claims_of({thing: [paper(thing)] * 3 for thing in ("trees", "roofs")})
-    results = claims.strengths(0, [1], 1).reshape(3, -1)[:, 3:]
-    assert results[:, -1] == pytest.approx(results[:, 0] / 2, rel=0.01)
-    assert results[:, 0] == pytest.approx(results[0, 0])
+    return Claims(make_task(corpus, Learned(aspects=aspects)), Recipe())
 
 
 def test_a_word_marks_a_claim_only_in_the_aspect_where_the_groups_differ_in_it():
@@ -36,5 +26,5 @@ def test_a_word_marks_a_claim_only_in_the_aspect_where_the_groups_differ_in_it()
     theirs = "We measured the paint in town. We found the shade to be cool. We found the tiles to be cool."
     claims = claims_of({"trees": [ours] * 8, "roofs": [theirs] * 8})
     trees = claims.task.corpus.group_index("trees")
-    (method_shade, *_), (_, result_shade, result_bark) = (claims.on_subject(trees, each)[:3] for each in (0, 1))
+    (method_shade, *_), (_, result_shade, result_bark) = (claims.on_subject(trees, [each])[:3] for each in (0, 1))
     assert method_shade == result_bark == 1 and result_shade < 0.01

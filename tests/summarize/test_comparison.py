@@ -17,13 +17,10 @@ def comparison(trades, counted):
     return compare_groups(trades, counted(trades), sentences=6, top_words=6)
 
 
-def test_words_are_planted_ones_with_phrases_beside_them(comparison, themes):
+def test_a_phrase_replaces_words_that_occur_only_in_it(comparison, themes):
     for group in comparison.groups:
-        singles = [word.word for word in group.words if not word.is_phrase]
-        phrases = [word.word for word in group.words if word.is_phrase]
-        assert len(singles) == 6 and set(singles) <= set(" ".join(themes[group.name]).split())
-        assert len(phrases) == 3 and set(phrases) <= set(themes[group.name])
-        assert group.words[0].word in themes[group.name][0].split()
+        listed = [word.word for word in group.words]
+        assert len(listed) >= 4 and set(listed) <= set(themes[group.name]) and listed[0] == themes[group.name][0]
         assert group.words[0].documents == 12 and group.words[0].q_value < 0.001
         assert all(word.low < word.score < word.high for word in group.words)
     assert comparison.separation.p_value == 0.001
@@ -80,13 +77,14 @@ def test_the_fitted_distributions_steer_words_and_sentences(trades, counted):
     words[:, apple] = words[:, apple].mean(0)  # now the model takes apple trees to be everyone's
     words[group, wasp] *= 5
     before, after = (compare_groups(trades, replace(fitted, group_words=w)) for w in (fitted.group_words, words))
-    assert after.groups[group].words[0].word in ("wasp", "traps")
+    assert after.groups[group].words[0].word == "wasp traps"
     assert not any("apple" in word.word for word in after.groups[group].words)
 
-    def best(result, word):
-        return max(sentence.score for sentence in result.groups[group].sentences if word in sentence.text)
-
-    assert best(after, "apple") < 0.95 * best(before, "apple") and best(after, "wasp") > best(before, "wasp")
+    text = "The owners count the apple trees."
+    scores = [
+        explain(trades, replace(fitted, group_words=w), text, "orchards").score for w in (fitted.group_words, words)
+    ]
+    assert scores[1] < 0.9 * scores[0]
 
 
 def test_against_a_named_group_gives_what_is_new(trades, counted):
@@ -98,8 +96,8 @@ def test_against_a_named_group_gives_what_is_new(trades, counted):
     after = corpus.groups.index("after")
     since_before = compare_groups(corpus, counted(corpus), against="before", sentences=1).groups[after]
     since_other = compare_groups(corpus, counted(corpus), against="other", sentences=1).groups[after]
-    assert since_before.words[0].word in ("rye", "loaves") and "rye loaves" in since_before.sentences[0].text
-    assert since_other.words[0].word in ("fishing", "boats") and "fishing boats" in since_other.sentences[0].text
+    assert since_before.words[0].word == "rye loaves" and "rye loaves" in since_before.sentences[0].text
+    assert since_other.words[0].word == "fishing boats" and "fishing boats" in since_other.sentences[0].text
 
 
 def test_a_query_keeps_to_its_subject(trades, counted):
@@ -114,7 +112,7 @@ def test_a_query_keeps_to_its_subject(trades, counted):
 def test_a_group_with_nothing_on_the_subject_is_named(trades, counted):
     result = compare_groups(trades, counted(trades), query="cider")
     assert [group.name for group in result.groups if group.sentences] == ["orchards"]
-    assert "'harbours'" in result.notices[0] and "'bakeries'" in result.notices[0]
+    assert "No sentence of 'harbours', 'bakeries' is on this subject." in result.notices
     assert not any(group.words for group in result.groups)
 
 

@@ -62,4 +62,4 @@ def test_groups_dealt_at_random_get_no_word(corpus):
 def test_a_subject_with_nothing_of_its_own_gets_a_notice_and_no_word(corpus, query):
     found = compare_groups(corpus, query=query)
     assert not any(listed(found).values())
-    assert "no word is shown to mark 'digests'" in found.notices[-1]
+    assert any("no word is shown to mark 'digests'" in notice for notice in found.notices)

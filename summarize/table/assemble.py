@@ -1,0 +1,60 @@
+"""Put the comparison table together."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...results.comparison import Aspect, Sentence
+from ...results.evidence import EvidenceMatrix
+from ...results.learned import Learned
+from ..evidence.cells import concept_rows
+from ..selection.claims import Claims
+from ..selection.recipe import DEFAULT_RECIPE
+from ..task import Task
+from ..words.scoring import TermScorer
+from .rows import describe_rows, fill_rows
+
+
+@dataclass(frozen=True)
+class ComparisonTable:
+    """The table's rows, with what the rest of a comparison needs to know of them."""
+
+    rows: list[Aspect]
+    matrix: EvidenceMatrix
+    sentence_rows: np.ndarray | None  # for each of the corpus's sentences, an index into `row_names`, or -1
+    row_names: list[str]  # those of `rows`, then those of any rows of sentences that concepts have displaced
+    terms: list[np.ndarray]  # of each cell in a row of sentences
+    notices: list[str]
+
+    def labelled(self, sentence: Sentence) -> Sentence:
+        """Return the sentence with the name of its row."""
+        row = -1 if self.sentence_rows is None else self.sentence_rows[sentence.index]
+        return replace(sentence, aspect=self.row_names[row] if row >= 0 else None)
+
+
+def make_table(task: Task, learned: Learned, scorer: TermScorer, ranked: list[np.ndarray]) -> ComparisonTable:
+    """Make the rows of concepts, and after them the rows of sentences: all, or only the findings beside concepts.
+
+    Args:
+        task: The data to compare, and the candidates for quotes.
+        learned: The sentences' aspects and the concepts' kinds.
+        scorer: Counts the terms in the sentences that are compared.
+        ranked: For each group, the terms that may be listed.
+    """
+    corpus, aspects, index = task.corpus, learned.aspects, scorer.index
+    claims = Claims(task, DEFAULT_RECIPE)
+    rows, matrix = concept_rows(corpus, learned, task.design, task.against, task.subject, claims.quotes)
+    if aspects is None:
+        return ComparisonTable(rows, matrix, None, [], [], [])
+    described, notices = describe_rows(index, aspects)
+    findings = set(aspects.with_purpose("finding"))
+    shown = {row: aspect for row, aspect in described.items() if not rows or findings & set(aspects.members[row])}
+    eligible = []
+    for group, (name, terms) in enumerate(zip(corpus.groups, ranked, strict=True)):
+        said = [name, *(word.word for row in rows for word in row.cells[group].words)]
+        eligible.append(terms[~index.made_of(terms, corpus.word_ids(". ".join(said)))])
+    filled, terms = fill_rows(shown, aspects, scorer, eligible, claims)
+    names = list(dict.fromkeys(row.name for row in [*rows, *filled, *described.values()]))
+    places = np.full(len(aspects.members) + 1, -1)
+    places[list(described)] = [names.index(row.name) for row in described.values()]
+    return ComparisonTable(rows + filled, matrix, places[aspects.sentence_rows], names, terms, [] if rows else notices)

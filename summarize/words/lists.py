@@ -1,0 +1,106 @@
+"""Which terms to list for each group, and which words the groups share."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .scoring import ENRICHMENT, TermScorer
+
+SPARE = 3  # times as many terms are read as are wanted, since some turn out to be fragments
+FEW_UNITS = 10  # with fewer documents or clusters on a side, a test that finds nothing says little
+WITHIN_PHRASE = 0.8  # a phrase replaces a word that has this share of its uses in it
+USUAL_WORDS = 10  # a group's first words, which a reader knows from the comparison without a query
+QUORUM = 0.8  # of the groups must use a shared word
+
+
+class Ranking(NamedTuple):
+    """The terms that may be put forward for a group, the highest score first."""
+
+    terms: np.ndarray
+    is_description: bool  # the group is too small to test, so they are not shown to differ
+
+
+def rank_terms(scorer: TermScorer) -> list[Ranking]:
+    """Return each group's significant terms. A group that is too small to have any is described instead."""
+    scope, rankings = scorer.scope, []
+    units = scope.design.unit_counts * scope.design.tested.any()
+    for group in range(len(units)):
+        terms = scorer.ranked(group)
+        significant = scorer.significant(group, terms)
+        if len(significant) or min(units[group], units[scope.others(group)].sum()) >= FEW_UNITS:
+            rankings.append(Ranking(significant, False))
+        else:
+            is_alone = scorer.statistics.observed.tally(group, terms).documents < 2
+            rankings.append(Ranking(terms[np.argsort(is_alone, kind="stable")], True))
+    return rankings
+
+
+def rank_on_subject(scorer: TermScorer, whole: TermScorer) -> list[Ranking]:
+    """Return each group's significant terms on a query's subject, beyond those in which it differs anyway.
+
+    Args:
+        scorer: Counts the sentences on the subject.
+        whole: Counts all sentences.
+    """
+    index, rankings = scorer.index, []
+    assert scorer.scope.query is not None
+    for group in range(len(index.corpus.groups)):
+        terms = scorer.ranked(group)
+        terms = scorer.enriched(group, scorer.significant(group, terms[~index.made_of(terms, scorer.scope.query)]))
+        # A group's main words go with any subject a little, as "summary" does with "evaluate".
+        usual = whole.ranked(group)
+        usual = usual[~index.is_phrase[usual]][:USUAL_WORDS]
+        usual = np.setdiff1d(usual, scorer.enriched(group, usual, 2 * ENRICHMENT))
+        rankings.append(Ranking(terms[index.words[terms][:, usual].sum(1) == 0], False))
+    return rankings
+
+
+def first_terms(scorer: TermScorer, ranked: list[np.ndarray], words: int, phrases: int) -> list[np.ndarray]:
+    """Return the head of each group's ranking, without fragments and without terms that say the same.
+
+    Phrases have places of their own. One that replaces a word, as "air conditioning" does "conditioning", takes the
+    word's place. A name such as "MPQA" is not replaced.
+    """
+    index, lists = scorer.index, []
+    heads = [
+        terms[np.where(is_phrase, is_phrase.cumsum() <= SPARE * phrases, (~is_phrase).cumsum() <= SPARE * words)]
+        for terms, is_phrase in ((terms, index.is_phrase[terms]) for terms in ranked)
+    ]
+    index.spellings(np.concatenate(heads))
+    for group, terms in enumerate(map(index.whole, heads)):
+        uses = dict(zip(terms.tolist(), scorer.statistics.observed.tally(group, terms).counts, strict=True))
+        parts = {term: set(index.tokens[term]) for term in uses}
+        room, kept = [words, phrases], list[int]()
+        for term, spelling in zip(uses, index.spellings(terms), strict=True):
+            kind = int(index.is_phrase[term])
+            longer = (other for other in uses if parts[other] > parts[term] and (kind or not spelling.is_name))
+            term = next((other for other in longer if uses[other] >= WITHIN_PHRASE * uses[term]), term)
+            if room[kind] and all(term != other and len(parts[term] & parts[other]) < 2 for other in kept):
+                kept.append(term)
+                room[kind] -= 1
+        lists.append(np.array(kept, np.int64))
+    return lists
+
+
+def shared_words(scorer: TermScorer, excluded: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Score the words that the groups use much and about equally.
+
+    Words that name a subject come in bursts, whereas "two" and "different" are spread evenly over every text. So a
+    word's use in the groups that use it least is weighted by its dispersion.
+
+    Returns:
+        The words, the highest score first; their scores; and their rates in the group that uses them least.
+    """
+    rates, index = scorer.statistics.observed, scorer.index
+    groups = np.flatnonzero(rates.totals)
+    present = np.bincount(np.concatenate([rates.used(g) for g in range(len(rates.totals))]), minlength=len(index))
+    words = np.setdiff1d(np.flatnonzero((present >= max(QUORUM * len(groups), 2)) & ~index.is_phrase), excluded)
+    if not len(words):
+        return words, np.zeros(0), np.zeros(0)
+    tallies = [rates.tally(group, words) for group in groups]
+    seen = np.stack([tally.counts for tally in tallies]) / rates.totals[groups, None]
+    use = seen * np.stack([tally.documents for tally in tallies]) / rates.sizes[groups, None]
+    least = np.quantile(use, 1 - QUORUM, axis=0, method="lower")
+    scores = least * np.sqrt(least / use.mean(0)) * rates.dispersion[words]
+    order = np.argsort(-scores, kind="stable")
+    return words[order], scores[order], seen.min(0)[order]

@@ -9,10 +9,11 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from .._version import __version__
 from .output import check_outputs
-from .terminal import notices_on_stderr, report_failure
+from .terminal import notices_on_stderr, printable, report_failure
 
 COMMANDS = {
     "demo": "compare the bundled example",
@@ -28,9 +29,14 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))  # it repeats arguments, which may be file names with escape codes
+
+
 def build_parser(command: str | None = None) -> argparse.ArgumentParser:
     """The parser, with the arguments of `command` alone: no command pays for another's imports."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="differentia",
         description="How do these groups of documents differ?",
         epilog="Start with `differentia demo`. `differentia COMMAND --help` lists a command's options.",

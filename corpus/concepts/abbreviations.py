@@ -8,7 +8,7 @@ from ..storage.contents import Contents
 from .spelling import american
 
 AGREEMENT = 0.75  # of its definitions must agree, for an abbreviation to hold in documents that do not define it
-_BRACKETED = re.compile(r"\(([^\W_][\w-]{0,10}[^\W_])[);,]")
+_BRACKETED = re.compile(r"\((?=[\w-]{1,11}[A-Z\d])([^\W_][\w-]{0,10}[^\W_])[);,]")
 _IS_SHORT_FORM = re.compile(r".+[A-Z]|[A-Z].*\d")
 _OPENS_BADLY = re.compile(r"(?:an?|and|as|at|by|for|in|of|on|or|the|to|versus|with|were?|was|is|are) ")
 _LAST_WORDS = re.compile(r"[\w '’/-]*")
@@ -19,7 +19,7 @@ def definitions(text: str) -> Iterator[tuple[int, int, int, int]]:
 
     A long form crosses no punctuation, and has few more words than the short form has letters.
     """
-    for found in _BRACKETED.finditer(text.replace("[", "(").replace("]", ")")):
+    for found in _BRACKETED.finditer(text):
         if not _IS_SHORT_FORM.match(short := found[1].removesuffix("s")):
             continue
         end = found.start() - (text[found.start() - 1 : found.start()] == " ")

@@ -6,6 +6,7 @@ model-written, from how research is reported in any field. They hold singular fo
 
 import functools
 import importlib.metadata
+import re
 from pathlib import Path
 
 from ..text.repairs import word_set
@@ -16,13 +17,14 @@ NUMBERS = word_set("""one two three four five six seven eight nine ten eleven tw
     billion""")
 UNITS = word_set("""mg g kg mcg μg µg ug ng ml l dl mmol mm cm km m2 iu gy h hr min mo wk yr hour day week month year
     minute cycle percent daily weekly monthly twice""")
+QUANTITIES = NUMBERS | UNITS
 PREPOSITIONS = word_set("of in on for with by from at between among after before during via through versus vs than")
 BEFORE_VERBS = word_set("we i they it can could may might must will would should shall do does did not who which")
 # Participles and nouns that act as prepositions or verbs nearly always.
 CONNECTIVES = word_set("""using including following receiving undergoing comparing regarding according containing
     involving consisting resulting showing suggesting indicating having achieving providing taking evaluating assessing
     compared based used given like plus minus et al etc alone""")
-ENDS_OF_MODIFIERS = word_set("level scale term dose line stage risk grade group arm quality intensity free up")
+ENDS_OF_MODIFIERS = word_set("level scale term dose line stage risk grade group arm quality intensity free up world")
 IRREGULAR_PLURALS = {
     "women": "woman", "men": "man", "children": "child", "mice": "mouse", "corpora": "corpus", "criteria": "criterion",
     "indices": "index", "matrices": "matrix", "teeth": "tooth", "feet": "foot", "larvae": "larva", "taxa": "taxon",
@@ -69,11 +71,13 @@ VAGUE = (MODIFIERS | HEADS_OF_NAMES | UNITS | NUMBERS) | word_set("""ability abs
     schedule controlled safety meaning eq eqn sec sequence representation prediction document testing modeling learning
     error control grade night rest superiority interaction range user sentence word token january february march april
     may june july august september october november december abstract appendix""")
+# These name something only with a modifier: "word embeddings", "hate speech detection".
+TOO_BROAD = word_set("""embedding classifier encoder decoder attention annotation detection classification generation
+    identification extraction recognition regularization optimization abundance mechanism""")
 
 
 @functools.cache
 def brill_lexicon() -> dict[str, str]:
     """Each word's commonest Penn Treebank tag. Importing textblob would load NLTK, which takes seconds."""
     file = importlib.metadata.distribution("textblob").locate_file("textblob/en/en-lexicon.txt")
-    lines = Path(str(file)).read_text(encoding="utf-8").splitlines()
-    return dict(line.split(" ", 2)[:2] for line in lines if " " in line and not line.startswith(";;;"))
+    return dict(re.findall(r"(?m)^(\w+) (\w+)", Path(str(file)).read_text(encoding="utf-8")))

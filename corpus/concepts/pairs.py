@@ -11,7 +11,7 @@ from ..corpus import Corpus
 from ..research import SECTIONS, sentence_sections
 from .cues import CueMatcher
 from .index import ConceptIndex
-from .tagging import NAME
+from .words import NAME
 
 _NUMBERING = re.compile(r"(?:[- ]?\d.*|-\w{1,2})$")
 _OPENING = 8  # lines: about a title and an abstract
@@ -107,7 +107,7 @@ def _echoes_title(index: ConceptIndex) -> np.ndarray:
         return stream.document[stream.line[positions]] * len(stems) + stems[stream.token[positions]]
 
     in_title = np.append(np.unique(keys(np.flatnonzero(stream.is_title[stream.line]))), -1)
-    edges = keys(index.phrases.first[index.phrase]), keys(index.phrases.last[index.phrase] - 1)
+    edges = keys(index.first), keys(index.last)
     return np.all([in_title[in_title[:-1].searchsorted(edge)] == edge for edge in edges], 0)
 
 

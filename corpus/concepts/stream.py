@@ -5,6 +5,7 @@ The corpus's own tokens are stems, without case, hyphens or punctuation. Names a
 
 import itertools
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,7 +17,7 @@ from ..text.mending import quote, tidy
 from ..text.tokens import distinct_words
 
 END = "\n"  # the token that closes every sentence, and opens the stream
-_WINDOW_SENTENCES = 10_000  # bounds the arrays that have one entry a character
+_WINDOW_SENTENCES = 5_000  # bounds the arrays that have one entry a character
 _LONGEST_TITLE = 400
 
 
@@ -29,6 +30,7 @@ class TokenStream:
 
     text: str  # all lines
     written: list[str]  # the distinct tokens
+    numbers: dict[str, int]  # their indices
     token: np.ndarray  # tokens: an index into `written`
     start: np.ndarray  # tokens: offsets into `text`
     end: np.ndarray
@@ -43,9 +45,18 @@ class TokenStream:
         """How often each of `written` occurs."""
         return np.bincount(self.token, minlength=len(self.written))
 
-    def among(self, strings: frozenset[str] | set[str]) -> np.ndarray:
+    def among(self, strings: Iterable[str]) -> np.ndarray:
         """Which tokens are written exactly as one of these."""
-        return np.fromiter(map(strings.__contains__, self.written), bool, len(self.written))[self.token]
+        wanted = np.zeros(len(self.written), bool)
+        wanted[[self.numbers[string] for string in strings if string in self.numbers]] = True
+        return wanted[self.token]
+
+
+def covered(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
+    """Which of `size` tokens lie in one of the half-open ranges."""
+    inside, lengths = np.zeros(size, bool), ends - starts
+    inside[np.repeat(ends - np.cumsum(lengths), lengths) + np.arange(lengths.sum())] = True
+    return inside
 
 
 def read_stream(corpus: Corpus) -> TokenStream:
@@ -53,16 +64,19 @@ def read_stream(corpus: Corpus) -> TokenStream:
     lines, document, sentence, is_title = _lines(corpus)
     line_start = np.cumsum([0, *(len(line) + 1 for line in lines)])
     text = END.join([*lines, ""])
+    del lines
     numbers: dict[str, int] = defaultdict(itertools.count().__next__)
-    windows = []
+    windows, offset = [], np.int32 if len(text) < 2**31 else np.int64
     for low, high in itertools.pairwise([*line_start[:-1:_WINDOW_SENTENCES].tolist(), len(text)]):
         starts, ends = _token_spans(text[low:high])
         written, which = distinct_words(text[low:high], starts, ends)
-        token = np.fromiter(map(numbers.__getitem__, written), np.int32, len(written))[which]
-        windows.append((token, starts + low, ends + low))
+        token = np.fromiter(map(numbers.__getitem__, written), np.intp, len(written))[which]
+        windows.append((token, (starts + low).astype(offset), (ends + low).astype(offset)))
     token, start, end = map(np.concatenate, zip(*windows, strict=True))
-    line = np.repeat(np.arange(len(lines), dtype=np.int32), np.diff(start.searchsorted(line_start)))
-    return TokenStream(text, list(numbers), token, start, end, line, line_start, document, sentence, is_title)
+    line = np.repeat(np.arange(len(document), dtype=np.int32), np.diff(start.searchsorted(line_start.astype(offset))))
+    return TokenStream(
+        text, list(numbers), dict(numbers), token, start, end, line, line_start, document, sentence, is_title
+    )
 
 
 def _lines(corpus: Corpus) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:

@@ -90,11 +90,13 @@ RESEARCH_ROWS = RowSet(
     (
         Kind("problem", {
             3: "X:*tion|*ing|*sis|*ment|*ence|*ance, X be task|problem|process",
-            2: """X task|problem, task|problem of X, X @opening, for|to|in X @title, approach to X, X aim|seek to,
+            2: """X 'task|'problem, task|problem of X, X @opening, for|to|in X @title, approach to X, X aim|seek to,
                 investigate|examine|study|address|tackle X @opening""",
             1: """X @title, approach|method|framework|model|system for X, focus|work|research on X, apply to X,
                 X system, X @echo, for X, X @abbreviated""",
             -1.5: "X @word, X @plural, X @once, X @name, we use|employ|adopt X, 'using|via|through X, such as|like X",
+            -4: """X:information|*processing|intelligence|learning|tuning, task|problem|area|topic|challenge in X,
+                X 'tasks|application|community|research""",
         }, share=0.01, requires="X @title|opening"),
         Kind("method", {
             2: "X @name|acronym|abbreviated",
@@ -120,7 +122,7 @@ RESEARCH_ROWS = RowSet(
             -1.5: "X @word, X model|method|algorithm|system|layer|encoder|decoder|embedding|parser|score",
         }, telling={
             6: """X:treebank|database|survey|registry|census|cohort|corpus|dataset|benchmark|biobank|panel @name,
-                X:'cells|line @named, X:mouse|rat|xenograft|zebrafish|line|biopsy|specimen|household|respondent|student|
+                X:'cells|line @named, X:mouse|rat|xenograft|zebrafish|biopsy|specimen|household|respondent|student|
                 transect @plural""",
             4: """data|sample|record from X, survey|sample|interview|cohort of|with X @plural,
                 X be collect|sample|survey|recruit|interview""",

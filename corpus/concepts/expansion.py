@@ -1,0 +1,84 @@
+"""Count each abbreviation of a stream as its long form."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from .abbreviations import AGREEMENT, definitions
+from .english import VAGUE
+from .keys import MOST_TOKENS, Keys
+from .stream import covered
+from .tagging import TaggedStream, after, before
+from .words import ACRONYM, FUNCTION, MARK, NAME
+
+
+@dataclass(frozen=True, eq=False)
+class Expansions:
+    """The abbreviations of a stream, by token."""
+
+    is_short: np.ndarray  # an abbreviation whose long form is known
+    is_long: np.ndarray  # part of a long form of several words, wherever that occurs
+    is_gloss: np.ndarray  # the "(LF)" of "long form (LF)"
+    head: np.ndarray  # its own position; for an abbreviation, that of its long form's last word
+    short_forms: dict[int, str]  # from a long form's key to its commonest abbreviation
+
+
+def expand_abbreviations(tagged: TaggedStream, keys: Keys) -> Expansions:
+    """Give each abbreviation its long form's key, and take the glosses out of the phrases. Changes both arguments."""
+    stream, size = tagged.stream, len(tagged.tag)
+    first, end, short = _definitions(tagged)
+    long_keys = keys(first, end)
+    may_open = np.bincount(tagged.lemma[stream.token[first]], minlength=len(tagged.lemmas)) > 0
+    starts, ends, _ = keys.find(np.unique(long_keys), may_open[tagged.lemma][stream.token])
+    is_long = covered(starts[ends - starts > 1], ends[ends - starts > 1], size)
+
+    uses, meant = _meanings(tagged, keys, short, long_keys)
+    keys.stand_for(uses, meant, first, end)
+    head = np.arange(size, dtype=np.int32)
+    head[uses] = end[meant] - 1
+
+    closed = short[stream.among(")]")[short + 1]]
+    tagged.tag[short] = FUNCTION
+    tagged.tag[uses[((end - first == 1) & tagged.has_lemma(VAGUE)[first])[meant]]] = FUNCTION
+    written = Counter(zip(long_keys.tolist(), stream.token[short].tolist(), strict=True))
+    short_forms = {long: stream.written[token] for (long, token), _ in reversed(written.most_common())}
+    return Expansions(covered(uses, uses + 1, size), is_long, covered(closed - 1, closed + 2, size), head, short_forms)
+
+
+def _definitions(tagged: TaggedStream) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The positions of each long form's first token and end, and of its short form."""
+    offsets = np.array([*definitions(tagged.stream.text)], int).reshape(-1, 4)
+    first, short = (tagged.stream.start.searchsorted(offsets[:, column], "right") - 1 for column in (0, 2))
+    is_sound = (tagged.tag[short] == NAME) & (short - first <= MOST_TOKENS + 1) & (tagged.tag[first] != MARK)
+    # "Exercise group (EG)" is about exercise.
+    end = short - 1 - (tagged.has_lemma(("group", "arm"))[short - 2] & (short - first > 2))
+    return first[is_sound], end[is_sound], short[is_sound]
+
+
+def _meanings(
+    tagged: TaggedStream, keys: Keys, short: np.ndarray, long_keys: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of the abbreviations, and the definition that each follows.
+
+    A document's own definition holds in it. Elsewhere, one holds on which the corpus agrees.
+    """
+    stream, short_keys = tagged.stream, keys(short, short + 1)
+    own: dict[tuple[int, int], int] = {}
+    votes: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    columns = stream.document[stream.line[short]].tolist(), short_keys.tolist(), long_keys.tolist()
+    for number, (document, key, long) in enumerate(zip(*columns, strict=True)):
+        if own.setdefault((document, key), number) == number:
+            votes[key][long].append(number)
+    agreed = {
+        key: numbers[0]
+        for key, by_long in votes.items()
+        if len(numbers := max(by_long.values(), key=len)) >= AGREEMENT * sum(map(len, by_long.values()))
+    }
+    is_slash = stream.among("/") & (tagged.tag == NAME)  # the "CNN" of "CNN/Daily Mail" is no network
+    is_acronym = (tagged.case == ACRONYM)[stream.token] & (tagged.tag == NAME)
+    uses = np.flatnonzero(is_acronym & ~before(is_slash) & ~after(is_slash))
+    uses = uses[np.isin(keys(uses, uses + 1), short_keys)]
+    pairs = zip(stream.document[stream.line[uses]].tolist(), keys(uses, uses + 1).tolist(), strict=True)
+    meant = np.array([own.get(pair, agreed.get(pair[1], -1)) for pair in pairs], int)
+    return uses[meant >= 0], meant[meant >= 0]

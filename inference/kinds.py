@@ -108,8 +108,8 @@ def _share_of_documents(pairs: Pairs, flags: np.ndarray) -> np.ndarray:
     return (totals / np.bincount(pairs.family).clip(1)[:, None])[pairs.family]
 
 
-def _is_repeated_in_brief(pairs: Pairs, kind: np.ndarray) -> np.ndarray:
-    """Pairs such as "the women" in a document that has "postmenopausal women" in the same row."""
+def _is_redundant(pairs: Pairs, kind: np.ndarray) -> np.ndarray:
+    """Pairs such as "women" in a document that has "postmenopausal women" in the same row."""
     keys = (pairs.document * (kind.max() + 1) + kind) * (pairs.head.max() + 1) + pairs.head
     return pairs.is_bare & np.isin(keys, keys[~pairs.is_bare])
 
@@ -118,7 +118,7 @@ def _entries(rows: RowSet, index: ConceptIndex, pairs: Pairs, posterior: np.ndar
     stream, line = index.tagged.stream, index.line
     kind, in_text = posterior.argmax(1), stream.sentence[line] >= 0
     is_entry = (kind > 0) & (np.bincount(pairs.of_mention, in_text) > 0)
-    is_entry &= ~_is_repeated_in_brief(pairs, np.where(is_entry, kind, 0))
+    is_entry &= ~_is_redundant(pairs, np.where(is_entry, kind, 0))
     evidence = (rows.weights - rows.weights[0]).T
     salience = (pairs.cues @ evidence)[np.arange(len(kind)), kind] + 0.1 * np.log(pairs.mentions)  # breaks ties
     chosen = np.flatnonzero(is_entry)

@@ -24,7 +24,9 @@ BEFORE_VERBS = word_set("we i they it can could may might must will would should
 CONNECTIVES = word_set("""using including following receiving undergoing comparing regarding according containing
     involving consisting resulting showing suggesting indicating having achieving providing taking evaluating assessing
     compared based used given like plus minus et al etc alone""")
-ENDS_OF_MODIFIERS = word_set("level scale term dose line stage risk grade group arm quality intensity free up world")
+ENDS_OF_MODIFIERS = word_set(
+    "level scale term dose line stage risk grade group arm quality intensity free up world value year effectiveness"
+)
 IRREGULAR_PLURALS = {
     "women": "woman", "men": "man", "children": "child", "mice": "mouse", "corpora": "corpus", "criteria": "criterion",
     "indices": "index", "matrices": "matrix", "teeth": "tooth", "feet": "foot", "larvae": "larva", "taxa": "taxon",
@@ -44,7 +46,7 @@ MODIFIERS = word_set("""new novel recent previous prior current present existing
     baseline cumulative initial subsequent standard basic vanilla traditional conventional pretrained challenging""")
 # Dropped from the end of a phrase after any noun: "the exercise group" is about exercise.
 HEADS = word_set("""group arm patient participant subject recipient intervention program level score subscale dataset
-    corpus benchmark task problem metric condition session regimen""")
+    corpus benchmark task problem metric condition session regimen efficacy""")
 # Dropped only after a name or a technical term: "LSTM model", but "language model".
 HEADS_OF_NAMES = HEADS | word_set("""model method algorithm approach system framework architecture technique toolkit
     package tool set data test training development dev validation evaluation shared challenge measure value point
@@ -60,20 +62,22 @@ VAGUE = (MODIFIERS | HEADS_OF_NAMES | UNITS | NUMBERS) | word_set("""ability abs
     function future gain goal hand help high hypothesis idea impact implementation importance improvement incidence
     increase individual influence information input insight instance interest introduction issue item kind lack
     limitation line list literature low majority management manner material measurement methodology need note number
-    objective observation occurrence option order outcome output overall pair paper parameter part participation people
-    percentage period person phase place population practice presence prevalence prevention primary procedure process
-    profile proportion protocol purpose quality question range rate ratio reason reduction reference relation
-    relationship report research researcher respect review risk role sample scenario scheme secondary section series
-    setting setup severity side site situation size solution source split stage state status step strategy study success
-    sum support table target term thing time trend trial type unit usage variable variant variation variety version view
-    way work clinical general relative related automatic human manual empirical extensive statistical agent medication
-    care activity confidence interval ci hazard hr odds or rr sd se p n randomization enrollment entry no adding link
+    objective occurrence option order outcome output overall pair paper parameter part participation people percentage
+    period person phase place population practice presence prevalence prevention primary procedure process profile
+    proportion protocol purpose quality question range rate ratio reason reduction reference relation relationship
+    report research researcher respect review risk role sample scenario scheme secondary section series setting setup
+    severity side site situation size solution source split stage state status step strategy study success sum support
+    table target term thing time trend trial type unit usage variable variant variation variety version view way work
+    clinical general relative related automatic human manual empirical extensive statistical agent medication care
+    activity confidence interval ci hazard hr odds odd or rr sd se p n randomization enrollment entry no adding link
     schedule controlled safety meaning eq eqn sec sequence representation prediction document testing modeling learning
-    error control grade night rest superiority interaction range user sentence word token january february march april
-    may june july august september october november december abstract appendix""")
+    error grade night rest superiority interaction range user sentence word token january february march april may june
+    july august september october november december abstract appendix""")
 # These name something only with a modifier: "word embeddings", "hate speech detection".
 TOO_BROAD = word_set("""embedding classifier encoder decoder attention annotation detection classification generation
-    identification extraction recognition regularization optimization abundance mechanism""")
+    identification extraction recognition regularization optimization abundance mechanism length blood plasma serum
+    power significance favor response exposure shift decline impairment sign symptom likelihood maintenance intake
+    health delivery discharge cessation tolerability feasibility ii iii iv gender sex age correction induction""")
 
 
 @functools.cache

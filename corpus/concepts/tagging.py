@@ -98,7 +98,7 @@ class TaggedStream:
         """Of the words that the lexicon lacks, nouns often end a phrase and adjectives hardly ever do."""
         stream, tag = self.stream, self.tag
         is_open = ~self.is_known[stream.token] & one_of(tag, NOUN, ADJECTIVE)
-        is_final = is_open & after(one_of(tag, FUNCTION, MARK, PARTICIPLE, NUMBER))
+        is_final = is_open & after(one_of(tag, FUNCTION, MARK, PARTICIPLE, NUMBER) | self.has_lemma(("group", "arm")))
         finals = np.bincount(stream.token[is_final], minlength=len(stream.written))
         is_noun = finals + 2 * (self.usual_tag == NOUN) > _PHRASE_FINAL * (stream.counts + 2)
         tag[is_open] = np.where(is_noun, NOUN, ADJECTIVE)[stream.token[is_open]]
@@ -128,7 +128,9 @@ class TaggedStream:
 
         is_adjective = (tag == PARTICIPLE) & (before_noun | (right == GERUND))
         is_adjective &= after_modifier | (left == NUMBER) | after_preposition | opens
-        is_adjective |= stream.among(["no"]) & self._follows(("or", "versus", "vs"))  # "or no surgery" is an arm
+        is_adjective |= stream.among(["no"]) & self._follows(
+            ("or", "and", "with", "versus", "vs")
+        )  # "or no surgery" is an arm
         tag[is_verb], tag[is_noun], tag[is_adjective] = VERB, NOUN, ADJECTIVE
 
     def _drop_cited_authors(self, is_year: np.ndarray) -> None:

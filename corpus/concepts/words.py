@@ -18,6 +18,7 @@ _TAGS = {"NN": NOUN, "JJ": ADJECTIVE, "VB": VERB, "VBN": PARTICIPLE, "VBD": PART
 _TAGS |= {"IN": FUNCTION, "MD": FUNCTION, "CC": FUNCTION}
 _ENDINGS = re.compile(r"(?:(?P<VBN>ed)|(?P<VBG>ing)|(?P<RB>[^p]ly)|(?P<JJ>al|ic|ive|ous|ar|[ao]ry|ble|nt|ine))$")
 _QUANTITY = re.compile(r"[\d.,:-]+(?:st|nd|rd|th|[a-z]|(?:mg|kg|ml|gy|fold|hour|day|week|month|year|min|item|arm).*)?")
+_IDENTIFIER = re.compile(r"\d{6}")  # as of a trial's registration
 _MIXED = re.compile(r"[^\W_][A-Z]|[^\W\d_]-?\d|\d-?[A-Z]")
 _PLURAL_ENDINGS = (("ies", "y"), ("s", ""), ("es", ""), ("ses", "sis"))
 
@@ -54,7 +55,8 @@ class WordReader:
         if not written[0].isalnum() or not word:
             return Word("" if written in "/-" else written, written, MARK)
         *parts, last = word.split("-")
-        if _QUANTITY.fullmatch(word) or (parts and parts[0] in english.NUMBERS and last in english.QUANTITIES):
+        is_spelled_out = bool(parts) and parts[0] in english.NUMBERS and last in english.QUANTITIES
+        if is_spelled_out or _QUANTITY.fullmatch(word) or _IDENTIFIER.search(word):
             return Word("".join([*parts, last]), "#", NUMBER)
         lemma, last, tag, _, is_plural, is_known, may_be_verb, _ = self._simple(last)
         case = ACRONYM if _MIXED.search(written) else CAPITALIZED if written[0].isupper() else LOWER

@@ -148,11 +148,12 @@ RESEARCH_ROWS = RowSet(
             average precision = mean average precision, AUC = area under the curve = area under the ROC curve,
             RMSE = root mean square error = root mean squared error"""),
     ),
-    noise={2: """X:parameter|size|dimension|vector|matrix|epoch|batch|unit|state|layer|weight|length|probability|
-        distribution|node|label|tag|rate|loss, X be set, set X to, X =,
+    noise={2: """X:observation|control|parameter|size|dimension|vector|matrix|epoch|batch|unit|state|layer|weight|
+        length|probability|distribution|node|label|tag|rate|loss, X be set, set X to, X =,
         X~molecular|underlying|possible|potential|further|detailed"""},
 )  # fmt: skip
 
+_DISORDERS = "cancer|carcinoma|disease|disorder|syndrome|failure|injury|infection|*itis"
 _ARM = {  # what is true of both arms of a trial
     1.5: """X group|arm, assign|randomize|allocate to X, treat with X, X # mg|g|gy, mg of X, X @echo,
         X intervention|program|therapy|treatment""",
@@ -160,6 +161,7 @@ _ARM = {  # what is true of both arms of a trial
         X:therapy|*therapy|training|program|intervention|block|supplementation""",
     0.5: "X @technical, X @title",
     -0.7: "X @once, X @plural",
+    -3: f"X:{_DISORDERS}",
 }
 TRIAL_ROWS = RowSet(
     "trials",
@@ -168,9 +170,9 @@ TRIAL_ROWS = RowSet(
             4: """patient|woman|man|adult|child|people|individual|survivor|participant|subject|adolescent|infant|
                 person with X, X:woman|man|adult|child|survivor|adolescent|infant|volunteer|outpatient|inpatient|
                 student|veteran|smoker|mother|resident|worker|neonate|girl|boy|nurse|athlete""",
-            3: "X patient|survivor, diagnose with X, after|during|following|undergoing X @title",
-            2: """X be randomize|enrol|recruit|assign|include, X:cancer|carcinoma|disease|disorder|syndrome|*itis,
-                patient|woman|child|adult undergo X""",
+            3: """X patient|survivor, treatment of X @title, diagnose with X,
+                after|during|following|undergoing X @title""",
+            2: f"X be randomize|enrol|recruit|assign|include, X:{_DISORDERS}, patient|woman|child|adult undergo X",
             1: "X @echo, X @data, treatment|therapy|surgery of|for X, in|for X @title, X who",
         }, share=0.05, requires=""),
         Kind("intervention", {
@@ -179,25 +181,29 @@ TRIAL_ROWS = RowSet(
                 comparison|evaluation|role|use of X @title""",
             2: """X ... versus|vs|compared @title, ^|:|[ X @title, X for|in|on|to|improve|reduce|prevent @title,
                 with or|and without X, X or placebo""",
-            1.1: """X versus|vs, effect|efficacy|effectiveness|addition|safety of X, X be effective|safe|superior,
+            1.1: """X versus|vs, X @conclusion, plus|adding X @title, of X @title,
+                effect|efficacy|effectiveness|addition|safety of X, X be effective|safe|superior,
                 X improve|reduce|prevent""",
             -2: """after|during|following|undergoing|receiving X @title, on X @title, in X @title,
-                prevent|reduce|improve|prevention|treatment X, prevention|treatment|risk of X""",
-        }, share=0.04),
+                prevent|reduce|improve|prevention|treatment X, prevention|treatment|risk of X, X of @title""",
+        }, share=0.055),
         Kind("comparator", {
             **_ARM,
             7: "X @comparator_term",
+            3: "X:control group|arm|condition, X:'controls",
             4: """versus|vs X @title, compared with|to X @title, comparing|comparison ... with|to|and X @title,
-                X:sham|saline|control|care|observation, X~no""",
+                X:sham|saline|care|observation, X:control @word, assign|randomize|allocate|compare|versus ... X~no""",
             2.5: """versus|vs X, than X, assign|randomize|allocate|receive ... or X,
-                superior|inferior|noninferior|non-inferior|relative to X, X alone, X ( control, or X @title,
-                X with or|and without""",
+                superior|inferior|noninferior|non-inferior|relative to X, X alone|only, compare ... with X, X ( control,
+                without X @title, or X @title, X with or|and without""",
             1.6: """compared with|to X, than with|in|for X, X~standard|conventional|routine|usual,
-                between ... and X group|arm""",
+                between ... and X group|arm, comparing|comparison|comparative ... and X, % with|for|in X,
+                X plus placebo""",
+            -2: "X ... versus|vs @title",
         }, share=0.03, terms="""placebo = placebo-controlled = placebo control,
             usual care = usual care control = care as usual, treatment as usual, standard care = standard of care,
             standard treatment, wait-list = waiting list = wait-list control = waiting-list control = wait-listed,
-            no treatment, no intervention, control group = control arm = control condition"""),
+            no treatment, no intervention"""),
         Kind("outcomes", {
             4: "outcome|endpoint|point|measure be|include|: X, X be primary|secondary",
             2.5: """X @finding, X:survival|mortality|recurrence|toxicity|event|life|response|pain|death|stay|remission|
@@ -209,8 +215,9 @@ TRIAL_ROWS = RowSet(
                 X ( p|hr|hazard|or|rr|#, effect|impact ... on X, X occur|improve|increase|decrease,
                 X:scale|inventory|questionnaire|index|rate|score|time, outcome|endpoint ... X""",
             0.7: "X @evaluation, X @conclusion, assess|measure X, X score|level|rate, X ... %",
-            -1.5: "X group|arm, receive|undergo X",
-        }, share=0.2, terms="adverse events = adverse effects = side effects, serious adverse events, quality of life"),
+            -1.5: "X group|arm, receive|undergo X, X~no",
+        }, share=0.23, terms="""adverse events = adverse effects = side effects, serious adverse events,
+            quality of life, length of stay = hospital stay = length of hospital stay = hospital length of stay"""),
         Kind("design", {12: "X @design_term"}, terms="""randomized = randomly assigned = randomly allocated =
             randomization = randomly divided = random assignment, double-blind = double-blinded = double-masked,
             single-blind = single-blinded = assessor-blinded = assessor-blind, open-label, crossover,
@@ -222,7 +229,8 @@ TRIAL_ROWS = RowSet(
             quasi-experimental"""),
     ),
     noise={4: """X:analysis|test|regression|model|interval|ratio|range|deviation|difference|variance|age|hospital|
-        center|registration|study|trial|'effect|strategy"""},
+        center|registration|group|arm|period|phase|parameter|data|board|committee|consent|rat|mouse|study|trial|'effect|
+        strategy"""},
     signs=(
         r"\b(?:patients|participants|women|men|children|infants|adults|subjects|volunteers)\b",
         r"\b(?:randomi[sz]ed|randomly (?:assign|allocat|divid)|placebo|trial\b|cohort|double-blind)",

@@ -22,8 +22,6 @@ from .results.distributions import DocumentTopics
 from .results.evidence import EvidenceMatrix
 from .results.learned import Learned
 from .summarize import METHODS, compare_groups
-from .summarize.evidence.entries import Entries
-from .summarize.evidence.matrix import evidence_matrix
 from .summarize.selection.baselines import BASELINES
 from .summarize.statistics import make_design
 
@@ -71,8 +69,6 @@ def compare(source: Corpus | Fit | Any, **options: Any) -> Comparison:
         settings=_settings(corpus, fit, seed, redundancy) | {"aspects": describe(rows.request)},
         **summary,
     )
-    entries = rows.kinds and Entries(corpus, rows.kinds, rows.aspects, None)
-    record = replace(record, matrix=record.matrix or evidence_matrix(corpus, entries, rows.aspects))
     notices = [*corpus.notices, *rows.notices, *record.notices]
     return Comparison._from_record(
         replace(record, notices=notices, matrix=_with_probabilities(record.matrix, rows)), fit=fit, corpus=corpus

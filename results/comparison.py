@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, asdict, dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -221,7 +221,7 @@ class WordRates:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A comparative summary. `rates`, `contexts`, `forms`, `sentence_rows` and `matrix` are not in `to_dict`."""
+    """A comparative summary. `to_dict` leaves out what only reports and DataFrames need."""
 
     groups: list[Group]
     common: Common
@@ -232,10 +232,11 @@ class Comparison:
     rates: WordRates | None = field(default=None, repr=False, compare=False)  # rows follow `groups`
     # For each word of `rates`, a few sentences that use it; each names its own group.
     contexts: Mapping[str, list[Sentence]] = field(default_factory=dict, repr=False, compare=False)
-    _: KW_ONLY  # so that the `fit` of `differentia.Comparison` keeps its place
     aspects: list[Aspect] = field(default_factory=list)  # the comparison table's rows
     subjects: list[Subject] = field(default_factory=list)
-    # For each of the corpus's sentences, an index into `aspects`, or -1.
+    # The names of `aspects`, then of the sentences' rows that rows of concepts displaced.
+    row_names: list[str] = field(default_factory=list, repr=False, compare=False)
+    # For each of the corpus's sentences, an index into `row_names`, or -1.
     sentence_rows: np.ndarray | None = field(default=None, repr=False, compare=False)
     # For each word of `rates`, the written forms that are counted as it, with each group's uses in a sample.
     forms: Mapping[str, Mapping[str, list[int]]] = field(default_factory=dict, repr=False, compare=False)

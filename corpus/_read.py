@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -51,12 +50,6 @@ def prepare(source: Any, path: str | os.PathLike[str], **options: Any) -> Corpus
     with contextlib.closing(Spool(target)) as spool:
         _read(source, options, spool).save(target)
     return Corpus(**vars(serialize.load(target)))
-
-
-def read_mapped(source: Any, **options: Any) -> Corpus:
-    """As `read`, but memory-mapped from temporary files that have no names, and so go when the process ends."""
-    with contextlib.closing(Spool(Path(tempfile.gettempdir(), "corpus"))) as spool:
-        return _read(source, options, spool)
 
 
 def stream_documents(source: Any, skipped: list[Skipped] | None = None, **options: Any) -> Iterator[Document]:

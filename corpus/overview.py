@@ -1,5 +1,6 @@
 """What a corpus holds, as plain data."""
 
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from .corpus import Corpus
 from .errors import InputError
 from .sources.fields import list_names
+from .storage.local_paths import without_folders
 from .text import clean
 from .text.citations import without_back_matter
 
@@ -14,7 +16,7 @@ _COMMON_WORDS = 20
 
 
 def overview(corpus: Corpus) -> dict[str, Any]:
-    """Sizes, the commonest words, and all that was left out or is in doubt."""
+    """Return the sizes, the commonest words, and all that was left out or is in doubt."""
     sentences, size = corpus.sentences, len(corpus.groups)
     sentence_groups = corpus.group_ids[sentences.document]
     columns = {
@@ -35,14 +37,14 @@ def overview(corpus: Corpus) -> dict[str, Any]:
         "commonest_words": [corpus.vocabulary[index] for index in commonest],
         "fields": corpus.documents.field_names(),
         "duplicates": [{"document": repeat, "of": first} for repeat, first in corpus.duplicates],
-        "skipped": [{"source": item.source, "reason": item.reason} for item in corpus.skipped],
-        "notices": corpus.notices,
-        "settings": corpus.settings,
+        "skipped": without_folders([asdict(item) for item in corpus.skipped], corpus.groups),
+        "notices": without_folders(corpus.notices, corpus.groups),
+        "settings": without_folders(corpus.settings, corpus.groups),
     }
 
 
 def document_view(corpus: Corpus, name: str) -> dict[str, Any]:
-    """One document's cleaned text and sentences."""
+    """Return one document's cleaned text and sentences."""
     index = _find_document(corpus, name)
     document, sentences = corpus.documents[index], corpus.sentences
     return {
@@ -68,9 +70,10 @@ def document_view(corpus: Corpus, name: str) -> dict[str, Any]:
 
 
 def _find_document(corpus: Corpus, name: str) -> int:
-    """By its id, else its position from 1, else a part of its id, title or path."""
+    """Find a document by its id, else its position from 1, else a part of its id, title or path."""
     labels = [corpus.documents.description(index)[:3] for index in range(len(corpus.documents))]
-    found = [index for index, (document, _, source) in enumerate(labels) if name in (document, source)]
+    path = without_folders(name, corpus.groups)
+    found = [index for index, (document, _, source) in enumerate(labels) if name == document or path == source]
     if not found and name.isdecimal() and 1 <= int(name) <= len(labels):
         return int(name) - 1
     for part in range(3):

@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 SIGNIFICANCE = 0.05
-NOT_SHOWN_TO_DIFFER = "These groups are not shown to differ"
 
 
 @dataclass(frozen=True)
@@ -39,16 +38,16 @@ class Separation:
         """The result in one sentence."""
         if not self.tested:
             return "These groups were found in the texts themselves, so they are described and not tested."
-        p_value = f"(p = {self.p_value:.3f})"
         if self.differ:
-            return f"These groups differ more than shuffled ones {p_value}."
+            return f"These groups differ more than shuffled ones (p = {self.p_value:.3f})."
+        units = f"values of {self.cluster!r}" if self.cluster else "documents"
         if self.testable:
-            units = f"values of {self.cluster!r}" if self.cluster else "documents"
-            return f"{NOT_SHOWN_TO_DIFFER} {p_value}: shuffled {units} often differ as much."
-        if self.cluster:
-            few = f"with only {self.clusters} values of {self.cluster!r}"
-            return f"{NOT_SHOWN_TO_DIFFER} {p_value}: {few}, too few to test, the groups cannot be told from those."
-        return f"{NOT_SHOWN_TO_DIFFER} {p_value}: they have too few documents for the test to tell."
+            reason = f"shuffled {units} often differ as much"
+        elif self.cluster:
+            reason = f"with only {self.clusters} {units}, too few to test, the groups cannot be told from those"
+        else:
+            reason = "they have too few documents for the test to tell"
+        return f"These groups are not shown to differ (p = {self.p_value:.3f}): {reason}."
 
     @property
     def verdict(self) -> str:

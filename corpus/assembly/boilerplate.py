@@ -70,8 +70,8 @@ class BoilerplateFinder:
         names = ["", "0", *words]
 
         @functools.lru_cache(maxsize=100_000)
-        def judge(codes: tuple[int, ...]) -> tuple[bool, bool]:
-            return speaks_of_publishing([names[code] for code in codes], analyzer.is_content)
+        def judge(codes: tuple[int, ...], is_sentence: bool) -> tuple[bool, bool]:
+            return speaks_of_publishing([names[code] for code in codes], is_sentence, analyzer.is_content)
 
         self._judge, random = judge, np.random.default_rng(0)
         shares = SAMPLE_TOKENS / np.minimum(group_tokens.sum(), len(group_tokens) * group_tokens).clip(1)
@@ -105,14 +105,10 @@ class BoilerplateFinder:
 
     def _are_added(self, stream: _Stream, found: _Passages, rows: np.ndarray, documents: np.ndarray) -> np.ndarray:
         """Return which of some passages speak of publishing. Two sentences that do take their neighbours along."""
-        lines = (
-            tuple(stream.words[start:end].tolist())
-            for start, end in zip(found.start[rows], found.end[rows], strict=True)
-        )
-        speaks, has_cue = np.array(list(map(self._judge, lines)), bool).reshape(-1, 2).T
-        sentences = found.sentence[rows]
-        is_sentence = (stream.words[found.start[rows] - 1] == _EDGE) & (stream.words[found.end[rows]] == _EDGE)
-        has_cue = speaks | (has_cue & is_sentence)
+        starts, ends, sentences = found.start[rows], found.end[rows], found.sentence[rows]
+        lines = (tuple(stream.words[start:end].tolist()) for start, end in zip(starts, ends, strict=True))
+        are_sentences = (stream.words[starts - 1] == _EDGE) & (stream.words[ends] == _EDGE)
+        speaks, has_cue = np.array(list(map(self._judge, lines, are_sentences)), bool).reshape(-1, 2).T
         follows = (np.diff(sentences, prepend=-2) <= 1) & (np.diff(documents[sentences], prepend=-1) == 0)
         notices = np.cumsum(~(follows & has_cue & np.roll(has_cue, 1)))
         return speaks | (np.bincount(notices, speaks)[notices] > 1)

@@ -9,16 +9,17 @@ import numpy as np
 
 from ..documents import Document
 from ..sources.fields import encodable
+from .local_paths import without_folders
 
 _CACHED_TEXTS = 8
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str)
 
 
 def describe(document: Document) -> str:
-    """All of a document but its text and group, as the JSON that is stored."""
-    d = document
+    """Return all of a document but its text and group as JSON. It gets saved, so its source names no folders."""
+    d, source = document, without_folders(document.source, [document.group] if document.group else [])
     layout = [d.sections, d.page_labels] if d.sections or d.page_labels else []
-    return encodable(_ENCODER.encode([d.id, d.title, d.source, d.metadata, d.page_starts, *layout]))
+    return encodable(_ENCODER.encode([d.id, d.title, source, d.metadata, d.page_starts, *layout]))
 
 
 def take_rows(values: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

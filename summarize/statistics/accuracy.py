@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import linalg
 
 from .arrays import ranks, renumbered, summing
 from .design import Design
@@ -10,18 +11,16 @@ FOLDS = 5
 MAX_WORK = 4_000_000  # nonzero counts x groups; a larger corpus gives a sample of each group
 MIN_DOCUMENTS = 10  # of a group, in that sample
 MAX_CLASSES = 100
-RIDGE = 1.0  # times the mean squared length of a centred vector
 STEPS = 8  # of conjugate gradients, after which the assignments hardly change
 
 
 def unit_vectors(counts: sparse.csr_array) -> sparse.csr_array:
-    """Return square-root counts x idf, each row of length 1. No row may be empty."""
+    """Return square-root counts x idf, each row of length 1. An empty row stays empty."""
     frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
     values = np.sqrt(counts.data) * np.log1p(counts.shape[0] / np.maximum(frequencies, 1))[counts.indices]
-    norms = np.sqrt(np.add.reduceat(values**2, counts.indptr[:-1]))
-    return sparse.csr_array(
-        (values / np.repeat(norms, np.diff(counts.indptr)), counts.indices, counts.indptr), counts.shape
-    )
+    rows = np.repeat(np.arange(counts.shape[0], dtype=np.int32), np.diff(counts.indptr))
+    values /= np.sqrt(np.bincount(rows, values**2))[rows]
+    return sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
 
 
 def held_out_accuracy(
@@ -72,20 +71,18 @@ def _assign(train: sparse.csr_array, groups: np.ndarray, weights: np.ndarray, te
     """Predict the groups of `test` by weighted ridge regression, solved in its dual by conjugate gradients."""
     shares = (weights / weights.sum()).astype(np.float32)
     roots, mean = np.sqrt(shares * len(shares))[:, None], shares @ train
-    ridge = RIDGE * max(1 - float(mean @ mean), 1e-4)
-
-    def coefficients(duals: np.ndarray) -> np.ndarray:
-        return train.T @ (roots * duals) - np.outer(mean, (roots * duals).sum(0))
+    ridge = max(1 - float(mean @ mean), 1e-4)  # the mean squared length of a centred vector
 
     targets = np.eye(groups.max() + 1, dtype=np.float32)[groups]
-    residual = roots * (targets - shares @ targets)
-    duals, direction, size = np.zeros_like(residual), residual, (residual**2).sum(0)
-    for _ in range(STEPS):
-        slopes = coefficients(direction)
-        image = roots * (train @ slopes - mean @ slopes) + ridge * direction
-        step = size / np.maximum((direction * image).sum(0), 1e-20)
-        duals, residual = duals + step * direction, residual - step * image
-        size, before = (residual**2).sum(0), size
-        direction = residual + size / np.maximum(before, 1e-20) * direction
-    slopes = coefficients(duals)
-    return (test @ slopes - mean @ slopes).argmax(1)
+
+    def slopes(duals: np.ndarray) -> np.ndarray:
+        weighted = roots * duals.reshape(targets.shape)
+        return train.T @ weighted - np.outer(mean, weighted.sum(0))
+
+    def image(duals: np.ndarray) -> np.ndarray:
+        found = slopes(duals)
+        return (roots * (train @ found - mean @ found)).ravel() + ridge * duals
+
+    system = linalg.LinearOperator((targets.size, targets.size), image, dtype=np.float32)
+    found = slopes(linalg.cg(system, (roots * (targets - shares @ targets)).ravel(), maxiter=STEPS)[0])
+    return (test @ found - mean @ found).argmax(1)

@@ -20,7 +20,7 @@ class SamplingUnits(NamedTuple):
     of_document: np.ndarray
     groups: np.ndarray  # a value a unit
     blocks: np.ndarray
-    span_strata: bool  # then the blocks do not hold the strata equal, and each stratum's mean must be subtracted
+    span_strata: bool  # some cluster does, so blocks alone do not hold strata equal: their means must be subtracted
 
     @property
     def averaging(self) -> sparse.csr_array:
@@ -112,17 +112,19 @@ class Design:
     def units(self) -> SamplingUnits:
         """A unit is a document, or all that a cluster has in one group.
 
-        A cluster that is in several groups is compared with itself, so it is a block of its own.
+        A cluster that is in several groups is compared with itself, so it is a block of its own. Units that are in
+        several strata make one more block, with all the others if they are the majority.
         """
         strata = np.zeros(len(self.group_ids), np.int64) if self.strata is None else self.strata
         if self.clusters is None:
             return SamplingUnits(np.arange(len(strata)), self.group_ids, strata, False)
         _, firsts, of_document = np.unique(renumbered(self.clusters, self.group_ids), True, True)
         clusters = self.clusters[firsts]
-        span_strata = bool((strata != strata[firsts][of_document]).any())
+        spans = np.bincount(of_document, strata != strata[firsts][of_document]) > 0
         in_several = np.bincount(clusters)[clusters] > 1
-        blocks = np.where(in_several, -1 - clusters, 0 if span_strata else strata[firsts])
-        return SamplingUnits(of_document, self.group_ids[firsts], renumbered(blocks), span_strata)
+        blocks = np.where(in_several, -2 - clusters, np.where(spans | (spans.mean() > 0.5), -1, strata[firsts]))
+        crosses = len(np.unique(renumbered(self.clusters, strata))) > len(np.unique(clusters))
+        return SamplingUnits(of_document, self.group_ids[firsts], renumbered(blocks), crosses)
 
     @cached_property
     def unit_counts(self) -> np.ndarray:

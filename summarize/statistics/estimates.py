@@ -24,11 +24,6 @@ class Estimates(NamedTuple):
     other_uses: np.ndarray
     ratio: np.ndarray  # NaN where the others never use the term
 
-    def backed_by(self, whole: "Estimates") -> "Estimates":
-        """Let the whole text's q-value count for a term whose interval in this part of the text is above 0."""
-        q_values = np.where(self.low > 0, np.minimum(self.q_value, whole.q_value), self.q_value)
-        return self._replace(q_value=np.minimum(2 * q_values, 1))  # Bonferroni, for two tests
-
     def words(self, names: Iterable[str]) -> list[Word]:
         """Return a record for each term."""
         *columns, ratios = (column.tolist() for column in self)

@@ -116,7 +116,7 @@ def listed(names: Sequence[str]) -> str:
 
 
 def __getattr__(name):  # type: ignore[no-untyped-def]
-    if name not in ("make_design", "clusters_of", "adjusted_fields"):
+    if name not in ("clusters_of",):
         raise AttributeError(name)
     from . import planning
 

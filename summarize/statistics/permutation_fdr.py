@@ -19,14 +19,14 @@ PERMUTATIONS = 1000
 EXCERPT = 0.3  # of a short unit
 EXPECTED_USES = 2.0  # a frequent word gets shorter excerpts, or every one would hold it
 VARIANCE_OFFSET = 0.03  # added to each word's variance, as SAM's s0
-LEAST_STATISTIC = 1.5
-MARGIN, FEW = 1.5, 18
+MIN_STATISTIC = 1.5
+MARGIN, FEW = 1.5, 18  # q-values are raised by this factor at so many units, and by more beyond
 
 
 def permutation_q_values(
     design: Design, counts: sparse.csr_array, sizes: np.ndarray, against: int | None, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the words tested, and their groups x words q-values.
+) -> np.ndarray:
+    """Return groups x words q-values.
 
     A q-value is the mean number of words whose statistic is as high under permutation, over the number observed.
     """
@@ -45,20 +45,22 @@ def permutation_q_values(
         repeats[kind] += 1
         observed[group] = contrasts[kind].statistics(own[None])[0]
 
-    levels = np.sort(observed[observed > LEAST_STATISTIC])
+    levels = np.sort(observed[observed > MIN_STATISTIC])
+    q_values = np.ones((design.num_groups, counts.shape[1]))
     if not len(levels):
-        return words, np.ones(observed.shape)
+        return q_values
     by_chance = np.zeros(len(levels))
     for kind, contrast in contrasts.items():
         permuted = contrast.statistics(contrast.own[permutations(contrast.blocks, PERMUTATIONS, random)])
-        high = np.sort(permuted[permuted > LEAST_STATISTIC * 0.99])
+        high = np.sort(permuted[permuted > MIN_STATISTIC * 0.99])
         by_chance += repeats[kind] * (len(high) - np.searchsorted(high, levels * (1 - 1e-4)))  # a tie counts against
     reached = len(levels) - np.searchsorted(levels, levels)
     # A word has Benjamini-Hochberg's q-value to try as well, so this one may not spend the whole rate, and spends less
     # as more units give the other its power.
     margin = MARGIN * max(len(values) / FEW, 1) ** 0.5
     q = np.minimum.accumulate(np.minimum(margin * (by_chance / reached + 1) / (PERMUTATIONS + 1), 1))
-    return words, np.where(observed > LEAST_STATISTIC, q[np.searchsorted(levels, observed)], 1)
+    q_values[:, words] = np.where(observed > MIN_STATISTIC, q[np.searchsorted(levels, observed)], 1)
+    return q_values
 
 
 def _in_excerpts(design: Design, counts: sparse.csr_array, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

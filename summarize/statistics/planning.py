@@ -205,9 +205,5 @@ def _check_overlap(corpus: Corpus, design: Design, against: int | None) -> None:
         raise InputError(f"{listed(alone)}: no overlap with {other} in {fields}, so it cannot be adjusted")
 
 
-def adjusted_fields(adjust: Adjust) -> list[str]:
-    return _fields(None, adjust)
-
-
 def clusters_of(corpus: Corpus, name: str, notices: list[str]) -> np.ndarray | None:
     return _clustered(Design(corpus.group_ids, len(corpus.groups)), corpus, name, notices).clusters

@@ -20,9 +20,6 @@ class TermStatistics:
         counts: Documents x terms.
         sizes: Each document's number of words, by which its counts are divided. Documents of size 0 take no part.
         against: The group that the others are compared with, in place of all the rest.
-        passed_over: If the terms were chosen for telling the groups apart, the documents x candidates counts of
-            those that they were chosen from, so that the q-values allow for the choice.
-        few: Up to this many sampling units, a term is also tested by `permutation_q_values`.
     """
 
     def __init__(
@@ -31,18 +28,15 @@ class TermStatistics:
         counts: sparse.csr_array,
         sizes: np.ndarray,
         against: int | None = None,
-        passed_over: sparse.csr_array | None = None,
         seed: int = 0,
-        few: int = MAX_UNITS,
     ) -> None:
         self.observed = GroupRates(counts, sizes, design.group_ids, design.num_groups)  # as counted in every document
         self._is_tested = np.bincount(design.group_ids, design.tested, design.num_groups) > 0
         self._by_unit = self.observed
         if not (used := (sizes > 0) & (design.tested | ~self._is_tested[design.group_ids])).all():
             design, counts, sizes = design.subset(used), counts[used], sizes[used]
-            passed_over = None if passed_over is None else passed_over[used]
         self.design, self.counts, self.sizes = design, counts, sizes.astype(np.float64)
-        self.against, self._passed_over, self._seed, self._few = against, passed_over, seed, few
+        self.against, self._seed = against, seed
         if design.clusters is not None:
             add, groups = summing(design.units.of_document), design.units.groups
             self._by_unit = GroupRates(add @ counts, add @ self.sizes, groups, design.num_groups, clustered=True)
@@ -67,8 +61,6 @@ class TermStatistics:
         low, high = ratio.interval()
         return Estimates(ratio.score, low, high, q[terms], documents, uses, other_documents, other_uses, ratio.observed)
 
-    figures = estimates
-
     def rates(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return groups x terms: the rates, with any strata held equal, and the standard errors of their logs."""
         groups = range(self.design.num_groups)
@@ -83,7 +75,8 @@ class TermStatistics:
         """For each group, the Benjamini-Hochberg q-values of the terms that it uses, over all terms in all groups.
 
         A term's p-value is the larger of two. The permutation test needs no model of bursts, but also reacts to
-        documents that only differ in length; the test of equal rates does not.
+        documents that only differ in length; the test of equal rates does not. Small groups get a second
+        q-value from `permutation_q_values`, and the smaller counts.
         """
         design, counts = self.design, self.counts
         used = [self._by_unit.used(group) for group in range(design.num_groups)]
@@ -95,14 +88,10 @@ class TermStatistics:
             np.maximum(tests.against(group, self.against).p_values(group, terms), p) if len(terms) else p
             for group, (terms, p) in enumerate(zip(used, by_rates, strict=True))
         ]
-        candidates = counts.shape[1] + (0 if self._passed_over is None else self._passed_over.shape[1])
-        flat = benjamini_hochberg(np.concatenate(p_values), max(np.sum(design.unit_counts > 1), 2) * candidates)
+        flat = benjamini_hochberg(np.concatenate(p_values), max(np.sum(design.unit_counts > 1), 2) * counts.shape[1])
         found = np.split(flat, np.cumsum([len(p) for p in p_values])[:-1])
-        if len(design.units.groups) <= self._few and design.unit_counts.max() > 1:
-            every = counts if self._passed_over is None else sparse.hstack([counts, self._passed_over], format="csr")
-            tested, by_group = permutation_q_values(design, every, self.sizes, self.against, self._seed)
-            for q, terms, p, own in zip(found, used, by_rates, by_group, strict=True):
-                permuted = np.ones(candidates)
-                permuted[tested] = own
-                np.minimum(q, np.maximum(permuted[terms], p), out=q)
+        if len(design.units.groups) <= MAX_UNITS and design.unit_counts.max(initial=0) > 1:
+            permuted = permutation_q_values(design, counts, self.sizes, self.against, self._seed)
+            for q, terms, p, own in zip(found, used, by_rates, permuted, strict=True):
+                np.minimum(q, np.maximum(own[terms], p), out=q)
         return found

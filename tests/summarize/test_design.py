@@ -10,7 +10,7 @@ from scipy import sparse, stats
 from differentia.corpus import Corpus, read
 from differentia.corpus.errors import InputError
 from differentia.summarize import Recipe, compare_groups, make_task, word_statistics
-from differentia.summarize.selection.term_values import Weights
+from differentia.summarize.selection.reference import ReferenceModel
 from differentia.summarize.statistics import Design, TermStatistics, make_design, renumbered, separation
 
 WORDS = 150
@@ -154,7 +154,7 @@ def test_words_and_sentences_follow_the_adjustment():
     assert (plain.words[0].word, first.words[0].word) == ("telegrams", "herons")
     terms = np.sort(corpus.word_ids("herons telegrams"))
     tasks = make_task(corpus, adjust=False), make_task(corpus, adjust="year")
-    before, after = (Weights(task, Recipe()).distinctive(corpus.group_index("a"), terms)[:, 0] for task in tasks)
+    before, after = (ReferenceModel(task, Recipe()).values(corpus.group_index("a"), terms)[:, 0] for task in tasks)
     assert before[1] > before[0] and after[1] < after[0]  # what a sentence gains by each
     assert [entry.word for entry in first.words if entry.q_value < 0.05] == ["herons"]
 

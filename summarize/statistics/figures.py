@@ -1,2 +1,0 @@
-from .estimates import Estimates as Figures  # noqa: F401
-from .terms import TermStatistics  # noqa: F401

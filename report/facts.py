@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from .sections import Block, Section
+from .sections import OutlineBlock, Section
 
 Mark = Literal["same", "shared", "disputed", "added", "dropped"]
 
@@ -17,14 +17,13 @@ class Wording:
     source: str
     place: tuple[int, int] | None = None  # the document and sentence that a page links to
     sign: str = "-"  # its bullet in plain text
-    warnings: Sequence[str] = ()
     notes: Sequence[str] = ()
     citations: Sequence[str] = ()  # to copy it with, if not `source`; an altered sentence has the old and the new
     folded: str = ""  # stands in its place, until a page's reader opens it
 
 
 @dataclass(frozen=True)
-class Wordings(Block):
+class Wordings(OutlineBlock):
     wordings: Sequence[Wording]
     side_by_side: bool = False
 

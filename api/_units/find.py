@@ -4,11 +4,12 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from scipy import sparse
 
 from .._results import Units
 from .._version import __version__
@@ -23,10 +24,12 @@ from ..summarize.units.closest_pair import MOST_SIMILAR, closest_pair
 from ..summarize.units.clusters import THRESHOLD
 from ..summarize.units.collection import Collection
 from ..summarize.units.pyramid import Pyramid
+from ..summarize.units.redline import edited_sentences
 from ..summarize.units.text import piece_matrix, term_matrix
 from .sources import Text, read_texts
 
 if TYPE_CHECKING:
+    from ..inference.units.links import Links
     from ..models import Story
 
 MOST_SENTENCES = 30_000  # in all documents
@@ -96,13 +99,9 @@ def find_units(
     with _shown_progress(progress) as show:
         collection = Collection([text.sentences for text in texts], analyzer)
         if topics is None:
-            from ..inference.units.links import fit_links
-
-            pieces, written = piece_matrix(collection.sentences), [one.text for one in collection.sentences]
-            links = fit_links(
-                pieces, collection.offsets, story=story, arguments=arguments, texts=written, progress=show
-            )
-            found = read_links(collection, links.shared, links.whole, redline)
+            edited = edited_sentences(collection, redline)
+            links = _link(collection, edited, story=story, arguments=arguments, progress=show)
+            found = read_links(collection, links.shared, links.whole, edited is not None or redline)
             settings |= {"model": story.name, "threshold": THRESHOLD, "learned": links.rates}
             settings |= {"arguments": {name: _plain(value) for name, value in arguments.items()}}
         else:
@@ -121,6 +120,20 @@ def find_units(
         redline=found.redline,
     )
     return Units._from_record(record)
+
+
+def _link(collection: Collection, rows: np.ndarray | None, **options: Any) -> "Links":
+    """Fit the story to these sentences, or to all. The tables of links number the sentences of the whole collection."""
+    from ..inference.units.links import fit_links
+
+    size = len(collection.sentences)
+    rows = np.arange(size) if rows is None else rows
+    sentences = [collection.sentences[row] for row in rows]
+    texts = [sentence.text for sentence in sentences]
+    links = fit_links(piece_matrix(sentences), rows.searchsorted(collection.offsets), texts=texts, **options)
+    spread = sparse.eye_array(size, format="csr")[rows]
+    shared, whole = (sparse.csr_array(spread.T @ table @ spread) for table in (links.shared, links.whole))
+    return replace(links, shared=shared, whole=whole)
 
 
 def shared_facts(corpus: Corpus, shortlist: np.ndarray) -> list[list[int]]:

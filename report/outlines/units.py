@@ -6,7 +6,7 @@ from itertools import groupby
 
 from ...results.units import Difference, Edit, Place, Span, Unit, Units
 from ..facts import Fact, Mark, Wording, Wordings
-from ..sections import Block, Columns, Outline, Paragraph, Part, Record, Section, Table
+from ..sections import OutlineBlock, Columns, Outline, Paragraph, Part, Record, Section, TextTable
 from ..wording import count
 
 NOTHING_SHARED = "No fact was found in more than one document."
@@ -38,12 +38,12 @@ def units_outline(units: Units, most: int | None = None) -> Outline:
     """Return the outline, with at `most` this many entries in a list. Versions have their changes and a redline."""
     facts, disputed = numbered_facts(units), len(units.disagreements)
 
-    def listed(numbers: range) -> list[Block]:
+    def listed(numbers: range) -> list[OutlineBlock]:
         return [*(_fact(units, facts[n], n + 1) for n in numbers[:most]), *_left_out(len(numbers), most)]
 
     changes = "Changes" if units.redline else "Disagreements"
     parts = [
-        Part("records", "", [Block(records=list(_records(units)))]),
+        Part("records", "", [OutlineBlock(records=list(_records(units)))]),
         Part("disagreements", changes, listed(range(disputed)), changes),
     ]
     if units.redline:
@@ -103,7 +103,7 @@ def _headline(units: Units) -> Iterator[Paragraph]:
         yield Paragraph(NOTHING_SHARED)
 
 
-def _left_out(size: int, most: int | None) -> list[Block]:
+def _left_out(size: int, most: int | None) -> list[OutlineBlock]:
     if most is None or size <= most:
         return []
     return [Paragraph(f"{size - most:,} more are left out of this page. `--format csv` lists them all.", "note")]
@@ -221,7 +221,7 @@ def _edit(units: Units, edit: Edit) -> Wording:
     )
 
 
-def _own(units: Units, most: int | None) -> list[Block]:
+def _own(units: Units, most: int | None) -> list[OutlineBlock]:
     """What has a likely match elsewhere stands apart, with that match."""
     items: list[tuple[Place, Span | None, list[Place]]]
     items = [(unit.sentences[0], None, unit.maybe) for unit in units.units if unit.weight == 1]
@@ -249,7 +249,7 @@ def _summaries(units: Units) -> Section:
     rows = [
         (s.name, str(len(s.covered)), str(s.weight), f"{s.coverage:.0%}", f"{s.score:.2f}") for s in units.summaries
     ]
-    return Section("Summaries", [Table(_SUMMARY_COLUMNS, rows, records=records)])
+    return Section("Summaries", [TextTable(_SUMMARY_COLUMNS, rows, records=records)])
 
 
 def _records(units: Units) -> Iterator[Record]:

@@ -49,7 +49,7 @@ def read_links(
     """
     chances = pool_evidence(shared, whole, collection.owners)
     chances = chances.maximum(copies(collection.sentences, collection.owners))  # a copy is a unit by definition
-    versions = set() if as_versions is False else find_versions(collection, chances)
+    versions = find_versions(collection, chances) if as_versions is None else set()
     successive = list(pairwise(range(len(collection.offsets) - 1)))
     if successive and (as_versions or versions.issuperset(successive)):
         return _read_versions(collection, chances, successive)

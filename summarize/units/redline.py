@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 from typing import Literal
 
 import numpy as np
@@ -54,6 +54,28 @@ def find_versions(collection: Collection, chances: sparse.csr_array) -> set[tupl
         totals[min(owners[i], other), max(owners[i], other)] += count
     sizes = np.bincount(owners, [len(sentence.stem_pairs) for sentence in sentences])
     return {pair for pair, count in totals.items() if count >= VERSION_SHARE * max(sizes[list(pair)].sum(), 1)}
+
+
+def edited_sentences(collection: Collection, as_versions: bool | None) -> np.ndarray | None:
+    """Return the sentences that need linking, if copied ones alone show that each document revises the one before.
+
+    A sentence that stands once, word for word, in its own and the neighbouring versions needs no link. Each document
+    keeps its first, so that none is empty.
+    """
+    documents = [collection.sentences[start:end] for start, end in pairwise(collection.offsets)]
+    uses = [Counter(sentence.wording for sentence in document) for document in documents]
+    is_copied = np.array(
+        [
+            all(own[sentence.wording] == 1 for own in uses[max(number - 1, 0) : number + 2])
+            for number, document in enumerate(documents)
+            for sentence in document
+        ]
+    )
+    sizes = np.array([len(sentence.stem_pairs) for sentence in collection.sentences])
+    copied, total = (np.bincount(collection.owners, weights) for weights in (sizes * is_copied, sizes))
+    if as_versions is False or len(documents) < 2 or not (copied >= VERSION_SHARE * total.clip(1)).all():
+        return None
+    return np.union1d(np.flatnonzero(~is_copied), collection.offsets[:-1])
 
 
 def match_sentences(collection: Collection, chances: sparse.csr_array, first: int, second: int) -> list[Match]:

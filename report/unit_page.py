@@ -15,7 +15,7 @@ MOST_LISTED = 300  # entries of a list, so that the page of two books stays near
 MOST_SENTENCES = 1000  # past this, the documents show only the sentences that a list refers to
 
 
-class Line(NamedTuple):
+class ShownSentence(NamedTuple):
     """A sentence of a document, or a run of sentences that is left out."""
 
     index: int
@@ -40,16 +40,16 @@ def page_values(units: Units) -> dict[str, Any]:
     cited = {*numbers, *(one.place for block in blocks if isinstance(block, Wordings) for one in block.wordings)}
     is_short = sum(map(len, units.documents)) <= MOST_SENTENCES
 
-    def lines(document: int) -> Iterator[Line]:
+    def lines(document: int) -> Iterator[ShownSentence]:
         places = [(document, index) for index in range(len(units.documents[document]))]
         for is_shown, group in groupby(places, lambda place: is_short or place in cited):
             run = list(group)
             if not is_shown:
-                yield Line(run[0][1], [], [], len(run))
+                yield ShownSentence(run[0][1], [], [], len(run))
                 continue
             for place in run:
                 layers = ("shared", shared[place]), ("disputed", disputed[place])
-                yield Line(place[1], marked(units.documents[document][place[1]], layers), numbers[place])
+                yield ShownSentence(place[1], marked(units.documents[document][place[1]], layers), numbers[place])
 
     title = f"What changed in {count(size, 'version')}" if units.redline else f"What {size:,} documents say"
     return {

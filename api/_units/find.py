@@ -25,8 +25,8 @@ from ..summarize.units.clusters import THRESHOLD
 from ..summarize.units.collection import Collection
 from ..summarize.units.pyramid import Pyramid
 from ..summarize.units.redline import edited_sentences
-from ..summarize.units.text import piece_matrix, term_matrix
-from .sources import Text, read_texts
+from ..summarize.units.text import feature_matrix, term_matrix
+from .sources import NamedText, read_texts
 
 if TYPE_CHECKING:
     from ..inference.units.links import Links
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 MOST_SENTENCES = 30_000  # in all documents
 MOST_CHARACTERS = 20_000  # in one sentence
 SECONDS_BEFORE_BAR = 2.0
-_READING_OPTIONS = ("stop_words", "extra_stop_words", "encoding", "text_field", "sheet")
 
 
 def find_units(
@@ -78,7 +77,8 @@ def find_units(
         stop_words, extra_stop_words, encoding, text_field, sheet: as in `read`.
         **arguments: the story's own, such as `link_rate`.
     """
-    options = {name: value for name, value in locals().items() if name in _READING_OPTIONS and value is not None}
+    reading = {"stop_words": stop_words, "extra_stop_words": extra_stop_words, "encoding": encoding}
+    options: dict[str, Any] = reading | {"text_field": text_field, "sheet": sheet}
     _check_request(preset, topics, seed)
     _check_arguments(story := units_story(model), arguments)
     if preset and (model is not None or arguments or redline):
@@ -130,26 +130,26 @@ def _link(collection: Collection, rows: np.ndarray | None, **options: Any) -> "L
     rows = np.arange(size) if rows is None else rows
     sentences = [collection.sentences[row] for row in rows]
     texts = [sentence.text for sentence in sentences]
-    links = fit_links(piece_matrix(sentences), rows.searchsorted(collection.offsets), texts=texts, **options)
+    links = fit_links(feature_matrix(sentences), rows.searchsorted(collection.offsets), texts=texts, **options)
     spread = sparse.eye_array(size, format="csr")[rows]
     shared, whole = (sparse.csr_array(spread.T @ table @ spread) for table in (links.shared, links.whole))
     return replace(links, shared=shared, whole=whole)
 
 
 def shared_facts(corpus: Corpus, shortlist: np.ndarray) -> list[list[int]]:
-    """The redundancy control of `compare`: the ids of the units that each of these sentences states."""
+    """Return the ids of the units that each of these sentences states, for the redundancy control of `compare`."""
     from ..inference.units.links import fit_links
 
     if not len(shortlist):
         return []
     collection = Collection([[corpus.sentence_text(index)] for index in shortlist], corpus.analyzer)
-    pieces, offsets = piece_matrix(collection.sentences), np.array([0, len(shortlist)])
+    pieces, offsets = feature_matrix(collection.sentences), np.array([0, len(shortlist)])
     links = fit_links(pieces, offsets, [(0, 0)], arguments={"order_prior": 0, "context": 0, "spread": 0})
     return facts_of_sentences(collection, links.shared)
 
 
 def units_story(model: Any) -> "Story":
-    """The bundled story, or the user's."""
+    """Return the bundled story, or the user's."""
     from ..models import StoryError, get_story
     from ..models.units.story import story as bundled
 
@@ -159,7 +159,7 @@ def units_story(model: Any) -> "Story":
 
 
 def _check_arguments(story: "Story", arguments: dict[str, Any]) -> None:
-    """Now, and not after the documents have been read without the option that was meant."""
+    """Refuse a misspelt option before the documents are read."""
     known = [*list(signature(find_units).parameters)[:-1], *story.argument_names]
     for name in [] if story.takes_any_argument else arguments.keys() - set(known):
         raise TypeError(unknown_option("find_units", name, known))
@@ -204,7 +204,7 @@ def _published_units(
     return units_from_topics(collection, sample.topic_shares, sample.topic_counts), settings
 
 
-def _closest(texts: list[Text], analyzer: Analyzer, skipped: list[Skipped]) -> list[Text]:
+def _closest(texts: list[NamedText], analyzer: Analyzer, skipped: list[Skipped]) -> list[NamedText]:
     pair = closest_pair(term_matrix((" ".join(text.sentences) for text in texts), analyzer)[0])
     if pair is None:
         raise InputError(f"every two of these documents are near copies (cosine above {MOST_SIMILAR})")
@@ -226,7 +226,7 @@ def _check_request(preset: str | None, topics: int | None, seed: int) -> None:
     check_count("seed", seed, least=0)
 
 
-def _check_lengths(texts: list[Text]) -> None:
+def _check_lengths(texts: list[NamedText]) -> None:
     for text in texts:
         for number, sentence in enumerate(text.sentences, 1):
             if len(sentence) > MOST_CHARACTERS:
@@ -244,7 +244,7 @@ def _notices(collection: Collection, found: Findings, analyzer: Analyzer) -> lis
     elif size > 1 and is_unedited and all(unit.type == "copy" and unit.weight == size for unit in found.units):
         notices.append("These documents have the same sentences, word for word.")
     if collection.headings and not found.redline:  # a redline shows them
-        notices.append(f"Headings and scraps are in no unit; short lines taken for them: {collection.headings}.")
+        notices.append(f"Headings and fragments are in no unit. Short lines taken for them: {collection.headings}.")
     commonest = Counter(word.text for sentence in collection.sentences for word in sentence.words).most_common(300)
     if code := likelier_language(dict(commonest), analyzer.language):
         notices.append(f"The text looks {LANGUAGES[code].title()}; if it is, give --language {code}.")

@@ -11,13 +11,13 @@ from typing import Any
 
 from ..corpus import Document, InputError, Skipped, stream_documents
 from ..corpus.text import quote, split_sentences
-from ..summarize.units.collection import join_scraps
+from ..summarize.units.collection import join_fragments
 
 _FILE_NAME = re.compile(r"[!-~]+\.[a-z][a-z\d]{1,4}|[!-~]*[/\\][!-~]*|.{1,200}\.(?:txt|md|pdf|docx|html?|tex|xml)")
 
 
 @dataclass(frozen=True)
-class Text:
+class NamedText:
     name: str
     sentences: list[str]
 
@@ -27,7 +27,7 @@ class _Tally:
     most: float
     sentences: int = 0
 
-    def count(self, text: Text) -> Text:
+    def count(self, text: NamedText) -> NamedText:
         self.sentences += len(text.sentences)
         if self.sentences > self.most:
             raise InputError(
@@ -39,8 +39,8 @@ class _Tally:
 
 def read_texts(
     given: Any, kind: str, language: str, skipped: list[Skipped], options: dict[str, Any], most: float = math.inf
-) -> list[Text]:
-    """A text for each path, string or list of sentences, and for each file of a folder or record of a table.
+) -> list[NamedText]:
+    """Return a text for each path, string or list of sentences, and for each file of a folder or record of a table.
 
     Only a folder's or table's parts are ever skipped, so that indices otherwise follow what was given. Reading stops
     with an error as soon as there are more than `most` sentences.
@@ -51,13 +51,13 @@ def read_texts(
         raise TypeError(f"expected a list with an entry for each {kind}, not {type(given).__name__}")
     if hasattr(given, "columns"):
         raise TypeError("expected a list of texts, not a table; give one of its columns")
-    texts: list[Text] = []
+    texts: list[NamedText] = []
     tally = _Tally(most)
     for number, (key, item) in enumerate(given.items() if isinstance(given, Mapping) else _unnamed(given), 1):
         name = f"{kind} {number}" if key is None else str(key)
         if isinstance(item, os.PathLike) or (isinstance(item, str) and _is_path(item)):
             found = _read_path(Path(item), language, skipped, options, tally)
-            texts += [Text(name, found[0].sentences)] if key is not None and len(found) == 1 else found
+            texts += [NamedText(name, found[0].sentences)] if key is not None and len(found) == 1 else found
         else:
             texts.append(tally.count(_given_text(item, name, language)))
     return _distinct_names(texts)
@@ -72,19 +72,21 @@ def _is_path(text: str) -> bool:
     return bool(_FILE_NAME.fullmatch(text)) or (bool(text) and os.path.exists(text))  # noqa: PTH110
 
 
-def _read_path(path: Path, language: str, skipped: list[Skipped], options: dict[str, Any], tally: _Tally) -> list[Text]:
+def _read_path(
+    path: Path, language: str, skipped: list[Skipped], options: dict[str, Any], tally: _Tally
+) -> list[NamedText]:
     path = path.expanduser()
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     before = len(skipped)
     documents = stream_documents(path, skipped, language=language, **options)
-    texts = [tally.count(Text(document.id, _split(document.text, language))) for document in documents]
+    texts = [tally.count(NamedText(document.id, _split(document.text, language))) for document in documents]
     if not texts:
         raise InputError(f"{path}: {skipped[before].reason if len(skipped) > before else 'no text'}")
-    return [Text(str(path), texts[0].sentences)] if len(texts) == 1 and path.is_file() else texts
+    return [NamedText(str(path), texts[0].sentences)] if len(texts) == 1 and path.is_file() else texts
 
 
-def _given_text(item: Any, name: str, language: str) -> Text:
+def _given_text(item: Any, name: str, language: str) -> NamedText:
     if isinstance(item, str | Document):
         sentences = _split(item if isinstance(item, str) else item.text, language)
     elif isinstance(item, Iterable) and not isinstance(item, bytes | Mapping):
@@ -95,14 +97,14 @@ def _given_text(item: Any, name: str, language: str) -> Text:
         raise TypeError(f"{name}: expected a path, a text or a list of sentences, not {type(item).__name__}")
     if not any(sentence.strip() for sentence in sentences):
         raise InputError(f"{name} has no text")
-    return Text(item.id if isinstance(item, Document) else name, list(map(str, sentences)))
+    return NamedText(item.id if isinstance(item, Document) else name, list(map(str, sentences)))
 
 
 def _split(text: str, language: str) -> list[str]:
-    return join_scraps([quote(text, start, end) for start, end in split_sentences(text, language)])
+    return join_fragments([quote(text, start, end) for start, end in split_sentences(text, language)])
 
 
-def _distinct_names(texts: list[Text]) -> list[Text]:
+def _distinct_names(texts: list[NamedText]) -> list[NamedText]:
     """Name a file by the shortest end of its path that no other has, and number the names that still repeat."""
     paths = {text.name: Path(text.name).parts for text in texts if _is_path(text.name)}
     uses_of_end = Counter(parts[start:] for parts in paths.values() for start in range(len(parts)))
@@ -115,5 +117,5 @@ def _distinct_names(texts: list[Text]) -> list[Text]:
     distinct = []
     for name, text in zip(names, texts, strict=True):
         seen[name] += 1
-        distinct.append(Text(name if uses[name] == 1 else f"{name} ({seen[name]})", text.sentences))
+        distinct.append(NamedText(name if uses[name] == 1 else f"{name} ({seen[name]})", text.sentences))
     return distinct

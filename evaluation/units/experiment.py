@@ -17,7 +17,7 @@ from ...results.units import Place, Unit
 from ...summarize.units.assemble import read_links, topic_members
 from ...summarize.units.closest_pair import cosines
 from ...summarize.units.collection import Collection
-from ...summarize.units.text import piece_matrix, term_matrix
+from ...summarize.units.text import feature_matrix, term_matrix
 from .cases import GoldUnit, UnitCase
 from .metrics import Link, Matching, link_counts, link_f1, links_of, match_topics, word_distributions
 
@@ -54,7 +54,7 @@ class _Prepared:
 
     @cached_property
     def pieces(self) -> sparse.csr_array:
-        return piece_matrix(self.collection.sentences)
+        return feature_matrix(self.collection.sentences)
 
     def members(self, units: Iterable[Iterable[Place]]) -> np.ndarray:
         return np.array([[place in unit for place in self.places] for unit in map(set, units)])

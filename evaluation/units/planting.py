@@ -1,7 +1,7 @@
 """Generated news-like documents with planted units of all four types.
 
 A fact is a clause from a small grammar. A few actors and places recur in most facts, as an event's theme does, and
-other words recur by chance. A rewording swaps synonyms, drops or changes a detail and moves a phrase.
+other words recur by probability. A rewording swaps synonyms, drops or changes a detail and moves a phrase.
 """
 
 import random
@@ -62,7 +62,7 @@ _REASONS = _choices(
 )
 _SOURCES = ["officials said", "according to witnesses", "a spokeswoman said", "state television reported"]
 _JOINTS = [", and ", ", while ", ", but ", "; meanwhile "]
-_SYNONYM_CHANCE = 0.35
+_SYNONYM_PROBABILITY = 0.35
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class _Fact:
             return " ".join(forms[0] for forms in (*self.core, *self.details))
         details = rng.sample(self.details, max(1, len(self.details) - rng.randint(0, 1)))
         parts = [*details[:1], *self.core, *details[1:]] if rng.random() < 0.4 else [*self.core, *details]
-        text = " ".join(forms[-1] if rng.random() < _SYNONYM_CHANCE else forms[0] for forms in parts)
+        text = " ".join(forms[-1] if rng.random() < _SYNONYM_PROBABILITY else forms[0] for forms in parts)
         return f"{text}, {rng.choice(_SOURCES)}" if rng.random() < 0.3 or text == self.told() else text
 
 

@@ -1,5 +1,5 @@
-"""Linking the sentences of related documents. This is not SVI.
+"""Link the sentences of related documents, by belief propagation and not by SVI.
 
-`links` leads: `candidates` chooses the sentences to compare, `terms` reads the story as tables and refuses what it
-cannot, and `belief_propagation` gives the posterior. `gibbs` is the sampler of Hennig et al.
+`links` leads: `candidates` chooses the sentences to compare, `factors` tabulates the story's log density and refuses
+a story that does not factorize, and `belief_propagation` gives the posterior. `gibbs` is the sampler of Hennig et al.
 """

@@ -26,7 +26,9 @@ def propagate(
     links: np.ndarray,
     shares: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """From the log priors and `taken`, both links x states, to the evidence, its gains and the beliefs.
+    """Run sum-product message passing, and return the evidence, its gains and the beliefs.
+
+    `logs` (the log priors), `taken`, the gains and the beliefs are links x states. The rest are as in `Matches`.
 
     The evidence is spread over the links, and sums to the Bethe log evidence relative to taking nothing. Its
     derivative by `taken` is the gains times the beliefs. `logs` is overwritten.
@@ -84,15 +86,15 @@ def propagate(
 
 
 @compiled
-def _exponentiate(logs: np.ndarray, chances: np.ndarray) -> float:
-    """Fill `chances` with the softmax of `logs`, and return their log-sum-exp."""
+def _exponentiate(logs: np.ndarray, probabilities: np.ndarray) -> float:
+    """Fill `probabilities` with the softmax of `logs`, and return their log-sum-exp."""
     top, total = -math.inf, 0.0
     for log in logs:
         top = max(top, log)
     for s in range(len(logs)):
-        chances[s] = max(math.exp(logs[s] - top), FLOOR) if logs[s] > -math.inf else 0.0
-        total += chances[s]
+        probabilities[s] = max(math.exp(logs[s] - top), FLOOR) if logs[s] > -math.inf else 0.0
+        total += probabilities[s]
     if total > 0:
         for s in range(len(logs)):
-            chances[s] /= total
+            probabilities[s] /= total
     return top + math.log(total)

@@ -1,4 +1,4 @@
-"""Which sentences are compared, and the data that the story is then called with."""
+"""Choose the pairs of sentences that may be linked, and build the data that the story is called with."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -8,7 +8,7 @@ import torch
 from scipy import sparse
 
 from ...corpus.errors import InputError
-from ...models.units.data import Matches, Pairs, Sentences
+from ...models.units.data import LinkEnds, Matches, Pairs
 
 ALL_UP_TO = 150_000  # pairs of sentences; past this, only passages that could match are compared
 MOST_CANDIDATES, MOST_CLEAR = 6_000_000, 500_000  # pairs of sentences that are compared, and that are much alike
@@ -23,8 +23,10 @@ MOST_CONTEXT = 0.3  # of a cosine, that one neighbour gives
 Blocks = np.ndarray  # rows of a source run of sentences and a retold one: start, end, start, end
 
 
-class Tellings:
-    """The documents' pieces. Document d owns rows offsets[d] to offsets[d + 1].
+class Candidates:
+    """Sentences x subword features (`pieces`), and the candidate links among them.
+
+    Document d owns rows offsets[d] to offsets[d + 1].
 
     An entry of 1 says that the sentence has the piece, and a smaller one that it has a word that can stand for it.
     """
@@ -45,7 +47,7 @@ class Tellings:
         self.norms = np.sqrt(self.has @ self.rarity**2).clip(1e-9)
 
     def blocks(self, documents: np.ndarray | None) -> tuple[Blocks, Blocks]:
-        """What to compare of these pairs of documents or of all, and an unbiased sample to learn the rates from."""
+        """Return the blocks to compare, of these pairs of documents or of all, and a sample to learn the rates from."""
         if documents is None:
             count = (self.sizes.sum() ** 2 - (self.sizes**2).sum()) // 2
         else:
@@ -61,13 +63,13 @@ class Tellings:
         return self._both_ways(edges, self._near(edges, documents)), self._sample(documents)
 
     def batches(self, blocks: Blocks) -> Iterator[Blocks]:
-        """No pair is cut, since a retold sentence's links compete."""
+        """Split the blocks into batches. No pair is cut, since a retold sentence's links compete."""
         pair = self._numbered(blocks)
         numbers = (np.cumsum(np.bincount(pair, _sizes(blocks))) - 1)[pair] // BATCH
         yield from np.split(blocks, np.flatnonzero(np.diff(numbers)) + 1) if len(blocks) else []
 
     def pairs(self, blocks: Blocks) -> Pairs:
-        """The story's data. Neighbouring blocks with one source document and one retold run are one pair."""
+        """Return the story's data. Neighbouring blocks with one source document and one retold run are one pair."""
         sizes, numbers = _sizes(blocks), self._numbered(blocks)
         block = np.repeat(np.arange(len(blocks)), sizes)
         width, height = (blocks[:, 1] - blocks[:, 0])[block], (blocks[:, 3] - blocks[:, 2])[block]
@@ -107,10 +109,10 @@ class Tellings:
         blocks = blocks[np.sort(np.unique(blocks, axis=0, return_index=True)[1])]
         return blocks[np.cumsum(_sizes(blocks)) - _sizes(blocks) < SAMPLE]
 
-    def _sentences(self, index: np.ndarray) -> Sentences:
+    def _sentences(self, index: np.ndarray) -> LinkEnds:
         owners = self.owners[index]
         own = index, index - self.offsets[owners], self.lengths[index], self.shares[index], self.middles[index]
-        return Sentences(*map(torch.from_numpy, (*own, self.sizes[owners].astype(float))))
+        return LinkEnds(*map(torch.from_numpy, (*own, self.sizes[owners].astype(float))))
 
     def _matches(self, offers: sparse.coo_array, row: np.ndarray, source: np.ndarray, retold: np.ndarray) -> Matches:
         """`offers` is candidate links x pieces, and `row` numbers the retold sentences of all pairs."""

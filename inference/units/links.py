@@ -16,12 +16,12 @@ from ...models.units.data import Pairs
 from ...models.units.story import story as bundled
 from ..runtime import isolated
 from .belief_propagation import propagate
-from .candidates import Tellings
-from .terms import Reader, Terms, Values, check_guide
+from .candidates import Candidates
+from .factors import Factors, StoryReader, Values, check_guide
 
 SMALLEST = 0.02  # less likely links are not stored
 LEARNING_STEPS = 12
-# The story takes a word's pieces for independent, and so is too sure. These weights were fitted to people's links.
+# The story takes a word's pieces for independent, and so is too sure. This recalibration was fitted to people's links.
 POSTERIOR_WEIGHT, PRIOR_WEIGHT, SHIFT = 0.55, 0.16, -0.55  # in log odds
 PAST_EVEN = 0.4  # what is left of log odds above 0: even the same words often state another fact
 
@@ -41,32 +41,32 @@ class PairPosterior:
 class Links:
     """Symmetric tables over all sentences, and the rates that were learned."""
 
-    shared: sparse.csr_array  # the calibrated chance that two sentences share a fact
+    shared: sparse.csr_array  # the calibrated probability that two sentences share a fact
     whole: sparse.csr_array  # that each retells the whole of the other
     rates: dict[str, Any]
 
 
-def fit_pair(pairs: Pairs, terms: Terms) -> PairPosterior:
-    """Variational inference by belief propagation, once for each relation."""
+def fit_pair(pairs: Pairs, factors: Factors) -> PairPosterior:
+    """Return the posterior of the links by loopy belief propagation, run once for each relation."""
     matches, pair = pairs.matches, pairs.pair.numpy()
     offsets = matches.offer_match.numpy().searchsorted(np.arange(len(matches.uses) + 1))
     graph = matches.sentence_offsets.numpy(), offsets, matches.offer_link.numpy(), matches.offer_share.numpy()
-    own, given = _array(terms.own), zip(_array(terms.links), _array(terms.taken), strict=True)
+    own, given = _array(factors.own), zip(_array(factors.links), _array(factors.taken), strict=True)
     evidence, gains, beliefs = map(np.array, zip(*(propagate(*each, own, *graph) for each in given), strict=True))
-    joint = _array(terms.pairs).T + np.column_stack([np.bincount(pair, each, pairs.size) for each in evidence])
+    joint = _array(factors.pairs).T + np.column_stack([np.bincount(pair, each, pairs.size) for each in evidence])
     joint[np.isnan(joint)] = -np.inf
     if not np.isfinite(joint.max(1)).all():
         raise StoryError("the story rules out every relation, or every state of a link")
     relation = special.softmax(joint, 1)
     weights = relation.T[:, pair, None] * beliefs
-    parts = (terms.links, weights), (terms.pairs, relation.T), (terms.taken, np.nan_to_num(weights * gains))
-    surrogate = terms.rest + sum((t.nan_to_num(neginf=0) * torch.from_numpy(w)).sum() for t, w in parts if t.grad_fn)
-    total = special.logsumexp(joint, 1).sum() + terms.rest.item()
+    parts = (factors.links, weights), (factors.pairs, relation.T), (factors.taken, np.nan_to_num(weights * gains))
+    surrogate = factors.rest + sum((t.nan_to_num(neginf=0) * torch.from_numpy(w)).sum() for t, w in parts if t.grad_fn)
+    total = special.logsumexp(joint, 1).sum() + factors.rest.item()
     return PairPosterior(relation, beliefs, weights.sum(0), float(total), surrogate)
 
 
-def learn_rates(reader: Reader, pairs: Pairs) -> Values:
-    """The most probable values of the continuous sites, in unconstrained coordinates, by L-BFGS on the evidence."""
+def learn_rates(reader: StoryReader, pairs: Pairs) -> Values:
+    """Return the MAP estimates of the continuous sites, by L-BFGS on the evidence in unconstrained coordinates."""
     maps = {name: biject_to(site["fn"].support) for name, site in reader.rates.items()}
     starts = {name: maps[name].inv(site["value"]) for name, site in reader.rates.items()}
     if not starts:
@@ -81,10 +81,10 @@ def learn_rates(reader: Reader, pairs: Pairs) -> Values:
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
         point = torch.tensor(values, requires_grad=True)
         rates, volume = unpack(point)
-        terms = reader.terms(pairs, rates)
-        posterior = fit_pair(pairs, terms)
+        factors = reader.factors(pairs, rates)
+        posterior = fit_pair(pairs, factors)
         # Each document takes a turn as the source, so the data count twice; the priors must too.
-        twice = 2 * volume + terms.rest
+        twice = 2 * volume + factors.rest
         (slope,) = torch.autograd.grad(posterior.surrogate + twice, point)
         return -posterior.evidence - twice.item(), -slope.numpy()
 
@@ -110,20 +110,20 @@ def fit_links(
     and the two posteriors are averaged in log odds, so the documents' order does not matter. A document paired with
     itself has its sentences linked to one another. `progress` gets the passages compared so far, and their number.
     """
-    settled, tellings = story.settle(arguments or {}), Tellings(pieces, offsets, texts)
-    blocks, sample = tellings.blocks(None if pairs is None else np.array(list(pairs), np.int64).reshape(-1, 2))
+    settled, candidates = story.settle(arguments or {}), Candidates(pieces, offsets, texts)
+    blocks, sample = candidates.blocks(None if pairs is None else np.array(list(pairs), np.int64).reshape(-1, 2))
     found, rates, done = [np.empty((3, 0))], {}, 0
     with isolated(0, threads=1):
-        if len(sample) and (data := tellings.pairs(sample)).candidates:
-            reader = Reader(partial(story.model, **arguments_of(story.model, settled)), data)
+        if len(sample) and (data := candidates.pairs(sample)).candidates:
+            reader = StoryReader(partial(story.model, **arguments_of(story.model, settled)), data)
             if story.guide:
                 guide = partial(story.guide, **arguments_of(story.guide, settled))
                 check_guide(guide, data, reader.relations, reader.states)
             rates = learn_rates(reader, data)
-            for batch in tellings.batches(blocks):
-                data = tellings.pairs(batch)
+            for batch in candidates.batches(blocks):
+                data = candidates.pairs(batch)
                 with torch.no_grad():
-                    found.append(_one_way(data, reader.terms(data, rates), pieces.shape[0]))
+                    found.append(_one_way(data, reader.factors(data, rates), pieces.shape[0]))
                 done += len(batch)
                 if progress:
                     progress(done, len(blocks))
@@ -132,11 +132,11 @@ def fit_links(
     return Links(shared, whole, {name: _array(v).round(4).tolist() for name, v in rates.items()})
 
 
-def _one_way(pairs: Pairs, terms: Terms, size: int) -> np.ndarray:
-    """A column for each candidate link: a number for its two sentences, its log odds, and its chance of a whole."""
-    posterior = fit_pair(pairs, terms)
+def _one_way(pairs: Pairs, factors: Factors, size: int) -> np.ndarray:
+    """Return 3 x candidate links: a key for the two sentences, the log odds, and the probability of a whole."""
+    posterior = fit_pair(pairs, factors)
     priors = np.einsum(
-        "cr,rcs->cs", posterior.relation[pairs.pair.numpy()], terms.links.softmax(-1).nan_to_num().numpy()
+        "cr,rcs->cs", posterior.relation[pairs.pair.numpy()], factors.links.softmax(-1).nan_to_num().numpy()
     )
     odds = POSTERIOR_WEIGHT * _log_odds(posterior.marginals) + PRIOR_WEIGHT * _log_odds(priors) + SHIFT
     ends = np.sort([pairs.source.index.numpy(), pairs.retold.index.numpy()], axis=0)
@@ -156,9 +156,9 @@ def _both_ways(keys: np.ndarray, odds: np.ndarray, wholes: np.ndarray, size: int
     return [half + half.T for half in halves]
 
 
-def _log_odds(chances: np.ndarray) -> np.ndarray:
+def _log_odds(probabilities: np.ndarray) -> np.ndarray:
     """Of any link against none, which is the first state."""
-    return np.log(chances[:, 1:].sum(1).clip(1e-12) / chances[:, 0].clip(1e-12))
+    return np.log(probabilities[:, 1:].sum(1).clip(1e-12) / probabilities[:, 0].clip(1e-12))
 
 
 def _array(tensor: torch.Tensor) -> np.ndarray:

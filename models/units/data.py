@@ -1,4 +1,7 @@
-"""What the story of content units is given, and the distribution of retold sentences."""
+"""What the story of content units is given, and the distribution of retold sentences.
+
+A *piece* is a subword feature: a word's stem, its first three or five letters, or a number's value.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +13,7 @@ from torch import Tensor
 
 
 @dataclass(frozen=True)
-class Sentences:
+class LinkEnds:
     """One end of each candidate link."""
 
     index: Tensor  # counted through all documents
@@ -43,8 +46,8 @@ class Pairs:
 
     size: int
     pair: Tensor  # of each candidate link
-    source: Sentences
-    retold: Sentences
+    source: LinkEnds
+    retold: LinkEnds
     context: Tensor  # how alike the sentences around each link are: the sum of six cosines, each at most 0.3
     matches: Matches
     texts: Sequence[str] = ()  # every sentence, by its `index`

@@ -25,7 +25,7 @@ def model(
     link_rate: float = 0.35,  # links for each sentence, in related documents
     drift: float = 0.05,  # how far facts move in the same order, as a share of the document
     opening: float = 4.0,  # how much likelier the first sentences are to be linked
-    order_prior: float = 0.45,  # the chance of the same order
+    order_prior: float = 0.45,  # the probability of the same order
     spread: float = 0.3,  # the rates above are learned around these values: the prior sd of their logs; 0 fixes them
     whole_rate: float = 0.1,  # a whole's odds against a clause's
     clause_size: float = 0.65,  # pieces that a clause brings beyond the background's, over the root of the length

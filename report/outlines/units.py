@@ -6,7 +6,7 @@ from itertools import groupby
 
 from ...results.units import Difference, Edit, Place, Span, Unit, Units
 from ..facts import Fact, Mark, Wording, Wordings
-from ..sections import OutlineBlock, Columns, Outline, Paragraph, Part, Record, Section, TextTable
+from ..sections import Columns, Outline, OutlineBlock, Paragraph, Part, Record, Section, TextTable
 from ..wording import count
 
 NOTHING_SHARED = "No fact was found in more than one document."

@@ -1,4 +1,4 @@
-"""Two wordings of a fact, word against word."""
+"""Align the words of two sentences that state one fact."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...results.units import DifferenceKind, Span
-from .numbers import CALENDAR, Figure
+from .numbers import CALENDAR, Quantity
 from .text import AnalyzedSentence, Token
 
 LOOSE, CLOSE, NEARLY_SAME = 0.35, 0.6, 0.75  # shares of two sentences' words that match
@@ -39,10 +39,10 @@ class Alignment:
         self.sentences, self.words = (first, second), (first.words, second.words)
         figures = [word.figure for word in (*first.words, *second.words) if word.figure]
 
-        def by_value(figure: Figure) -> Hashable:
+        def by_value(figure: Quantity) -> Hashable:
             return next(n for n, other in enumerate(figures) if other.agrees_with(figure))
 
-        def by_kind(figure: Figure) -> Hashable:
+        def by_kind(figure: Quantity) -> Hashable:
             # A year that both have names the figure beside it.
             is_label = figure.measure == "year" and all(any(_agree(figure, w) for w in own) for own in self.words)
             return "figure", figure.value if is_label else figure.measure in CALENDAR and figure.measure
@@ -81,8 +81,8 @@ def are_alike(one: Token | None, other: Token | None) -> bool:
     """Whether they are forms of one word, or can replace one another."""
     if one is None or other is None:
         return False
-    most = min(len(one.pieces), len(other.pieces))
-    return one.stem == other.stem or bool(one.senses & other.senses) or len(one.pieces & other.pieces) > most / 2
+    most = min(len(one.features), len(other.features))
+    return one.stem == other.stem or bool(one.senses & other.senses) or len(one.features & other.features) > most / 2
 
 
 def negated_word(words: list[Token], index: int) -> int | None:
@@ -102,11 +102,11 @@ def spans_of(sentence: AnalyzedSentence, indices: set[int]) -> list[Span]:
     return spans
 
 
-def _key(word: Token, of_figure: Callable[[Figure], Hashable]) -> Hashable:
+def _key(word: Token, of_figure: Callable[[Quantity], Hashable]) -> Hashable:
     return of_figure(word.figure) if word.figure else "not" if word.kind == "negation" else word.stem
 
 
-def _agree(figure: Figure, word: Token) -> bool:
+def _agree(figure: Quantity, word: Token) -> bool:
     return word.figure is not None and figure.agrees_with(word.figure)
 
 

@@ -1,4 +1,4 @@
-"""Read content units from a fitted story's plain arrays: link chances by default, or the paper's topics."""
+"""Read content units from the probabilities of links, or from the topics of Hennig et al."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from scipy import sparse
 
 from ...results.units import Edit, OwnClause, Span, Unit, UnitType
 from .alignment import Alignment, spans_of
+from .assertions import find_unasserted
 from .clauses import MOST_MAYBE, find_own_clauses, heading
 from .clusters import cluster, copies, pool_evidence
 from .collection import Collection
@@ -17,13 +18,12 @@ from .differences import DisputedWords, describe_disputes, written_figures
 from .disagreement import find_disputes
 from .redline import find_versions, histories, match_sentences, redline
 from .revisions import find_changes
-from .scope import find_unasserted
 from .text import NEAR, AnalyzedSentence, Token, likeness
 
 TOPIC_THRESHOLD = 0.1  # the paper's: a sentence has a topic whose share of it is greater
-SIMILAR_SHARE = 0.5  # of a sentence's pieces, that a unit must cover to be about the whole of it
-MAYBE = 0.2  # the chance from which a match that is too unsure to link is still shown
-SURE = 0.55  # the chance from which two sentences can be said to disagree, and not to be about two things
+SIMILAR_SHARE = 0.5  # of a sentence's features, that a unit must cover to be about the whole of it
+MAYBE = 0.2  # the probability from which a match that is too unsure to link is still shown
+SURE = 0.55  # the probability from which two sentences can be said to disagree, and not to be about two things
 SHOWN_WORDS = 8
 COMPARED_WORDINGS = 4  # in a large unit, each wording is compared with this many before it
 
@@ -47,14 +47,16 @@ def read_links(
         whole: the same, that each retells the whole of the other.
         as_versions: whether each document is a version of the one before it. By default, the links decide.
     """
-    chances = pool_evidence(shared, whole, collection.owners)
-    chances = chances.maximum(copies(collection.sentences, collection.owners))  # a copy is a unit by definition
-    versions = find_versions(collection, chances) if as_versions is None else set()
+    probabilities = pool_evidence(shared, whole, collection.owners)
+    probabilities = probabilities.maximum(
+        copies(collection.sentences, collection.owners)
+    )  # a copy is a unit by definition
+    versions = find_versions(collection, probabilities) if as_versions is None else set()
     successive = list(pairwise(range(len(collection.offsets) - 1)))
     if successive and (as_versions or versions.issuperset(successive)):
-        return _read_versions(collection, chances, successive)
-    clusters = cluster(chances, collection.sentences, collection.owners)
-    units = [describe(collection, found.members, found.confidence, versions, chances) for found in clusters]
+        return _read_versions(collection, probabilities, successive)
+    clusters = cluster(probabilities, collection.sentences, collection.owners)
+    units = [describe(collection, found.members, found.confidence, versions, probabilities) for found in clusters]
     units += _unique_units(collection, shared, {member for found in clusters for member in found.members})
     return Findings(in_pyramid_order(units), find_own_clauses(collection, units), [])
 
@@ -64,22 +66,26 @@ def describe(
     members: Sequence[int],
     confidence: float,
     versions: Versions | None = None,
-    chances: sparse.csr_array | None = None,
+    probabilities: sparse.csr_array | None = None,
 ) -> Unit:
     """Make a unit of these sentences, and compare them. `versions` lists the documents that revise one another."""
     sentences, owners = [collection.sentences[m] for m in members], collection.owners[members]
     if len(set(owners)) == 1 or len({one.wording for one in sentences}) == 1:
         return _unit(collection, members, confidence, {})
-    is_sure = np.ones((len(members),) * 2, bool) if chances is None else chances[members][:, members].toarray() >= SURE
+    is_sure = (
+        np.ones((len(members),) * 2, bool)
+        if probabilities is None
+        else probabilities[members][:, members].toarray() >= SURE
+    )
     departing, disputed = _departures(sentences, owners.tolist(), versions or set(), is_sure)
     disputed = find_unasserted(sentences) | disputed
     unit = _unit(collection, members, confidence, disputed, departing)
     return replace(unit, text=heading(sentences, owners.tolist()))
 
 
-def _read_versions(collection: Collection, chances: sparse.csr_array, pairs: list[tuple[int, int]]) -> Findings:
+def _read_versions(collection: Collection, probabilities: sparse.csr_array, pairs: list[tuple[int, int]]) -> Findings:
     """A unit follows a sentence through the versions. Its differences are the changes that it underwent."""
-    matches = {pair: match_sentences(collection, chances, *pair) for pair in pairs}
+    matches = {pair: match_sentences(collection, probabilities, *pair) for pair in pairs}
     units = []
     for members, confidence, disputed in histories(collection, [match for own in matches.values() for match in own]):
         unit = _unit(collection, members, confidence, disputed)
@@ -124,7 +130,7 @@ def _unit(
 
 
 def facts_of_sentences(collection: Collection, shared: sparse.csr_array) -> list[list[int]]:
-    """Each sentence's units, as ids. What is left of a sentence that shares only clauses is one more unit."""
+    """Return each sentence's units, as ids. What is left of a sentence that shares only clauses is one more unit."""
     size = len(collection.sentences)
     facts: list[list[int]] = [[] for _ in range(size)]
     has_more = np.ones(size, bool)
@@ -138,12 +144,12 @@ def facts_of_sentences(collection: Collection, shared: sparse.csr_array) -> list
 
 
 def topic_members(topic_shares: np.ndarray, topic_counts: np.ndarray) -> np.ndarray:
-    """Topics x sentences, boolean, as in Hennig et al. A sentence with no counted word has no topic."""
+    """Return topics x sentences, boolean, as in Hennig et al. A sentence with no counted word has no topic."""
     return ((topic_shares > TOPIC_THRESHOLD) & (topic_counts > 0)).T
 
 
 def units_from_topics(collection: Collection, topic_shares: np.ndarray, topic_counts: np.ndarray) -> list[Unit]:
-    """A unit for each topic that some sentence has. Its confidence is its mean share of those sentences."""
+    """Return a unit for each topic that some sentence has. Its confidence is its mean share of those sentences."""
     has_words = np.array([bool(sentence.words) for sentence in collection.sentences])
     members = map(np.flatnonzero, topic_members(topic_shares, topic_counts) & has_words)
     units = [
@@ -153,22 +159,22 @@ def units_from_topics(collection: Collection, topic_shares: np.ndarray, topic_co
 
 
 def in_pyramid_order(units: list[Unit]) -> list[Unit]:
-    """The heaviest first; among those the gravest disagreements; then in reading order."""
+    """Sort by weight, then by the gravest difference, then in reading order."""
     return sorted(units, key=lambda unit: (-unit.weight, unit.gravity, unit.sentences))
 
 
-def _unique_units(collection: Collection, chances: sparse.csr_array, linked: set[int]) -> list[Unit]:
-    """A sentence that its document repeats is one unit."""
+def _unique_units(collection: Collection, probabilities: sparse.csr_array, linked: set[int]) -> list[Unit]:
+    """Return a unit for each sentence that is not `linked`. One that its document repeats is one unit."""
     repeats, sentences = defaultdict(list), collection.sentences
     for index, sentence in enumerate(sentences):
         if sentence.words and index not in linked:
             repeats[collection.owners[index], sentence.wording].append(index)
     units = []
     for members in repeats.values():
-        row = slice(*chances.indptr[members[0] : members[0] + 2])
-        near = sorted(zip((-chances.data[row]).tolist(), chances.indices[row].tolist(), strict=True))
+        row = slice(*probabilities.indptr[members[0] : members[0] + 2])
+        near = sorted(zip((-probabilities.data[row]).tolist(), probabilities.indices[row].tolist(), strict=True))
         likely = [j for less, j in near if -less >= MAYBE and _may_match(collection, members[0], j)]
-        unit = describe(collection, members, np.prod(1 - chances.data[row]))
+        unit = describe(collection, members, np.prod(1 - probabilities.data[row]))
         units.append(replace(unit, maybe=list(map(collection.place, likely[:MOST_MAYBE]))))
     return units
 
@@ -216,7 +222,7 @@ def _label(collection: Collection, words: list[list[Token]]) -> list[str]:
     shown: list[Token] = []
     for text in sorted(inside, key=lambda text: -(inside[text] ** 2) / collection.uses[text]):
         word = first[text]
-        if all(2 * len(word.pieces & other.pieces) < len(word.pieces) for other in shown):
+        if all(2 * len(word.features & other.features) < len(word.features) for other in shown):
             shown.append(word)
     return [word.written.lower() if word.figure else word.text for word in shown[:SHOWN_WORDS]]
 
@@ -226,17 +232,21 @@ def _shared_words(sentences: list[AnalyzedSentence], owners: np.ndarray) -> list
     counts = Counter[object]()
     for owner in set(owners.tolist()):
         own = [sentence for sentence, other in zip(sentences, owners, strict=True) if other == owner]
-        counts.update({key for sentence in own for key in (*sentence.keyword_pieces, *sentence.senses)})
+        counts.update({key for sentence in own for key in (*sentence.keyword_features, *sentence.senses)})
     others = len(set(owners.tolist())) - 1
     common = {key for key, count in counts.items() if 3 * (count - 1) >= others}
     return [
-        [word for word in sentence.keywords if 2 * len(word.pieces & common) > len(word.pieces) or word.senses & common]
+        [
+            word
+            for word in sentence.keywords
+            if 2 * len(word.features & common) > len(word.features) or word.senses & common
+        ]
         for sentence in sentences
     ]
 
 
 def _is_whole(sentence: AnalyzedSentence, shared: list[Token]) -> bool:
-    return len(set().union(*(word.pieces for word in shared))) >= SIMILAR_SHARE * len(sentence.keyword_pieces)
+    return len(set().union(*(word.features for word in shared))) >= SIMILAR_SHARE * len(sentence.keyword_features)
 
 
 def _spans(sentence: AnalyzedSentence, marked: list[Token], members: list[AnalyzedSentence]) -> list[Span]:

@@ -7,9 +7,9 @@ from itertools import groupby
 import numpy as np
 
 from ...results.units import OwnClause, Span, Unit
+from .assertions import unasserted
 from .collection import Collection
 from .lexicon import senses_of, word_class
-from .scope import unasserted
 from .text import AnalyzedSentence, Token, set_matrix
 
 OWN_WORDS = 3  # keywords that a clause needs to state a fact; one fewer after "and"

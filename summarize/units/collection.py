@@ -12,7 +12,7 @@ from ...results.units import Place
 from .text import LABEL, AnalyzedSentence, analyze
 
 HEADING_WORDS = 5
-SCRAP_WORDS = 3
+FRAGMENT_WORDS = 3
 
 _STOP = re.compile(r"[.!?;,…。！？؟।][\W_]*$")
 _SECTION = re.compile(r"\d\d? [A-Z]\D*$|(?:Section|Article|Chapter|Part|Schedule|Appendix) \d+\b\D*$")
@@ -25,16 +25,16 @@ _TIME_ZONE = re.compile(
 class Collection:
     """Related documents, with their sentences numbered through all of them.
 
-    `written` has every sentence. In `sentences`, headings and scraps have no words, since they state no fact.
+    `written` has every sentence. In `sentences`, headings and fragments have no words, since they state no fact.
     """
 
     def __init__(self, documents: Sequence[Sequence[str]], analyzer: Analyzer) -> None:
         analysed = [[analyze(text, analyzer) for text in document] for document in documents]
         self.written = [sentence for document in analysed for sentence in document]
-        is_mute = [flag for document in analysed for flag in _headings_and_scraps(document)]
-        flagged = zip(self.written, is_mute, strict=True)
+        is_heading = [flag for document in analysed for flag in _states_nothing(document)]
+        flagged = zip(self.written, is_heading, strict=True)
         self.sentences = [AnalyzedSentence(sentence.text, []) if flag else sentence for sentence, flag in flagged]
-        self.headings = sum(flag and bool(one.words) for one, flag in zip(self.written, is_mute, strict=True))
+        self.headings = sum(flag and bool(one.words) for one, flag in zip(self.written, is_heading, strict=True))
         self.offsets = np.cumsum([0, *map(len, documents)])
         self.owners = np.repeat(np.arange(len(documents)), np.diff(self.offsets))
 
@@ -50,7 +50,7 @@ class Collection:
         return int(self.offsets[place[0]] + place[1])
 
 
-def join_scraps(sentences: Sequence[str]) -> list[str]:
+def join_fragments(sentences: Sequence[str]) -> list[str]:
     """Mend two wrong cuts: after a clause's number, as in "4.", and between "2 p.m." and "Eastern time"."""
     joined: list[str] = []
     for text in sentences:
@@ -63,8 +63,8 @@ def _ends_a_time(before: str, text: str) -> bool:
     return bool(_CLOCK_END.search(before[-12:]) and (_TIME_ZONE.match(text) or len(text.split()) == 1))
 
 
-def _headings_and_scraps(document: Sequence[AnalyzedSentence]) -> list[bool]:
-    """A heading is short, with no stop, in a document that mostly has stops. With a figure, it is a fact after all."""
+def _states_nothing(document: Sequence[AnalyzedSentence]) -> list[bool]:
+    """Mark the fragments and headings. A heading is short, and has no figure, nor the stop that most sentences have."""
     has_stop = [_STOP.search(sentence.text[-12:]) is not None for sentence in document]
     is_prose = 2 * sum(has_stop) > len(document)
     flags = []
@@ -72,9 +72,11 @@ def _headings_and_scraps(document: Sequence[AnalyzedSentence]) -> list[bool]:
         text, size = sentence.text, len(sentence.words)
         is_heading = is_prose and not stop and size <= HEADING_WORDS and len(text) < 60 and n + 1 < len(document)
         # "4.2 Late Fees."
-        is_title = size <= SCRAP_WORDS and bool(LABEL.match(text)) and text.istitle() and n + 1 < len(document)
-        is_scrap = size <= SCRAP_WORDS and (_TIME_ZONE.match(text) or (n and _ends_a_time(document[n - 1].text, text)))
+        is_title = size <= FRAGMENT_WORDS and bool(LABEL.match(text)) and text.istitle() and n + 1 < len(document)
+        is_fragment = size <= FRAGMENT_WORDS and (
+            _TIME_ZONE.match(text) or (n and _ends_a_time(document[n - 1].text, text))
+        )
         figures = [word.figure for word in sentence.words if word.figure]
         is_numbered = len(figures) == 1 and bool(_SECTION.match(text))
-        flags.append(bool(is_heading or is_title or is_scrap) and (not figures or is_numbered))
+        flags.append(bool(is_heading or is_title or is_fragment) and (not figures or is_numbered))
     return flags

@@ -1,4 +1,4 @@
-"""From the disputed words of sentences to what a reader is told of them."""
+"""Quote the disputed words of sentences for a reader."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ _BETWEEN = re.compile(r".?| \w\. ")  # what may part the words of one expression
 
 
 def describe_disputes(sentences: Sequence[AnalyzedSentence], disputed: DisputedWords) -> list[Difference]:
-    """From each sentence's disputed words of each kind, the gravest kind first."""
+    """Return a difference for each kind of disputed words, the gravest first."""
     differences = []
     for kind in (kind for kind in DIFFERENCE_KINDS if kind in disputed):
         shown = _with_affirmed(sentences, disputed[kind]) if kind == "negation" else disputed[kind]

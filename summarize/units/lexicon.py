@@ -15,14 +15,14 @@ _STEMMER = Analyzer("en", stop_words=(), keeps_adjectives=False)  # a retelling 
 
 
 def read_list(name: str) -> list[str]:
-    """The lines of a list, without its comments."""
+    """Return the lines of a list, without its comments."""
     text = (files(__package__) / "english" / f"{name}.txt").read_text(encoding="utf-8")
     return [line for line in text.splitlines() if line and not line.startswith("#")]
 
 
 @functools.lru_cache(maxsize=1 << 16)
 def english_stem(word: str) -> str:
-    """Equal for the forms of one word, also for irregular ones such as "rose" and "rising"."""
+    """Return a stem that is equal for the forms of one word, also for "rose" and "rising"."""
     return _STEMMER.stems([base_form(word)])[0]
 
 
@@ -31,7 +31,7 @@ def base_form(word: str) -> str:
 
 
 def senses_of(stems: Sequence[str]) -> frozenset[Sense]:
-    """Those of a word or a phrase. Two that share a sense can replace one another."""
+    """Return the senses of a word or a phrase. Two that share a sense can replace one another."""
     return _senses().get(tuple(stems), frozenset())
 
 

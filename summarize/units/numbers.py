@@ -13,8 +13,8 @@ from itertools import pairwise
 
 from .lexicon import read_list
 
-MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september", "october")
-MONTHS += ("november", "december")  # type: ignore[assignment]
+_MONTH_NAMES = "january february march april may june july august september october november december"
+MONTHS = _MONTH_NAMES.split()
 CALENDAR = frozenset(["year", "month", "day", "day or month", "decade", "quarter"])
 LOOSEST_ROUNDING = 0.12  # as a share of the value
 
@@ -74,7 +74,7 @@ _RANGE = re.compile(r" ?- ?| to | and ")
 
 
 @dataclass(frozen=True)
-class Figure:
+class Quantity:
     """A number, or one part of a date."""
 
     start: int
@@ -95,7 +95,7 @@ class Figure:
             return self.value
         return MONTHS[int(self.value) - 1] if self.measure == "month" else f"{self.value:.15g}"
 
-    def agrees_with(self, other: "Figure") -> bool:
+    def agrees_with(self, other: "Quantity") -> bool:
         """Whether they can be one amount: "half" and "50%", "12 metres" and "39 feet", "about 900" and "912"."""
         if self.role and other.role and self.role != other.role:
             return False
@@ -119,8 +119,8 @@ class Figure:
         return math.isclose(one, another, rel_tol=1e-14, abs_tol=min(slack, LOOSEST_ROUNDING * abs(one)))
 
 
-def find_figures(text: str, language: str = "en") -> list[Figure]:
-    """In reading order; they do not overlap."""
+def find_figures(text: str, language: str = "en") -> list[Quantity]:
+    """Return the numbers and parts of dates in reading order. They do not overlap."""
     rest, figures = text.translate(_PLAIN), []
     plain = rest
     for pattern in [*(_DATES if language == "en" else _DATES[:2]), _CLOCK]:
@@ -132,7 +132,7 @@ def find_figures(text: str, language: str = "en") -> list[Figure]:
     return sorted(figures + _in_ranges(amounts, plain), key=lambda figure: figure.start)
 
 
-def _date(match: re.Match[str]) -> Iterator[Figure]:
+def _date(match: re.Match[str]) -> Iterator[Quantity]:
     parts = {name: text.lower() for name, text in match.groupdict().items() if text and name != "mark"}
     if not re.fullmatch(rf"\d+|{_MONTH}", parts.get("month", "1")):
         return
@@ -143,16 +143,16 @@ def _date(match: re.Match[str]) -> Iterator[Figure]:
     extent = min(map(match.start, parts)), match.end()
     for name, value in values.items():
         measure = "day or month" if name in ("one", "other") else name
-        yield Figure(*match.span(name), value, extent, measure)
+        yield Quantity(*match.span(name), value, extent, measure)
 
 
-def _clock(match: re.Match[str]) -> list[Figure]:
+def _clock(match: re.Match[str]) -> list[Quantity]:
     hour, minute = int(match[1]), int(match[2] or match[4] or 0)
     half = match[3].lower() if match[3] else "p" if hour > 12 else "a" if match[1][0] == "0" else ""
-    return [Figure(*match.span(), f"{hour % 12}:{minute:02}", match.span(), "clock", role=half)]
+    return [Quantity(*match.span(), f"{hour % 12}:{minute:02}", match.span(), "clock", role=half)]
 
 
-def _amount(match: re.Match[str], language: str) -> Figure | None:
+def _amount(match: re.Match[str], language: str) -> Quantity | None:
     text, before = match.string, match.string[max(0, match.start() - 20) : match.start()].lower()
     if language != "en" and match["number"][0].isalpha():
         return None
@@ -161,7 +161,7 @@ def _amount(match: re.Match[str], language: str) -> Figure | None:
         return None
     start, end = match.start("sign" if match["sign"] and not match["currency"] else "number"), match.end()
     if isinstance(value, str):
-        return Figure(start, end, value, match.span())
+        return Quantity(start, end, value, match.span())
     words = re.findall(r"\w+", (match["scale"] or "").lower())
     scale = math.prod((_SCALES | _SHORT_SCALES)[word] for word in words) if language == "en" else 1
     value = float(f"{(value + 0.5 * bool(match['and_half'])) * scale * (-1 if match['sign'] else 1):.15g}")
@@ -175,11 +175,13 @@ def _amount(match: re.Match[str], language: str) -> Figure | None:
         measure = "decade"
     extent = match.start(), unit.end() if unit and not match["currency"] else end
     role = found[1] if (found := _ROLE.search(before)) else ""
-    return Figure(start, end, value, extent, measure, size, step * scale, scale, bool(_HEDGE.search(before)), role)
+    return Quantity(start, end, value, extent, measure, size, step * scale, scale, bool(_HEDGE.search(before)), role)
 
 
 def _value(match: re.Match[str], language: str, before: str) -> tuple[float | str | None, float]:
-    """Before any scale, with the step of its last digit. None for a word that is no number here."""
+    """Return the value before any scale, and the step of its last digit. The value is None for
+    a word that is no number here.
+    """
     if match["above"]:
         above, below = int(match["above"]), int(match["below"])
         return (int(match["whole"] or 0) + above / below if above < below else match["number"]), 0
@@ -220,7 +222,7 @@ def _step(digits: str) -> float:
     return 10.0 ** (-len(decimals) if point else len(digits) - len(digits.rstrip("0")))
 
 
-def _in_ranges(amounts: list[Figure], text: str) -> list[Figure]:
+def _in_ranges(amounts: list[Quantity], text: str) -> list[Quantity]:
     """In "5 to 10 million tonnes" the scale and the unit hold for both ends. So they do in "thirty (30) days"."""
     for index, (low, high) in enumerate(pairwise(list(amounts))):
         between = text[low.extent[1] : high.extent[0]]

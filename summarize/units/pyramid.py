@@ -1,4 +1,7 @@
-"""Score a summary by how much it states of each content unit, with heavier units counting more."""
+"""Score a summary by how much it states of each content unit, with heavier units counting more.
+
+This automates the modified pyramid score (Nenkova, Passonneau and McKeown, 2007), with partial credit for each word.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,20 +11,20 @@ import numpy as np
 
 from ...results.units import SummaryScore, Unit
 from .alignment import CLOSE, Alignment
+from .assertions import find_unasserted
 from .collection import Collection
 from .disagreement import find_disputes
-from .scope import find_unasserted
 from .text import AnalyzedSentence, Token
 
 LIKE_WORD = 0.7  # the credit for a synonym, or for a word that begins alike
 CONTEXT = 0.4  # the part of a word's credit that depends on finding its neighbours in the same sentence
-REACH = 3.0  # keywords, over which a neighbour's say falls by e
-PAIR_WORTH = 0.3  # of two adjacent words, beside a keywords's 1
-COVERED = 0.5  # of a unit's worth
+REACH = 3.0  # keywords, over which a neighbour's influence falls by a factor of e
+PAIR_WEIGHT = 0.3  # of two adjacent words, beside a keywords's 1
+COVERED = 0.5  # of a unit's weight
 
 
 class Pyramid:
-    """What each word of the documents is worth. A fact that three documents state is there three times."""
+    """The weight of each word of the documents. A fact that three documents state is there three times."""
 
     def __init__(self, collection: Collection, units: Sequence[Unit]) -> None:
         self.collection, self.units = collection, units
@@ -31,8 +34,10 @@ class Pyramid:
             for word in sentence.keywords
         )
         # A word that a document repeats is its theme, and says less about any one fact.
-        self.worth = [
-            np.array([PAIR_WORTH * (n > 0) + w.is_keyword / max(uses[owner, w.stem], 1) for n, w in enumerate(s.words)])
+        self.weights = [
+            np.array(
+                [PAIR_WEIGHT * (n > 0) + w.is_keyword / max(uses[owner, w.stem], 1) for n, w in enumerate(s.words)]
+            )
             for owner, s in zip(collection.owners, collection.sentences, strict=True)
         ]
         self.parts = [
@@ -43,31 +48,31 @@ class Pyramid:
             for unit in units
             for own in [zip(unit.sentences, unit.spans, strict=True)]
         ]
-        tiers = [np.ones(len(worth)) for worth in self.worth]
+        tiers = [np.ones(len(weights)) for weights in self.weights]
         for unit, parts in zip(units, self.parts, strict=True):
             for index, marked in parts:
                 tiers[index][marked] = np.maximum(tiers[index][marked], unit.weight)
         # The ideal summary is as long as the average document, and says the heaviest things once each.
-        worth, tier = np.concatenate(self.worth), np.concatenate(tiers)
-        order, self.total = np.argsort(-tier), max(float(worth.sum()), 1e-9)
+        weights, tier = np.concatenate(self.weights), np.concatenate(tiers)
+        order, self.total = np.argsort(-tier), max(float(weights.sum()), 1e-9)
         usual = self.total / (len(collection.offsets) - 1)
         self.ideal = (
-            max(float(np.interp(usual, np.cumsum((worth / tier)[order]), np.cumsum(worth[order]))), 1e-9)
-            if len(worth)
+            max(float(np.interp(usual, np.cumsum((weights / tier)[order]), np.cumsum(weights[order]))), 1e-9)
+            if len(weights)
             else 1
         )
 
     def score(self, name: str, summary: Sequence[AnalyzedSentence]) -> SummaryScore:
-        """Saying a thing twice gains nothing, and stating a unit in one document's words states it for all."""
-        gains = [_gains(*each, summary) for each in zip(self.collection.sentences, self.worth, strict=True)]
+        """Score a summary. Saying a thing twice gains nothing, and one document's wording of a unit counts for all."""
+        gains = [_gains(*each, summary) for each in zip(self.collection.sentences, self.weights, strict=True)]
         credits = [
-            max(gains[index][marked].sum() / max(self.worth[index][marked].sum(), 1e-9) for index, marked in parts)
+            max(gains[index][marked].sum() / max(self.weights[index][marked].sum(), 1e-9) for index, marked in parts)
             for parts in self.parts
         ]
         for credit, parts in zip(credits, self.parts, strict=True):
             for index, marked in parts:
-                if (missing := credit * self.worth[index][marked].sum() - gains[index][marked].sum()) > 1e-9:
-                    room = (self.worth[index] - gains[index]) * marked
+                if (missing := credit * self.weights[index][marked].sum() - gains[index][marked].sum()) > 1e-9:
+                    room = (self.weights[index] - gains[index]) * marked
                     gains[index] += room * missing / room.sum()
         stated = sum(float(gain.sum()) for gain in gains)
         covered = [index for index, credit in enumerate(credits) if credit >= COVERED]
@@ -85,23 +90,23 @@ def _marked(sentence: AnalyzedSentence, spans: list[tuple[int, int]], unit: Unit
     )
 
 
-def _gains(sentence: AnalyzedSentence, worth: np.ndarray, summary: Sequence[AnalyzedSentence]) -> np.ndarray:
-    """How much of each word's worth the summary has."""
-    words, gains = sentence.words, np.zeros(len(worth))
+def _gains(sentence: AnalyzedSentence, weights: np.ndarray, summary: Sequence[AnalyzedSentence]) -> np.ndarray:
+    """Return how much of each word's weight the summary earns."""
+    words, gains = sentence.words, np.zeros(len(weights))
     near = [
-        other for other in summary if not sentence.pieces.isdisjoint(other.pieces) or sentence.senses & other.senses
+        other for other in summary if not sentence.features.isdisjoint(other.features) or sentence.senses & other.senses
     ]
     near = [other for other in near if not _denies(other, sentence)]
     if not near:
         return gains
     gains[1:] = [
-        PAIR_WORTH * any(pair in other.stem_pairs for other in near) for pair in pairwise(w.stem for w in words)
+        PAIR_WEIGHT * any(pair in other.stem_pairs for other in near) for pair in pairwise(w.stem for w in words)
     ]
     if telling := [n for n, word in enumerate(words) if word.is_keyword]:
         found = np.array([[_credit(words[n], other) for n in telling] for other in near])
-        own, places = worth[telling] - PAIR_WORTH * (np.array(telling) > 0), np.arange(len(telling))
-        say = np.exp(-abs(places[:, None] - places) / REACH) * (places[:, None] != places) * own[:, None] + 1e-9
-        gains[telling] += own * (found * (1 - CONTEXT + CONTEXT * found @ say / say.sum(0))).max(0)
+        own, places = weights[telling] - PAIR_WEIGHT * (np.array(telling) > 0), np.arange(len(telling))
+        influence = np.exp(-abs(places[:, None] - places) / REACH) * (places[:, None] != places) * own[:, None] + 1e-9
+        gains[telling] += own * (found * (1 - CONTEXT + CONTEXT * found @ influence / influence.sum(0))).max(0)
     return gains
 
 

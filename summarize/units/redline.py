@@ -1,4 +1,4 @@
-"""Versions of one text: which sentence became which, and the redline that shows it."""
+"""Match the sentences of successive versions of a text, and show the result as a redline (a word-level diff)."""
 
 import re
 from collections import Counter, defaultdict
@@ -42,11 +42,11 @@ class Match:
     changes: Disputes = field(default_factory=dict)  # indices of words, counted through each side's sentences
 
 
-def find_versions(collection: Collection, chances: sparse.csr_array) -> set[tuple[int, int]]:
-    """The pairs of documents, the earlier first, that are versions of one text."""
+def find_versions(collection: Collection, probabilities: sparse.csr_array) -> set[tuple[int, int]]:
+    """Return the pairs of documents, the earlier first, that are versions of one text."""
     sentences, owners = collection.sentences, collection.owners.tolist()
     kept: dict[tuple[int, int], int] = Counter()  # by sentence and other document
-    for i, j in zip(*(side.tolist() for side in (chances >= THRESHOLD).nonzero()), strict=True):
+    for i, j in zip(*(side.tolist() for side in (probabilities >= THRESHOLD).nonzero()), strict=True):
         if likeness(sentences[i], sentences[j]) >= NEAR:
             kept[i, owners[j]] = max(kept[i, owners[j]], len(sentences[i].stem_pairs & sentences[j].stem_pairs))
     totals = Counter[tuple[int, int]]()
@@ -78,8 +78,8 @@ def edited_sentences(collection: Collection, as_versions: bool | None) -> np.nda
     return np.union1d(np.flatnonzero(~is_copied), collection.offsets[:-1])
 
 
-def match_sentences(collection: Collection, chances: sparse.csr_array, first: int, second: int) -> list[Match]:
-    """Unchanged runs first, then the likest pairs, then the parts of sentences that were split or joined."""
+def match_sentences(collection: Collection, probabilities: sparse.csr_array, first: int, second: int) -> list[Match]:
+    """Match unchanged runs, then greedily the most similar pairs, then the parts of split or joined sentences."""
     sentences = collection.written
     old, new = (range(*collection.offsets[document : document + 2]) for document in (first, second))
     keys = {i: sentences[i].wording or sentences[i].text for i in (*old, *new)}
@@ -92,10 +92,10 @@ def match_sentences(collection: Collection, chances: sparse.csr_array, first: in
         elif 0 < (b - a) * (d - c) <= WIDEST_GAP:
             bonuses.update(dict.fromkeys(product(old[a:b], new[c:d]), IN_PLACE / max(b - a, d - c)))
     taken = {index: match for match in matches for index in (*match.old, *match.new)}
-    links = sparse.coo_array(chances[old.start : old.stop, new.start : new.stop])
-    for i, j, chance in zip(*(values.tolist() for values in (*links.coords, links.data)), strict=True):
+    links = sparse.coo_array(probabilities[old.start : old.stop, new.start : new.stop])
+    for i, j, probability in zip(*(values.tolist() for values in (*links.coords, links.data)), strict=True):
         if old[i] not in taken and new[j] not in taken:
-            bonuses[old[i], new[j]] += LINKED * chance
+            bonuses[old[i], new[j]] += LINKED * probability
     left = [[index for index in side if index not in taken] for side in (old, new)]
     if len(left[0]) * len(left[1]) <= WIDEST_GAP:
         bonuses.update(dict.fromkeys(product(left[0], left[1]), 0))
@@ -109,7 +109,7 @@ def match_sentences(collection: Collection, chances: sparse.csr_array, first: in
     for i, j in sorted(bonuses, key=lambda pair: (-round(alike[pair] + bonuses[pair], 2), pair)):
         has_a_word = keys[i] == keys[j] or any(map(sentences[j].has, sentences[i].keywords)) or alike[i, j] >= 0.5
         if i not in taken and j not in taken and alike[i, j] + bonuses[i, j] >= LEAST_LIKENESS and has_a_word:
-            matches.append(Match([i], [j], max(alike[i, j], chances[i, j])))
+            matches.append(Match([i], [j], max(alike[i, j], probabilities[i, j])))
             taken[i] = taken[j] = matches[-1]
     for match in matches:
         _take_in_neighbours(match.new, match.old, new, taken, sentences)
@@ -156,7 +156,7 @@ def histories(collection: Collection, matches: list[Match]) -> Iterator[tuple[li
 
 
 def redline(collection: Collection, matches: list[Match], first: int, second: int) -> list[Edit]:
-    """Every sentence of both documents once, in the order of the second. What was dropped stays where it stood."""
+    """Return edits that hold every sentence once, in the second document's order. A dropped one keeps its place."""
     old, new = (range(*collection.offsets[document : document + 2]) for document in (first, second))
     starting, fixed = {match.new[0]: match for match in matches}, _in_order(matches)
     matched = {index for match in matches for index in (*match.old, *match.new)}
@@ -192,7 +192,7 @@ def _take_in_neighbours(
 
 
 def _in_order(matches: list[Match]) -> set[int]:
-    """The first old sentence of each match in the longest run that kept its order. The others have moved."""
+    """Return the first old sentence of each match in the longest increasing subsequence. The others have moved."""
     starts, lengths = np.array([match.old[0] for match in matches]), np.zeros(len(matches), int)
     before = np.full(len(matches), -1)
     for n in range(len(matches)):

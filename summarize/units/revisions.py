@@ -11,7 +11,7 @@ from itertools import product
 from ...results.units import DifferenceKind
 from .alignment import Disputes, gaps_between, matching_places
 from .lexicon import are_contrary, are_opposed, qualifiers, senses_of, word_class
-from .numbers import CALENDAR, Figure
+from .numbers import CALENDAR, Quantity
 from .rephrasing import Item, is_harmless, is_reordering, normalize
 from .text import AnalyzedSentence, Token
 
@@ -50,7 +50,7 @@ def _with_amounts(old: list[Item], new: list[Item]) -> tuple[list[Item], list[It
     return list(map(keyed, old)), list(map(keyed, new))
 
 
-def _is_same_amount(one: Figure, other: Figure) -> bool:
+def _is_same_amount(one: Quantity, other: Quantity) -> bool:
     """Stricter than `agrees_with`: nothing is rounded but a conversion, and a unit may not come or go."""
     if one.measure == other.measure == "time":  # 30 days are not a month
         return math.isclose(float(one.value) * one.size, float(other.value) * other.size)

@@ -1,7 +1,8 @@
-"""Documents as content units see them: sentences, their words, and the pieces that words are compared by.
+"""Split sentences into words, and give each word the subword features by which it is compared.
 
-A content word's pieces are its stem and its first three and five letters. "Mexican" then shares pieces with "Mexico",
-in any language, and a long word, which is usually a rare one, tells more than a short one.
+A content word's features are its stem and its first three and five letters. "Mexican" then shares features with
+"Mexico", in any language, and a long word, which is usually a rare one, weighs more than a short one. A *figure* is a
+number or a part of a date. A sentence's *keywords* are its content words and its figures.
 """
 
 import functools
@@ -20,10 +21,10 @@ from ...corpus.text import Analyzer
 from ...corpus.text.characters import character_kinds
 from ...corpus.text.tokens import word_spans
 from .lexicon import Sense, base_form, english_stem, senses_of
-from .numbers import Figure, find_figures
+from .numbers import Quantity, find_figures
 
 BEGINNINGS = (3, 5)
-FIGURE_PIECES = 3  # a number matches whole or not at all, and weighs as much as a long word
+FIGURE_FEATURES = 3  # a number matches whole or not at all, and weighs as much as a long word
 NEAR = 0.6  # the likeness from which one sentence is a version of another
 SYNONYM_SHARE = 0.5  # how much a word counts for another that can replace it
 
@@ -64,9 +65,9 @@ class Token(NamedTuple):
     end: int
     kind: Kind
     stem: str
-    pieces: frozenset[str]
+    features: frozenset[str]
     senses: frozenset[Sense] = frozenset()
-    figure: Figure | None = None
+    figure: Quantity | None = None
 
     @property
     def is_keyword(self) -> bool:
@@ -87,12 +88,12 @@ class AnalyzedSentence:
         return [word for word in self.words if word.is_keyword]
 
     @cached_property
-    def pieces(self) -> frozenset[str]:
-        return frozenset().union(*(word.pieces for word in self.words))
+    def features(self) -> frozenset[str]:
+        return frozenset().union(*(word.features for word in self.words))
 
     @cached_property
-    def keyword_pieces(self) -> frozenset[str]:
-        return frozenset().union(*(word.pieces for word in self.keywords))
+    def keyword_features(self) -> frozenset[str]:
+        return frozenset().union(*(word.features for word in self.keywords))
 
     @cached_property
     def senses(self) -> frozenset[Sense]:
@@ -113,13 +114,13 @@ class AnalyzedSentence:
 
     @cached_property
     def bag(self) -> frozenset[tuple[str, int]]:
-        """Its stems, each use numbered, and a mark for each figure."""
+        """The multiset of its stems, with one more "#" for each figure."""
         counts = Counter([*(word.stem for word in self.words), *("#" for word in self.words if word.figure)])
         return frozenset((stem, use) for stem, count in counts.items() for use in range(count))
 
     @classmethod
     def joined(cls, sentences: Sequence["AnalyzedSentence"]) -> "AnalyzedSentence":
-        """Several as one, with a space between them."""
+        """Return several sentences as one, with a space between them."""
         words, shift = [], 0
         for sentence in sentences:
             for word in sentence.words:
@@ -136,11 +137,11 @@ class AnalyzedSentence:
 
     def has(self, word: Token) -> bool:
         """Whether it has this word in some form, or one that can replace it."""
-        return 2 * len(word.pieces & self.pieces) > len(word.pieces) or not word.senses.isdisjoint(self.senses)
+        return 2 * len(word.features & self.features) > len(word.features) or not word.senses.isdisjoint(self.senses)
 
 
 def analyze(text: str, analyzer: Analyzer) -> AnalyzedSentence:
-    """Find a sentence's words. Unlike a corpus's vocabulary, they include numbers and negations."""
+    """Return the sentence with its words. Unlike a corpus's vocabulary, they include numbers and negations."""
     skipped = label.end() if (label := LABEL.match(text)) else 0
     figures = [figure for figure in find_figures(text, analyzer.language) if figure.start >= skipped]
     words = [_figure_token(figure, text) for figure in figures]
@@ -159,12 +160,12 @@ def analyze(text: str, analyzer: Analyzer) -> AnalyzedSentence:
 
 
 def likeness(one: AnalyzedSentence, other: AnalyzedSentence) -> float:
-    """Dice's coefficient of their words. Any two figures match by half."""
+    """Return Dice's coefficient of their words. Any two figures match by half."""
     return 2 * len(one.bag & other.bag) / max(len(one.bag) + len(other.bag), 1)
 
 
-def piece_matrix(sentences: Sequence[AnalyzedSentence]) -> sparse.csr_array:
-    """Sentences x pieces: 1 where a sentence has the piece, and `SYNONYM_SHARE` where it has a word for that stem.
+def feature_matrix(sentences: Sequence[AnalyzedSentence]) -> sparse.csr_array:
+    """Return sentences x features: 1 where a sentence has one, and `SYNONYM_SHARE` where it has a synonym of that stem.
 
     Columns are sorted, so no hash order can reach a result.
     """
@@ -174,14 +175,14 @@ def piece_matrix(sentences: Sequence[AnalyzedSentence]) -> sparse.csr_array:
             stems.setdefault(sense, set()).add(word.stem)
     rows = [
         {stem: SYNONYM_SHARE for sense in sentence.senses for stem in stems[sense]}
-        | dict.fromkeys(sentence.pieces, 1.0)
+        | dict.fromkeys(sentence.features, 1.0)
         for sentence in sentences
     ]
     return set_matrix(rows, [share for row in rows for share in row.values()])
 
 
 def set_matrix(rows: Sequence[Iterable[str]], values: Sequence[float] | None = None) -> sparse.csr_array:
-    """A row for each set, and a column for each of their members in sorted order."""
+    """Return a matrix with a row for each set, and a column for each of their members in sorted order."""
     lists = list(map(list, rows))
     columns = {name: column for column, name in enumerate(sorted({name for row in lists for name in row}))}
     indices, offsets = [columns[name] for row in lists for name in row], np.cumsum([0, *map(len, lists)])
@@ -190,7 +191,7 @@ def set_matrix(rows: Sequence[Iterable[str]], values: Sequence[float] | None = N
 
 
 def term_matrix(texts: Iterable[str], analyzer: Analyzer) -> tuple[sparse.csr_array, list[str]]:
-    """Texts x stems, counted as Hennig et al. do: stop words go, numbers stay. Also the stems."""
+    """Return texts x stems, counted as Hennig et al. do (stop words go, numbers stay), and the stems."""
     columns: dict[str, int] = {}
     rows = [[columns.setdefault(term, len(columns)) for term in terms(text, analyzer)] for text in texts]
     indices, offsets = [c for row in rows for c in row], np.cumsum([0, *map(len, rows)])
@@ -200,13 +201,13 @@ def term_matrix(texts: Iterable[str], analyzer: Analyzer) -> tuple[sparse.csr_ar
 
 
 def terms(text: str, analyzer: Analyzer) -> list[str]:
-    """The stems of a text's content words, and its numerals."""
+    """Return the stems of a text's content words, and its numerals."""
     return analyzer.stems([word for word in analyzer.tokens(text) if analyzer.is_content(word) or word.isdecimal()])
 
 
 @functools.lru_cache(maxsize=1 << 16)
 def _read(word: str, analyzer: Analyzer) -> tuple[Kind, str, frozenset[str], frozenset[Sense]]:
-    """A word's kind, stem, pieces and senses."""
+    """A word's kind, stem, features and senses."""
     is_english = analyzer.language == "en"
     stem = english_stem(word) if is_english else analyzer.stems([word])[0]
     senses = senses_of([stem]) if is_english else frozenset()
@@ -220,7 +221,7 @@ def _read(word: str, analyzer: Analyzer) -> tuple[Kind, str, frozenset[str], fro
     return "content", stem, frozenset([stem, *beginnings]), senses
 
 
-def _figure_token(figure: Figure, text: str) -> Token:
+def _figure_token(figure: Quantity, text: str) -> Token:
     value, start, end = figure.text, figure.start, figure.end
-    pieces = frozenset(f"#{copy}:{value}" for copy in range(FIGURE_PIECES))
-    return Token(value, text[start:end], start, end, "figure", value, pieces, figure=figure)
+    features = frozenset(f"#{copy}:{value}" for copy in range(FIGURE_FEATURES))
+    return Token(value, text[start:end], start, end, "figure", value, features, figure=figure)

@@ -13,9 +13,9 @@ from differentia import find_units
 from differentia.cli import main
 from differentia.examples import REPORTS
 from differentia.inference.units import candidates
-from differentia.inference.units.candidates import Tellings
+from differentia.inference.units.candidates import Candidates
+from differentia.inference.units.factors import StoryReader
 from differentia.inference.units.links import fit_links, fit_pair
-from differentia.inference.units.terms import Reader
 from differentia.models import Story, StoryError, story_source
 from differentia.models.units.story import guide, model
 
@@ -28,7 +28,7 @@ PLATE = '        link = pyro.sample("links", dist.Categorical(odds))\n'
 def pairs_of(first, second, size=9):
     pieces = sparse.csr_array([[piece in sentence for piece in range(size)] for sentence in first + second])
     ends = len(first), len(first + second)
-    return Tellings(pieces, np.array([0, *ends])).pairs(np.array([[0, ends[0], *ends], [*ends, 0, ends[0]]]))
+    return Candidates(pieces, np.array([0, *ends])).pairs(np.array([[0, ends[0], *ends], [*ends, 0, ends[0]]]))
 
 
 def states(pairs):
@@ -50,7 +50,7 @@ def enumerate_first_pair(story, pairs):
 
 
 def posterior_of(story, pairs):
-    return fit_pair(pairs, Reader(story, pairs).terms(pairs, {}))
+    return fit_pair(pairs, StoryReader(story, pairs).factors(pairs, {}))
 
 
 def edited(old, new):
@@ -105,10 +105,10 @@ def test_retold_pieces_are_poisson_counts():
 def test_the_gradient_of_the_evidence_matches_its_differences(name):
     story = edited("* clause_size +", '* rate("size", clause_size) +').model
     pairs = pairs_of([{0, 1, 2, 3}, {4, 5}, {7}], [{0, 1, 2, 6}, {4, 8}])
-    reader = Reader(partial(story, unseen=30.0), pairs)
+    reader = StoryReader(partial(story, unseen=30.0), pairs)
     rates = {key: site["value"].clone().requires_grad_() for key, site in reader.rates.items()}
-    (slope,) = torch.autograd.grad(fit_pair(pairs, reader.terms(pairs, rates)).surrogate, rates[name])
-    ends = [fit_pair(pairs, reader.terms(pairs, rates | {name: rates[name] + h})).evidence for h in (-1e-5, 1e-5)]
+    (slope,) = torch.autograd.grad(fit_pair(pairs, reader.factors(pairs, rates)).surrogate, rates[name])
+    ends = [fit_pair(pairs, reader.factors(pairs, rates | {name: rates[name] + h})).evidence for h in (-1e-5, 1e-5)]
     assert slope.item() == pytest.approx((ends[1] - ends[0]) / 2e-5, rel=1e-2)
 
 

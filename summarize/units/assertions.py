@@ -11,7 +11,7 @@ GOVERNOR_REACH = 4  # words from a negation to the verb or noun that it turns in
 SAME_CLAUSE = 0.6  # the share of a clause's keywords that another sentence needs to state it
 
 
-class Scope(NamedTuple):
+class Unasserted(NamedTuple):
     """Words that are supposed or denied, and the words that make them so. Both are indices in the sentence."""
 
     kind: Literal["condition", "negation"]
@@ -31,7 +31,7 @@ def find_unasserted(sentences: Sequence[AnalyzedSentence]) -> DisputedWords:
     return disputed
 
 
-def unasserted(sentence: AnalyzedSentence) -> Iterator[Scope]:
+def unasserted(sentence: AnalyzedSentence) -> Iterator[Unasserted]:
     """Yield the clauses after "until", "denied that", "no evidence that" and the like, in an English sentence.
 
     The main clause of an "if" or "unless" is yielded too, since it holds only under that condition.
@@ -45,18 +45,18 @@ def unasserted(sentence: AnalyzedSentence) -> Iterator[Scope]:
             continue
         if text in word_class("condition") and texts[index - 1 : index] not in (["as"], ["even"]):
             clause = _clause_after(sentence, index)
-            yield Scope("condition", [index], clause)
+            yield Unasserted("condition", [index], clause)
             if text not in ("until", "whether") and _is_forecast(sentence):
                 main = range(index) if index > 1 else range(clause.stop, len(texts))
-                yield Scope("condition", [index], main, is_main=True)
+                yield Unasserted("condition", [index], main, is_main=True)
         elif text in word_class("denial") and "that" in following and not _is_negated(sentence, index):
-            yield Scope("negation", [index], _clause_after(sentence, index))
+            yield Unasserted("negation", [index], _clause_after(sentence, index))
         elif _is_attitude(text) and _is_negated(sentence, index) and _takes_clause(text, following):
             governor = [i for i in range(max(index - GOVERNOR_REACH, 0), index) if sentence.words[i].kind == "negation"]
-            yield Scope("negation", governor, _clause_after(sentence, index))
+            yield Unasserted("negation", governor, _clause_after(sentence, index))
 
 
-def _states(other: AnalyzedSentence, sentence: AnalyzedSentence, scope: Scope) -> bool:
+def _states(other: AnalyzedSentence, sentence: AnalyzedSentence, scope: Unasserted) -> bool:
     """Whether `other` states the clause in this scope, and that clause is most of what the two sentences share."""
     clause = [sentence.words[index] for index in scope.words if sentence.words[index].is_keyword]
     inside, shared = sum(map(other.has, clause)), sum(map(other.has, sentence.keywords))

@@ -1,6 +1,6 @@
-"""Read a story of content units as tables, by running it once for each relation and each state of a link.
+"""Tabulate the log density of a story of content units, by tracing it once for each relation and state of a link.
 
-That holds if every site concerns one link, one pair, or neither. A site that does not is refused by name.
+That is exact if every site concerns one link, one pair, or neither. A site that does not is refused by name.
 """
 
 from collections.abc import Callable, Iterator
@@ -23,7 +23,7 @@ ENUMERATED = ("relation", "links")
 
 
 @dataclass(frozen=True)
-class Terms:
+class Factors:
     """The story's log density at given rates, apart from that of the pieces, and what the pieces are drawn from."""
 
     links: Tensor  # relations x candidate links x states
@@ -33,8 +33,8 @@ class Terms:
     own: Tensor  # matches
 
 
-class Reader:
-    """A story with its arguments, and its latent sites."""
+class StoryReader:
+    """Finds a story's latent sites, checks that it factorizes, and gives its `Factors` at any rates."""
 
     def __init__(self, model: Model, pairs: Pairs) -> None:
         self.model = model
@@ -54,10 +54,11 @@ class Reader:
         self.rates = {name: site for name, site in first.items() if not (site["is_observed"] or name in ENUMERATED)}
         self._check(pairs)
 
-    def terms(self, pairs: Pairs, rates: Values) -> Terms:
+    def factors(self, pairs: Pairs, rates: Values) -> Factors:
+        """Return the tables for these pairs, with the continuous sites at `rates`."""
         if self._is_plain:
-            return self._plain_terms(pairs, rates)
-        runs = [[self._even(pairs, rates, r, s) for s in range(self.states)] for r in range(self.relations)]
+            return self._plain_factors(pairs, rates)
+        runs = [[self._uniform_run(pairs, rates, r, s) for s in range(self.states)] for r in range(self.relations)]
 
         def total(sites: dict[str, Any], size: int | None) -> Tensor:
             parts = (log for log in _logs(sites, pairs).values() if (len(log) if log.dim() else None) == size)
@@ -65,25 +66,27 @@ class Reader:
 
         links = torch.stack([torch.stack([total(sites, pairs.candidates) for sites in row], -1) for row in runs])
         taken = torch.stack([torch.stack([sites["pieces"]["fn"].taken for sites in row], -1) for row in runs])
-        # Where each pair has one candidate, its terms are among those of the links.
+        # Where each pair has one candidate, its factors are among those of the links.
         by_pair = torch.stack([total(row[0], pairs.size) for row in runs]).double()
         by_pair = by_pair if pairs.size != pairs.candidates else torch.zeros_like(by_pair)
-        return Terms(links, by_pair, total(runs[0][0], None), taken.double(), runs[0][0]["pieces"]["fn"].own)
+        return Factors(links, by_pair, total(runs[0][0], None), taken.double(), runs[0][0]["pieces"]["fn"].own)
 
-    def _plain_terms(self, pairs: Pairs, rates: Values) -> Terms:
+    def _plain_factors(self, pairs: Pairs, rates: Values) -> Factors:
         """The same from a third of the runs: one gives both a relation's prior of the links, and what a state takes."""
         count = max(self.relations, self.states)
-        runs = [self._even(pairs, rates, n % self.relations, n % self.states) for n in range(count)]
-        links = torch.stack([_log_chances(sites["links"]["fn"], pairs.candidates) for sites in runs[: self.relations]])
+        runs = [self._uniform_run(pairs, rates, n % self.relations, n % self.states) for n in range(count)]
+        links = torch.stack(
+            [_log_probabilities(sites["links"]["fn"], pairs.candidates) for sites in runs[: self.relations]]
+        )
         taken = torch.stack([sites["pieces"]["fn"].taken for sites in runs[: self.states]], -1).double()
         rest = sum(_logs({name: runs[0][name] for name in self.rates}, pairs).values(), links.new_zeros(()))
-        by_pair = _log_chances(runs[0]["relation"]["fn"], pairs.size).T
-        return Terms(links, by_pair, rest, taken.expand_as(links), runs[0]["pieces"]["fn"].own)
+        by_pair = _log_probabilities(runs[0]["relation"]["fn"], pairs.size).T
+        return Factors(links, by_pair, rest, taken.expand_as(links), runs[0]["pieces"]["fn"].own)
 
     def _check(self, pairs: Pairs) -> None:
         """At random relations and links, each site must have the values that the tables give it."""
         rates = {name: site["value"].clone().requires_grad_() for name, site in self.rates.items()}
-        runs = [[self._even(pairs, rates, r, s) for s in range(self.states)] for r in range(self.relations)]
+        runs = [[self._uniform_run(pairs, rates, r, s) for s in range(self.states)] for r in range(self.relations)]
         own = runs[0][0]["pieces"]["fn"].own
         if own.requires_grad:
             slopes = torch.autograd.grad(own.sum(), [*rates.values()], allow_unused=True)
@@ -117,7 +120,7 @@ class Reader:
                         "cannot take; give it one value for each link, inside the plate 'candidates' and with no sum"
                     )
 
-    def _even(self, pairs: Pairs, rates: Values, relation: int, state: int) -> dict[str, Any]:
+    def _uniform_run(self, pairs: Pairs, rates: Values, relation: int, state: int) -> dict[str, Any]:
         given = {"relation": torch.full((pairs.size,), relation), "links": torch.full((pairs.candidates,), state)}
         return _run(self.model, pairs, rates | given)
 
@@ -218,14 +221,14 @@ def _logs(sites: dict[str, Any], pairs: Pairs) -> dict[str, Tensor]:
 
 def _log_density(distribution: Any, value: Tensor) -> Tensor:
     if isinstance(distribution, dist.Categorical) and value.dim() == 1 and distribution.probs.dim() <= 2:
-        return _log_chances(distribution, len(value)).gather(-1, value.long()[:, None])[:, 0]
+        return _log_probabilities(distribution, len(value)).gather(-1, value.long()[:, None])[:, 0]
     return distribution.log_prob(value)
 
 
-def _log_chances(distribution: Any, size: int) -> Tensor:
-    """Torch's own logits lift a chance of 0 to 1e-16, which evidence can overcome."""
-    chances = distribution.probs.double().expand(size, -1)
-    return chances.masked_fill(chances == 0, 1).log().masked_fill(chances == 0, -torch.inf)
+def _log_probabilities(distribution: Any, size: int) -> Tensor:
+    """Torch's own logits lift a probability of 0 to 1e-16, which evidence can overcome."""
+    probabilities = distribution.probs.double().expand(size, -1)
+    return probabilities.masked_fill(probabilities == 0, 1).log().masked_fill(probabilities == 0, -torch.inf)
 
 
 def _parts(sites: dict[str, Any], pairs: Pairs) -> dict[tuple[str, str], Tensor]:

@@ -5,13 +5,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from importlib.resources import files
 
+from ...corpus.concepts.spelling import american
 from ...corpus.text import Analyzer
 
 Sense = tuple[int, int]  # a line of meanings.txt, and one of its sets of words
 LONGEST_PHRASE = 3
 
 _OPPOSED_PREFIXES = (("over", "under"), ("up", "down"), ("in", "ex"), ("in", "de"), ("pre", "post"), ("hyper", "hypo"))
-_STEMMER = Analyzer("en", stop_words=(), keeps_adjectives=False)  # a retelling may well turn one into its noun
+# A retelling may well turn an adjective or a verb into its noun, so plain Snowball stems serve best.
+_STEMMER = Analyzer("en", stop_words=(), keeps_adjectives=False, knows_variants=False)
 
 
 def read_list(name: str) -> list[str]:
@@ -23,7 +25,7 @@ def read_list(name: str) -> list[str]:
 @functools.lru_cache(maxsize=1 << 16)
 def english_stem(word: str) -> str:
     """Return a stem that is equal for the forms of one word, also for "rose" and "rising"."""
-    return _STEMMER.stems([base_form(word)])[0]
+    return _STEMMER.stems([american(base_form(word))])[0]
 
 
 def base_form(word: str) -> str:

@@ -5,6 +5,7 @@
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, product
@@ -46,7 +47,7 @@ def normalize(sentence: AnalyzedSentence) -> list[Item]:
             opens = opens or (word.kind == "function" and word.text not in _auxiliaries())
             items += [Item(key, (index,), word, is_cut, opens) for key in _keys(sentence, index)]
     runs = groupby(items, key=lambda item: item.word.figure and item.word.figure.extent)
-    items = [item for _, run in runs for item in sorted(run, key=_place_in_date)]
+    items = [item for extent, run in runs for item in (_in_order(list(run)) if extent else run)]
     return list(_with_equivalents(items)) if sentence.is_english else items
 
 
@@ -94,12 +95,20 @@ def _keys(sentence: AnalyzedSentence, index: int) -> list[str]:
     after = sentence.words[index + 1].text if sentence.words[index + 1 :] else ""
     if word.text == "a" and (after in ("few", "little") or index and word.written == "A"):
         return ["A"]  # a name, or part of an idiom, and so no article
+    if word.text == "no" and after and sentence.follows_punctuation(index + 1):
+        return ["no,"]  # an answer, which negates nothing after it
+    unaccented = "".join(
+        letter for letter in unicodedata.normalize("NFD", word.text) if not unicodedata.combining(letter)
+    )
     # In "mW" and "MW" the case is the meaning.
-    return [word.written if len(word.written) <= 3 and re.match("[a-z][A-Z]", word.written) else american(word.text)]
+    return [word.written if len(word.written) <= 3 and re.match("[a-z][A-Z]", word.written) else american(unaccented)]
 
 
-def _place_in_date(item: Item) -> int:
-    return _DATE_ORDER.get(item.word.figure.measure, 0) if item.word.figure else 0
+def _in_order(parts: list[Item]) -> list[Item]:
+    """Order the parts of a date as day, month, year. "Thirty (30)" is one number."""
+    if len(parts) == 2 and parts[0].key == parts[1].key and parts[0].word.written.replace("-", "").isalpha():
+        return [parts[0]._replace(indices=parts[0].indices + parts[1].indices)]
+    return sorted(parts, key=lambda item: _DATE_ORDER.get(item.word.figure.measure, 0) if item.word.figure else 0)
 
 
 def _with_equivalents(items: list[Item]) -> Iterator[Item]:

@@ -4,6 +4,7 @@ An author meant every edit, so each altered word is a change unless `rephrasing`
 """
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
@@ -16,6 +17,7 @@ from .rephrasing import Item, is_harmless, is_reordering, normalize
 from .text import AnalyzedSentence, Token
 
 SHORT_CHANGE = 4  # words
+_ENDS_IN_ZERO = re.compile(r"\d+\.[1-9]0")  # clause 4.10 is not clause 4.1
 
 
 def find_changes(old: AnalyzedSentence, new: AnalyzedSentence) -> Disputes:
@@ -43,8 +45,8 @@ def _with_amounts(old: list[Item], new: list[Item]) -> tuple[list[Item], list[It
     figures = [item.word.figure for item in (*old, *new) if item.word.figure]
 
     def keyed(item: Item) -> Item:
-        if (figure := item.word.figure) is None:
-            return item
+        if (figure := item.word.figure) is None or (not figure.measure and _ENDS_IN_ZERO.fullmatch(item.word.written)):
+            return item._replace(key=item.word.written) if figure else item
         return item._replace(key=f"#{next(n for n, other in enumerate(figures) if _is_same_amount(figure, other))}")
 
     return list(map(keyed, old)), list(map(keyed, new))

@@ -39,7 +39,7 @@ _BREAK = re.compile(r"[,;:()，；、]|\s[-–]\s|—|--")
 _SPACE = character_kinds(" ")[0]
 _SYMBOL = re.compile(
     r"""[+<>=~^%‰&?@§°$¢-¥±×÷\u20a0-\u20c0\u2190-\u23ff\u2600-\u27bf]  # currencies, arrows, operators and check marks
-    | [²³¹⁰-₎]
+    | [²³¹⁰-₎] | (?<=[A-Z])\#
     | (?<=\w)[-‐‑–](?=[\s.,;:)/]|$)  # a minus, as in "HER2-"
     """,
     re.VERBOSE,

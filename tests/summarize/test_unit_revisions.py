@@ -65,6 +65,9 @@ def test_a_change_has_its_kind_and_words(old, new, expected):
         ("Ann and Bob get 3 and 5 respectively.", "Bob and Ann get 3 and 5 respectively."),
         ("It sold 3 in Rome and 5 in Paris.", "It sold 3 in Paris and 5 in Rome."),
         ("Send a fax and a letter.", "Send a fax or a letter."),
+        ("Clause 4.1 applies.", "Clause 4.10 applies."),
+        ("Write it in C#.", "Write it in C."),
+        ("No, refunds are given.", "No refunds are given."),
         ("He signs it.", "She signs it."),
         ("The employer signs.", "The employee signs."),
         ("It is safe.", "It is safe?"),
@@ -101,6 +104,8 @@ def test_other_meanings_are_changes(old, new):
         ("Report it to the team within 24 hours.", "Report it within 24 hours to the team."),
         ("We sent 9 men, 3 boats and a tent.", "We sent a tent, 9 men, and 3 boats."),
         ("The host and the guest sign here.", "The guest and the host sign here."),
+        ("The café takes a cheque within thirty (30) days.", "The cafe takes a check within 30 days."),
+        ("The host delivers the keys to the guest.", "The keys are delivered to the guest by the host."),
         ("4. Keys cost extra.", "5. Keys cost extra."),
     ],
 )

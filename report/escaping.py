@@ -17,6 +17,8 @@ def printable(text: str) -> str:
 
 def plain(text: str) -> str:
     """Return `printable` text on one line."""
+    if text.isprintable() and "  " not in text:
+        return text
     return printable(_WHITESPACE.sub(" ", text))
 
 

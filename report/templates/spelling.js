@@ -1,7 +1,8 @@
 // Patterns that find a term in any spelling: case, accents, hyphens, plurals, British or American.
 const [BETWEEN, BETWEEN_WORDS] = ["[^\\p{L}\\p{N}]?", "[^\\p{L}\\p{N}]{0,4}"];
 const EDGE = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\p{N}]"; // scripts that put spaces between words
-const VARIANTS = { e: `(?:[ao]${BETWEEN})?e`, or: "ou?r", ter: "t(?:er|re)", ber: "b(?:er|re)", og: "og(?:ue)?", s: "[sz]", l: "ll?" };
+// A "-" stands for BETWEEN. No two alternatives match the same text, or a long search could take exponential time.
+const VARIANTS = { e: "(?:[ao]-)?e", or: "o-u?r", ter: "t-(?:e-r|r-e)", ber: "b-(?:e-r|r-e)", og: "o-g(?:ue)?", s: "[sz]", l: "ll?" };
 
 // Drops accents and keeps the length, so that a match's place holds in the text as written.
 const unaccented = (text) => text.replace(/[\u00c0-\u024f\u1e00-\u1eff]/g, (letter) => letter.normalize("NFD")[0]);
@@ -13,8 +14,8 @@ function wordPattern(word) {
   if (stem.length < 5) return [...stem].join(BETWEEN) + plural;
   const american = stem.replace(/[ao]e/g, "e").replace(/our/g, "or").replace(/([tb])re/g, "$1er").replace(/ogue/, "og");
   const parts = american.replace(/z/g, "s").replace(/ll/g, "l").match(/or|ter|ber|og|./gu);
-  const either = (part) => (VARIANTS[part] ? `(?:${VARIANTS[part]}|${[...part].join(BETWEEN)})` : part);
-  return parts.map(either).join(BETWEEN).replace(/y$/, "(?:y|ie)") + plural;
+  const pattern = parts.map((part) => VARIANTS[part] ?? part).join("-");
+  return pattern.replace(/y$/, "(?:y|ie)").replaceAll("-", BETWEEN) + plural;
 }
 
 // Matches any of `texts` as whole words, or with `isOpen` as the start of one. Null if they have no letter or digit.

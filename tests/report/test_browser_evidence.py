@@ -200,7 +200,8 @@ def test_spellings_of_one_term_find_each_other_and_other_words_do_not(open_page,
         ("co-existence", "coexistence"), ("pre-training", "pretraining"), ("C++ (x)", "c x"), ("花粉", "花粉"),
     ]  # fmt: skip
     apart = [("ACE", "surface"), ("four", "for"), ("MUC-6", "MUC-60"), ("AE", "e"), ("BERT", "RoBERTa")]
-    finds = "pairs => pairs.filter(([a, b]) => has(`A ${b}.`, spelling([a])) && has(`A ${a}.`, spelling([b])))"
+    apart.append(("essential settlers " * 20 + "one", "essential settlers " * 20 + "two"))
+    finds = "pairs => pairs.filter(([a, b]) => has(`See ${b}.`, spelling([a])) && has(`See ${a}.`, spelling([b])))"
     page = open_page(make_comparison())
     assert set(same) - set(map(tuple, page.evaluate(finds, [*map(list, same)]))) == set()
     assert page.evaluate(finds.replace("&&", "||"), [*map(list, apart)]) == []

@@ -16,7 +16,7 @@ from .errors import InputError
 
 MIN_READABLE = 0.8  # the share of a column that must be dates; the rest are values such as "in press"
 _YEARS = range(1000, 2200)
-_SERIALS = (10_000, 60_000)  # a spreadsheet's day numbers, from 1927 to 2064
+_SERIALS = (25_000, 60_000)  # a spreadsheet's day numbers, from 1968 to 2064. Smaller ones may be R's or Stata's
 _UNIX_SECONDS = (1e8, 4e9)  # from 1973 to 2096
 
 _MONTH_NAMES = (
@@ -49,7 +49,7 @@ _TIME_FIELD = re.compile(
 _MISSING = re.compile(r"-\d{1,4}|0+|9{4,}|(?:0000|9999)\D.*|n\.? ?[ad]\.?|n/a|nan|nat|none|null|unknown")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e\+?\d\d?)?")
 _TIME_OF_DAY = re.compile(r"(?:t|\b)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[a-z]{1,4})?(?: ?[+-]\d\d:?(?:\d\d)?)?")
-_SEPARATOR = r"(?: ?[-/.年月년월] ?| )"
+_SEPARATOR = r"(?: ?[-/.m年月년월] ?| )"
 _YEAR_FIRST = re.compile(rf"(\d{{4}}){_SEPARATOR}(\d\d?)(?:{_SEPARATOR}(\d\d?)(?!\d)|[/.月월]*$)")
 _YEAR_LAST = re.compile(rf"(?:[^\W\d]+\.?,? )?(?:(\d\d?){_SEPARATOR})?(\d\d?){_SEPARATOR}(\d{{4}}|\d\d)(?!\d|[-/.]\d)")
 _SEASON = re.compile(r"\b(?:spring|summer|autumn|fall|winter)\b")

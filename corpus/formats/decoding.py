@@ -4,6 +4,7 @@ import gzip
 import io
 import itertools
 import math
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -71,7 +72,8 @@ def _sample(file: IO[bytes], most_bytes: int) -> bytes:
         if file.tell() <= HEAD_BYTES and b"\0" in block:
             return block
         if not block.isascii():
-            return block + file.readline(HEAD_BYTES)
+            rest = file.readline(HEAD_BYTES)  # so that the sample does not end inside a character
+            return block + rest if len(rest) < HEAD_BYTES else (block + rest).rstrip(bytes(range(128, 256)))
     return b""
 
 
@@ -92,8 +94,8 @@ def _blocks(file: IO[bytes], name: object, named: str | None, notices: list[str]
             if len(block) > limits.MAX_FILE_BYTES:
                 raise InputError(f"{name}: a line is above the size limit of {limits.megabytes(limits.MAX_FILE_BYTES)}")
             _check_decoded(block, name, line, encoding or "utf_8")
-            if is_guessed or "Ã" in block or "â€" in block:
-                block, untouched = _without_mojibake(block)
+            if is_guessed or _has_mojibake(block):
+                block, untouched = _without_mojibake(block, is_guessed)
                 if is_guessed and untouched is not None and not any(n.startswith(f"{name}: line") for n in notices):
                     advice = "if accents look wrong, use --encoding"
                     notices.append(f"{name}: line {line + untouched} is not valid UTF-8, read as cp1252; {advice}")
@@ -113,12 +115,19 @@ def _check_decoded(block: str, name: object, line: int, encoding: str) -> None:
         raise InputError(f"{name}: {problem}; correct that line, or {_ADVICE}") from None
 
 
-def _without_mojibake(block: str) -> tuple[str, int | None]:
+def _has_mojibake(text: str) -> bool:
+    return "â€" in text or ("Ã" in text and re.search("Ã[\xa1-\xbf]", text) is not None)
+
+
+def _without_mojibake(block: str, every_line: bool) -> tuple[str, int | None]:
     """Repair UTF-8 that was taken for cp1252, as in "cafÃ©". Also return the first accented line that was right."""
     import ftfy
 
     lines = block.split("\n")
-    fixed = [line if line.isascii() else ftfy.fix_encoding(line) for line in lines]
+    fixed = [
+        ftfy.fix_encoding(line) if (every_line and not line.isascii()) or _has_mojibake(line) else line
+        for line in lines
+    ]
     untouched = (index for index, line in enumerate(lines) if not line.isascii() and line == fixed[index])
     return "\n".join(fixed), next(untouched, None)
 

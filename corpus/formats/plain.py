@@ -5,6 +5,7 @@ import re
 
 from ..documents import Document
 from ..errors import InputError
+from ..text.repairs import clean_line
 from ..text.transcripts import SPEAKER
 from .file import InputFile
 
@@ -32,7 +33,7 @@ def read_subtitles(file: InputFile) -> list[Document]:
     turns: list[list[str]] = [[]]
     speaker = previous = None
     for line in (line for cue in _CUE_TEXT.findall(file.text()) for line in cue.splitlines()):
-        line = html.unescape(line).strip()
+        line = clean_line(html.unescape(line))
         if voice := _NEW_VOICE.match(line):
             name, line = voice[1] or voice[2], line[voice.end() :]
             if name is None or name != speaker:

@@ -76,7 +76,7 @@ def table_of(header: Sequence[str], rows: Iterable[Row]) -> Table:
     extra = max((number for number, (_, cells) in enumerate(opening, 1) if _describes(cells, names)), default=0)
 
     def record(cells: Sequence[Any]) -> dict[str, Any]:
-        filled = ("" if cell is None else cell for cell in cells[: len(names)])
+        filled = ["" if cell is None else cell for cell in cells[: len(names)]]
         return dict(itertools.zip_longest(names, filled, fillvalue=""))
 
     rows = itertools.chain(opening[extra:], rows)
@@ -107,6 +107,9 @@ def transposed(rows: Iterable[Sequence[str]]) -> Table:
 
 def _is_filler(cells: Sequence[Any], names: list[str]) -> bool:
     """Whether a row is empty, or repeats the header as joined exports do."""
+    first = cells[0].strip('\ufeff" ') if cells and isinstance(cells[0], str) else ""
+    if first and names and first != names[0]:
+        return False
     if not any(not isinstance(cell, str) or cell.strip() for cell in cells):
         return True
     pairs = zip(cells, names, strict=False)

@@ -37,6 +37,7 @@ _NAMES = {
 ALIASES = {name: tuple(aliases.split("|")) for name, aliases in _NAMES.items()}
 
 _DOI = re.compile(r"\b10\.\d{4,9}/(?:[^\s\"<>]|<\d[^\s<>]*:[^\s<>]*>)+")  # old ones have brackets: "8<857::AID-B7>3.0"
+_OPENS_WITH_YEAR = re.compile(r"(?:19|20)\d\d(?:$|[-/ ])")
 _INITIALS = r"(?:[A-ZÀ-Þ]\.?[ -]?){1,4}"
 _NAME_AND_INITIALS = re.compile(rf"[^,]+? {_INITIALS}")
 _BETWEEN_INVERTED_NAMES = re.compile(rf"(?<=\.), (?:& )?(?!{_INITIALS}(?:,|$)|Jr)")
@@ -78,13 +79,10 @@ def date_of(fields: dict[str, str]) -> Date | None:
 def with_aliases(fields: dict[str, str]) -> dict[str, str]:
     """The fields, with id, title, authors, year and doi under those names whatever the export calls them."""
     for name, sources in _aliases_among(tuple(fields)).items():
-        values = [fields[source] for source in sources if source in fields]
-        if name == "year":
-            values = [_year(fields[source], source) for source in sources]
-        if name in _FORMS:
-            values = [_FORMS[name](value) for value in values if not (is_placeholder(value) and value[:1].isalpha())]
-        if value := next(filter(None, values), values[0] if values else ""):
-            fields[name] = value
+        for source in sources:
+            if value := _in_usual_form(name, fields[source], source):
+                fields[name] = value
+                break
         else:
             fields.pop(name, None)
     for link in (fields[name] for name in _LINKS if name in fields):
@@ -99,10 +97,20 @@ def with_aliases(fields: dict[str, str]) -> dict[str, str]:
     return fields
 
 
+def _in_usual_form(name: str, value: str, source: str) -> str:
+    if name == "year":
+        return _year(value, source)
+    if name not in _FORMS:
+        return value
+    return "" if not value or (value[0].isalpha() and is_placeholder(value)) else _FORMS[name](value)
+
+
 def _year(value: str, name: str) -> str:
     """A column called "year" may hold something else, such as the year of a course, which stays as typed."""
+    if _OPENS_WITH_YEAR.match(value):  # the usual case, and the quickest
+        return value[:4]
     date = read_date(value.replace("; ", "-"), name)
-    return str(date.year) if date else value if name == "year" and value != "9999" else ""
+    return str(date.year) if date else value if name == "year" and value != "9999" and not is_placeholder(value) else ""
 
 
 def _authors(value: str) -> str:

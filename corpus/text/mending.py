@@ -12,7 +12,7 @@ from collections import Counter
 
 from .characters import INVISIBLES
 from .repairs import COLOUR_CODE, ENTITY, LineJoiner, unescaped
-from .transcripts import without_speakers
+from .transcripts import without_speakers, without_times
 
 HIDDEN = "\u00ad"
 
@@ -33,7 +33,6 @@ _ESCAPED_LINE_END = re.compile(
     r"(?:\\r)?\\n(?<![\\:]\\n)(?!(?:u|e|eq|i|ot|otin|abla|ew[a-z]+|o(?:indent|number|cite|rmal\w+))\b|\w*(?:\{|\\[^nr]))"
     r"(?!(?<=[ '\"`]\\n)[ '\"`])"
 )
-_TIME_STAMP = re.compile(r"\[(?<=.\[)0\d:\d\d:\d\d(?:\.\d+)?\]")  # inside a line; at its start, it marks a turn
 _LETTERS = re.compile(r"[^\W\d_]+")
 _SEPARATORS = bytes(b if b > 127 or chr(b).isalpha() or chr(b) == "-" else 32 for b in range(256))
 _LIST_ITEM = re.compile(r"\s*(?:[-*•◦▪‣]|\(?\d{1,2}[.)]|\(?[a-z]\))\s")
@@ -64,7 +63,7 @@ def tidy(text: str) -> str:
 
 def mend(text: str) -> str:
     """A text of the same length with broken words joined, where a line end always ends a sentence."""
-    unified = without_speakers(_unified(text))
+    unified = _unified(without_speakers(text))
     mended = _mend_words(unified, text)
     if "<" in mended:  # scraped reviews and posts keep these
         mended = _HTML_BREAK.sub(lambda tag: "\n\n".ljust(len(tag[0])), mended)
@@ -84,14 +83,12 @@ def _unified(text: str) -> str:
         text = ENTITY.sub(lambda entity: unescaped(entity[0]).ljust(len(entity[0]), "\u2060"), text)
     if "\\n" in text:
         text = _ESCAPED_LINE_END.sub(lambda escape: "\n".ljust(len(escape[0])), text)
-    if "[0" in text:
-        text = _TIME_STAMP.sub(lambda stamp: "\u2060" * len(stamp[0]), text)
     if "\x1b" in text:
         text = COLOUR_CODE.sub(lambda code: "\u2060" * len(code[0]), text)
     for line_end in _LINE_ENDS:
         if line_end in text:
             text = text.replace("\r\n", " \n").replace(line_end, "\n")
-    return text
+    return without_times(text)
 
 
 def _is_wrapped(line: str, after: str, width: int) -> bool:

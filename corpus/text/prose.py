@@ -19,7 +19,6 @@ _NOT_PROSE_OPENING = re.compile(
     r"(?:Fig(?:ure|\.)|Tab(?:le|\.)|Algorithm|Step|Example|Abbildung|Tabelle|Tabla|Figura)"
     r" ?[\dIVX]+[a-z]?(?:[:.|]| [A-Z])"
     r"|(?:Key ?words|Index Terms)\b ?[:—-]|In Proc(?:eedings|\.) "
-    rf"|{DECLARATION.pattern}"
 )
 _DAMAGE = re.compile(  # each case opens with a rare character, which makes the search several times faster
     r"Fig(?:ure|\.) ?\d+ ?: |Table ?\d+ ?: "  # a caption inside a sentence
@@ -106,7 +105,8 @@ def is_prose(text: str, starts: np.ndarray, ends: np.ndarray, document: np.ndarr
     for i, start, end, suspect in zip(
         *(column[verdict].tolist() for column in (np.arange(len(starts)), starts, ends, may_be_damaged)), strict=True
     ):
-        if _NOT_PROSE_OPENING.match(text, start, end) or (suspect and _DAMAGE.search(text, start, end)):
+        is_aside = _NOT_PROSE_OPENING.match(text, start, end) or DECLARATION.match(text, start, end)
+        if is_aside or (suspect and _DAMAGE.search(text, start, end)):
             verdict[i] = False
     omissions = np.array([match.start() for match in re.finditer(re.escape(OMISSION), text)], np.int64)
     verdict[omissions.searchsorted(starts) < omissions.searchsorted(ends)] = False

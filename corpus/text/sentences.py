@@ -31,7 +31,13 @@ _NUMBER_OR_LABEL = re.compile(r"[(\[]?(?:\d|[A-Z]\.?\d|[IVX]+\b|[B-Z]\b|…)")
 _BULLET = re.compile(r"(?:[-*•◦▪‣–>]|#{1,6})\s+")
 # A footnote mark after the full stop, or no space after it.
 _MISSED_BOUNDARY = re.compile(
-    r"\.(?<=[a-z)][a-z\d)]\.)(?:(?:\d{1,2}|[⁰¹²³⁴-⁹,⁻]{1,20}) (?=[A-Z])|(?=(?:[A-Z][a-z]+|I|A),? [a-z]))(?<!\d\.\d )"
+    r"\.(?<=[a-z)][a-z\d)]\.)(?:(?:\d{1,2}|[¹²³⁴-⁹][⁰¹²³⁴-⁹,⁻]{0,20}) (?=[A-Z])"
+    r"|(?=(?:[A-Z][a-z]+|I|A),? [a-z]))(?<!\d\.\d )"
+)
+# But "index.Rmd" and "the os.Path class" are names.
+_END_OF_NAME = re.compile(
+    r"\.(?:(?![AEIOU])[A-Z][^\W\daeiouyA-Z]+\b|R(?:data|history|profile|proj)\b|Net\b|\w+\("
+    r"|(?!Th|Our|Each|One|A\b)\w+ (?:file|folder|function|class|module|object)\b)"
 )
 _NUMBER_IN_BRACKETS = re.compile(r"(\([^()]{0,80}[^\s()]) (?=\d{1,4}\))")
 _BRACKETED_NUMBER_END = re.compile(r"\)(?<=\d\))")  # quick to seek, since it opens with a literal
@@ -72,8 +78,8 @@ def _continues(text: str, previous: Span, start: int, uses_capitals: bool, langu
     first, end = previous
     if text[start] in ",;)]" or (text[end - 1] == "]" and text[start].islower()):
         return True
-    if start == end and text[end - 1] == "." and text[start].isalpha():  # "index.Rmd", but "ends.The"
-        return not _opens_sentence(text, start, language)
+    if start == end and _END_OF_NAME.match(text, end - 1):
+        return True
     if text[start].isupper() and text[end - 8 : end - 1].isalpha():  # the usual case: longer than any abbreviation
         return False
     last = text[max(first, end - 9) : end - 1].rpartition(" ")[2].lstrip("([").lower()
@@ -82,15 +88,10 @@ def _continues(text: str, previous: Span, start: int, uses_capitals: bool, langu
     if text[end - 1] != ".":
         return False
     if language in _DOTTED_ORDINALS and last.isdigit() and len(last) < 4:  # "am 3. Oktober", but "auf 3. Die"
-        return not _opens_sentence(text, start, language)
+        return text[start : start + 20].partition(" ")[0].lower() not in default_stop_words(language)
     if last in _BEFORE_NUMBERS:
         return text[start].islower() or bool(_NUMBER_OR_LABEL.match(text, start))
     return last in _NEVER_LAST
-
-
-def _opens_sentence(text: str, start: int, language: str) -> bool:
-    """Whether the word at `start` is a function word, which no name or date would be."""
-    return text[start : start + 20].partition(" ")[0].rstrip(",").lower() in default_stop_words(language)
 
 
 def _line_spans(line: str, offset: int, language: str) -> list[Span]:

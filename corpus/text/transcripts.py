@@ -1,38 +1,49 @@
-"""Speakers' names and times in transcripts, which are neither counted nor quoted."""
+"""Speakers' names and times in transcripts and chat logs, which are neither counted nor quoted."""
 
 import re
 from collections import Counter
 
-_NAME = r"(?:[^\W\d_a-zß-ÿа-яα-ω][\w.'’-]{0,25}|de|van|von|der)"
-SPEAKER = rf"(?!(?:Fig|Tab)\w*\.? \d){_NAME}(?:,? {_NAME}){{0,3}}(?: ?\d{{1,3}})?(?: \([^\d()\n]{{1,30}}\))?"
-_CLOCK = r"\d{1,2}:\d\d?(?::\d\d?)?(?:[.,]\d{1,3})?(?: [AP]M)?"
-_TIME = rf"[\[(#]?{_CLOCK}(?: ?(?:-->|[-–]) ?{_CLOCK}|-\d)?[\])#]?"
+_NAME = r"(?:[^\W\d_a-zß-ÿа-яα-ω][\w.'’\u0300-\u036f-]{0,25}|de|van|von|der|to)"
+_ROLE = r"(?i:interview(?:er|ee)|respondent|participant|moderator|speaker|researcher)"
+SPEAKER = (
+    rf"(?!(?:Fig|Tab)\w*\.? \d)\[?(?:{_NAME}(?:,? {_NAME}){{0,4}}|{_ROLE})(?:[ _]?\d{{1,3}})?\]?"
+    r"(?: \([^\d()\n]{1,30}\))?"
+)
+_CLOCK = r"\d{1,2}:\d\d?(?::\d\d?)?(?:[.,]\d{1,3})?(?: [AaPp][Mm])?"
+_TIME = rf"[\[(#]?(?:[\d./-]{{6,10}},? )?{_CLOCK}(?: ?(?:-->|[-–]) ?{_CLOCK}|-\d)?[\])#]?"
 _TURN = re.compile(
-    r"^[ \t\u2060]{0,8}(?:"
-    rf"{_TIME}\s{{1,4}}(?:- )?{SPEAKER}\u2060*(?:[:：]|\t|(?=\n\w))"  # "[00:15] Ada:"
-    rf"|{SPEAKER}\u2060*:?[ \t\u2060]{{1,4}}{_TIME}:?(?= *$| +[^\sa-z])"  # "Ada (00:15):"
-    rf"|{_TIME}(?= *$)|[\[(]{_CLOCK}[\])]|\d\d:\d\d:\d\d\b"
-    rf"|(?P<untimed>{SPEAKER})\u2060*(?::(?=[\s\u2060])|：)"
-    r")[ \t\u2060]*",
+    r"^ {0,20}+(?:"
+    rf"{_TIME}\s{{1,4}}(?:- )?{SPEAKER} {{0,4}}(?:[:：]|\t|(?=\n\w))"  # "[00:15] Ada:"
+    rf"|{SPEAKER}:?[ \t]{{1,6}}{_TIME}:?(?= *$| +[^\sa-z])"  # "Ada (00:15):"
+    rf"|(?P<untimed>{SPEAKER})(?: {{0,2}}:(?=\s)|：)"
+    r")[ \t]*",
     re.MULTILINE,
 )
-_ROLE = re.compile(r"(?i:interview|respondent|participant|moderator|speaker|researcher)|[QAIRP]\d*$")
+# A time without a speaker: in square brackets, alone on its line, or in full at the start of one.
+_LONE_TIME = re.compile(
+    rf"(?<!\w)(?=\[\d\d:\d\d){_TIME}(?<=\])|^{_TIME} *\n|^(?=\(?\d\d:\d\d:\d\d){_TIME}", re.MULTILINE
+)
+_SPACE = re.compile("[\r\xa0\u202f\u2060]")
+_IS_ROLE = re.compile(rf"{_ROLE}|[QAIRP]\d*$")
 _MOST_CHARACTERS_A_TURN = 2000  # on average. A paper with an odd "Note:" is no transcript
+
+
+def without_times(text: str) -> str:
+    """Return a text of the same length with spaces for time stamps, which may stand inside a sentence."""
+    return _LONE_TIME.sub(lambda time: " " * len(time[0]), text) if re.search(r":\d\d", text) else text
 
 
 def without_speakers(text: str) -> str:
     """Return a text of the same length in which a blank line stands for the label of each turn."""
-    if "\n" not in text or (":" not in text and "：" not in text):
+    if "\n" not in text or text.count(":") + text.count("：") < max(2, len(text) / _MOST_CHARACTERS_A_TURN):
         return text
-    labels = list(_TURN.finditer(text))
+    labels = list(_TURN.finditer(_SPACE.sub(" ", text)))
     turns = Counter(label["untimed"] for label in labels)
-    sure = sum(count for name, count in turns.items() if name is None or count > 1 or _ROLE.match(name))
-    if sure < 2 or sure * _MOST_CHARACTERS_A_TURN < len(text):
+    sure = sum(count for name, count in turns.items() if name is None or count > 1 or _IS_ROLE.match(name))
+    if sure < max(2, len(text) / _MOST_CHARACTERS_A_TURN):
         return text
-    return _TURN.sub(_blank, text)
-
-
-def _blank(label: re.Match[str]) -> str:
-    """A bare time may stand inside a sentence, so it starts no paragraph."""
-    is_turn = any(map(str.isalpha, label[0]))
-    return "\n".ljust(len(label[0])) if is_turn else "\u2060" * len(label[0])
+    parts, end = [], 0
+    for label in labels:
+        parts += [text[end : label.start()], "\n".ljust(len(label[0]))]
+        end = label.end()
+    return "".join([*parts, text[end:]])

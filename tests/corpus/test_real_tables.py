@@ -113,6 +113,14 @@ def test_a_stray_byte_spoils_no_other_line(tmp_path):
         read(path)
 
 
+@pytest.mark.parametrize("shift", range(3))
+def test_a_long_line_of_utf8_is_utf8(tmp_path, shift):
+    text = "x" * shift + "é€ " * 50_000
+    (tmp_path / "a.txt").write_text(text, encoding="utf-8")
+    corpus = survey({"a": tmp_path / "a.txt", "b": [TIDE]}, min_count=1)
+    assert not any("cp1252" in notice for notice in corpus.notices)
+
+
 def test_a_late_first_accent_decides_the_encoding(write_csv):
     rows = [["text"], *[[TIDE]] * 2000, ["The hôtel is shut."]]
     assert list(stream_documents(write_csv(rows, encoding="cp1252")))[-1].text == "The hôtel is shut."

@@ -201,6 +201,7 @@ def test_verse_and_speakers_in_tei(files):
         "0{n}:15 {name}: ",
         "{name}: ",
         "**{name}:** ",
+        "[3/5/21, 9:0{n}:10\u202fPM] {name}: ",
     ],
 )
 def test_speakers_and_times_are_neither_counted_nor_quoted(files, turn):
@@ -210,6 +211,14 @@ def test_speakers_and_times_are_neither_counted_nor_quoted(files, turn):
     corpus = survey(files.write("talk.md" if "*" in turn else "talk.txt", text))
     assert quotable(corpus) == said
     assert not {"pia", "lund", "speaker"} & set(corpus.vocabulary)
+
+
+@pytest.mark.parametrize("time", ["0:0{n}\n", "[00:0{n}.000 --> 00:0{n}.900]  "])
+def test_a_time_inside_a_sentence_does_not_end_it(time):
+    text = "\n".join(
+        time.format(n=n) + part for n, part in enumerate(["The tide fills", "the rock pools twice a day."])
+    )
+    assert sentences(text) == [TIDE]
 
 
 def test_a_label_in_prose_is_no_speaker():

@@ -9,7 +9,7 @@ import zipfile
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from differentia.corpus import InputError, read, stream_documents
@@ -252,6 +252,8 @@ cells = st.text('ab ,;|\t"\né', max_size=12).map(lambda text: f"x{text}")
 
 @given(st.lists(st.tuples(cells, cells), min_size=1, max_size=5), st.sampled_from(",;\t|"))
 def test_any_written_table_is_read_back(tmp_path_factory, rows, delimiter):
+    # Such a cell also reads as two rows of an export that quotes nothing.
+    assume(delimiter != "\t" or not any("\t" in cell and "\n" in cell for row in rows for cell in row))
     written = io.StringIO()
     csv.writer(written, delimiter=delimiter, lineterminator="\n").writerows([("group", "text"), *rows])
     (path := tmp_path_factory.getbasetemp() / "back.csv").write_text(written.getvalue(), encoding="utf-8")

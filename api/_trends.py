@@ -1,128 +1,129 @@
 """`trends`: what rises, falls, is new or has peaked."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
 
 from ._fit.model import Fit, load
-from ._options import READING
 from ._results import Trends
 from ._sources import as_corpus, saved_file, saved_fit
 from ._version import __version__
 from .corpus import Corpus
 from .corpus.documents import Skipped
-from .corpus.errors import InputError, check_count, suggesting_options
-from .corpus.options import Groups, Keywords, Ranges, Words
-from .corpus.text.tokens import Tokenizer
+from .corpus.errors import InputError, check_count
+from .corpus.keywords import among, takes
+from .corpus.options import ReadOptions
 from .corpus.ungrouped import read_ungrouped
-from .summarize.statistics.fields import clusters_of
-from .summarize.trends import find_trends, periods_of
+from .summarize.statistics import time_design
+from .summarize.trends import Periods, find_trends, periods_of
 
 SUBJECT_DOCUMENTS = 25  # a subject needs about this many to show a trend
-MOST_SUBJECTS = 24
+FEWEST_SUBJECTS, MOST_SUBJECTS = 4, 24
 TOPIC_PRIOR = 0.2  # so that most documents have one main subject
 
 
-@suggesting_options
-def trends(
-    source: Corpus | Fit | Any,
-    *,
-    by: str = "year",
-    period: str | float | None = None,
-    order: Sequence[str] | None = None,
-    cluster: str | None = None,
-    top_words: int = 15,
-    sentences: int = 2,
-    subjects: int | None = None,
-    seed: int = 0,
-    progress: bool | None = None,
-    preset: str | None = None,
-    language: str | None = None,
-    stemmer: str | None = None,
-    stop_words: Words | None = None,
-    extra_stop_words: Words | None = None,
-    tokenizer: Tokenizer | None = None,
-    min_count: int | None = None,
-    min_documents: int | None = None,
-    text_field: str | None = None,
-    group_field: str | None = None,
-    ranges: Ranges | None = None,
-    keywords: Keywords | None = None,
-    keyword_fields: str | Sequence[str] | None = None,
-    groups: Groups | None = None,
-    year_from_name: bool | None = None,
-    keep_duplicates: bool | None = None,
-    keep_boilerplate: bool | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    processes: int | None = None,
-) -> Trends:
-    """Say which words, phrases and subjects rise, fall, are new or have peaked along an ordered field.
+@dataclass(frozen=True, kw_only=True)
+class TrendOptions(ReadOptions):
+    """What `trends` looks for.
 
     Args:
-        source: anything that `read` takes, with or without groups; a `Corpus`; or a fit, for its corpus.
-        by: a field of numbers, dates or labels such as "wave 2". "group" is a document's subfolder or label.
+        by: A field of numbers, dates or labels such as "wave 2". "group" is a document's subfolder or label.
         period: "year", "quarter", "month", "week" or "day" for dates, or a width for numbers. By default there are at
             most 30 periods.
-        order: the field's values, first to last, where they have no order of their own.
-        cluster: a field, such as "author", whose values are the independent evidence in place of documents.
-        top_words: the most terms to list in each direction.
-        sentences: how many to cite for each.
-        subjects: how many topics to fit, by LDA and without the periods. 0 fits none; the default suits the corpus.
-        seed: of that fit.
-        progress: show its progress on standard error. By default only long fits in a terminal or notebook do.
-        preset, ..., processes: how a source is read; see `read`. Options that form groups only choose documents.
+        order: The field's values, first to last, where they have no order of their own.
+        terms: Words or phrases whose curves are wanted, whether they change or not. They are the result's `asked`.
+        cluster: A field, such as "author", whose values are the independent evidence in place of documents. By default
+            it is a field whose values each keep to a stretch of time, if there is one. False counts documents.
+        adjust: Fields, such as "journal", to hold equal between the periods. By default there are none.
+        top_words: The most terms to list in each direction.
+        sentences: How many to cite for each.
+        subjects: How many topics to fit, by LDA and without the periods. 0 fits none; the default suits the corpus.
+        seed: That of this fit.
+        progress: Show its progress on standard error. By default only long fits in a terminal or notebook do.
+    """
+
+    by: str = "year"
+    period: str | float | None = None
+    order: Sequence[str] | None = None
+    terms: str | Sequence[str] = ()
+    cluster: str | Literal[False] | None = None
+    adjust: str | Sequence[str] | Literal[False] | None = None
+    top_words: int = 15
+    sentences: int = 2
+    subjects: int | None = None
+    seed: int = 0
+    progress: bool | None = None
+
+    def __post_init__(self) -> None:
+        check_count("top_words", self.top_words)
+        check_count("sentences", self.sentences, least=0)
+        check_count("subjects", self.subjects or 0, least=0)
+        if not isinstance(self.by, str):
+            raise InputError(f"by must be the name of one field, not {self.by!r}")
+
+
+@takes(TrendOptions)
+def trends(source: Corpus | Fit | Any, **options: Any) -> Trends:
+    """Find the words, phrases and subjects that rise, fall, are new or have peaked along an ordered field.
+
+    Args:
+        source: Anything that `read` takes, with or without groups; a `Corpus`; or a fit, for its corpus. The options
+            that form groups only choose documents here.
+        **options
 
     Returns:
         For each term, the share of documents that use it in each period, the slope of its log odds with a 90%
         interval, a q-value, and cited sentences. Only terms with a q-value under 0.05 are listed.
     """
-    reading = {name: value for name, value in locals().items() if name in READING and value is not None}
-    check_count("top_words", top_words), check_count("sentences", sentences, least=0)
-    subjects = None if subjects is None else check_count("subjects", subjects, least=0)
-    if not isinstance(by, str):
-        raise InputError(f"by must be the name of one field, not {by!r}")
-    source = load(path) if (path := saved_fit(source)) else source
-    source = source.corpus if isinstance(source, Fit) else source
-    if isinstance(source, Corpus) or saved_file(source):
-        corpus = as_corpus(source, on_disk=False, preset=preset, **reading)
-    else:
-        corpus = read_ungrouped(source, preset=preset, **reading)
-
-    column, notices = _column(corpus, by)
-    periods = periods_of(column, by, period, order)
-    if lost := np.flatnonzero(periods.of_document < 0).tolist():
-        reasons = (
-            f"its {by} {column[row]!r} is in no period" if column[row] else f"no value in {by!r}" for row in lost
-        )
-        skipped = map(Skipped, (corpus.documents.description(row)[0] for row in lost), reasons)
-        corpus = replace(corpus.subset(periods.of_document >= 0), skipped=[*corpus.skipped, *skipped])
-        periods = periods._replace(of_document=np.delete(periods.of_document, lost))
-    if cluster is not None:
-        clusters_of(corpus, cluster, [])  # a wrong name is refused now, not after the fit
-
+    chosen, terms = TrendOptions(**options), _terms(options.get("terms", ()))
+    corpus = _corpus(source, among(options, ReadOptions))
+    column, notices = _column(corpus, chosen.by)
+    corpus, periods = _dated(corpus, periods_of(column, chosen.by, chosen.period, chosen.order), column, chosen.by)
+    design = time_design(corpus, periods.of_document, periods.times, chosen.cluster, chosen.adjust)
+    subjects = chosen.subjects
     if subjects is None:
         subjects = min(len(corpus.documents) // SUBJECT_DOCUMENTS, MOST_SUBJECTS)
-        subjects = subjects if subjects >= 4 else 0
-    settings = {
-        "by": by,
-        "period": period,
-        "order": None if order is None else periods.labels,
-        "subjects": subjects,
-        "seed": seed,
-    }
+        subjects = subjects if subjects >= FEWEST_SUBJECTS else 0
     record = find_trends(
         corpus,
         periods,
-        cluster=cluster,
-        top_words=top_words,
-        sentences=sentences,
-        topic_shares=_topic_shares(corpus, subjects, seed, progress) if subjects else None,
-        settings={"version": __version__, "reading": corpus.settings, **settings},
+        design,
+        asked=terms,
+        top_words=chosen.top_words,
+        sentences=chosen.sentences,
+        topic_shares=_topic_shares(corpus, subjects, chosen.seed, chosen.progress) if subjects else None,
     )
-    return Trends._from_record(replace(record, notices=[*corpus.notices, *notices, *record.notices]))
+    settings = {"version": __version__, "reading": corpus.settings, "by": chosen.by, "period": chosen.period}
+    settings |= {"order": chosen.order and periods.labels, "subjects": int(subjects), "seed": int(chosen.seed)}
+    notices = [*corpus.notices, *notices, *record.notices]
+    return Trends._from_record(replace(record, settings=settings | record.settings, notices=notices))
+
+
+def _terms(given: Any) -> list[str]:
+    terms = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(term, str) and term.strip() for term in terms):
+        raise InputError(f"terms must be a list of words or phrases, not {given!r}")
+    return list(dict.fromkeys(term.strip() for term in terms))
+
+
+def _corpus(source: Any, reading: dict[str, Any]) -> Corpus:
+    source = load(path) if (path := saved_fit(source)) else source
+    source = source.corpus if isinstance(source, Fit) else source
+    if isinstance(source, Corpus) or saved_file(source):
+        return as_corpus(source, on_disk=False, **reading)
+    return read_ungrouped(source, **reading)
+
+
+def _dated(corpus: Corpus, periods: Periods, column: list[str | None], by: str) -> tuple[Corpus, Periods]:
+    """Move the documents that are in no period to the skipped ones."""
+    if not (lost := np.flatnonzero(periods.of_document < 0).tolist()):
+        return corpus, periods
+    reasons = (f"its {by} {column[row]!r} is in no period" if column[row] else f"no value in {by!r}" for row in lost)
+    skipped = map(Skipped, (corpus.documents.description(row)[0] for row in lost), reasons)
+    corpus = replace(corpus.subset(periods.of_document >= 0), skipped=[*corpus.skipped, *skipped])
+    return corpus, periods._replace(of_document=np.delete(periods.of_document, lost))
 
 
 def _column(corpus: Corpus, by: str) -> tuple[list[str | None], list[str]]:

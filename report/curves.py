@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .sections import Quote, Table
+from .sections import Quote, TextTable
 
 
 @dataclass(frozen=True)
@@ -11,7 +11,9 @@ class Curve:
     """A term's share of the documents in each period, and what a page shows when its row is opened."""
 
     word: str
+    other_forms: str
     direction: str
+    documents: Sequence[int]
     shares: Sequence[float]
     course: str  # as in "6% → 24%"
     when: str
@@ -22,12 +24,12 @@ class Curve:
     @property
     def path(self) -> str:
         """Points in a box of 100 by 30, with 0 at the bottom and the highest share at the top."""
-        last, top = len(self.shares) - 1, max(self.shares)
+        last, top = len(self.shares) - 1, max(self.shares) or 1
         return " ".join(f"{100 * at / last:.1f},{30 - 30 * share / top:.1f}" for at, share in enumerate(self.shares))
 
 
 @dataclass(frozen=True)
-class Curves(Table):
+class Curves(TextTable):
     """A table of terms, whose curves a page draws."""
 
     curves: Sequence[Curve]

@@ -1,19 +1,20 @@
 """How documents change over a year, a date or any other ordered field."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from .comparison import Sentence
 
-DIRECTIONS = ("rising", "falling", "new", "peaked")
+LISTS = ("rising", "falling", "new", "peaked", "subjects", "asked")
 
 
 @dataclass(frozen=True)
 class Trend:
-    """A word, a phrase or a subject whose use changes beyond chance."""
+    """A word, a phrase or a subject whose use changes beyond chance, or a term that was asked for."""
 
     word: str  # for a subject, its first words
-    direction: str  # "rising", "falling" or "peaked"
+    direction: str  # "rising", "falling" or "peaked"; or "none", for a term that was asked for
     documents: list[int]  # in each period, how many use it
     shares: list[float]  # the same, as shares of the period's documents
     slope: float  # in the log odds that a document of a given length uses it, per `unit`; if it has peaked, since then
@@ -21,10 +22,11 @@ class Trend:
     high: float
     q_value: float  # false discovery rate, corrected for every word, phrase and subject in every direction
     sentences: list[Sentence]
-    since: str | None = None  # the period before which it was all but unused
+    since: str | None = None  # if it was once all but unused, the first period with 15% of its highest share
     peak: str | None = None
     words: list[str] = field(default_factory=list)  # a subject's
     written: str | None = None  # `word` in its own case, if that has capitals
+    forms: list[str] = field(default_factory=list)  # the written forms that are counted, the commonest first
 
     @property
     def shown(self) -> str:
@@ -33,6 +35,15 @@ class Trend:
     def to_dict(self) -> dict[str, Any]:
         entries = vars(self) | {"sentences": [sentence.to_dict() for sentence in self.sentences]}
         return {name: value for name, value in entries.items() if name != "words" or value}
+
+
+class TestedTerm(NamedTuple):
+    """The counts and the test of any word or phrase, listed or not."""
+
+    forms: list[str]  # the commonest first
+    direction: str
+    documents: list[int]
+    q_value: float
 
 
 @dataclass(frozen=True)
@@ -51,13 +62,15 @@ class Trends:
     skipped: list[dict[str, str]] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    asked: list[Trend] = field(default_factory=list)  # the terms that the user named, whether they change or not
+    tested: Sequence[TestedTerm] = field(default=(), compare=False)  # every term, the strongest trends first
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "periods": list(self.periods),
             "documents": list(self.documents),
             "unit": self.unit,
-            **{name: [trend.to_dict() for trend in getattr(self, name)] for name in (*DIRECTIONS, "subjects")},
+            **{name: [trend.to_dict() for trend in getattr(self, name)] for name in LISTS},
             "counts": dict(self.counts),
             "skipped": [dict(item) for item in self.skipped],
             "notices": list(self.notices),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...results.trends import DIRECTIONS, Trend, Trends
+from ...results.trends import LISTS, Trend, Trends
 from ..escaping import plot_label
 from .style import BLUE, GREY, ORANGE, prepare
 
@@ -20,7 +20,7 @@ _MOST_TICKS = 10
 def trend_curves(
     trends: Trends, words: str | Sequence[str] | None = None, top: int = 6, ax: "Axes | None" = None
 ) -> "Axes":
-    """`words` are listed terms, or the name of a list, whose `top` are drawn. By default, what rises and falls most."""
+    """Draw the shares of `words`, or of the `top` of a named list. By default: the asked terms, or what moves most."""
     chosen, ax = _chosen(trends, words, top), prepare(ax, width=8.0)
     places = np.arange(len(trends.periods))
     for number, trend in enumerate(chosen):
@@ -42,14 +42,14 @@ def trend_curves(
 
 
 def _chosen(trends: Trends, words: str | Sequence[str] | None, top: int) -> list[Trend]:
-    lists = {name: getattr(trends, name) for name in (*DIRECTIONS, "subjects")}
+    lists = {name: getattr(trends, name) for name in LISTS}
     if words is None:
-        return [*trends.rising[: (top + 1) // 2], *trends.falling[: top // 2]] or trends.peaked[:top]
+        return trends.asked or [*trends.rising[: (top + 1) // 2], *trends.falling[: top // 2]] or trends.peaked[:top]
     if isinstance(words, str) and words in lists:
         return list(lists[words][:top])
     known = {trend.word.lower(): trend for listed in lists.values() for trend in listed}
     wanted = [words] if isinstance(words, str) else list(words)
     for word in wanted:
         if word.lower() not in known:
-            raise ValueError(f"{word!r} is not a listed trend, nor one of {', '.join(lists)}")
+            raise ValueError(f"{word!r} is not a listed trend, nor one of {', '.join(lists)}; ask for it with terms=")
     return [known[word.lower()] for word in wanted]

@@ -1,7 +1,7 @@
 """What rises, falls, is new or has peaked along an ordered field.
 
-`periods` puts the documents in order, `significance` tests every term, `slopes` measures those that pass, and
-`assemble` lists them with their `examples`.
+`periods` puts the documents in order, `terms` counts and quotes the terms, `significance` tests them all, `slopes`
+measures those that pass, and `assemble` ranks and lists them.
 """
 
 from .assemble import find_trends

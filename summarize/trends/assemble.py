@@ -1,6 +1,8 @@
-"""From a corpus in periods to its trends."""
+"""From a corpus in periods to its ranked trends."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -9,16 +11,17 @@ from scipy import sparse
 
 from ...corpus.corpus import Corpus
 from ...results.separation import SIGNIFICANCE
-from ...results.trends import Trend, Trends
-from ..statistics.confounders import time_notices
-from ..statistics.fields import clusters_of
-from .examples import Terms
+from ...results.trends import TestedTerm, Trend, Trends
+from ..scope import Scope
+from ..statistics import Design, summing
 from .periods import Periods
 from .significance import find_changes
 from .slopes import slope
+from .terms import TrendTerms
 
 NEW = 0.03  # a new term's earlier share is under this much of its later one
 MISSED = 8  # and at that later share, this many earlier documents would have used it
+ARRIVED = 0.15  # of its highest share, from which a new term is dated
 ENDS = 0.15  # of the documents, at either end, say how far a term has moved
 SUBJECT_TERMS = 6
 FEW_CLUSTERS = 15
@@ -28,23 +31,24 @@ LONGER = 1.3  # a change in the documents' length that a reader should know of
 def find_trends(
     corpus: Corpus,
     periods: Periods,
+    design: Design,
     *,
-    cluster: str | None = None,
+    asked: Sequence[str] = (),
     top_words: int = 15,
     sentences: int = 2,
     topic_shares: np.ndarray | None = None,
-    settings: Mapping[str, Any] | None = None,
 ) -> Trends:
-    """Every document must have a period. `topic_shares` is documents x topics, from a model that saw no periods."""
-    notices: list[str] = []
-    clusters = None if cluster is None else clusters_of(corpus, cluster, notices)
-    if clusters is not None and (values := clusters.max() + 1) < FEW_CLUSTERS:
-        notices.append(
-            f"The evidence is only {values} value{'s' * int(values > 1)} of {cluster!r}, too few for most trends."
-        )
-    shares = np.zeros((len(corpus.documents), 0)) if topic_shares is None else topic_shares
-    search = _Search(corpus, periods, clusters, shares, sentences)
-    is_term = np.arange(len(search.directions)) < len(search.terms)
+    """Test every word, phrase and subject, and list the strongest trends in each direction.
+
+    Args:
+        periods: Every document must have one.
+        design: From `time_design`.
+        asked: Terms to describe whether they change or not.
+        topic_shares: Documents x topics, from a model that saw no periods.
+    """
+    terms = TrendTerms(Scope(corpus, design, None, None, None, 0), asked)
+    search = _Search(corpus, periods, design, terms, topic_shares, sentences)
+    is_term = np.arange(len(search.directions)) < len(terms)
     moving = {name: is_term & (search.directions == name) for name in ("rising", "falling", "peaked")}
     new = list(islice(search.listed(moving["rising"] & (search.since > 0)), top_words))
     rising: list[Trend] = []
@@ -52,7 +56,8 @@ def find_trends(
         rising.append(trend)
         if sum(each not in new for each in rising) == top_words:
             break
-    subjects = map(search.trend, search.ranked(~is_term & (search.directions != "")))
+    subjects = filter(_has_slope, map(search.trend, search.ranked(~is_term & (search.directions != "none"))))
+    absent = [text for text, column in zip(asked, terms.asked, strict=True) if column is None]
     return Trends(
         periods=periods.labels,
         documents=search.sizes.tolist(),
@@ -61,78 +66,101 @@ def find_trends(
         falling=list(islice(search.listed(moving["falling"]), top_words)),
         new=new,
         peaked=list(islice(search.listed(moving["peaked"]), top_words)),
-        subjects=list(islice(filter(None, subjects), top_words)),
-        counts={"tested": len(search.terms), **{name: int(chosen.sum()) for name, chosen in moving.items()}},
+        subjects=list(islice(subjects, top_words)),
+        asked=list(map(search.asked, asked, terms.asked)),
+        tested=_Tested(search),
+        counts={"tested": len(terms), **{name: int(chosen.sum()) for name, chosen in moving.items()}},
         skipped=[{"source": item.source, "reason": item.reason} for item in corpus.skipped],
-        settings={**(settings or {}), "cluster": cluster, "top_words": top_words, "sentences": sentences},
+        settings={
+            "cluster": design.cluster,
+            "adjust": [*design.adjust],
+            "top_words": top_words,
+            "sentences": sentences,
+        },
         notices=[
-            *notices,
-            *([] if cluster else time_notices(corpus, periods.times[periods.of_document])),
-            *_length_notice(search.lengths, periods),
+            *design.notices,
+            *_cluster_notice(design),
+            *_length_notice(np.maximum(corpus.counts.sum(1), 1), periods),
+            *(f"No document has {text!r}." for text in absent),
         ],
     )
 
 
 class _Search:
-    """The columns are the terms, then the subjects. A document counts for its main subject."""
+    """The tests of all columns: the terms, then the subjects. A document counts for its main subject."""
 
     def __init__(
-        self, corpus: Corpus, periods: Periods, clusters: np.ndarray | None, topic_shares: np.ndarray, sentences: int
+        self,
+        corpus: Corpus,
+        periods: Periods,
+        design: Design,
+        terms: TrendTerms,
+        topic_shares: np.ndarray | None,
+        sentences: int,
     ) -> None:
-        self.periods, self.clusters, self.sentences, self.terms = periods, clusters, sentences, Terms(corpus)
-        self.lengths = np.maximum(corpus.counts.sum(1), 1).astype(np.float64)
-        self.sizes, self._trends = np.bincount(periods.of_document), dict[int, Trend | None]()
-        self.main = topic_shares.argmax(1) if topic_shares.size else np.zeros(len(self.lengths))
-        on_subject = sparse.csr_array(self.main[:, None] == np.arange(topic_shares.shape[1]), dtype=np.int32)
-        counts = sparse.hstack([self.terms.counts, on_subject], format="csr")
-        rates = sparse.hstack([self.terms.counts / self.lengths[:, None], sparse.csr_array(topic_shares)], format="csr")
-        self.tested = find_changes(counts, rates, periods.of_document, periods.times, clusters)
-        documents, real = self.tested.documents, {name: q < SIGNIFICANCE for name, q in self.tested.q_values.items()}
-        first, last = documents[0] / self.sizes[0], documents[-1] / self.sizes[-1]
-        # What has peaked is not said to rise, nor what ends no higher than it began.
-        cases = [real["peaked"], real["rising"] & (last > first), real["falling"] & (last < first)]
-        self.directions = np.select(cases, ["peaked", "rising", "falling"], "")
-        self.since = _first_periods(documents, self.sizes)
+        self.periods, self.design, self.terms, self.sentences = periods, design, terms, sentences
+        self.lengths = np.maximum((corpus.counts > 0).sum(1), 1).astype(np.float64)
+        subjects = [] if topic_shares is None else [summing(topic_shares.argmax(1), topic_shares.shape[1]).T]
+        self.uses = sparse.csc_array(sparse.hstack([terms.counts, *subjects]) > 0, dtype=np.int32)
+        self.sizes = np.bincount(periods.of_document)
+        self.documents = (summing(periods.of_document) @ self.uses).toarray().astype(np.int64)  # periods x columns
+        self.tests = find_changes(self.uses, self.lengths, design, periods.times)
+        passed, coming = self.sizes.cumsum() - self.sizes, self.sizes.sum() - self.sizes.cumsum()
+        ends = np.array([passed, coming]) < ENDS * self.sizes.sum()
+        self.early, self.late = (self.documents[end].sum(0) / self.sizes[end].sum() for end in ends)
+        # What has peaked is not said to rise, nor what ends no higher than it began, unless a field explains that.
+        real, is_adjusted = {name: q < SIGNIFICANCE for name, q in self.tests.q_values.items()}, bool(design.adjust)
+        rises, falls = (is_adjusted | (sign * (self.late - self.early) > 0) for sign in (1, -1))
+        cases = [real["peaked"], real["rising"] & rises, real["falling"] & falls]
+        self.directions = np.select(cases, ["peaked", "rising", "falling"], "none")
+        self.since = _arrivals(self.documents, self.sizes, self.tests.peak)
+        self._trends: dict[int, Trend] = {}
 
     def ranked(self, among: np.ndarray) -> list[int]:
-        """By the change in the share of documents times its log ratio, so that neither rare nor general words lead."""
-        columns, sizes = np.flatnonzero(among), self.sizes
-        documents, before, after = (
-            self.tested.documents[:, columns],
-            sizes.cumsum() - sizes,
-            sizes.sum() - sizes.cumsum(),
+        """Order by the change in the share of documents times its log ratio, so neither rare nor general words lead."""
+        columns = np.flatnonzero(among)
+        early, late = self.early[columns], self.late[columns]
+        is_near = np.abs(np.arange(len(self.sizes))[:, None] - self.tests.peak[columns]) <= 1  # a blip says less
+        top = (self.documents[:, columns] * is_near).sum(0) / (self.sizes @ is_near)
+        top *= self.directions[columns] == "peaked"
+        high, low = (
+            np.maximum.reduce([early, late, top]),
+            np.where(top > 0, (early + late) / 2, np.minimum(early, late)),
         )
-        early, late = (
-            (documents[end].sum(0) / sizes[end].sum()) for end in np.array([before, after]) < ENDS * sizes.sum()
-        )
-        is_near = np.abs(np.arange(len(sizes))[:, None] - self.tested.peak[columns]) <= 1  # one period's blip says less
-        top = (documents * is_near).sum(0) / (sizes @ is_near) * (self.directions[columns] == "peaked")
-        high, low = np.maximum.reduce([early, late, top]), np.minimum(early, late)
-        low = np.where(top > 0, (early + late) / 2, low)
+        high = np.maximum(high, 1e-9)
         return columns[np.argsort(-(high - low) * np.log(high / (low + 0.1 * high)), kind="stable")].tolist()
 
     def listed(self, among: np.ndarray) -> Iterator[Trend]:
-        return filter(None, map(self.trend, self.terms.distinct(self.ranked(among))))
+        return filter(_has_slope, map(self.trend, self.terms.distinct(self.ranked(among))))
 
-    def trend(self, column: int) -> Trend | None:
+    def q_value(self, column: int) -> float:
+        """Return that of the column's direction, or the smallest if it has none."""
+        q = {direction: float(values[column]) for direction, values in self.tests.q_values.items()}
+        return q.get(self.directions[column], min(q.values()))
+
+    def asked(self, text: str, column: int | None) -> Trend:
+        """Describe a term under the name by which it was asked for."""
+        zeros = [0] * len(self.sizes)
+        trend = (
+            Trend("", "none", zeros, [0.0] * len(zeros), 0.0, 0.0, 0.0, 1.0, [])
+            if column is None
+            else self.trend(column)
+        )
+        return replace(trend, word=text.lower(), written=None if text == text.lower() else text)
+
+    def trend(self, column: int) -> Trend:
         if column not in self._trends:
             self._trends[column] = self._described(column)
         return self._trends[column]
 
-    def _described(self, column: int) -> Trend | None:
-        """None if its interval, which allows for length in another way than the test, includes no change."""
-        periods, direction, subject = self.periods, str(self.directions[column]), column - len(self.terms)
-        peak, documents = int(self.tested.peak[column]), self.tested.documents[:, column]
-        users = self.terms.users(column) if subject < 0 else np.flatnonzero(self.main == subject)
-        rows = np.flatnonzero(periods.of_document >= (peak if direction == "peaked" else 0))
-        times, clusters = (
-            periods.times[periods.of_document[rows]],
-            None if self.clusters is None else self.clusters[rows],
-        )
-        change, low, high = slope(np.isin(rows, users), times, self.lengths[rows], clusters, float(subject < 0))
-        if low <= 0 if direction == "rising" else high >= 0:
-            return None
-        terms = [column] if subject < 0 else list(islice(self.terms.typical(users), SUBJECT_TERMS))
+    def _described(self, column: int) -> Trend:
+        periods, direction, is_subject = self.periods, str(self.directions[column]), column >= len(self.terms)
+        peak, documents = int(self.tests.peak[column]), self.documents[:, column]
+        used = self.uses[:, [column]].toarray()[:, 0] > 0
+        rows = np.flatnonzero(self.design.matched & (periods.of_document >= (peak if direction == "peaked" else 0)))
+        times, users = periods.times[periods.of_document[rows]], np.flatnonzero(used)
+        change, low, high = slope(used[rows], times, self.lengths[rows], self.design.subset(rows), 1.0 - is_subject)
+        terms = list(islice(self.terms.typical(users), SUBJECT_TERMS)) if is_subject else [column]
         names, written = list(map(self.terms.name, terms)), ", ".join(map(self.terms.written, terms[:3]))
         return Trend(
             word=", ".join(names[:3]),
@@ -142,23 +170,61 @@ class _Search:
             slope=change,
             low=low,
             high=high,
-            q_value=float(self.tested.q_values[direction][column]),
-            sentences=self.terms.sentences(terms, users, np.abs(periods.of_document - peak), self.sentences),
+            q_value=self.q_value(column),
+            sentences=self.terms.quotes(terms, users, np.abs(periods.of_document - peak), self.sentences),
             since=periods.labels[self.since[column]] if self.since[column] and direction == "rising" else None,
             peak=periods.labels[peak] if direction == "peaked" else None,
-            words=names if subject >= 0 else [],
+            words=names if is_subject else [],
             written=None if written == written.lower() else written,
+            forms=[] if is_subject else self.terms.forms([column])[0],
         )
 
 
-def _first_periods(documents: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """For each term, the last period before which it was all but unused, or 0."""
-    before, earlier = documents.cumsum(0)[:-1], sizes.cumsum()[:-1, None]
+class _Tested(Sequence[TestedTerm]):
+    """Every term, the significant ones first. Their forms are read only when a report asks for them."""
+
+    def __init__(self, search: _Search) -> None:
+        self._search = search
+
+    def __len__(self) -> int:
+        return len(self._search.terms)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._terms[index]
+
+    @cached_property
+    def _terms(self) -> list[TestedTerm]:
+        search, size = self._search, len(self)
+        is_moving, frequency = search.directions[:size] != "none", search.documents[:, :size].sum(0)
+        others = np.flatnonzero(~is_moving)
+        columns = search.ranked(is_moving) + others[np.argsort(-frequency[others], kind="stable")].tolist()
+        return [
+            TestedTerm(
+                forms, str(search.directions[column]), search.documents[:, column].tolist(), search.q_value(column)
+            )
+            for column, forms in zip(columns, search.terms.forms(columns), strict=True)
+        ]
+
+
+def _has_slope(trend: Trend) -> bool:
+    """Whether the regression, which allows for length in another way than the test, agrees on the direction."""
+    return trend.low > 0 if trend.direction == "rising" else trend.high < 0
+
+
+def _arrivals(documents: np.ndarray, sizes: np.ndarray, peaks: np.ndarray) -> np.ndarray:
+    """Return for each term that was once all but unused the period in which it took hold, and for the others 0."""
+    shares, before, earlier = documents / sizes[:, None], documents.cumsum(0)[:-1], sizes.cumsum()[:-1, None]
     later_share = (documents.sum(0) - before) / (sizes.sum() - earlier)
-    was_rare = documents[:-1] / sizes[:-1, None] <= 2 * NEW * later_share
-    is_new = was_rare & (before <= NEW * later_share * earlier) & (later_share * earlier >= MISSED)
-    is_new &= earlier >= ENDS * sizes.sum()
-    return (is_new * np.arange(1, len(sizes))[:, None]).max(0)
+    was_unused = (shares[:-1] <= 2 * NEW * later_share) & (before <= NEW * later_share * earlier)
+    was_unused &= (later_share * earlier >= MISSED) & (earlier >= ENDS * sizes.sum())
+    start = (was_unused * np.arange(1, len(sizes))[:, None]).max(0)
+    has_arrived = (shares >= ARRIVED * shares[peaks, np.arange(len(peaks))]) & (np.arange(len(sizes))[:, None] >= start)
+    return np.where(start > 0, has_arrived.argmax(0), 0)
+
+
+def _cluster_notice(design: Design) -> Iterator[str]:
+    if design.cluster and design.clusters is not None and (values := int(design.clusters.max()) + 1) < FEW_CLUSTERS:
+        yield f"The evidence is only {values} value{'s' * (values > 1)} of {design.cluster!r}, too few for most trends."
 
 
 def _length_notice(lengths: np.ndarray, periods: Periods) -> Iterator[str]:

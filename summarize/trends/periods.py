@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...corpus.dates import MIN_READABLE, Date, period_key, read_dates
 from ...corpus.errors import InputError
 from ...corpus.sources.groups import label_key
-from ..statistics.fields import listed
+from ..statistics import listed
 
 CALENDAR = ("year", "quarter", "month", "week", "day")
 MOST_PERIODS = 30  # unless a period is asked for, and then:
 MOST_ASKED_FOR = 400
 ENOUGH_PERIODS = 6  # dates take the longest period that gives this many
 THIN = 5  # a first or last period with fewer documents, beside far larger ones, joins its neighbour
-_READABLE = 0.8  # of the values must be numbers or dates; the others are such as "in press"
-_DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](?:\d\d){1,2}\b")
-_DATE = re.compile(r"\d{4}[-/.]\d\d?\b|(?=.*\b\d{4}\b).*\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.I)
+MOST_OUTLIERS = 0.15  # of the documents, at either end
+WIDE_GAP, WIDE_STEPS = 2, 20  # a gap before outliers exceeds this many times the range of the rest, and its usual step
 
 Column = Sequence[str | None]
 
@@ -42,18 +42,25 @@ class _Scale(NamedTuple):
 def periods_of(
     column: Column, name: str, period: str | float | None = None, order: Sequence[str] | None = None
 ) -> Periods:
-    """`period` is one of `CALENDAR` for dates, or a width for numbers. `order` lists labels, first to last."""
+    """Put each document in a period, given its value of the field `name`.
+
+    Args:
+        period: One of `CALENDAR` for dates, or a width for numbers. By default there are at most 30 periods.
+        order: The labels, first to last.
+    """
     values = [value for value in dict.fromkeys(column) if value]
     if order is not None:
         if period is not None:
             raise InputError("give the periods by --order or by --period, not both")
         scale = _in_order(column, _checked_order(order, values, name))
-    elif (numbers := _parsed(column, values, list(map(_number, values)))) is not None:
+    elif (dates := read_dates(column, name)) is not None and any(date.month for date in dates.values()):
+        scale = _of_dates([dates.get(value or "") for value in column], period)
+    elif dates is not None:
+        scale = _of_numbers(np.array([dates[v].year if v in dates else np.nan for v in column]), "year", period)
+    elif (numbers := _numbers(column)) is not None:
         scale = _of_numbers(numbers, name, period)
-    elif (days := _parsed(column, values, _days(values, name))) is not None:
-        scale = _of_dates(days, period)
     elif period is None and len({re.sub(r"\d+", "0", label_key(value)) for value in values}) == 1:
-        scale = _in_order(column, sorted({label_key(value): value for value in values}.values(), key=_natural))
+        scale = _in_order(column, sorted({label_key(value): value for value in values}.values(), key=period_key))
     else:
         remedy = "list them first to last with --order" if period is None else "--period needs one or the other"
         raise InputError(f"the values of {name!r} ({listed(values)}) are not numbers or dates; {remedy}")
@@ -84,10 +91,10 @@ def _gathered(scale: _Scale, name: str) -> Periods:
     return Periods(labels, steps[first : last + 1] * scale.step, scale.unit, of_document)
 
 
-def _parsed(column: Column, values: list[str], numbers: Sequence[float]) -> np.ndarray | None:
-    table = dict(zip(values, numbers, strict=True))
-    found = np.array([table[value] if value else math.nan for value in column])
-    return found if np.count_nonzero(~np.isnan(found)) >= _READABLE * sum(map(bool, column)) else None
+def _numbers(column: Column) -> np.ndarray | None:
+    """Return each document's number or NaN, unless too many values are no numbers."""
+    found = np.array([_number(value or "") for value in column])
+    return found if np.count_nonzero(~np.isnan(found)) >= MIN_READABLE * sum(map(bool, column)) else None
 
 
 def _number(value: str) -> float:
@@ -98,6 +105,7 @@ def _number(value: str) -> float:
 
 
 def _of_numbers(numbers: np.ndarray, name: str, period: str | float | None) -> _Scale:
+    numbers = _without_outliers(numbers)
     values = np.unique(numbers[~np.isnan(numbers)])
     whole, unit = bool((values % 1 == 0).all()), "year" if "year" in name.lower() else f"unit of {name}"
     width = None if period in (None, "year") else _number(str(period))
@@ -122,54 +130,50 @@ def _of_numbers(numbers: np.ndarray, name: str, period: str | float | None) -> _
     return _Scale(np.floor(numbers / width + 1e-9), span, unit, step)
 
 
-def _days(values: list[str], name: str) -> list[float]:
-    """Days since 1970, or NaN."""
-    import pandas as pd
-
-    pairs = [(int(match[1]), int(match[2])) for match in map(_DAY_AND_MONTH.match, values) if match]
-    day_first, month_first = (any(pair[side] > 12 for pair in pairs) for side in (0, 1))
-    if pairs and day_first == month_first:
-        raise InputError(f"the dates in {name!r} may have the day or the month first; write them as 2024-03-31")
-    days = dict.fromkeys(values, math.nan)
-    for pattern, swapped in ((_DATE, False), (_DAY_AND_MONTH, day_first)):
-        dates = list(filter(pattern.match, values))
-        parsed = pd.to_datetime(dates, format="mixed", dayfirst=swapped, errors="coerce", utc=True)
-        days |= zip(dates, np.floor((parsed - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)).tolist(), strict=True)
-    # Exports give only the year of some records. That places them by year, but not by month.
-    bare = [value for value in values if re.fullmatch(r"[12]\d{3}", value)]
-    return list((days | {year: float(np.datetime64(year, "D").astype(np.int64)) + 0.5 for year in bare}).values())
-
-
-def _of_dates(days: np.ndarray, period: str | float | None) -> _Scale:
-    """A day that ends in .5 stands for a whole year."""
+def _of_dates(dates: list[Date | None], period: str | float | None) -> _Scale:
+    """A date with only its year, as exports give some, has a place among years but not among months."""
     if period is not None and period not in CALENDAR:
         raise InputError(f"for dates, --period must be one of {', '.join(CALENDAR)}, not {period!r}")
-    months = np.floor(np.nan_to_num(days)).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
-    exact = np.where(days % 1 == 0, 0, np.nan)
-    steps = {
-        "year": months // 12 + 0 * days,
-        "quarter": months // 3 + exact,
-        "month": months + exact,
-        "week": (days + 3) // 7 + exact,  # from Monday
-        "day": days + exact,
-    }
+    years, months, days = np.array([date or (None,) * 3 for date in dates], float).T
+    years = _without_outliers(years, step=1)
+    months += 12 * (years - 1970) - 1
+    days += np.nan_to_num(months).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64) - 1
+    steps = {"year": years, "quarter": months // 3, "month": months, "week": (days + 3) // 7, "day": days}
     names: dict[str, Callable[[int], str]] = {
-        "year": lambda step: str(1970 + step),
+        "year": str,
         "quarter": lambda step: f"{1970 + step // 4} Q{step % 4 + 1}",
         "month": lambda step: str(np.datetime64(step, "M")),
-        "week": lambda step: str(np.datetime64(7 * step - 3, "D")),
+        "week": lambda step: str(np.datetime64(7 * step - 3, "D")),  # its Monday
         "day": lambda step: str(np.datetime64(step, "D")),
     }
-    counts = {unit: len(np.unique(own[~np.isnan(own)])) for unit, own in steps.items()}
-    unit = str(period or max(CALENDAR, key=lambda unit: min(counts[unit], ENOUGH_PERIODS)))
-    if period is None and counts["year"] > MOST_PERIODS:
-        return _of_numbers(1970 + steps["year"], "year", None)
+    known = {unit: own[~np.isnan(own)] for unit, own in steps.items()}
+    usable = [unit for unit in CALENDAR if len(known[unit]) >= MIN_READABLE * len(known["year"])]
+    unit = str(period or max(usable, key=lambda unit: min(len(np.unique(known[unit])), ENOUGH_PERIODS)))
+    if not len(known[unit]):
+        raise InputError(f"these dates do not give the day or month that --period {unit} needs; choose a longer one")
+    if period is None and len(np.unique(known["year"])) > MOST_PERIODS:
+        return _of_numbers(years, "year", None)
     return _Scale(steps[unit], lambda step: (names[unit](int(step)),) * 2, unit)
 
 
-def _natural(label: str) -> list[int]:
-    """ "wave 2" comes before "wave 10", and "Q4 2019" before "Q1 2020"."""
-    return [int(digits) for digits in sorted(re.findall(r"\d{1,18}", label), key=lambda digits: len(digits) != 4)]
+def _without_outliers(values: np.ndarray, step: float | None = None) -> np.ndarray:
+    """Return NaN for values that a wide gap parts from the rest: placeholders such as 1900, 1970-01-01 and 999.
+
+    `step` is the usual distance between two values, where that is known.
+    """
+    known = np.sort(values[~np.isnan(values)])
+    if len(known) < THIN:
+        return values
+    low, high = np.quantile(known, [MOST_OUTLIERS, 1 - MOST_OUTLIERS], method="nearest")
+    step = step or (np.median(np.diff(np.unique(known.clip(low, high)))) if high > low else np.inf)
+    gaps = np.flatnonzero(np.diff(known) > max(WIDE_GAP * (high - low), WIDE_STEPS * step))
+    before, after = gaps[known[gaps] < low], gaps[known[gaps] >= high]
+    is_far = np.zeros(len(values), bool)
+    if len(before) and before[-1] + 1 >= THIN:  # fewer join the first period instead
+        is_far |= values <= known[before[-1]]
+    if len(after) and len(known) - after[0] - 1 >= THIN:
+        is_far |= values > known[after[0]]
+    return np.where(is_far, np.nan, values)
 
 
 def _checked_order(order: Sequence[str], values: list[str], name: str) -> list[str]:

@@ -1,7 +1,8 @@
-"""Which terms rise, fall or peak beyond chance.
+"""Test every term for a rise, a fall and a peak in the share of documents that use it.
 
-A term must move in two ways at once: in the share of documents that use it, and in its rate among their words.
-Documents that only grow longer raise the first and not the second, and padding lowers the second and not the first.
+The statistic is the covariance of use with time, as in the Cochran-Armitage test and Mantel's (1963) stratified form
+of it. A term must pass twice: as counted, and with the part of time that document length predicts taken out. Documents
+that only grow longer pass the first test alone, and padded documents the second alone.
 """
 
 from typing import NamedTuple
@@ -9,106 +10,129 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
-from ..statistics.design import centred, renumbered, summing
-from ..statistics.q_values import benjamini_hochberg, upper_tail
+from ..statistics import Design, benjamini_hochberg, centred, renumbered, summing, upper_tail
 
 FALLEN = 0.6  # a peak's first and last periods have at most this much of its share
-LEAST_TERMS, MOST_LENT = 200, 30.0  # that lend each other degrees of freedom, and how many
+ALPHA_SHARES = {"rising": 0.45, "falling": 0.45, "peaked": 0.1}  # a peak must pass two tests, so it is rarely chance
+MODERATED_TERMS = 200  # the fewest terms from which the effect of clustering is estimated
+MOST_PRIOR_FREEDOM = 30.0
 
 
-class Tested(NamedTuple):
-    """One value a term."""
+class TrendTests(NamedTuple):
+    """The results, with one value a term."""
 
-    documents: np.ndarray  # periods x terms
     q_values: dict[str, np.ndarray]  # for "rising", "falling" and "peaked"
-    peak: np.ndarray  # the period
+    peak: np.ndarray  # the period in which its share is highest
 
 
-def find_changes(
-    counts: sparse.csr_array,
-    rates: sparse.csr_array,
-    periods: np.ndarray,
-    times: np.ndarray,
-    clusters: np.ndarray | None = None,
-) -> Tested:
-    """Test documents x terms `counts` and `rates`, given each document's period and each period's time."""
-    uses = sparse.csr_array(counts > 0, dtype=np.float64)
-    series = [_Series(values, periods, times, clusters) for values in (uses, rates)]
-    documents, sizes = series[0].sums[0], np.bincount(periods)[:, None]
+def find_changes(counts: sparse.csr_array, lengths: np.ndarray, design: Design, times: np.ndarray) -> TrendTests:
+    """Test the columns of documents x terms `counts`, and correct for all terms and directions together.
 
-    def p_values(terms: np.ndarray, first: int, last: int) -> np.ndarray:
-        return np.maximum(*(each.p_values(terms, first, last) for each in series))
+    The correction is a weighted Benjamini-Hochberg procedure (Genovese, Roeder and Wasserman, 2006). Each doubling of
+    document frequency gets an equal part of the error rate, so thousands of rare terms do not cost the others their
+    power. The weights ignore time, which keeps the procedure valid.
 
-    last = len(times) - 1
-    rising, falling = p_values(np.arange(counts.shape[1]), 0, last)
-    shares = documents / sizes
-    peak = (shares - np.sqrt(documents) / sizes).argmax(0)  # a small period's share is less sure
-    has_fallen = np.maximum(shares[0], shares[-1]) <= FALLEN * shares[peak, np.arange(len(peak))]
-    peaked = np.ones(len(peak))
+    Args:
+        lengths: Each document's number of distinct words, which is what its chances to use a term grow with.
+        design: Its groups are the periods. Documents are compared within its strata.
+        times: Each period's time.
+    """
+    rows = _independent_rows(design)
+    uses, design, lengths = sparse.csc_array(counts[rows] > 0, dtype=np.float64), design.subset(rows), lengths[rows]
+    periods, last = design.group_ids, len(times) - 1
+
+    def p_values(terms: np.ndarray, first: int, final: int) -> np.ndarray:
+        span = np.flatnonzero((periods >= first) & (periods <= final))
+        if len(span) < 3 or not len(terms):
+            return np.ones((2, len(terms)))
+        return trend_p_values(uses[:, terms].tocsr()[span], times[periods[span]], lengths[span], design.subset(span))
+
+    documents, sizes = (summing(periods, last + 1) @ uses).toarray(), np.bincount(periods, minlength=last + 1).clip(1)
+    every, shares, peak = np.arange(uses.shape[1]), documents / sizes[:, None], peak_periods(documents, sizes)
+    has_fallen, peaked = np.maximum(shares[0], shares[-1]) <= FALLEN * shares[peak, every], np.ones(len(peak))
     for top in range(1, last):
         terms = np.flatnonzero(has_fallen & (peak == top))
         # Both the rise and the fall must be real, and the peak was chosen among all the inner periods.
         peaked[terms] = np.maximum(p_values(terms, 0, top)[0], p_values(terms, top, last)[1]) * (last - 1)
-    q = benjamini_hochberg(np.concatenate([rising, falling, peaked]), (2 + (last > 1)) * len(peak))
-    by_direction = dict(zip(("rising", "falling", "peaked"), np.split(q, 3), strict=True))
-    return Tested(np.rint(documents).astype(np.int64), by_direction, peak)
+    bands = renumbered(np.log2(documents.sum(0).clip(1)).astype(int))
+    tests = np.bincount(bands)[bands] * len(np.unique(bands))
+    p = np.concatenate([*p_values(every, 0, last), peaked])
+    q = benjamini_hochberg(p, np.concatenate([tests / share for share in ALPHA_SHARES.values()]))
+    return TrendTests(dict(zip(ALPHA_SHARES, np.split(q, 3), strict=True)), peak)
 
 
-class _Series:
-    """Documents x terms values along time."""
+def peak_periods(documents: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Return where each column of periods x terms `documents` has its highest share, less one standard error."""
+    return ((documents - np.sqrt(documents)) / sizes[:, None]).argmax(0)
 
-    def __init__(
-        self, values: sparse.csr_array, periods: np.ndarray, times: np.ndarray, clusters: np.ndarray | None
-    ) -> None:
-        self.values, self.periods, self.times, self.clusters = values, periods, times, clusters
-        self.sizes = np.bincount(periods)
-        self.sums = [(summing(periods) @ values**power).toarray() for power in (1, 2, 3)]
 
-    def p_values(self, terms: np.ndarray, first: int, last: int) -> np.ndarray:
-        """Those of a rise and of a fall between two periods: the covariance with time, against shuffled documents."""
-        span = slice(first, last + 1)
-        sizes, n = self.sizes[span], self.sizes[span].sum()
-        if n < 3 or not len(terms):
-            return np.ones((2, len(terms)))
-        x = self.times[span] - sizes @ self.times[span] / n
-        one, two, three = (sums[span, terms].sum(0) for sums in self.sums)
-        squares, cubes = two - one**2 / n, three - 3 * one * two / n + 2 * one**3 / n**2
-        variance = sizes @ x**2 * np.where(squares > 1e-10 * two, squares, 0) / (n - 1)
-        excess, third = x @ self.sums[0][span, terms], sizes @ x**3 * cubes * n / (n - 1) / (n - 2)
-        p = np.array([upper_tail(sign * excess, variance, sign * third) for sign in (1, -1)])
-        if self.clusters is None:
-            return p
-        rows = np.flatnonzero((self.periods >= first) & (self.periods <= last))
-        values, offsets = self.values[rows][:, terms], x[self.periods[rows] - first]
-        by_clusters, freedom = jackknife_variance(values, offsets, renumbered(self.clusters[rows]))
-        spread = offsets @ offsets
-        by_clusters, freedom = _steadied(
-            by_clusters, freedom, variance / spread**2, np.bincount(values.indices, minlength=len(terms))
+def trend_p_values(uses: sparse.csr_array, times: np.ndarray, lengths: np.ndarray, design: Design) -> np.ndarray:
+    """Return 2 x terms: the one-sided p-values of a rise and of a fall in binary documents x terms `uses`.
+
+    They are permutation p-values within the strata, from the statistic's exact first three moments. With a cluster
+    field, a jackknife over the clusters must agree.
+    """
+    strata = np.zeros(len(times), int) if design.strata is None else design.strata
+    time, logs = centred(times.astype(float), strata), np.log(lengths) - np.log(lengths).mean()
+    shape = centred(np.column_stack([logs, logs**2]), strata)
+    users = (summing(strata) @ uses).tocoo()  # strata x terms
+    size, used = np.bincount(strata)[users.row].astype(float), users.data
+    second = used * (size - used) / (size * np.maximum(size - 1, 1))
+    third = second * (size - 2 * used) / np.maximum(size - 2, 1)
+
+    def test(scores: np.ndarray) -> np.ndarray:
+        if scores @ scores <= 1e-9 * (times.var() * len(times) + 1e-9):
+            return np.ones((2, uses.shape[1]))
+        variance, skew = (
+            np.bincount(users.col, moment * np.bincount(strata, scores**power)[users.row], uses.shape[1])
+            for power, moment in ((2, second), (3, third))
         )
-        t = excess / spread / np.sqrt(np.maximum(by_clusters, 1e-300))
+        excess = scores @ uses
+        p = np.array([upper_tail(sign * excess, variance, sign * skew) for sign in (1, -1)])
+        if design.cluster is None or design.clusters is None:
+            return p
+        spread = scores @ scores
+        jackknife = jackknife_variance(uses, scores, design.clusters)
+        clustered, freedom = _moderated(*jackknife, variance / spread**2, uses.sum(0))
+        t = excess / spread / np.sqrt(np.maximum(clustered, 1e-300))
         return np.maximum(p, special.stdtr(freedom, [-t, t]))
 
+    return np.maximum(test(time), test(time - shape @ np.linalg.lstsq(shape, time)[0]))
 
-def _steadied(variance: np.ndarray, freedom: float, plain: np.ndarray, users: np.ndarray) -> tuple[np.ndarray, float]:
-    """A few clusters say little of one term's variance, but much of how far clustering inflates all terms' `plain` one.
 
-    The less the terms differ in that, the more degrees of freedom they lend each other (as in Smyth's moderated t). A
-    variance is only ever raised, so that one cluster's pet word is not taken for a trend.
+def _independent_rows(design: Design) -> np.ndarray:
+    """Return the documents to test. Without a cluster field, the middle one stands for each set of similar texts."""
+    rows = np.flatnonzero(design.matched)
+    if design.cluster is not None or design.clusters is None:
+        return rows
+    rows = rows[np.lexsort((design.group_ids[rows], design.clusters[rows]))]
+    _, firsts, sizes = np.unique(design.clusters[rows], return_index=True, return_counts=True)
+    return np.sort(rows[firsts + sizes // 2])
+
+
+def _moderated(variance: np.ndarray, freedom: float, plain: np.ndarray, users: np.ndarray) -> tuple[np.ndarray, float]:
+    """Shrink each term's clustered variance towards that of terms as frequent, as in Smyth's (2004) moderated t.
+
+    A few clusters say little of one term, but much of how far clustering inflates the `plain` variance of all. A
+    variance is only ever raised, so that one cluster's favourite word is not taken for a trend.
+
+    Returns:
+        The variances, and their degrees of freedom.
     """
     known = (plain > 0) & (variance > 0) & np.isfinite(variance)
-    if known.sum() < LEAST_TERMS:
+    if known.sum() < MODERATED_TERMS:
         return variance, freedom
     ratios, bands = variance[known] / plain[known], renumbered(np.log2(users[known]).astype(np.int64))
     unexplained = centred(np.log(ratios), bands).var() - special.polygamma(1, freedom / 2)
-    lent = min(2 / max(float(unexplained), 1e-9), MOST_LENT)
+    prior = min(2 / max(float(unexplained), 1e-9), MOST_PRIOR_FREEDOM)
     usual = (np.bincount(bands, ratios) / np.bincount(bands))[bands]
     raised = variance.copy()
-    raised[known] = plain[known] * np.maximum(ratios, (freedom * ratios + lent * usual) / (freedom + lent))
-    return raised, freedom + lent
+    raised[known] = plain[known] * np.maximum(ratios, (freedom * ratios + prior * usual) / (freedom + prior))
+    return raised, freedom + prior
 
 
 def jackknife_variance(values: sparse.csr_array, x: np.ndarray, clusters: np.ndarray) -> tuple[np.ndarray, float]:
-    """That of each column's least-squares slope on the centred `x`, as one cluster at a time is left out."""
+    """Return the leave-one-cluster-out variance of each column's slope on the centred `x`, and its freedom."""
     n, sum_x, sum_xx = (np.bincount(clusters, x**power) for power in (0, 1, 2))
     rest_n, rest_x, rest_xx = n.sum() - n, -sum_x, sum_xx.sum() - sum_xx
     determinant = rest_n * rest_xx - rest_x**2
@@ -125,5 +149,5 @@ def jackknife_variance(values: sparse.csr_array, x: np.ndarray, clusters: np.nda
 
 
 def effective_freedom(leverages: np.ndarray) -> float:
-    """Clusters that are large, or far from the middle in time, count for many; then there are fewer of them."""
+    """Return Satterthwaite's degrees of freedom, which fall when a few clusters carry most of the weight."""
     return max(float(leverages.sum() ** 2 / (leverages**2).sum()) - 1, 1.0)

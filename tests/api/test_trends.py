@@ -113,3 +113,33 @@ def test_every_reading_option_is_named_and_a_misspelt_one_is_caught():
     assert {item.name for item in fields(ReadOptions)} <= set(signature(differentia.trends).parameters)
     with pytest.raises(TypeError, match="cluster"):
         differentia.trends([], clustre="author")
+
+
+def test_any_term_can_be_asked_for(cli, records, tmp_path):
+    texts = {
+        "2010-0": "A transformed Panel was seen.",
+        "2017-0": "Two transformers hum.",
+        "2017-1": "A transformer hums.",
+    }
+    changed = [r | {"text": f"{r['text']} {texts.get(r['id'][3:], '')}"} for r in records]
+    (path := tmp_path / "records.jsonl").write_text("\n".join(map(json.dumps, changed)), encoding="utf-8")
+    asked = "--terms", "transformer,Solar panel", "--terms", "seen near,unicorn"
+    status, out, err = cli("trends", path, "--subjects", 0, *asked, "--cluster", "none", "--format", "json")
+    transformer, solar, seen, unicorn = json.loads(out)["asked"]
+    assert status == 0 and transformer["documents"] == [0] * 7 + [2]
+    assert set(transformer["forms"]) == {"transformer", "transformers"} and len(transformer["sentences"]) == 2
+    assert (solar["written"], solar["direction"], solar["forms"]) == ("Solar panel", "rising", ["solar panels"])
+    assert (seen["direction"], seen["shares"]) == ("none", [1] * 8)
+    assert unicorn["documents"] == [0] * 8 and "No document has 'unicorn'" in out + err
+    result = differentia.trends(records, subjects=0, terms=["unicorn", "steam"])
+    assert "Asked for" in result.render() and "unicorn" in result._repr_html_()
+    with pytest.raises(differentia.InputError, match="terms must be a list"):
+        differentia.trends(records, terms=[3])
+
+
+def test_every_tested_term_is_in_the_result_with_its_counts(result):
+    assert len(result.tested) == result.counts["tested"]
+    by_name = {term.forms[0]: term for term in result.tested}
+    listed = result.rising[0]
+    assert by_name[listed.forms[0]][1:] == ("rising", listed.documents, listed.q_value)
+    assert by_name["seen"].direction == "none" and result.tested[0].direction != "none"

@@ -1,6 +1,6 @@
 """The evidence matrix: what each paper uses and finds, with the sentence that says so."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -45,7 +45,7 @@ class EvidenceMatrix:
     """Every paper and its entries. A cell's count is the number of its group's entries with that aspect and term."""
 
     papers: list[Paper]  # in the order of the corpus's documents
-    entries: list[Entry]  # by paper, then by aspect, the best first
+    entries: Sequence[Entry]  # by paper, then by aspect, the best first
     aspects: list[str]  # those that entries may have, in the order of the matrix's columns
     passage: Callable[[int], Passage] = field(repr=False)  # looks up an entry's `sentence`
     sentence_papers: np.ndarray = field(repr=False)  # for each of the corpus's sentences, an index into `papers`

@@ -1,8 +1,10 @@
 """The table's rows of concepts: what each group uses most, as n of its N papers, tested against the other groups."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import combinations
 from statistics import median
 
 import numpy as np
@@ -10,7 +12,7 @@ from scipy import sparse
 
 from ...corpus.corpus import Corpus
 from ...results.comparison import Aspect, Cell, Mark, SampleSize, Sentence, Word
-from ...results.evidence import DIRECTIONS, PARTICIPANTS, EvidenceMatrix
+from ...results.evidence import DIRECTIONS, EvidenceMatrix
 from ...results.learned import Learned
 from ...results.separation import SIGNIFICANCE
 from ..quotes import quote
@@ -41,10 +43,10 @@ def concept_rows(
         subject: A query's sentences. Only what they mention is counted.
     """
     if learned.kinds is None:
-        return [], evidence_matrix(corpus, None, None)
+        return [], evidence_matrix(corpus, None)
     entries = Entries(corpus, learned.kinds, learned.aspects, subject)
-    matrix, table = evidence_matrix(corpus, entries, learned.aspects), _Counts(entries, learned, design, against)
-    sizes, groups = _sample_sizes(corpus, matrix), range(len(corpus.groups))
+    matrix, table = evidence_matrix(corpus, entries), _Counts(entries, learned, design, against)
+    sizes, groups = _sample_sizes(entries), range(len(corpus.groups))
     rows = []
     for row, name in enumerate(learned.kinds.rows):
         cells = [table.cell(group, row, choose_quotes) for group in groups]
@@ -70,6 +72,7 @@ class _Counts:
         shape, places = (len(corpus.documents), len(keys)), (kinds.document[counted], columns)
         present = sparse.csr_array((np.ones(len(counted)), places), shape)
         self.statistics = ShareStatistics(design, present, against)
+        self.q_values = self._confirmed_q_values(design, present)
         by_group = summing(corpus.group_ids, len(corpus.groups))
         self.counts, self.totals = by_group @ present, present.sum(0)
         self.salience = by_group @ sparse.csr_array((kinds.salience[counted].clip(0), places), shape)
@@ -79,6 +82,27 @@ class _Counts:
         mentioned = kinds.mention_entry[entries.mentions]
         cells = corpus.group_ids[kinds.document[mentioned]].astype(np.int64) * len(kinds.rows) + kinds.row[mentioned]
         self.mentions = [entries.mentions[own] for own in split_by_group(cells, len(self.sizes) * len(kinds.rows))]
+
+    def _confirmed_q_values(self, design: Design, present: sparse.csr_array) -> np.ndarray:
+        """Return groups x columns. A difference must also hold when narrower concepts count as the broader one.
+
+        A group whose papers say "metastatic breast cancer" does not study "breast cancer" less.
+        """
+        names = [tuple(re.findall(r"\w+", self.kinds.names[c].partition(" (")[0].lower())) for c in self.concept]
+        keys = list(zip(self.row.tolist(), names, strict=True))
+        common = {keys[column]: column for column in np.flatnonzero(present.sum(0) > 1).tolist()}
+        pairs = [
+            (column, broader)
+            for column, (row, name) in enumerate(keys)
+            for start, end in combinations(range(len(name) + 1), 2)
+            if (broader := common.get((row, name[start:end]), column)) != column
+        ]
+        if not pairs:
+            return self.statistics.q_values
+        includes = sparse.csr_array((np.ones(len(pairs)), np.transpose(pairs)), (len(keys), len(keys)))
+        return np.maximum(
+            self.statistics.q_values, ShareStatistics(design, present + present @ includes, self.against).q_values
+        )
 
     def shared(self, row: int) -> list[str]:
         """The row's concepts that most groups use, by the sum of the square roots of their shares."""
@@ -111,13 +135,14 @@ class _Counts:
         used = in_row[: min(room, np.count_nonzero(counts[in_row]))]
 
         rest = in_row[len(used) :]
-        rest = rest[self.statistics.q_values[group, rest] < SIGNIFICANCE]
+        rest = rest[self.q_values[group, rest] < SIGNIFICANCE]
         gap = counts[rest] / self.sizes[group] - self._other_shares(group, rest, counts[rest])
         order = np.argsort(-abs(gap), kind="stable")
         more, less = (rest[order[side[order]]][:MOST_DIFFERENT] for side in (gap > 0, gap < 0))
         columns = np.concatenate([used, more, less])
         names = [self.kinds.names[concept] for concept in self.concept[columns]]
-        return columns, self._with_posterior(group, self.statistics.estimates(group, columns).words(names), columns)
+        estimates = self.statistics.estimates(group, columns)._replace(q_value=self.q_values[group, columns])
+        return columns, self._with_posterior(group, estimates.words(names), columns)
 
     def _other_shares(self, group: int, columns: np.ndarray, own: np.ndarray) -> np.ndarray:
         if self.against in (None, group):
@@ -153,9 +178,8 @@ class _Counts:
         return replace(quote(self.corpus, sentence, score, {}), marks=tuple(marks), aspect=row)
 
 
-def _sample_sizes(corpus: Corpus, matrix: EvidenceMatrix) -> dict[int, SampleSize]:
+def _sample_sizes(entries: Entries) -> dict[int, SampleSize]:
     stated = defaultdict(list)
-    for entry in matrix.entries:
-        if entry.aspect == PARTICIPANTS:
-            stated[int(corpus.group_ids[entry.paper])].append(int(entry.term))
+    for paper, size in entries.sample_sizes.items():
+        stated[int(entries.corpus.group_ids[paper])].append(size.people)
     return {group: SampleSize(median(own), min(own), max(own), len(own)) for group, own in stated.items()}

@@ -32,11 +32,11 @@ _PREDICATE = _words(
     r"|(?P<up>higher|greater|larger|longer|more(?! than \d)|increas\w+|elevat\w+|prolong\w+|raised|rose|enhanc\w+)"
     r"|(?P<down>lower(?:ed|s)?(?! (?:limb|extremit|back|urinary|respiratory))|smaller|shorter|less(?! than \d)|fewer"
     r"|earlier|(?:reduc|decreas|declin|shorten|attenuat|diminish|alleviat|reliev)\w+|prevent(?:ed|s)|fell)"
-    r"|(?P<better>better|superior|improv\w+)|(?P<worse>worse|inferior|poorer|worsened)"
+    r"|(?P<better>better|superior|improv\w+)|(?P<worse>worse|inferior|poorer|worsen\w+|deteriorat\w+)"
 )
 _COMPARATIVE = _words("higher|greater|larger|more|lower|smaller|less|fewer|longer|shorter|better|worse|poorer")
 _DEGREES = ("more", "less")
-_IS_CHANGE = _words(r"(?:increase|reduction|decrease|decline|improvement|elevation)s?")
+_IS_CHANGE = _words(r"(?:increase|reduction|decrease|decline|improvement|elevation|worsening|deterioration)s?")
 # What tells that a predicate follows its subject ("pain was lower", "pain decreased by half").
 _AFTER_COPULA = re.compile(
     rf"\b(?:was|were|is|are|been|be|remained|tended|occurred) {_ADVERBS}(?:[\d.]+\W*(?:fold|times|%) )?$", re.IGNORECASE
@@ -46,6 +46,7 @@ _WITHOUT_OBJECT = re.compile(
     r"\s*(?:\w+ly\s+)*(?:$|[.,]|(?:in|by|from|with|at|after|than|compared|between|among|across|over|to|for|during"
     r"|more|less|often|frequently)\b)"
 )
+_TAKES_OBJECT = re.compile(r"(?:\s+[^\s,]+){0,3}?\s+(?:in|of|for|on)\b")
 _IS_NOUN = re.compile(r"(?:ences?|ions?|ments?|effects?|benefits?|impact|advantage|[ie]n?creases?|changes?|decline)$")
 _CLAUSE_END = re.compile(
     r";|\b(?:but|while|whilst|whereas|although|though|however|despite|except)\b|, with(?= no\b)", re.I
@@ -57,11 +58,15 @@ _BETWEEN = _words(r"between|among (?:the )?(?:\w+ )?(?:groups|arms)|groups|arms|
 _UNCERTAIN = _words("trends?|tended|tendency|slightly|marginally|numerically|borderline")
 _NO_REPORT = _words(
     "whether|if|may|might|could|would|will|hypothes[ie]\\w+|aim(?:s|ed)?|sought|previous(?:ly)? (?:studies|trials)"
-    "|(?:has|have) been (?:shown|reported)|correlat\\w+|predict\\w+"
+    "|(?:has|have) been (?:shown|reported)|correlat\\w+|predict\\w+|associations?"
 )
-_AT_BASELINE = re.compile(r"\bat baseline\b|^(?:the )?baseline\b|\bbefore (?:the )?(?:treatment|intervention)", re.I)
-_WITHIN_GROUPS = _words(r"(?:both|all|each|either) (?:[\w-]+ ){0,2}(?:groups?|arms?|treatments?)|within|regardless")
-_OVER_TIME = _words(r"(?:from|than|to|with|versus|vs\.?) (?:the |their |at )?(?:baseline|before|pre-?\w+)|over time")
+_AT_BASELINE = re.compile(r"\bat baseline\b|(?:^(?:the )?|\bfor )baseline\b|\bbefore (?:the )?treatment", re.I)
+_SUBGROUP = re.compile(r"(?:Among|In|For) (?![^,]*\b(?:group|arm|comparison)\b)[^,]*,")  # says whom, and not which arm
+_AS_SETTING = re.compile(r"\b(?:during|after|following) $")
+_WITHIN_GROUPS = _words(
+    r"(?:both|all|each|either) (?:[\w-]+ ){0,2}(?:groups?|arms?|treatments?)|within|^both|regardless"
+)
+_OVER_TIME = _words(r"(?:from|than|to|with|versus|vs\.?) (?:the |their |at )?(?:baseline|before|pre[- ]?\w+)|over time")
 _TREATED = _words(
     r"interventions?|experimental|active|treated|supplement\w*|(?:treatment|study|test|case) (?:group|arm)"
 )
@@ -108,7 +113,9 @@ class ResultSentence:
         control = [span for span in control if treated and not any(a <= span[0] and span[1] <= b for a, b in treated)]
         control += [match.span() for match in _CONTROL.finditer(text)]
         treated = [span for span in treated if not any(a <= span[0] and span[1] <= b for a, b in control)]
-        self._arms = sorted([*((start, 1) for start, _ in treated), *((start, -1) for start, _ in control)])
+        first = opening.end() if (opening := _SUBGROUP.match(self._plain)) else 0
+        arms = sorted([*((start, 1) for start, _ in treated), *((start, -1) for start, _ in control)])
+        self._arms = [arm for arm in arms if arm[0] >= first and not _AS_SETTING.search(text, 0, arm[0])]
         self._names_doubtful_arm = names_control and not self._arms
         self._is_report = not (_NO_REPORT.search(self._plain) or _AT_BASELINE.search(text) or text.endswith("?"))
 
@@ -151,6 +158,10 @@ class ResultSentence:
             is_modified = after and later[1:] and later[1].text in _DEGREES and len(self._between(*later[:2])) <= 2
             return later[:2] if is_modified else [after] if after else []  # "pain fell less"
         last = before[-1]
+        if not last.start and _COMPARATIVE.fullmatch(last.text) and "associated" in self._plain:
+            return []  # "lower pain was associated with sleep"
+        if _IS_CHANGE.fullmatch(last.text) and not _TAKES_OBJECT.match(self._plain, last.end):
+            return [after] if after else []
         if after and after.text in _DEGREES and not _AFTER_COPULA.search(self._plain, 0, after.start):
             return [last, after]  # "reduced pain more"
         if _IS_CHANGE.fullmatch(last.text):

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ...corpus.corpus import Corpus
 from ...results.aspects import SentenceAspects
 from ...results.concepts import ConceptKinds
 from .directions import HIGHER, LOWER, ResultSentence, Span
+from .studies import Size, sample_size
 
 INTERVENTION, COMPARATOR, OUTCOMES, DESIGN = "intervention", "comparator", "outcomes", "design"
 
@@ -25,11 +27,22 @@ class Entries:
     def __init__(
         self, corpus: Corpus, kinds: ConceptKinds, aspects: SentenceAspects | None, subject: np.ndarray | None
     ) -> None:
-        self.corpus, self.kinds, self._aspects = corpus, kinds, aspects
+        self.corpus, self.kinds, self.aspects = corpus, kinds, aspects
         self.mentions = np.arange(len(kinds.mention_entry))
         if subject is not None:
             self.mentions = np.flatnonzero(np.isin(kinds.mention_sentence, subject))
         self.counted = np.unique(kinds.mention_entry[self.mentions])
+        self.has_findings = aspects is not None and bool(aspects.with_purpose("finding"))
+
+    @cached_property
+    def sample_sizes(self) -> dict[int, Size]:
+        """By document, for the studies that state one. Only rows that include the design have any."""
+        corpus, sizes = self.corpus, {}
+        firsts = corpus.sentences.document.searchsorted(np.arange(len(corpus.documents) + 1)).tolist()
+        for paper, (start, end) in enumerate(pairwise(firsts) if DESIGN in self.kinds.rows else ()):
+            if size := sample_size(map(corpus.sentence_text, range(start, end))):
+                sizes[paper] = size._replace(sentence=start + size.sentence)
+        return sizes
 
     @cached_property
     def sentences(self) -> np.ndarray:
@@ -45,10 +58,10 @@ class Entries:
         """The direction and its sentence, for each outcome that has one. One reported both ways has none."""
         kinds, reported = self.kinds, defaultdict(list)
         outcomes = self._in_row(OUTCOMES, self.mentions)
-        if self._aspects is not None and (finding := self._aspects.with_purpose("finding")):
+        if self.aspects is not None and (finding := self.aspects.with_purpose("finding")):
             # What is only background has no direction, even where it is stated as one.
-            context = self._aspects.probabilities[kinds.mention_sentence[outcomes]]
-            outcomes = outcomes[context[:, self._aspects.with_purpose("context")].sum(1) <= context[:, finding].sum(1)]
+            context = self.aspects.probabilities[kinds.mention_sentence[outcomes]]
+            outcomes = outcomes[context[:, self.aspects.with_purpose("context")].sum(1) <= context[:, finding].sum(1)]
         last, sentence = -1, None
         for mention in outcomes[np.argsort(kinds.mention_sentence[outcomes], kind="stable")].tolist():
             if (index := int(kinds.mention_sentence[mention])) != last or sentence is None:
@@ -65,18 +78,16 @@ class Entries:
     def _arms(self, document: int) -> tuple[list[str], list[str]]:
         """The written forms of a paper's interventions, and of its comparators.
 
-        In a group that is named after one of the paper's arms, that arm is set against the others.
+        In a group that is named after the paper's comparator, the two change places.
         """
         kinds, group = self.kinds, self.corpus.groups[self.corpus.group_ids[document]].casefold()
         own = range(*kinds.document.searchsorted([document, document + 1]).tolist())
         arms = [(kinds.rows[kinds.row[entry]], kinds.forms[kinds.concept[entry]]) for entry in own]
-        arms = [(row, forms) for row, forms in arms if row in (INTERVENTION, COMPARATOR)]
-        is_named = [group in map(str.casefold, forms) for _, forms in arms]
-        is_treated = is_named if any(is_named) else [row == INTERVENTION for row, _ in arms]
-        sides: tuple[list[str], list[str]] = [], []
-        for (_, forms), treated in zip(arms, is_treated, strict=True):
-            sides[not treated].extend(forms)
-        return sides
+        treated, control = (
+            [form for row, forms in arms if row == side for form in forms] for side in (INTERVENTION, COMPARATOR)
+        )
+        is_reversed = group in map(str.casefold, control) and not any(group in form.casefold() for form in treated)
+        return (control, treated) if is_reversed else (treated, control)
 
     def _in_row(self, row: str, mentions: np.ndarray) -> np.ndarray:
         kinds = self.kinds

@@ -1,39 +1,48 @@
 """The evidence matrix: every paper with its entries, its sample size and its main finding."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from ...corpus.corpus import Corpus
-from ...results.aspects import SentenceAspects
 from ...results.evidence import FINDING, PARTICIPANTS, Entry, EvidenceMatrix, Paper, Passage
 from ..quotes import CITATION_FIELDS
 from .entries import DESIGN, Entries
-from .studies import main_findings, sample_size
+from .studies import main_findings
 
 
-def evidence_matrix(corpus: Corpus, entries: Entries | None, aspects: SentenceAspects | None) -> EvidenceMatrix:
+def evidence_matrix(corpus: Corpus, entries: Entries | None) -> EvidenceMatrix:
     """Without `entries`, the matrix only lists the papers."""
-    papers = [_paper(corpus, row) for row in range(len(corpus.documents))]
-    found: list[Entry] = []
-    columns: list[str] = []
-    forms: dict[str, list[str]] = {}
-    if entries is not None:
-        kinds = entries.kinds
-        found, columns, forms = (
-            list(_concepts(entries)),
-            list(kinds.rows),
-            dict(zip(kinds.names, kinds.forms, strict=True)),
+    papers, passage = [_paper(corpus, row) for row in range(len(corpus.documents))], partial(_passage, corpus)
+    if entries is None:
+        return EvidenceMatrix(papers, [], [], passage, corpus.sentences.document)
+    kinds = entries.kinds
+    columns = [*kinds.rows, *[PARTICIPANTS] * (DESIGN in kinds.rows), *[FINDING] * entries.has_findings]
+    forms = dict(zip(kinds.names, kinds.forms, strict=True))
+    return EvidenceMatrix(papers, _AllEntries(entries), columns, passage, corpus.sentences.document, forms)
+
+
+class _AllEntries(Sequence[Entry]):
+    """Listed when first read: choosing each paper's finding takes a while, and the table does without."""
+
+    def __init__(self, entries: Entries) -> None:
+        self._entries = entries
+
+    def __len__(self) -> int:
+        return len(self._listed)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._listed[index]
+
+    @cached_property
+    def _listed(self) -> list[Entry]:
+        sizes = (
+            Entry(paper, PARTICIPANTS, str(size.people), None, size.probability, size.sentence)
+            for paper, size in self._entries.sample_sizes.items()
         )
-        if DESIGN in kinds.rows:
-            found += _sample_sizes(corpus)
-            columns.append(PARTICIPANTS)
-        if aspects is not None and aspects.with_purpose("finding"):
-            found += _findings(entries, aspects)
-            columns.append(FINDING)
-    found.sort(key=lambda entry: entry.paper)
-    return EvidenceMatrix(papers, found, columns, partial(_passage, corpus), corpus.sentences.document, forms)
+        return sorted([*_concepts(self._entries), *sizes, *_findings(self._entries)], key=lambda entry: entry.paper)
 
 
 def _paper(corpus: Corpus, row: int) -> Paper:
@@ -57,16 +66,9 @@ def _concepts(entries: Entries) -> Iterator[Entry]:
         yield Entry(paper, kinds.rows[row], kinds.names[concept], direction, probability, sentence)
 
 
-def _sample_sizes(corpus: Corpus) -> Iterator[Entry]:
-    firsts = corpus.sentences.document.searchsorted(np.arange(len(corpus.documents) + 1)).tolist()
-    for paper, (start, end) in enumerate(zip(firsts, firsts[1:], strict=False)):
-        if size := sample_size(map(corpus.sentence_text, range(start, end))):
-            yield Entry(paper, PARTICIPANTS, str(size.people), None, size.probability, start + size.sentence)
-
-
-def _findings(entries: Entries, aspects: SentenceAspects) -> Iterator[Entry]:
+def _findings(entries: Entries) -> Iterator[Entry]:
     corpus = entries.corpus
-    mentioned = np.bincount(entries.kinds.mention_sentence[entries.mentions], minlength=len(corpus.sentences))
-    sentences, probabilities = main_findings(corpus, aspects, mentioned)
-    for paper in np.flatnonzero(sentences >= 0).tolist():
-        yield Entry(paper, FINDING, "", None, float(probabilities[paper]), int(sentences[paper]))
+    if entries.aspects is not None and entries.has_findings:
+        mentions = np.bincount(entries.kinds.mention_sentence[entries.mentions], minlength=len(corpus.sentences))
+        for sentence, probability in main_findings(corpus, entries.aspects, mentions):
+            yield Entry(int(corpus.sentences.document[sentence]), FINDING, "", None, probability, sentence)

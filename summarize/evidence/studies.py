@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from ...corpus.corpus import Corpus
 from ...results.aspects import SentenceAspects
+from ..selection.standalone import quotable
+from ..statistics import split_by_group
 from ..units.numbers import find_figures
 
 _PEOPLE = (
@@ -31,6 +33,7 @@ _NOT_ENROLLED = re.compile(r"\b(?:screened|approached|invited|planned|needed|req
 _ONE_ARM = re.compile(r"\b(?:each|per) (?:group|arm)\b|^[^,;]{0,40}\bin the [\w -]+ (?:group|arm)\b", re.IGNORECASE)
 _PROTOCOL = re.compile(r"\b(?:(?:study|trial|review) protocol|protocol (?:for|of) an? .*(?:trial|study|review))", re.I)
 _FUTURE_SHARE = 0.2  # of a protocol's sentences that say what "will" be done
+_ABSTRACT_SENTENCES = 12
 _SEARCHED_SENTENCES = 150  # a paper states its size in its abstract or its methods
 
 
@@ -82,32 +85,38 @@ def _stated_sizes(text: str) -> Iterator[tuple[int, int]]:
     for people, may_be_whole in found:
         yield people, context if may_be_whole else -2
     arms = [people for people, _ in found]
-    if _ASSIGNS.search(text) and len(arms) > 1 and not any(whole for _, whole in found[1:]):
-        *_, total = accumulate(arms)
-        if not found[0][1]:
-            yield total, context - 1
+    if _ASSIGNS.search(text) and len(arms) > 1 and not any(whole for _, whole in found):
+        yield sum(arms), context - 1
 
 
-def main_findings(corpus: Corpus, aspects: SentenceAspects, relevance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each document's main finding as a sentence's index, or -1; and the probability that it is a finding.
+def main_findings(corpus: Corpus, aspects: SentenceAspects, mentions: np.ndarray) -> Iterator[tuple[int, float]]:
+    """Yield each document's main finding as a sentence's index, with the probability that it is a finding.
 
-    It is the likeliest finding that names most of the paper's entries, from a full paper's abstract or conclusion.
-    A protocol has none.
+    It is the likeliest finding that is self-contained and names most of the paper's entries. A protocol has none.
 
     Args:
-        relevance: For each sentence, how many entries it mentions; negative for sentences that may not be chosen.
+        mentions: For each sentence, how many entries it mentions.
     """
     owners, documents = corpus.sentences.document, len(corpus.documents)
     finding = aspects.with_purpose("finding")
     probability = aspects.probabilities[:, finding].sum(1)
-    concludes = aspects.probabilities[:, finding[-1]]
-    scores = (probability + concludes) * (1 + np.log1p(relevance.clip(0, 3))) * (1 + 2 * aspects.restates)
-    candidates = np.flatnonzero((probability > 0.5) & corpus.sentences.is_prose & (relevance >= 0))
-    candidates = candidates[np.lexsort((-scores[candidates], owners[candidates]))]
-    best = candidates[np.unique(owners[candidates], return_index=True)[1]]
-    sentence, chance = np.full(documents, -1), np.zeros(documents)
-    sentence[owners[best]], chance[owners[best]] = best, probability[best]
-    return np.where(_are_protocols(corpus), -1, sentence), chance
+    place, sizes = np.arange(len(owners)) - owners.searchsorted(owners), np.bincount(owners)[owners]
+    # An abstract ends on its findings. A full paper states them in its abstract, and again in its conclusion.
+    position = np.where(
+        sizes > _ABSTRACT_SENTENCES * 3, 1 + 4 * (place < _ABSTRACT_SENTENCES) + aspects.restates, 1 + place / sizes
+    )
+    scores = (probability + aspects.probabilities[:, finding[-1]]) * (1 + np.log1p(mentions.clip(0, 3))) * position
+    candidates = np.flatnonzero((probability > 0.5) & corpus.sentences.is_prose & ~_are_protocols(corpus)[owners])
+    candidates = candidates[np.argsort(-scores[candidates], kind="stable")]
+    for own in split_by_group(owners[candidates], documents):
+        best, best_score = -1, 0.0
+        for sentence in candidates[own].tolist():
+            if scores[sentence] <= best_score:
+                break
+            if (score := scores[sentence] * quotable(corpus.sentence_text(sentence))) > best_score:
+                best, best_score = sentence, score
+        if best >= 0:
+            yield best, float(probability[best])
 
 
 def _are_protocols(corpus: Corpus) -> np.ndarray:

@@ -40,6 +40,7 @@ def direction(text, outcome, treated="zorvadine", control="melitrex"):
         ("Pain was lower with zorvadine than with placebo (p = 0.31).", "pain", "no difference"),
         ("Nausea was similar, whereas zorvadine reduced pain (P<.001).", "nausea", "no difference"),
         ("Nausea was similar, whereas zorvadine reduced pain (P<.001).", "pain", "lower"),
+        ("Worsening of quality of life was less common with zorvadine.", "quality of life", "higher"),
         # Not a comparison of the arms, or not said plainly.
         ("We tested whether zorvadine reduced pain.", "pain", None),
         ("Zorvadine may reduce pain.", "pain", None),
@@ -48,6 +49,10 @@ def direction(text, outcome, treated="zorvadine", control="melitrex"):
         ("At baseline, pain was higher in the zorvadine group than in the placebo group.", "pain", None),
         ("Pain was higher in women than in men.", "pain", None),
         ("Zorvadine improved the ratio compared with placebo.", "ratio", None),
+        ("Pain decreased during zorvadine.", "pain", None),
+        ("Among women given zorvadine, smokers had less pain than others.", "pain", None),
+        ("Lower pain was significantly associated with sleep.", "pain", None),
+        ("Many had zorvadine dose reductions, and 8% reported pain.", "pain", None),
         ("There was a trend to lower pain with zorvadine than with placebo.", "pain", None),
     ],
 )

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from .models import Aspects, Story
     from .summarize import Selector
 
-READING = tuple(name for name in names_of(ReadOptions) if name != "preset")
 SHARED_WITH_STORIES = ("topics", "aspects")  # options that are also arguments of the stories that have them
 
 

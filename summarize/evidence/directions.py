@@ -102,9 +102,12 @@ class ResultSentence:
     Args:
         treated: Where it names the arm whose results are wanted.
         control: Where it names the arms that this one is set against.
+        is_background: Whether it seems to be about earlier work. Then it reports nothing, unless it has a p-value.
     """
 
-    def __init__(self, text: str, treated: Sequence[Span], control: Sequence[Span]) -> None:
+    def __init__(
+        self, text: str, treated: Sequence[Span], control: Sequence[Span], is_background: bool = False
+    ) -> None:
         self._text = text
         self._plain = _BRACKETS.sub(lambda match: " " * len(match[0]), text)  # offsets stay as they are
         names_control = bool(control)
@@ -118,6 +121,7 @@ class ResultSentence:
         self._arms = [arm for arm in arms if arm[0] >= first and not _AS_SETTING.search(text, 0, arm[0])]
         self._names_doubtful_arm = names_control and not self._arms
         self._is_report = not (_NO_REPORT.search(self._plain) or _AT_BASELINE.search(text) or text.endswith("?"))
+        self._is_report &= not is_background or bool(_P_VALUE.search(text))
 
     def direction(self, outcome: Span) -> str | None:
         """Return "higher", "lower" or "no difference" for the outcome named at this place, or else None."""

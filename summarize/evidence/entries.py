@@ -58,10 +58,6 @@ class Entries:
         """The direction and its sentence, for each outcome that has one. One reported both ways has none."""
         kinds, reported = self.kinds, defaultdict(list)
         outcomes = self._in_row(OUTCOMES, self.mentions)
-        if self.aspects is not None and (finding := self.aspects.with_purpose("finding")):
-            # What is only background has no direction, even where it is stated as one.
-            context = self.aspects.probabilities[kinds.mention_sentence[outcomes]]
-            outcomes = outcomes[context[:, self.aspects.with_purpose("context")].sum(1) <= context[:, finding].sum(1)]
         last, sentence = -1, None
         for mention in outcomes[np.argsort(kinds.mention_sentence[outcomes], kind="stable")].tolist():
             if (index := int(kinds.mention_sentence[mention])) != last or sentence is None:
@@ -73,7 +69,14 @@ class Entries:
     def _read(self, index: int) -> ResultSentence:
         text, document = self.corpus.sentence_text(index), int(self.corpus.sentences.document[index])
         treated, control = (_spans(text, forms) for forms in self._arms(document))
-        return ResultSentence(text, treated, control)
+        return ResultSentence(text, treated, control, self._is_background[index])
+
+    @cached_property
+    def _is_background(self) -> np.ndarray:
+        if self.aspects is None:
+            return np.zeros(len(self.corpus.sentences), bool)
+        context, finding = (self.aspects.probabilities[:, self.aspects.with_purpose(p)] for p in ("context", "finding"))
+        return context.sum(1) > finding.sum(1)
 
     def _arms(self, document: int) -> tuple[list[str], list[str]]:
         """The written forms of a paper's interventions, and of its comparators.

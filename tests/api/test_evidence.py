@@ -40,7 +40,7 @@ def trials():
 
 @pytest.fixture(scope="module")
 def comparison(trials):
-    return differentia.compare([record for record, _, _ in trials], aspects="trials", topics=2)
+    return differentia.compare([record for record, _, _ in trials], aspects="trials", topics=2, cluster=False)
 
 
 def cell(comparison, row, group):
@@ -100,7 +100,7 @@ def test_the_files_hold_the_matrix(comparison, trials, tmp_path):
 
 def test_a_saved_fit_gives_the_same_table_without_torch(comparison, tmp_path, python):
     comparison.fit.save(tmp_path / "trials.fit")
-    assert differentia.compare(tmp_path / "trials.fit").evidence().equals(comparison.evidence())
+    assert differentia.compare(tmp_path / "trials.fit", cluster=False).evidence().equals(comparison.evidence())
     script = "import sys, differentia; print(differentia.compare('trials.fit')); print('torch' in sys.modules)"
     out = python("-c", script).out
     assert "double-blind" in out.lower() and out.endswith("False\n")

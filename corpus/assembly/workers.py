@@ -14,10 +14,9 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import TypeVar
 
-from loky import cpu_count as usable_cores
-from loky.backend.context import LokyContext
-from loky.backend.process import LokyProcess
-from pebble import ProcessExpired, ProcessPool
+import lazy_loader
+
+loky, pebble = lazy_loader.load("loky"), lazy_loader.load("pebble")  # a small input needs neither
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -26,15 +25,16 @@ Result = TypeVar("Result")
 _ENVIRONMENT = dict.fromkeys(["PYTHONSAFEPATH", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 
-class _Context(LokyContext):
-    Process = staticmethod(functools.partial(LokyProcess, env=_ENVIRONMENT))
-
-
 @dataclass(frozen=True)
 class Failure:
     """Stands for the result of an item whose process crashed or ran out of time."""
 
     reason: str
+
+
+def usable_cores() -> int:
+    """Return the number of cores that this process may use, also in a container."""
+    return int(loky.cpu_count())
 
 
 def can_send(function: object) -> bool:
@@ -62,7 +62,9 @@ def map_in_processes(
         ahead: How many items are drawn early, for each process.
     """
     count = processes or usable_cores()
-    pool = ProcessPool(count, initializer=_start_worker, initargs=[memory], context=_Context())
+    context = loky.backend.context.LokyContext()
+    context.Process = functools.partial(context.Process, env=_ENVIRONMENT)
+    pool = pebble.ProcessPool(count, initializer=_start_worker, initargs=[memory], context=context)
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -92,7 +94,7 @@ def _outcome(future: Future[Result]) -> Result | Failure:
         return future.result()
     except TimeoutError as error:
         return Failure(f"took longer than the limit of {error.args[1]:.0f} s")
-    except ProcessExpired as error:
+    except pebble.ProcessExpired as error:
         return Failure(f"crashed its process (exit status {error.exitcode})")
 
 

@@ -227,10 +227,3 @@ def _widest_gap(kinds: np.ndarray, groups: np.ndarray) -> float:
     wide = np.nonzero(gaps >= SHARP)
     p_values = stats.hypergeom.sf(table[wide] - 1, len(groups), totals[wide[1]], sizes[wide[0], 0])
     return float(gaps[wide][p_values * gaps.size < BEYOND_CHANCE].max(initial=0))
-
-
-def field_notices(*_: object) -> list[str]:
-    return []
-
-
-time_notices = field_notices

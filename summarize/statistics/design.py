@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
-from .arrays import centred, divided, renumbered, summing  # noqa: F401
+from .arrays import divided, renumbered, summing
 
 MINOR = 0.05  # of the second largest group
 
@@ -122,7 +122,9 @@ class Design:
         clusters = self.clusters[firsts]
         spans = np.bincount(of_document, strata != strata[firsts][of_document]) > 0
         in_several = np.bincount(clusters)[clusters] > 1
-        blocks = np.where(in_several, -2 - clusters, np.where(spans | (spans.mean() > 0.5), -1, strata[firsts]))
+        blocks = np.where(
+            in_several, -2 - clusters, np.where(spans | (2 * spans.sum() > len(spans)), -1, strata[firsts])
+        )
         crosses = len(np.unique(renumbered(self.clusters, strata))) > len(np.unique(clusters))
         return SamplingUnits(of_document, self.group_ids[firsts], renumbered(blocks), crosses)
 

@@ -113,11 +113,3 @@ def listed(names: Sequence[str]) -> str:
     """Return the first few names in quotes, and how many more there are."""
     more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
     return ", ".join(map(repr, names[:_NAMES_SHOWN])) + more
-
-
-def __getattr__(name):  # type: ignore[no-untyped-def]
-    if name not in ("clusters_of",):
-        raise AttributeError(name)
-    from . import planning
-
-    return getattr(planning, name)

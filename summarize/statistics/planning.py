@@ -203,7 +203,3 @@ def _check_overlap(corpus: Corpus, design: Design, against: int | None) -> None:
     sizes, found = (np.bincount(design.group_ids, each, design.num_groups) for each in (design.tested, matched))
     if alone := [corpus.groups[group] for group in np.flatnonzero(are_major(sizes) & (sizes > 0) & (found == 0))]:
         raise InputError(f"{listed(alone)}: no overlap with {other} in {fields}, so it cannot be adjusted")
-
-
-def clusters_of(corpus: Corpus, name: str, notices: list[str]) -> np.ndarray | None:
-    return _clustered(Design(corpus.group_ids, len(corpus.groups)), corpus, name, notices).clusters

@@ -5,7 +5,6 @@ dispersion φ is estimated from how the rate varies between a group's documents.
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -146,20 +145,27 @@ class AdjustedRates:
 
     def __init__(self, counts: sparse.csr_array, lengths: np.ndarray, design: Design, by_unit: GroupRates) -> None:
         self._counts, self._lengths, self._design, self._by_unit = counts, lengths, design, by_unit
-        self._sides = lru_cache(maxsize=32)(self._weighted_sides)
+        self._sides: dict[tuple[int, int | None], list[tuple[Tally, float]]] = {}  # for the words that a group uses
 
     def ratio(self, group: int, words: np.ndarray, against: int | None = None) -> RateRatio:
-        (own, total), (other, other_total) = self._sides(group, against)
-        return self._by_unit.ratio_of(_at(*own, words), total, _at(*other, words), other_total, words)
+        used = self._by_unit.used(group)
+        if not np.isin(words, used).all():
+            sides = self._weighted_sides(group, words, against)
+        else:
+            if (group, against) not in self._sides:
+                self._sides[group, against] = self._weighted_sides(group, used, against)
+            sides = [(_at(used, tally, words), total) for tally, total in self._sides[group, against]]
+        return self._by_unit.ratio_of(*sides[0], *sides[1], words)
 
-    def _weighted_sides(self, group: int, against: int | None) -> list[tuple[tuple[np.ndarray, Tally], float]]:
-        design, lengths, sides = self._design, self._lengths, []
+    def _weighted_sides(self, group: int, words: np.ndarray, against: int | None) -> list[tuple[Tally, float]]:
+        design, lengths, counts, sides = self._design, self._lengths, self._counts[:, words], []
         owners = np.arange(len(lengths)) if design.clusters is None else design.clusters
         for weights in design.sides(group, lengths, against):
             # At this scale a weighted count varies about as much as a plain count of its size.
             add = summing(owners, weights=divided(weights * (weights @ lengths), weights**2 @ lengths))
             sizes = add @ lengths
-            sides.append((_tally(add @ self._counts, sizes, self._by_unit.clustered), float(sizes.sum())))
+            used, tally = _tally(add @ counts, sizes, self._by_unit.clustered)
+            sides.append((_at(used, tally, np.arange(len(words))), float(sizes.sum())))
         return sides
 
 

@@ -11,7 +11,17 @@ from ..sources.fields import find_column, text_columns
 from ..text.repairs import ends_sentence
 from . import limits
 from .file import InputFile
-from .tables import HEADER_ROWS, SAMPLE_ROWS, Broken, Row, Table, has_a_field_a_row, header_rank, table_of, transposed
+from .tables import (
+    HEADER_ROWS,
+    SAMPLE_ROWS,
+    Broken,
+    InputTable,
+    Row,
+    has_a_field_a_row,
+    header_rank,
+    table_of,
+    transposed,
+)
 
 _DELIMITERS = ",\t;|"
 _MAX_HEADER_CHARACTERS = 100_000
@@ -37,7 +47,7 @@ def looks_like_table(head: str, named: str) -> bool:
     return is_regular and (delimiter == "\t" or f"{delimiter} " not in lines[index])
 
 
-def read_delimited(file: InputFile) -> Table:
+def read_delimited(file: InputFile) -> InputTable:
     lines = file.lines()
     sample = list(itertools.islice(lines, SAMPLE_ROWS))
     index, delimiter, names = _find_header(sample, file)

@@ -12,7 +12,7 @@ from ..text.repairs import word_set
 from .file import InputFile
 from .limits import TOO_DEEP
 from .papers import is_caption, paper, title_page_length
-from .xml_tree import Element, Role, check_depth, mark_superscripts, paragraphs_of, text_of
+from .xml_tree import Element, TagRole, check_depth, mark_superscripts, paragraphs_of, text_of
 
 _DROPPED = word_set(
     "head script style noscript template nav header footer aside figure figcaption caption button select "
@@ -88,30 +88,30 @@ class _Page:
     def _unlinked(self, element: Element) -> int:
         return self.lengths[element] - self.linked[element]
 
-    def role(self, element: Element) -> Role | float:
+    def role(self, element: Element) -> TagRole | float:
         tag = element.tag
         names = f"{element.get('class', '')} {element.get('id', '')} {element.get('role', '')}".lower().split()
         if tag in ("math", "mjx-container") or _FORMULA_CLASSES.intersection(names):
-            return Role.FORMULA
+            return TagRole.FORMULA
         if (
             tag in _DROPPED
             or element.get("hidden") is not None
             or re.search(r"display: ?none|visibility: ?hidden|line-through", element.get("style", ""))
         ):
-            return Role.DROPPED
+            return TagRole.DROPPED
         if re.fullmatch(r"h[1-6]", tag):
             return int(tag[1])
         is_wrapper = self._unlinked(element) > 0.6 * self._unlinked(self.content)
         if not is_wrapper and (tag == "pre" or any(map(_FURNITURE.fullmatch, names))):
-            return Role.DROPPED
+            return TagRole.DROPPED
         if tag == "table" and not (is_wrapper and element.find(".//th") is None):  # old pages are laid out in tables
-            return Role.DROPPED
+            return TagRole.DROPPED
         if (tag == "sup" or tag in _BLOCKS) and self.linked[element] > 0.75 * self.lengths[element] and not is_wrapper:
-            return Role.DROPPED
+            return TagRole.DROPPED
         if tag == "a" and element.text in ("#", "¶", "§", "↩"):
-            return Role.DROPPED
+            return TagRole.DROPPED
         if tag == "br":
             following = element.getnext()
             doubled = following is not None and following.tag == "br" and not (element.tail or "").strip()
-            return Role.BLOCK if doubled else Role.SPACE
-        return Role.BLOCK if tag in _BLOCKS else Role.INLINE
+            return TagRole.BLOCK if doubled else TagRole.SPACE
+        return TagRole.BLOCK if tag in _BLOCKS else TagRole.INLINE

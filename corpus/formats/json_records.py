@@ -14,7 +14,7 @@ from ..text.repairs import word_set
 from . import limits
 from .bibliography.records import record as citation
 from .file import InputFile
-from .tables import Broken, Table
+from .tables import Broken, InputTable
 
 _DECODER = json.JSONDecoder(strict=False)  # tabs and line ends inside strings are common, and unambiguous
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff]*")
@@ -55,7 +55,7 @@ def read_csl(file: InputFile) -> Iterator[Document | Skipped]:
             yield citation(file.path, fields.get("citation-key") or number, fields)
 
 
-def read_json(file: InputFile) -> Table:
+def read_json(file: InputFile) -> InputTable:
     values, text_field = _values(file.lines()), file.text_field
     opening = list(itertools.islice(values, 2))
     found: Iterable[Located] = itertools.chain(opening, values)
@@ -66,7 +66,7 @@ def read_json(file: InputFile) -> Table:
 
 
 def _unpaged(values: Iterable[Located], text_field: str | None) -> Iterator[Located]:
-    """A service's replies may follow one another, each with a page of records."""
+    """Yield the records of a service's replies, which may follow one another page by page."""
     for place, value in values:
         if (records := _page(value, text_field)) is None:
             yield place, value
@@ -91,8 +91,8 @@ def _page(value: Any, text_field: str | None) -> list[Any] | None:
     return [value["message"]] if value.get("message-type") == "work" else None
 
 
-def record_table(values: Iterable[Located]) -> Table:
-    """Records need not have the same fields, so the names are those of the first thousand."""
+def record_table(values: Iterable[Located]) -> InputTable:
+    """Make a table of records. They need not have the same fields, so the first thousand give the column names."""
     records = ((place, _record(value)) for place, value in values)
     sample = list(itertools.islice(records, _SAMPLE_RECORDS))
     names: dict[str, list[str]] = {}
@@ -102,7 +102,7 @@ def record_table(values: Iterable[Located]) -> Table:
             spellings.setdefault(field_key(key), []).append(key)
         # "Text" here and "text" there are one field. Both in one record are two.
         names |= {key: found for key, found in spellings.items() if len(found) > len(names.get(key, ()))}
-    return Table([name for found in names.values() for name in found], itertools.chain(sample, records))
+    return InputTable([name for found in names.values() for name in found], itertools.chain(sample, records))
 
 
 def _values(lines: Iterator[str]) -> Iterator[Located]:
@@ -124,7 +124,7 @@ def _values(lines: Iterator[str]) -> Iterator[Located]:
 
 
 def _parse(text: str, line: int) -> Iterator[Located]:
-    """The JSON values that follow one another in `text`, which starts on `line`."""
+    """Yield the JSON values that follow one another in `text`, which starts on `line`."""
     position = counted = 0
     while (gap := _BETWEEN_VALUES.match(text, position)) and gap.end() < len(text):
         line, counted = line + text.count("\n", counted, gap.end()), gap.end()
@@ -143,7 +143,7 @@ def _parse(text: str, line: int) -> Iterator[Located]:
 
 
 def _unwrapped(value: Any, text_field: str | None) -> Iterable[Any] | None:
-    """The records in a file's only value. None if that value is itself a record."""
+    """Return the records in a file's only value. None if that value is itself a record."""
     if isinstance(value, list):
         return ({} if item is None else item for item in value)
     if not isinstance(value, dict) or not value:

@@ -58,7 +58,7 @@ def most_unpacked(path: Path) -> int:
 
 
 def seconds_for(path: Path) -> float:
-    """How long reading one file may take."""
+    """Return how long reading one file may take."""
     try:
         return BASE_SECONDS + SECONDS_PER_MEGABYTE * min(path.stat().st_size, MAX_FILE_BYTES) / MEGABYTE
     except OSError:

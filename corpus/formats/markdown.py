@@ -38,7 +38,7 @@ def read_markdown(file: InputFile) -> list[Document]:
 
 
 def without_markup(text: str) -> tuple[str, dict[str, str]]:
-    """The prose, and the fields of any front matter. The first heading stands in for a missing title."""
+    """Return the prose, and the fields of any front matter. The first heading stands in for a missing title."""
     fields = {}
     if front := _FRONT_MATTER.match(text):
         fields = {name.lower(): value.strip().strip("\"'") for name, value in _FIELD.findall(front[1])}

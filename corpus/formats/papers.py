@@ -34,7 +34,7 @@ class Paragraph:
 
 
 def tidy(text: str) -> str:
-    """One paragraph of marked-up text, without the empty brackets and spaces that removed citations leave."""
+    """Clean a paragraph, and remove the empty brackets and spaces that dropped citations leave."""
     text = re.sub(r" \([ ,;–-]*\)| ?\[[ ,;–-]*\]", "", clean_line(text))
     text = re.sub(r" (?=[,.;)](?: |$))", "", _OMISSIONS.sub(OMISSION, text))
     if text.endswith(OMISSION) and text != OMISSION:
@@ -47,7 +47,7 @@ def is_caption(text: str) -> bool:
 
 
 def title_page_length(paragraphs: list[Paragraph]) -> int:
-    """How many paragraphs stand before the abstract, if they are only a title, names and addresses."""
+    """Return how many paragraphs stand before the abstract, if they are only a title, names and addresses."""
     start = next((index for index, paragraph in enumerate(paragraphs[:40]) if names_abstract(paragraph.text)), 0)
     return 0 if any(_is_prose(paragraph.text) for paragraph in paragraphs[:start]) else start
 
@@ -111,7 +111,7 @@ def paper(
     page_count: int = 0,
     **fields: str,
 ) -> Document:
-    """The document of a paper's own prose. `fields` are further metadata, such as `year` and `doi`."""
+    """Make a document of a paper's own prose. `fields` are further metadata, such as `year` and `doi`."""
     kept = list(own_prose(list(paragraphs)))
     last = max((index for index, paragraph in enumerate(kept) if paragraph.level is None), default=len(kept))
     del kept[last + 1 :]  # headings whose sections held no prose

@@ -1,6 +1,6 @@
 """Every input format, declared once, and which of them a file is in.
 
-To add a format, write a function from an `InputFile` to its documents or its `Table`, and add a record to `FORMATS`.
+To add a format, write a function from an `InputFile` to documents or an `InputTable`, and add a record to `FORMATS`.
 """
 
 import os
@@ -26,7 +26,7 @@ class Format(NamedTuple):
     """A file format. Its content outweighs its extension.
 
     Attributes:
-        holds: A table's reader returns a `Table`, and the others return documents. Papers and bibliographies are
+        holds: A table's reader returns a `InputTable`, and the others return documents. Papers and bibliographies are
             read in separate processes.
         reader: "module:function" below this package, imported on first use.
         signature: Recognises the format from the start of the file's text.

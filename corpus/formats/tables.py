@@ -26,7 +26,7 @@ Row = tuple[str, Sequence[Any] | Broken]  # with the words that locate it: "line
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     """Column names, and records with the words that locate each. `notices` is complete after the last record."""
 
     names: list[str]
@@ -35,7 +35,7 @@ class Table:
     part: str = ""  # which part of the file it is, for messages: ": sheet 'Data'"
 
 
-def read_parquet(file: InputFile) -> Table:
+def read_parquet(file: InputFile) -> InputTable:
     import pyarrow
     from pyarrow import parquet
 
@@ -49,12 +49,12 @@ def read_parquet(file: InputFile) -> Table:
             raise InputError(f"{file.path}: a damaged Parquet file ({error})") from None
 
     try:
-        return Table(parquet.read_schema(file.path).names, records())
+        return InputTable(parquet.read_schema(file.path).names, records())
     except (pyarrow.ArrowException, OSError, UnicodeError) as error:
         raise InputError(f"{file.path}: damaged, or not a Parquet file ({error})") from None
 
 
-def frame_table(frame: Any) -> Table:
+def frame_table(frame: Any) -> InputTable:
     """Read a pandas DataFrame. The ids come from a column, else from the index if it is unique, else from positions."""
     labels = list(map(as_text, frame.index if frame.index.is_unique else range(len(frame))))
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
@@ -66,7 +66,7 @@ def frame_table(frame: Any) -> Table:
     return table_of([*names, "id"], ((f"row {label}", [*cells, label]) for label, cells in rows))
 
 
-def table_of(header: Sequence[str], rows: Iterable[Row]) -> Table:
+def table_of(header: Sequence[str], rows: Iterable[Row]) -> InputTable:
     """Name the cells of each row. Empty rows, repeated headers and a survey's further header rows are left out."""
     names = [name.strip().lstrip("\ufeff") or f"column {number}" for number, name in enumerate(header, 1)]
     if {"UT", "TI", "ID"} <= set(names):  # in Web of Science, ID is not an identifier
@@ -80,7 +80,7 @@ def table_of(header: Sequence[str], rows: Iterable[Row]) -> Table:
         return dict(itertools.zip_longest(names, filled, fillvalue=""))
 
     rows = itertools.chain(opening[extra:], rows)
-    table = Table(names, ((place, cells if isinstance(cells, Broken) else record(cells)) for place, cells in rows))
+    table = InputTable(names, ((place, cells if isinstance(cells, Broken) else record(cells)) for place, cells in rows))
     if extra:
         table.notices.append(f"{' and '.join(place for place, _ in opening[:extra])}: taken as part of the header")
     return table
@@ -95,14 +95,14 @@ def header_rank(cells: Sequence[str], file: InputFile | None) -> tuple[bool, boo
 
 
 def has_a_field_a_row(first_cells: Iterable[str]) -> bool:
-    """Embase can export each record as a run of rows, with a field's name and its values in each."""
+    """Whether each record is a run of rows that each hold a field's name and values, as Embase can export them."""
     return {"TITLE", "AUTHOR NAMES", "ABSTRACT"} <= set(first_cells)
 
 
-def transposed(rows: Iterable[Sequence[str]]) -> Table:
+def transposed(rows: Iterable[Sequence[str]]) -> InputTable:
     records = list(records_of((row[0], "; ".join(filter(None, row[1:]))) for row in rows if row and row[0]))
     names = list(dict.fromkeys(name for record in records for name in record))
-    return Table(names, [(f"record {number}", dict(record)) for number, record in enumerate(records, 1)])
+    return InputTable(names, [(f"record {number}", dict(record)) for number, record in enumerate(records, 1)])
 
 
 def _is_filler(cells: Sequence[Any], names: list[str]) -> bool:

@@ -16,7 +16,7 @@ from ..sources.fields import as_text, find_column, list_names, text_columns
 from . import limits
 from .file import InputFile
 from .json_records import record_table
-from .tables import HEADER_ROWS, SAMPLE_ROWS, Table, has_a_field_a_row, header_rank, table_of, transposed
+from .tables import HEADER_ROWS, SAMPLE_ROWS, InputTable, has_a_field_a_row, header_rank, table_of, transposed
 
 _MERGED_RANGE = re.compile(rb"""mergeCell ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 
@@ -26,7 +26,7 @@ class _Sheet(NamedTuple):
     merged: list[tuple[int, int, int, int]]  # first column, first row, last column, last row
 
 
-def read_workbook(file: InputFile) -> Table:
+def read_workbook(file: InputFile) -> InputTable:
     """Read the sheets that were named, or else those with a text column. Each of several sheets is a group."""
     limits.check_archive(file.path)
     sheets = _chosen(_worksheets(file.path), file)
@@ -35,7 +35,7 @@ def read_workbook(file: InputFile) -> Table:
     if len(fitting) > 1:
         return _joined(fitting, file)
     if not tables:
-        return Table([], [])
+        return InputTable([], [])
     name = max(fitting or tables, key=lambda name: sum(map(len, sheets[name].rows.values())))
     return replace(tables[name], part=f": sheet {name!r}" * (len(tables) > 1 and not fitting))
 
@@ -51,7 +51,7 @@ def _chosen(sheets: dict[str, _Sheet], file: InputFile) -> dict[str, _Sheet]:
     return {names[key]: sheets[names[key]] for key in map(field_key, wanted)}
 
 
-def _table(sheet: _Sheet, file: InputFile) -> Table:
+def _table(sheet: _Sheet, file: InputFile) -> InputTable:
     rows, numbers = sheet.rows, list(sheet.rows)
     if has_a_field_a_row(rows[number][0] for number in numbers[:SAMPLE_ROWS]):
         return transposed(rows.values())
@@ -66,7 +66,7 @@ def _table(sheet: _Sheet, file: InputFile) -> Table:
     return table_of(rows[header], ((f"row {number}", rows[number]) for number in numbers if number > header))
 
 
-def _joined(tables: dict[str, Table], file: InputFile) -> Table:
+def _joined(tables: dict[str, InputTable], file: InputFile) -> InputTable:
     """Join several sheets. Each record gets the field "sheet", which is its group unless a column gives one."""
     has_groups = any(find_column(table.names, "group") for table in tables.values())
     by_sheet = field_key(file.group_field or ("group" if has_groups else "sheet")) == "sheet"

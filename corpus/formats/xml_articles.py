@@ -13,7 +13,7 @@ from ..text.repairs import OMISSION, clean_line, ends_sentence, word_set
 from ..text.sections import is_label
 from .file import InputFile
 from .papers import Paragraph, is_caption, paper
-from .xml_tree import Element, Role, paragraphs_of, parse_xml, text_of
+from .xml_tree import Element, TagRole, paragraphs_of, parse_xml, text_of
 
 _TEI_DROPPED = word_set("figure table note listBibl fw del surplus rdg metamark figDesc speaker stage index rt")
 _TEI_ORIGINALS = frozenset({"sic", "orig", "abbr", "am"})  # in a choice, the editor's form stands beside these
@@ -46,8 +46,8 @@ def read_xml(file: InputFile) -> Iterator[Document | Skipped]:
         raise InputError(f"{path}: XML with the root <{root.tag}>, which is of no known kind; export RIS instead")
 
 
-def _sections(parts: list[Element], role_of: Callable[[Element], Role | float]) -> Iterator[Paragraph]:
-    """The parts' paragraphs, joined again where a displayed formula cut a sentence in two."""
+def _sections(parts: list[Element], role_of: Callable[[Element], TagRole | float]) -> Iterator[Paragraph]:
+    """Yield the parts' paragraphs, joined again where a displayed formula cut a sentence in two."""
     held: list[str] = []
     for paragraph in (paragraph for part in parts for paragraph in _headed(part, role_of)):
         if paragraph.level is not None and is_caption(paragraph.text):
@@ -66,7 +66,7 @@ def _sections(parts: list[Element], role_of: Callable[[Element], Role | float]) 
         yield Paragraph(" ".join(held))
 
 
-def _headed(part: Element, role_of: Callable[[Element], Role | float]) -> Iterator[Paragraph]:
+def _headed(part: Element, role_of: Callable[[Element], TagRole | float]) -> Iterator[Paragraph]:
     """An abstract is a section with or without a heading, and what follows it is outside that section."""
     yield Paragraph("", 0, section="abstract" if part.tag == "abstract" else "")
     yield from paragraphs_of(part, role_of)
@@ -86,15 +86,15 @@ def _tei(root: Element, path: Path) -> Document:
     )
 
 
-def _tei_role(element: Element) -> Role | float:
+def _tei_role(element: Element) -> TagRole | float:
     if (
         element.tag in _TEI_DROPPED
         or "strike" in element.get("rend", "")
         or (element.tag == "ref" and element.get("type") == "foot")
     ):
-        return Role.DROPPED
+        return TagRole.DROPPED
     if getattr(element.getparent(), "tag", "") == "choice" and (element.tag in _TEI_ORIGINALS or _has_chosen(element)):
-        return Role.DROPPED
+        return TagRole.DROPPED
     if element.tag in ("choice", "subst", "app"):  # white space between the forms is no part of the text
         element.text = ""
         for form in element:
@@ -108,10 +108,10 @@ def _tei_role(element: Element) -> Role | float:
     if element.tag in ("s", "l", "u"):  # sentences, lines of verse and utterances need no space between them
         element.tail = " " + (element.tail or "")
     if element.tag in ("lb", "pb", "cb", "gap"):
-        return Role.SPACE
+        return TagRole.SPACE
     if element.tag == "formula":
-        return Role.FORMULA
-    return Role.BLOCK if element.tag in _TEI_BLOCKS else Role.INLINE
+        return TagRole.FORMULA
+    return TagRole.BLOCK if element.tag in _TEI_BLOCKS else TagRole.INLINE
 
 
 def _has_chosen(form: Element) -> bool:
@@ -149,13 +149,13 @@ def _jats(root: Element, path: Path) -> Document:
     )
 
 
-def _title_role(element: Element) -> Role:
+def _title_role(element: Element) -> TagRole:
     return (
-        Role.DROPPED
+        TagRole.DROPPED
         if element.tag in ("xref", *_JATS_DROPPED)
-        else Role.SPACE
+        else TagRole.SPACE
         if element.tag == "break"
-        else Role.INLINE
+        else TagRole.INLINE
     )
 
 
@@ -166,10 +166,10 @@ def _jats_name(person: Element) -> str:
     return " ".join(filter(None, parts)) or text_of(person)
 
 
-def _jats_role(element: Element) -> Role | float:
+def _jats_role(element: Element) -> TagRole | float:
     tag = element.tag
     if tag in _JATS_DROPPED or (tag == "sup" and element.find("xref") is not None):
-        return Role.DROPPED
+        return TagRole.DROPPED
     if tag == "xref":  # a bare number would stick to the word before it; a name and year are part of the sentence
         numeric = element.get("ref-type") == "bibr" and re.fullmatch(r"[\[(]?[\d, –-]{0,3}\d?[\])]?", text_of(element))
         is_year = find_year(text_of(element))
@@ -180,11 +180,11 @@ def _jats_role(element: Element) -> Role | float:
             and getattr(element.getnext(), "tag", "") == "xref"
         ):
             element.tail = ""
-        return Role.DROPPED if dropped else Role.INLINE
+        return TagRole.DROPPED if dropped else TagRole.INLINE
     if tag == "verse-line":
         element.tail = " " + (element.tail or "")
     if tag == "title":
         return sum(1 for _ in element.iterancestors("sec"))
     if tag in ("inline-formula", "disp-formula", "math", "tex-math"):
-        return Role.FORMULA
-    return Role.BLOCK if tag in _JATS_BLOCKS else Role.SPACE if tag == "break" else Role.INLINE
+        return TagRole.FORMULA
+    return TagRole.BLOCK if tag in _JATS_BLOCKS else TagRole.SPACE if tag == "break" else TagRole.INLINE

@@ -19,7 +19,7 @@ _MATH_LAYOUTS = ("msup", "msub", "msubsup", "mfrac", "msqrt", "mroot", "mover", 
 _DECLARES_ENTITIES = "declares XML entities, which are refused because they can expand or read files"
 
 
-class Role(Enum):
+class TagRole(Enum):
     """What an element is to the running text. A number in its place is a heading's level."""
 
     INLINE = auto()
@@ -30,7 +30,7 @@ class Role(Enum):
 
 
 def parse_xml(data: bytes, path: Path, encoding: str | None = None) -> Element:
-    """The root, with namespaces removed from all tags. No entity is expanded, and no DTD or other file is loaded."""
+    """Parse XML and remove namespaces from its tags. No entity is expanded, and no DTD or other file is loaded."""
     if re.search(rb"<!ENTITY\s", data[: 1 << 16]):
         raise InputError(f"{path}: {_DECLARES_ENTITIES}")
     parser = etree.XMLParser(
@@ -80,11 +80,11 @@ def text_of(element: Element | None, separator: str = "") -> str:
     return "" if element is None else clean_line(separator.join(element.itertext()))
 
 
-def paragraphs_of(root: Element, role_of: Callable[[Element], Role | float]) -> Iterator[Paragraph]:
-    """The text below `root`, cut at the edges of blocks and headings."""
+def paragraphs_of(root: Element, role_of: Callable[[Element], TagRole | float]) -> Iterator[Paragraph]:
+    """Yield the text below `root`, cut at the edges of blocks and headings."""
     pieces: list[str] = []
     levels: list[float | None] = [None]
-    roles: list[Role | float] = []
+    roles: list[TagRole | float] = []
 
     def flush() -> Iterator[Paragraph]:
         if text := tidy("".join(pieces)):
@@ -94,20 +94,20 @@ def paragraphs_of(root: Element, role_of: Callable[[Element], Role | float]) -> 
     walk = etree.iterwalk(root, ("start", "end"))
     for event, element in walk:
         if event == "start":
-            roles.append(Role.BLOCK if element is root else role_of(element))
+            roles.append(TagRole.BLOCK if element is root else role_of(element))
         role = roles[-1] if event == "start" else roles.pop()
-        is_heading = not isinstance(role, Role)
-        if role is Role.BLOCK or is_heading:
+        is_heading = not isinstance(role, TagRole)
+        if role is TagRole.BLOCK or is_heading:
             yield from flush()
         if event == "end":
             if is_heading:
                 levels.pop()
             pieces.append(element.tail or "")
-        elif role in (Role.DROPPED, Role.FORMULA, Role.SPACE):
-            pieces.append(_formula(element) if role is Role.FORMULA else " " * (role is Role.SPACE))
+        elif role in (TagRole.DROPPED, TagRole.FORMULA, TagRole.SPACE):
+            pieces.append(_formula(element) if role is TagRole.FORMULA else " " * (role is TagRole.SPACE))
             walk.skip_subtree()
         else:
-            if not isinstance(role, Role):
+            if not isinstance(role, TagRole):
                 levels.append(role)
             pieces.append(element.text or "")
 

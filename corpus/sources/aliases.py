@@ -1,40 +1,17 @@
-"""What databases and reference managers call the fields that cite a document, and those fields in one form."""
+"""Give a record's citation fields their usual names and forms, whatever `field_names.toml` says it calls them."""
 
 import functools
 import re
+import tomllib
 import unicodedata
+from collections.abc import Callable
+from importlib import resources
 
 from ..dates import Date, find_year, read_date
 from ..text.abstracts import is_placeholder, without_tags
 
-# Best first, in lower case and with spaces for underscores. Nested JSON fields are named with dots.
-_NAMES = {
-    "id": "id|key|eid|ut|ut (unique wos id)|nct number|nctid|protocolsection.identificationmodule.nctid|trialid"
-    "|application id|awardnumber|responseid|respondent id",
-    "key": "citation key|citation-key|citekey|bibtex key|key",
-    "title": "title|document title|article title|ti|title primary|primary title|display name|item title|dc:title"
-    "|paper title|record title|study title|brief title|brieftitle|official title|public title|project title"
-    "|protocolsection.identificationmodule.brieftitle|title-题名",
-    "authors": "authors|author|au|author(s)|author/s|author names|authors, primary|first authors|author full names"
-    "|authorships|authorships.author.display name|authorships.raw author name|authorstring|creators|dc:creator|by"
-    "|contact pi / project leader|pi names|principalinvestigator|author-作者",
-    "year": "year|publication year|py|pubyear|pub year|published year|year published|year of publication|yr"
-    "|publication date|publicationdate|date|date published|date of publication|published|issued.date-parts"
-    "|published.date-parts|published-print.date-parts|published-online.date-parts|prism:coverdate|coverdate|dp"
-    "|issued.raw|issued.literal|issued|ea|early access date|year-年|pubtime-发表时间"
-    "|fy|fiscal year|start date|startdate"
-    "|protocolsection.statusmodule.startdatestruct.date|created utc|created at|timestamp",
-    "doi": "doi|di|externalids.doi|ids.doi|item doi|prism:doi|digital object identifier|doi link|do",
-    "pmid": "pmid|pubmed id|medline pmid|externalids.pubmed|ids.pmid|pubmed-id|pm",
-    "journal": "journal|publication title|source title|so|journal/book|journal title|periodical full|journal.name"
-    "|primary location.source.display name|container-title|venue|prism:publicationname|journaltitle"
-    "|source-文献来源",
-    "keywords": "keywords|author keywords|manual tags|de|keyword|keyword-关键词",
-    "abstract": "abstract|abstract note|ab|abstracttext|dc:description|abstract inverted index|abstract text"
-    "|project abstract|brief summary|briefsummary|protocolsection.descriptionmodule.briefsummary|summary-摘要",
-    "file": "file|file attachments",
-}
-ALIASES = {name: tuple(aliases.split("|")) for name, aliases in _NAMES.items()}
+FIELD_NAMES = tomllib.loads(resources.files(__package__).joinpath("field_names.toml").read_text(encoding="utf-8"))
+ALIASES: dict[str, list[str]] = FIELD_NAMES["columns"]
 
 _DOI = re.compile(r"\b10\.\d{4,9}/(?:[^\s\"<>]|<\d[^\s<>]*:[^\s<>]*>)+")  # old ones have brackets: "8<857::AID-B7>3.0"
 _OPENS_WITH_YEAR = re.compile(r"(?:19|20)\d\d(?:$|[-/ ])")
@@ -47,7 +24,7 @@ _LINKS = ("url", "link", "links")
 
 @functools.lru_cache(maxsize=4096)
 def field_key(name: str) -> str:
-    """A field's name without its case and spacing."""
+    """Return a field's name without its case and spacing."""
     return " ".join(unicodedata.normalize("NFKC", name).replace("\ufeff", "").replace("\u200b", "").lower().split())
 
 
@@ -77,7 +54,7 @@ def date_of(fields: dict[str, str]) -> Date | None:
 
 
 def with_aliases(fields: dict[str, str]) -> dict[str, str]:
-    """The fields, with id, title, authors, year and doi under those names whatever the export calls them."""
+    """Add id, title, authors, year, doi and the other usual fields, whatever the export calls them."""
     for name, sources in _aliases_among(tuple(fields)).items():
         for source in sources:
             if value := _in_usual_form(name, fields[source], source):
@@ -133,7 +110,7 @@ def _names(value: str) -> list[str]:
     return names if all(_FULL_NAME.fullmatch(name) for name in names) else [value]
 
 
-_FORMS = {
+_FORMS: dict[str, Callable[[str], str]] = {
     "title": lambda value: without_tags(value) if "<" in value or "&" in value else value,
     "authors": _authors,
     "year": str,

@@ -16,7 +16,7 @@ _PAPER_FILE = re.compile(r"\.(?:pdf|html?|docx|xml|tex) *$", re.IGNORECASE)
 def attach(
     records: dict[int, Placed], papers: dict[int, Placed], keeps_text: bool
 ) -> dict[int, Document | Skipped | None]:
-    """What takes the place of some of these, by position. None stands for a paper that has joined its record.
+    """Match records with their papers. Return the changed items by position, with None for a paper that was merged.
 
     With `keeps_text`, the record's own text stays. A paper that was put into another group is left there.
     """
@@ -56,6 +56,6 @@ def _names(document: Document) -> list[str]:
 
 
 def _preference(paper: Document, record: Document) -> tuple[bool, bool]:
-    """The paper itself comes before a supplement, and a PDF before a web page's snapshot."""
+    """Sort the paper itself before a supplement, and a PDF before a web page's snapshot."""
     is_same = set(map(field_key, _names(paper))) & set(map(field_key, _names(record)))
     return not paper.page_starts, not is_same

@@ -27,7 +27,7 @@ INVERTED_ABSTRACT = "abstract inverted index"
 
 
 def as_text(value: Any) -> str:
-    """A cell as it was typed, as far as its type tells. Empty for a missing value."""
+    """Return a cell as it was typed, as far as its type shows that. A missing value gives an empty string."""
     if isinstance(value, str):
         return str(value)
     if hasattr(value, "tolist"):
@@ -56,7 +56,7 @@ def _name_of(entity: Mapping[Any, Any]) -> str:
 
 
 def encodable(text: str) -> str:
-    """Without the half characters that broken JSON and file names in other encodings leave, which nothing prints."""
+    """Replace the lone surrogates that broken JSON and file names leave, because they cannot be printed."""
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
@@ -66,7 +66,7 @@ def list_names(names: Iterable[str]) -> str:
 
 
 def find_column(names: Sequence[str], wanted: str) -> list[str]:
-    """The columns that a user's name for a field fits: exactly, else whatever the case, else as an export spells it."""
+    """Find the columns that a field's name means: exactly, else in any case, else as an export spells it."""
     keys = [loose_key(name) for name in names]
     if wanted in names:
         return [name for name in names if name == wanted]
@@ -102,7 +102,7 @@ class Layout:
         self._may_be_cut = self.text in ("text", "full_text") and not {*_UNCUT_TEXTS, "truncated"}.isdisjoint(names)
 
     def document(self, record: Mapping[str, Any], place: str, default_id: str) -> Document | Skipped:
-        """`place` names the record in messages."""
+        """Make a document of a record, which `place` names in messages."""
         name = self.text
         if record.get(name) is None:  # JSON records need not all have the same fields
             present = [name for name, value in record.items() if value is not None]

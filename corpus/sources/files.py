@@ -12,12 +12,12 @@ _YEAR = re.compile(r"(?<!\d)(?<!\b[A-Z]\d\d-)((?:1[5-9]|20)\d\d)(?:[01]\d[0-3]\d
 
 
 def is_clutter(name: str) -> bool:
-    """What systems and editors leave beside the user's files."""
+    """Whether a file is one that systems and editors leave beside the user's files."""
     return name.startswith((".", "~$")) or name.endswith("~") or name.lower() in _CLUTTER
 
 
 def children(folder: Path) -> list[Path]:
-    """What a folder holds, by name, without clutter and links that lead back up."""
+    """List a folder by name, without clutter and links that lead back up."""
     real = Path(os.path.realpath(folder))
     return [
         path
@@ -27,7 +27,7 @@ def children(folder: Path) -> list[Path]:
 
 
 def walk(folder: Path) -> Iterator[Path]:
-    """Every file below a folder, and any folder that cannot be listed. Each folder is entered once."""
+    """Yield every file below a folder, and any folder that cannot be listed. Each folder is entered once."""
     seen, pending = set(), [folder]
     while pending:
         path = pending.pop()
@@ -42,7 +42,7 @@ def walk(folder: Path) -> Iterator[Path]:
 
 
 def bare_name(path: Path) -> str:
-    """A file's name without its extensions."""
+    """Return a file's name without its extensions."""
     return path.name if path.is_dir() else (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
 
 
@@ -51,13 +51,13 @@ def distinct_tails(paths: Iterable[Path]) -> dict[Path, str]:
     pending = {path: Path(os.path.abspath(path)).parts[1:] for path in paths}  # noqa: PTH100 (links stay)
     tails: dict[Path, str] = {}
     for depth in range(1, max(map(len, pending.values()), default=0) + 1):
-        uses = Counter(parts[-depth:] for parts in set(pending.values()))
+        counts = Counter(parts[-depth:] for parts in set(pending.values()))
         tails |= {path: "/".join(parts[-depth:]) for path, parts in pending.items()}
-        pending = {path: parts for path, parts in pending.items() if uses[parts[-depth:]] > 1}
+        pending = {path: parts for path, parts in pending.items() if counts[parts[-depth:]] > 1}
     return tails
 
 
 def year_in_name(path: Path) -> str:
-    """The first year in a file's name, or else in that of its folder."""
+    """Return the first year in a file's name, or else in that of its folder."""
     found = _YEAR.search(path.name) or _YEAR.search(path.parent.name)
     return found[1] if found else ""

@@ -208,8 +208,8 @@ def _is_named_path(item: str) -> bool:
 def _distinct_names(paths: list[Path]) -> dict[Path, str]:
     """Name each path's group by its bare name, or by the end of its path where two would be the same."""
     names = {path: files.bare_name(Path(os.path.abspath(path))) for path in paths}  # noqa: PTH100 (links stay)
-    uses = Counter(map(field_key, names.values()))
-    tails = files.distinct_tails(path for path in paths if uses[field_key(names[path])] > 1)
+    counts = Counter(map(field_key, names.values()))
+    tails = files.distinct_tails(path for path in paths if counts[field_key(names[path])] > 1)
     return names | tails
 
 

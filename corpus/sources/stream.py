@@ -12,7 +12,7 @@ from ..formats.file import InputFile
 from ..formats.isolated import read_files
 from ..formats.json_records import record_table
 from ..formats.registry import Format, format_of
-from ..formats.tables import Broken, Table, frame_table
+from ..formats.tables import Broken, InputTable, frame_table
 from ..options import ReadOptions
 from ..storage.outputs import output_kind
 from ..text.abstracts import is_placeholder, read_abstract
@@ -152,7 +152,7 @@ class Sources:
                 raise error from None
             yield Skipped(str(path), str(error).removeprefix(f"{path}: "))
 
-    def _records(self, table: Table, name: str, entry: Entry) -> Iterator[Item | _Blank]:
+    def _records(self, table: InputTable, name: str, entry: Entry) -> Iterator[Item | _Blank]:
         year = self._named_year(entry)
         needs_column = self._needs_column and entry.group is None and entry.fallback is None
         layout, text_names = None, set[str]()
@@ -251,7 +251,7 @@ class Sources:
         return self._names[entry.content] if isinstance(entry.content, Path) else entry.group or ""
 
     def _only_group(self, entry: Entry) -> str | None:
-        """Where nothing divides the documents, they are one group, which `inspect` can still show."""
+        """Name the one group of documents that nothing divides, so that `inspect` can still show them."""
         if not self.needs_groups or not isinstance(entry.content, Path):
             return None
         if entry.in_folder:

@@ -70,12 +70,12 @@ def is_placeholder(value: str) -> bool:
 
 
 def without_tags(text: str) -> str:
-    """On one line, as titles are."""
+    """Remove markup, and put the text on one line."""
     return clean_line(_unmarked(text).replace(_HEADING_MARK, ""))
 
 
 def read_abstract(text: str, language: str = "en") -> tuple[str, tuple[tuple[int, str], ...]]:
-    """The abstract's own text, and the sections that its markup names. The text is empty for a placeholder."""
+    """Return the abstract's own text, and the sections that its markup names. The text is empty for a placeholder."""
     if label := _FORM_LABEL.match(text, 0, 200):
         text = text[label.end() :].replace("[unreadable]", "")
     is_plain = "\n" not in text and "<" not in text and "&" not in text and "\\" not in text and len(text) >= 60
@@ -117,7 +117,7 @@ def _unmarked(text: str) -> str:
 
 
 def rights_notices(text: str) -> Iterator[Span]:
-    """Statements of copyright and licence, before, inside or after a text. None goes beyond its line."""
+    """Yield the spans of statements of copyright and licence. None goes beyond its line."""
     position = 0
     cues = [cue for cue in _CUES if cue[0] in text and cue in text]  # one character is sought far quicker
     for place in sorted(found.start() for cue in cues for found in re.finditer(re.escape(cue), text)):
@@ -153,21 +153,21 @@ def _without_translation(text: str, language: str) -> str:
     if not is_accented and sum(text.count(f" {word} ") for word in _TELLTALES - own) < 3:
         return text
     pieces = _SENTENCE.findall(text)
-    leanings = [_leaning(piece, own, language) for piece in pieces]
-    foreign = [index for index, leaning in enumerate(leanings) if leaning < -1]
+    scores = [_language_score(piece, own, language) for piece in pieces]
+    foreign = [index for index, score in enumerate(scores) if score < -1]
     if not foreign:
         return text
     first, last = foreign[0], foreign[-1] + 1
     # Beside a translation, a sentence with no sign of the language is its label, its title or a part of it.
-    first = 0 if max(leanings[:first], default=0) <= 0 else first
-    last = len(pieces) if max(leanings[last:], default=0) <= 0 else last
+    first = 0 if max(scores[:first], default=0) <= 0 else first
+    last = len(pieces) if max(scores[last:], default=0) <= 0 else last
     kept = "".join(pieces[:first] + pieces[last:])
-    is_whole = sum(leanings[first:last]) < -7 and sum(leanings[:first] + leanings[last:]) > 2
-    return kept if is_whole and max(leanings[first:last]) < 2 and (first == 0 or last == len(pieces)) else text
+    is_whole = sum(scores[first:last]) < -7 and sum(scores[:first] + scores[last:]) > 2
+    return kept if is_whole and max(scores[first:last]) < 2 and (first == 0 or last == len(pieces)) else text
 
 
-def _leaning(sentence: str, own: frozenset[str], language: str) -> int:
-    """How many more function words it has of `language` than of any other."""
+def _language_score(sentence: str, own: frozenset[str], language: str) -> int:
+    """Return how many more function words it has of `language` than of any other."""
     words = re.findall(r"[^\W\d_]+", sentence.lower())
     scripts = {code: len(re.findall(f"[{letters}]", sentence)) // 3 for code, letters in _SCRIPTS.items()}
     others = [sum(map((default_stop_words(c) - own).__contains__, words)) for c in _LANGUAGES if c != language]

@@ -42,7 +42,7 @@ def code_points(text: str) -> np.ndarray:
 
 
 def character_kinds(text: str) -> np.ndarray:
-    """One kind a character."""
+    """Return the kind of each character, shape (len(text),)."""
     codes = code_points(text)
     kinds = _table.take(codes)
     if len(kinds) and kinds.max() == _UNKNOWN:
@@ -53,7 +53,7 @@ def character_kinds(text: str) -> np.ndarray:
 
 
 def runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each run of True starts and ends."""
+    """Return where each run of True starts and ends."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
     return edges[::2], edges[1::2]
 

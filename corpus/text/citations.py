@@ -73,7 +73,7 @@ def _authors_before(text: str, end: int) -> re.Match[str] | None:
 
 
 def boilerplate(text: str) -> Iterator[Span]:
-    """Web and mail addresses, and publishers' rights notices."""
+    """Yield the spans of web and mail addresses, and of publishers' rights notices."""
     for cue in _ADDRESS_CUES:
         position = text.find(cue)
         while position >= 0:
@@ -88,7 +88,7 @@ def boilerplate(text: str) -> Iterator[Span]:
 
 
 def without_back_matter(text: str) -> str:
-    """A paper in plain text with spaces in place of its acknowledgements and reference list."""
+    """Replace the acknowledgements and reference list of a paper in plain text by spaces."""
     if "\n" not in text:
         return text
     headings = list(_BACK_MATTER.finditer(text, len(text) // 4))[-4:]

@@ -9,7 +9,7 @@ _GLUED = ("the", "and", "that", "this", "our", "of", "from", "which")
 
 
 def split_words(tokens: np.ndarray, is_spaced: np.ndarray, words: list[str]) -> np.ndarray:
-    """Which tokens are half of a word, as in "sen timent": the whole is commoner than one of the halves.
+    """Mark the tokens that are half of a word, as in "sen timent": the whole is commoner than one half.
 
     `tokens` index `words`. `is_spaced` says which of them are in small letters and follow a letter and one space.
     """
@@ -27,7 +27,7 @@ def split_words(tokens: np.ndarray, is_spaced: np.ndarray, words: list[str]) -> 
 
 
 def glued_words(tokens: np.ndarray, words: list[str]) -> np.ndarray:
-    """Which tokens are a common word with a function word stuck to it, as in "thesemantic"."""
+    """Mark the tokens that are a common word with a function word stuck to it, as in "thesemantic"."""
     counts = np.bincount(tokens, minlength=len(words))
     common = {words[index] for index in np.flatnonzero(counts >= 10).tolist() if len(words[index]) > 4}
     is_glued = np.zeros(len(words), bool)

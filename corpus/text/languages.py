@@ -27,7 +27,7 @@ WITHOUT_SPACES = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")  # Thai
 
 
 def language_code(language: str) -> str:
-    """The two-letter code for a code, a locale or an English name."""
+    """Return the two-letter code for a code, a locale or an English name."""
     key = str(language).strip().lower()
     code = re.split("[-_]", key)[0].replace("nb", "no")
     if code in LANGUAGES:
@@ -42,7 +42,7 @@ def language_code(language: str) -> str:
 
 
 def likelier_language(word_counts: Mapping[str, int], code: str) -> str | None:
-    """The language of these words if it is plainly not `code`. Pass the commonest few hundred."""
+    """Return the language of these words if it is plainly not `code`. Pass the commonest few hundred."""
     total = sum(word_counts.values())
 
     def share(language: str) -> float:

@@ -43,17 +43,17 @@ _SUSPENDED_BEFORE = frozenset(["and", "or", "to", "nor", "versus", "vs", "und", 
 
 
 def clean(text: str) -> str:
-    """The text as it is analysed: one paragraph or heading a line, with words mended."""
+    """Return the text as it is analysed: one paragraph or heading a line, with words mended."""
     return "\n\n".join(filter(None, map(tidy, mend(text).split("\n"))))
 
 
 def quote(text: str, start: int, end: int) -> str:
-    """The sentence `text[start:end]`, as people should see it."""
+    """Return the sentence `text[start:end]`, as people should see it."""
     return tidy(_mend_words(_unified(text[start:end]), text))
 
 
 def tidy(text: str) -> str:
-    """Single spaces, whole letters, and no ligature or invisible character."""
+    """Normalize spaces and accents, and remove ligatures and invisible characters."""
     if not text.isascii() or "\x02" in text:
         text = text.translate(_TIDY) if _UNTIDY.search(text) else text
         # In pieces, because normalizing a run of accents takes quadratic time.
@@ -62,7 +62,7 @@ def tidy(text: str) -> str:
 
 
 def mend(text: str) -> str:
-    """A text of the same length with broken words joined, where a line end always ends a sentence."""
+    """Join broken words and wrapped lines, keeping the length. Each line end that remains ends a sentence."""
     unified = _unified(without_speakers(text))
     mended = _mend_words(unified, text)
     if "<" in mended:  # scraped reviews and posts keep these
@@ -132,7 +132,7 @@ def _unspaced_joint(match: re.Match[str]) -> str:
 
 
 def _joint(left: str, right: str, at_line_end: bool, words: Counter[bytes]) -> str | None:
-    """What stands between the halves of a word: nothing or a hyphen. None if they are two words."""
+    """Return what stands between the halves of a word: nothing or a hyphen. None if they are two words."""
     left, right = tidy(left), tidy(right)
     closed, hyphenated, *halves = (words[w.lower().encode()] for w in (left + right, f"{left}-{right}", left, right))
     if hyphenated > closed:

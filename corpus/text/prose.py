@@ -47,7 +47,7 @@ class Measures:
 
 
 def edge_kinds(kinds: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The kinds of each sentence's first and last characters, looking past quotes."""
+    """Return the kinds of each sentence's first and last characters, looking past quotes."""
     first, last = starts.copy(), ends - 1
     for _ in range(2):
         first += np.isin(kinds[first], (c.QUOTE, c.APOSTROPHE)) & (first < last)
@@ -57,7 +57,7 @@ def edge_kinds(kinds: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple
 
 
 def is_prose(text: str, starts: np.ndarray, ends: np.ndarray, document: np.ndarray, measures: Measures) -> np.ndarray:
-    """One verdict a sentence. A sentence is held to the habits of its own document."""
+    """Judge each sentence, shape (sentences,). The standard is looser in a short or informal document."""
     m, characters = measures, measures.characters.T
 
     def in_document(values: np.ndarray) -> np.ndarray:

@@ -54,14 +54,14 @@ _SUFFIXES = word_set("able ability age ally ance ant ate ing ion less ment ness 
 
 
 def clean_line(text: str) -> str:
-    """`text` on one line, with single spaces and without ligatures, soft hyphens and control characters."""
+    """Put a text on one line, with single spaces and without ligatures, soft hyphens and control characters."""
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _REPLACED.sub(lambda found: _REPLACEMENTS[ord(found[0][0])] or "", text))
     return " ".join(text.split())
 
 
 def clean_paragraphs(text: str) -> str:
-    """Each paragraph as a clean line, with a blank line between."""
+    """Clean each paragraph as a line, and leave a blank line between them."""
     return "\n\n".join(filter(None, map(clean_line, re.split(r"\n[^\S\n]*\n", text))))
 
 
@@ -108,7 +108,7 @@ class LineJoiner:
         self._beginnings = {word[:length] for word in self._words for length in range(5, min(len(word), 30) + 1)}
 
     def continued(self, line: str, following: str) -> str:
-        """`line` as it must end for `following` to be appended: with a space, a hyphen or neither."""
+        """Return `line` as it must end for `following` to be appended: with a space, a hyphen or neither."""
         if not line or not following:
             return line
         if line[-1] == "-" and line[-2:-1].strip(" -"):

@@ -70,14 +70,14 @@ class Heading(NamedTuple):
 
 @functools.lru_cache(maxsize=1024)
 def heading_name(title: str) -> str:
-    """In lower case, and without its number."""
+    """Return a heading in lower case and without its number."""
     title = tidy(title).strip("# ")
     number = _NUMBER.match(title)
     return title[number.end() if number else 0 :].strip(" .:—–").lower()
 
 
 def outline(headings: Iterable[Heading]) -> tuple[tuple[int, str], ...]:
-    """Each heading's name, after that of the outermost section that holds it: "experiments / datasets"."""
+    """Return each heading's name, after that of the outermost section that holds it: "experiments / datasets"."""
     found = list(headings)
     if len(found) > 1 and found[0].rank < min(other.rank for other in found[1:]) and found[0].offset < 10:
         found = found[0 if _NUMBER.match(found[0].title) or is_label(found[0].title) else 1 :]  # the title
@@ -119,7 +119,7 @@ def is_label(line: str, any_label: bool = False) -> bool:
 
 
 def find_sections(text: str, given: Outline = ()) -> tuple[str, Outline, list[tuple[int, int]]]:
-    """A mended text with blanks for its labels, its sections, and the lines that are nothing but a label.
+    """Return a mended text with blanks for its labels, its sections, and the spans of lines that are only a label.
 
     `given` are the sections that its reader knew. Without them, heading lines are sought.
     """
@@ -177,7 +177,7 @@ def _heading_lines(lines: list[tuple[int, str]]) -> Iterator[Heading]:
 
 
 def _labels(text: str) -> list[tuple[int, int, str]]:
-    """Each label's start, end and name. Those that could be ordinary words count only beside other labels."""
+    """Return each label's start, end and name. Those that could be ordinary words count only beside other labels."""
     found, end = [], 0
     for candidate in _CANDIDATE.finditer(f"\n{text}"):
         start = candidate.end() - 1

@@ -46,12 +46,12 @@ _BLANK = "".join(filter(str.isspace, map(chr, range(0x3001)))) + INVISIBLES + "\
 
 
 def split_sentences(text: str, language: str = "en") -> list[Span]:
-    """The start and end in `text` of each sentence or heading. `quote(text, start, end)` gives its mended words."""
+    """Return the start and end of each sentence or heading. `quote(text, start, end)` gives its mended words."""
     return split_mended(mend(text), language_code(language))
 
 
 def split_mended(text: str, language: str) -> list[Span]:
-    """`split_sentences` for a text that has been through `mend`."""
+    """Split a text that has been through `mend` into sentences."""
     lines, offset = [], 0
     for line in text.split("\n"):
         if line and not line.isspace():

@@ -98,7 +98,7 @@ def _fields(entry: model.Entry, abbreviations: dict[str, str]) -> dict[str, str]
 
 
 def _resolve(value: str, abbreviations: dict[str, str]) -> str:
-    """A field's value without its delimiters: the parts between `#` joined, and `@string` names replaced."""
+    """Return a field's value without its delimiters: the parts between `#` joined, and `@string` names replaced."""
     cuts, depth, quoted = [-1], 0, False
     for token in _VALUE_PART.finditer(value) if "#" in value else ():
         depth += (token[0] == "{") - (token[0] == "}")

@@ -51,7 +51,7 @@ def read_labelled(file: InputFile) -> Iterator[Document]:
 
 
 def records_of(fields: Iterable[tuple[str | None, str]]) -> Iterator[dict[str, str]]:
-    """A record ends at a name of None. In a file without one, it ends where the first name comes again."""
+    """Split fields into records: at each name of None or, if there is none, where the first name comes again."""
     pairs = [(name and loose_key(name), value) for name, value in fields]
     if all(name is not None for name, _ in pairs):
         first = next((name for name, count in Counter(name for name, _ in pairs).items() if count > 1), None)
@@ -102,7 +102,7 @@ def is_pubmed_text(head: str, named: str) -> bool:
 
 
 def read_pubmed_text(file: InputFile) -> Iterator[Document]:
-    """The citation, the title, the authors, notes, the abstract and the identifiers, with blank lines between."""
+    """Read PubMed's "Abstract (text)": citation, title, authors, notes, abstract and identifiers, in that order."""
     text, path = file.text(), file.path
     start = 0
     for end in _PUBMED_END.finditer(text):

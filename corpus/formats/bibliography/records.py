@@ -9,7 +9,7 @@ from ...text.repairs import clean_line, clean_paragraphs
 
 
 def record(path: Path, key: object, fields: dict[str, str], parts_names: bool = True) -> Document:
-    """The record's text is its abstract as exported, and empty if it has none: the caller may choose another field.
+    """Make a document of a record. Its text is the abstract, and is empty if there is none.
 
     `parts_names` says that the format itself tells one author from the next.
     """

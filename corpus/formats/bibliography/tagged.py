@@ -9,35 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...documents import Document
-from ...sources.aliases import find_doi
+from ...sources.aliases import FIELD_NAMES, find_doi
 from ...text.repairs import COLOUR_CODE, word_set
 from ..file import InputFile
 from .records import record
 
-# Each field's tags, best first, in RIS, MEDLINE, Web of Science, EndNote and RefWorks. Other tags keep their names.
-_TAGS = {
-    "type": ("TY", "PT", "DT", "0", "RT"),
-    "key": ("ID", "", "", "", ""),
-    "title": ("TI T1 CT BT", "TI BTI", "TI", "T", "T1"),
-    "abstract": ("AB N2", "AB OAB", "AB", "X", "AB"),
-    "authors": ("AU A1", "FAU AU CN", "AF AU CA", "A", "A1"),
-    "year": ("PY Y1", "DP DEP", "PY EA", "D", "YR"),
-    "date": ("DA Y1", "", "PD", "8", "FD"),
-    "journal": ("JF T2 JO JA J2 BT", "JT TA BTI", "SO", "J B", "JF JO T2"),
-    "keywords": ("KW", "OT", "DE", "K", "K1"),
-    "mesh": ("", "MH", "", "", ""),
-    "volume": ("VL", "VI", "VL", "V", "VO"),
-    "issue": ("IS", "IP", "IS", "N", "IS"),
-    "pages": ("", "PG", "", "P", ""),
-    "publisher": ("PB", "", "PU", "I", "PB"),
-    "language": ("LA", "LA", "LA", "G", "LA"),
-    "url": ("UR", "", "", "U", "UL LK"),
-    "notes": ("N1", "", "", "Z", "NO"),
-    "label": ("LB", "", "", "F", ""),
-    "database": ("DB", "", "", "~", "DB"),
-    "doi": ("DO DI L3 M3", "AID LID SO", "DI", "R", "DO"),
-    "file": ("L1 L2 L4", "", "", ">", ""),
-}
 _REFWORKS_TAGS = word_set(
     "RT SR ID A1 A2 A3 A4 A5 A6 T1 T2 T3 JF JO YR FD VO IS SP OP K1 AB NO ED PB PP SN AV AD AN LA CL SF OT LK DO CN DB "
     "DS IP RD ST U1 U2 U3 U4 U5 U6 U7 U8 U9 UL SL LL CR WT WV WP OL"
@@ -49,25 +25,25 @@ Entries = list[tuple[str, list[str]]]  # each tag with its lines
 
 @dataclass(frozen=True)
 class Dialect:
-    column: int  # of `_TAGS`
+    name: str  # in `field_names.toml`
     start: str  # the tag that opens a record
     line: str  # a pattern for a tag
     item_a_line: tuple[str, ...] = ()  # tags whose further lines are further items
 
     def read(self, file: InputFile) -> Iterator[Document]:
-        tags = {name: own[self.column].split() for name, own in _TAGS.items()}
+        tags = FIELD_NAMES["tags"][self.name]
         for number, entries in enumerate(self._records(file.text()), 1):
             tagged = self._values(entries)
             dois = (find_doi(value) for tag in tags["doi"] for value in tagged.get(tag, ()))
             fields = {"doi": next(filter(None, dois), "")}
-            fields["file"] = "; ".join(value for tag in tags["file"] for value in tagged.get(tag, ()))
+            fields["file"] = "; ".join(value for tag in tags.get("file", ()) for value in tagged.get(tag, ()))
             for name in (name for name in tags if name not in fields):
                 values = next((tagged.pop(tag) for tag in tags[name] if tag in tagged), [])
                 fields[name] = ("\n\n" if name == "abstract" else "; ").join(values)
             others = {tag: "; ".join(values) for tag, values in tagged.items() if tag[1:] and tag != tags["doi"][0]}
             if number_in_pubmed := re.search(r"PUBMED (\d+)", others.get("C3", "")):
                 fields["pmid"] = number_in_pubmed[1]
-            elif others.get("DP") == "NLM" or fields["database"] == "PubMed":
+            elif others.get("DP") == "NLM" or fields.get("database") == "PubMed":
                 fields["pmid"] = others.get("AN", "")
             yield record(file.path, others.get("PMID", number), others | fields)
 
@@ -76,7 +52,7 @@ class Dialect:
         merged = {"A1": "AU"} if self is RIS else {}
         if self is MEDLINE:
             merged = {"CN": "FAU" if any(tag == "FAU" for tag, _ in entries) else "AU"}
-        tagged = defaultdict(list)
+        tagged: dict[str, list[str]] = defaultdict(list)
         for tag, lines in entries:
             value = "\n".join(lines).strip()
             if value and not (tag in merged and value in tagged.get(merged[tag], ())):
@@ -116,8 +92,8 @@ class Dialect:
         return self is RIS and line[0] in " \t" and line.lstrip()[2:4] != "  "
 
 
-RIS = Dialect(0, "TY", r"[ \t]*([A-Z][A-Z0-9]) {1,2}-", ("KW",))
-MEDLINE = Dialect(1, "PMID", r"(?=.{4}-)([A-Z]{2,4}) *-")
-WOS = Dialect(2, "PT", "([A-Z][A-Z0-9])", ("AU", "AF", "CR"))
-ENDNOTE = Dialect(3, "0", "%([!-~])", ("K", "A"))
-REFWORKS = Dialect(4, "RT", "([A-Z][A-Z0-9])")
+RIS = Dialect("ris", "TY", r"[ \t]*([A-Z][A-Z0-9]) {1,2}-", ("KW",))
+MEDLINE = Dialect("medline", "PMID", r"(?=.{4}-)([A-Z]{2,4}) *-")
+WOS = Dialect("wos", "PT", "([A-Z][A-Z0-9])", ("AU", "AF", "CR"))
+ENDNOTE = Dialect("endnote", "0", "%([!-~])", ("K", "A"))
+REFWORKS = Dialect("refworks", "RT", "([A-Z][A-Z0-9])")

@@ -13,7 +13,7 @@ _INCLUDE = re.compile(r"\\(?:input|include|subfile)\s*\{([^{}\n]{1,300})\}|\\inp
 
 
 def whole_source(text: str, path: Path, notices: list[str], included: set[Path]) -> str:
-    """Each file is included once, and only from the document's own folder or below. They are added to `included`."""
+    """Expand `\\input` once for each file in or below the document's folder, and add those files to `included`."""
     folder = path.parent.resolve()
 
     def include(command: re.Match[str]) -> str:
@@ -37,7 +37,7 @@ def whole_source(text: str, path: Path, notices: list[str], included: set[Path])
 
 
 def included_parts(paths: Iterable[Path]) -> dict[Path, Path]:
-    """The files among `paths` that another of them includes, each with that document: they are read as part of it."""
+    """Map each of `paths` that another one includes to the document that includes it."""
     sources = [path for path in paths if path.suffix.lower() == ".tex"]
     owners: dict[Path, Path] = {}
     for path in sources if len(sources) > 1 else ():

@@ -111,7 +111,7 @@ class Source:
         return (found[0].strip()[1:-1], found.end()) if found else (None, at)
 
     def argument(self, at: int) -> tuple[str, int]:
-        """The group after any options at this offset, and the offset after it."""
+        """Return the group after any options at this offset, and the offset after it."""
         while found := _OPTION.match(self.text, at):
             at = found.end()
         start = self.after_space(at)
@@ -123,7 +123,7 @@ class Source:
         return space.end() if space and self.text[space.end() : space.end() + 1] != "\n" else at
 
     def until(self, closer: str, at: int) -> tuple[str | None, int]:
-        """The text up to `closer` and the offset after that, or None if it never comes."""
+        """Return the text up to `closer` and the offset after that, or None if it never comes."""
         end = -1 if closer in self._missing else self.text.find(closer, at)
         while closer == "$" and end > 0 and self.text[end - 1] == "\\":
             end = self.text.find(closer, end + 1)
@@ -293,5 +293,5 @@ def _looks_like_math(text: str) -> bool:
 
 
 def field_text(markup: str) -> str:
-    """A BibTeX field as text."""
+    """Convert a BibTeX field to text."""
     return Converter(strict_math=False).text(markup) if _TOKEN.search(markup) else markup

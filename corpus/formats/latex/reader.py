@@ -47,7 +47,7 @@ def read_latex(file: InputFile) -> list[Document]:
 
 
 def _split_front(source: str) -> tuple[str, str]:
-    """The preamble with the title page, and the text."""
+    """Return the preamble with the title page, and the text."""
     start = source.find("\\begin{document}") + 1
     start = start and start + len("begin{document}")
     title = re.compile(r"\\(?:maketitle\b|end\{frontmatter\}|section\b|chapter\b)").search(source, start)

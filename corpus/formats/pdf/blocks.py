@@ -40,7 +40,7 @@ class Body:
 
 
 @dataclass(eq=False)
-class Block:
+class TextBlock:
     """Lines that stand together in one column."""
 
     lines: list[Line]
@@ -69,7 +69,7 @@ class Block:
 
 
 def measure_body(lines: list[Line]) -> Body:
-    """The style that holds most lower-case words before the references."""
+    """Find the style of the running text: the one that holds most lower-case words before the references."""
     before = list(takewhile(lambda line: not names_references(line.text), lines))
     lines = before if sum(line.wide for line in before) >= 5 else lines
     weights: defaultdict[float, float] = defaultdict(float)
@@ -93,15 +93,15 @@ def measure_body(lines: list[Line]) -> Body:
     )
 
 
-def find_blocks(lines: list[Line], body: Body) -> list[Block]:
+def find_blocks(lines: list[Line], body: Body) -> list[TextBlock]:
     groups: list[list[Line]] = []
     for line in lines:
         if groups and _continues(groups[-1], line, body):
             groups[-1].append(line)
         else:
             groups.append([line])
-    blocks = [Block(group) for group in groups]
-    latest: dict[Kind, Block] = {}
+    blocks = [TextBlock(group) for group in groups]
+    latest: dict[Kind, TextBlock] = {}
     for block in blocks:
         block.kind = _classify(block, latest.get(Kind.CAPTION), latest.get(Kind.PROSE), body)
         latest[block.kind] = block
@@ -177,7 +177,7 @@ def _continues(group: list[Line], line: Line, body: Body) -> bool:
 
 
 def _room_needed(line: Line) -> float:
-    """The ems that this line's first word would have taken on the line above."""
+    """Return the ems that this line's first word would have taken on the line above."""
     return line.first_word + 1.5
 
 
@@ -188,7 +188,7 @@ def _is_set_narrow(group: list[Line], line: Line) -> bool:
     return above.wide and (right - above.right) / line.size < _room_needed(line) and (len(group) > 1 or line.wide)
 
 
-def _classify(block: Block, last_caption: Block | None, last_prose: Block | None, body: Body) -> Kind:
+def _classify(block: TextBlock, last_caption: TextBlock | None, last_prose: TextBlock | None, body: Body) -> Kind:
     lines, first = block.lines, block.lines[0]
     small = block.size < 0.955 * body.size
     if CAPTION.match(block.text) and not _is_cross_reference(block, last_prose):
@@ -218,14 +218,14 @@ def _classify(block: Block, last_caption: Block | None, last_prose: Block | None
     return Kind.SMALL_PRINT if small else Kind.PROSE
 
 
-def _is_cross_reference(block: Block, last_prose: Block | None) -> bool:
+def _is_cross_reference(block: TextBlock, last_prose: TextBlock | None) -> bool:
     """Whether "Table 2. We" at the top of a column ends the sentence that was broken off with "shown in"."""
     if last_prose is None or block.lines[0].runs[0].font.bold or abs(block.size - last_prose.size) > 0.2:
         return False
     return bool(re.match(r"\S+ \S+\.", block.text) and _LEADS_TO_REFERENCE.search(last_prose.text[-20:]))
 
 
-def _is_rest_of_caption(caption: Block, block: Block, body: Body) -> bool:
+def _is_rest_of_caption(caption: TextBlock, block: TextBlock, body: Body) -> bool:
     above, first = caption.lines[-1], block.lines[0]
     step = (first.baseline - above.baseline) / first.size
     if above.page != first.page or step <= 0 or first.left > above.right or first.right < above.left:
@@ -235,7 +235,7 @@ def _is_rest_of_caption(caption: Block, block: Block, body: Body) -> bool:
     return step < 1.1 * body.leading and above.slack < 1.5 and abs(above.size - first.size) < 0.2
 
 
-def _is_heading(block: Block, body: Body) -> bool:
+def _is_heading(block: TextBlock, body: Body) -> bool:
     first, text = block.lines[0], block.text
     if len(block.lines) > 3 or len(block.words) > 25 or not block.words or text[0].islower() or text[-1] in ",;":
         return False
@@ -254,7 +254,7 @@ def _is_heading(block: Block, body: Body) -> bool:
     return plain and first.indent < 0.5 and len(block.words) <= 10 and OMISSION not in text
 
 
-def _reads_as_prose(block: Block) -> bool:
+def _reads_as_prose(block: TextBlock) -> bool:
     lines, first = block.lines, block.lines[0]
     characters = sum(len(line.text) for line in lines)
     at_margin = first.indent < 3.2

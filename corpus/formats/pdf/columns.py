@@ -41,7 +41,7 @@ def remove_running_text(pages: list[list[Line]]) -> list[Line]:
 
 
 def printed_numbers(running: list[Line], pages: int) -> tuple[str, ...]:
-    """Each page's number, by the one in the running text that rises with the pages. Empty if they count from 1."""
+    """Return the page numbers that the running heads show, or nothing if they count from 1."""
     found = {
         (int(n) - line.page, line.page) for line in running for n in re.findall(r"(?<![\w.])\d{1,6}(?!\w)", line.raw)
     }
@@ -60,7 +60,7 @@ def _has_page_number(line: Line) -> bool:
 
 
 def _outer_row(lines: list[Line], sign: int) -> list[tuple[Line, bool]]:
-    """The top (sign 1) or bottom (-1) row's lines, and whether white space sets the row apart."""
+    """Return the top (sign 1) or bottom (-1) row's lines, and whether white space sets the row apart."""
     if not lines:
         return []
     edge = min(sign * line.baseline for line in lines)
@@ -72,7 +72,7 @@ def _outer_row(lines: list[Line], sign: int) -> list[tuple[Line, bool]]:
 
 
 def reading_order(pages: list[list[Line]]) -> list[Line]:
-    """All lines in reading order, each with its column and that column's margins."""
+    """Put all lines in reading order, and set each one's column and margins."""
     gutters = [_find_gutter(lines) for lines in pages]
     inner_gutters: list[float] = []
     ordered: list[Line] = []
@@ -89,14 +89,14 @@ def reading_order(pages: list[list[Line]]) -> list[Line]:
 
 
 def _find_gutter(lines: list[Line]) -> float | None:
-    """The gutter between two columns of text, or else between the text and a narrow sidebar."""
+    """Return the gutter between two columns of text, or else between the text and a narrow sidebar."""
     wide = [line for line in lines if line.wide]
     worded = [line for line in lines if line.words]
     return _strip_between(wide, wide) or _strip_between(worded, wide) or _strip_between(wide, worded)
 
 
 def _strip_between(lefts: list[Line], rights: list[Line]) -> float | None:
-    """The middle of the white strip that has the most of these lines side by side."""
+    """Return the middle of the white strip that has the most of these lines side by side."""
     best, most = None, 2
     for edge, _ in Counter(round(line.left) for line in rights).most_common(8):
         left = [line for line in lefts if line.right < edge - 0.4 * line.size]

@@ -6,7 +6,7 @@ from itertools import groupby, takewhile
 
 from ...text.matter import SECTION_NUMBER, names_abstract, names_other_matter, names_references
 from ...text.repairs import ends_sentence
-from .blocks import Block, Body, Kind, is_row
+from .blocks import Body, Kind, TextBlock, is_row
 
 _NAME = r"(?:(?:van|von|de|der|di|le) )*[A-ZÀ-Ž][\w'’-]+"
 _INITIALS = r"(?:[A-ZÀ-Ž]\.[ -]?)+"
@@ -24,7 +24,7 @@ _CITED_WORK = re.compile(
 _SOURCE = re.compile(r"\b(?:1[89]|20)\d\d|https?:|www\.|^\[\w+\]|^\d+\. ")
 
 
-def reconsider(blocks: list[Block], body: Body) -> None:
+def reconsider(blocks: list[TextBlock], body: Body) -> None:
     _doubt_headings(blocks, body)
     _keep_small_print(blocks)
     _drop_footnotes(blocks, body)
@@ -34,13 +34,13 @@ def reconsider(blocks: list[Block], body: Body) -> None:
     _drop_interruptions(blocks)
 
 
-def is_certain_heading(heading: Block) -> bool:
+def is_certain_heading(heading: TextBlock) -> bool:
     """Whether a heading is one even with a table below it, and is not that table's own bold text."""
     numbered = SECTION_NUMBER.match(heading.text) and heading.lines[0].bold and heading.lines[0].indent < 1
     return bool(numbered) or names_other_matter(heading.text) or heading.text.lower().startswith("appendi")
 
 
-def _doubt_headings(blocks: list[Block], body: Body) -> None:
+def _doubt_headings(blocks: list[TextBlock], body: Body) -> None:
     """ "Reference" or "Index" in a figure or table must not end the paper."""
     for index, block in enumerate(blocks):
         if block.kind is Kind.HEADING and names_other_matter(block.text):
@@ -57,7 +57,7 @@ def _doubt_headings(blocks: list[Block], body: Body) -> None:
                 block.kind = Kind.OTHER
 
 
-def _keep_small_print(blocks: list[Block]) -> None:
+def _keep_small_print(blocks: list[TextBlock]) -> None:
     """Small print is running text where it follows a heading, and until the size changes."""
     size, previous = None, blocks[0]
     for block in blocks[1:]:
@@ -74,7 +74,7 @@ def _keep_small_print(blocks: list[Block]) -> None:
         previous = block
 
 
-def _finishes(previous: Block, block: Block) -> bool:
+def _finishes(previous: TextBlock, block: TextBlock) -> bool:
     """Whether a paragraph goes on in smaller type, as happens when text is pasted into a word processor."""
     above, first = previous.lines[-1], block.lines[0]
     directly_below = above.page == first.page and 0.9 < (first.baseline - above.baseline) / above.size < 1.35
@@ -82,9 +82,9 @@ def _finishes(previous: Block, block: Block) -> bool:
     return broken_off and directly_below and first.size > 0.85 * above.size and block.text[:1].islower()
 
 
-def _drop_footnotes(blocks: list[Block], body: Body) -> None:
+def _drop_footnotes(blocks: list[TextBlock], body: Body) -> None:
     """Numbered notes that end a column in another size, where small print would otherwise be kept."""
-    below: Block | None = None
+    below: TextBlock | None = None
     for block in reversed(blocks):
         line = block.lines[0]
         at_foot = below is None or (below.page, below.lines[0].column) != (block.page, line.column)
@@ -95,7 +95,7 @@ def _drop_footnotes(blocks: list[Block], body: Body) -> None:
             below = block
 
 
-def _drop_reference_lists(blocks: list[Block]) -> None:
+def _drop_reference_lists(blocks: list[TextBlock]) -> None:
     """Find reference lists by their entries: some have no heading, or one in an unknown language."""
     lines = [(line.raw, block) for block in blocks for line in block.lines]
     entries = [i for i, (text, _) in enumerate(lines) if _REFERENCE_ENTRY.match(text) or _CITED_WORK.search(text)]
@@ -112,7 +112,7 @@ def _drop_reference_lists(blocks: list[Block]) -> None:
         start = end
 
 
-def _drop_cells(blocks: list[Block]) -> None:
+def _drop_cells(blocks: list[TextBlock]) -> None:
     """All that lies between a caption and the farthest row of its table belongs to the table."""
     for index, caption in enumerate(blocks):
         if caption.kind is not Kind.CAPTION:
@@ -125,7 +125,7 @@ def _drop_cells(blocks: list[Block]) -> None:
                 block.kind = Kind.OTHER
 
 
-def _drop_figure_labels(blocks: list[Block]) -> None:
+def _drop_figure_labels(blocks: list[TextBlock]) -> None:
     """Text that a figure breaks off fills its last line. Other words above a figure's caption are in the figure."""
     for index, caption in enumerate(blocks):
         if caption.kind is not Kind.CAPTION or caption.text.lower().startswith("tab"):
@@ -141,7 +141,7 @@ def _drop_figure_labels(blocks: list[Block]) -> None:
                 block.kind = Kind.OTHER
 
 
-def _may_be_cell(caption: Block, block: Block) -> bool:
+def _may_be_cell(caption: TextBlock, block: TextBlock) -> bool:
     if block.kind is Kind.PROSE:
         if block.size > caption.size + 1.2 and sum(line.wide for line in block.lines) > 1:
             return False  # it only looks indented, beside a table that is wider than the text
@@ -149,9 +149,9 @@ def _may_be_cell(caption: Block, block: Block) -> bool:
     return block.kind is not Kind.CAPTION and not (block.kind is Kind.HEADING and is_certain_heading(block))
 
 
-def _drop_interruptions(blocks: list[Block]) -> None:
+def _drop_interruptions(blocks: list[TextBlock]) -> None:
     """A captioned table that heads a column in mid-sentence is a table, however much its cells look like prose."""
-    last_prose: Block | None = None
+    last_prose: TextBlock | None = None
     for _, group in groupby(blocks, lambda block: (block.page, block.lines[0].column)):
         column = list(group)
         if last_prose and last_prose.lines[-1].slack < 1 and not ends_sentence(last_prose.text):
@@ -160,8 +160,8 @@ def _drop_interruptions(blocks: list[Block]) -> None:
         last_prose = next((block for block in reversed(column) if block.kind is Kind.PROSE), last_prose)
 
 
-def _table_at_top(column: list[Block]) -> list[Block]:
-    """The blocks above the first that can only be the rest of a sentence from another column."""
+def _table_at_top(column: list[TextBlock]) -> list[TextBlock]:
+    """Return the blocks above the first that can only be the rest of a sentence from another column."""
     for index, block in enumerate(column):
         first, above = block.lines[0], column[index - 1]
         if block.kind is Kind.PROSE and block.text[:1].islower() and first.wide and first.indent < 1:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ...text.matter import is_note, names_other_matter, names_references
 from ...text.repairs import OMISSION, LineJoiner, ends_sentence
 from ..papers import LOWEST_LEVEL, Paragraph
-from .blocks import LIST_ITEM, Block, Body, Kind
+from .blocks import LIST_ITEM, Body, Kind, TextBlock
 from .context import is_certain_heading, reconsider
 from .lines import Line
 
@@ -27,11 +27,11 @@ class _Draft:
         return not ends_sentence(text) or _ABBREVIATION.search(text[-10:]) is not None
 
 
-def paragraphs(blocks: list[Block], body: Body) -> list[Paragraph]:
-    """The prose and the headings that stand directly above prose."""
+def paragraphs(blocks: list[TextBlock], body: Body) -> list[Paragraph]:
+    """Join blocks into paragraphs, and keep the headings that stand directly above prose."""
     reconsider(blocks, body)
     drafts: list[_Draft] = []
-    headings: list[Block] = []
+    headings: list[TextBlock] = []
     after_formula = False
     for previous, block in zip([None, *blocks], blocks, strict=False):
         if block.kind is Kind.FORMULA or _is_display(previous, block):
@@ -63,7 +63,7 @@ def paragraphs(blocks: list[Block], body: Body) -> list[Paragraph]:
     return [_finish(draft, joiner) for draft in drafts]
 
 
-def _is_display(previous: Block | None, block: Block) -> bool:
+def _is_display(previous: TextBlock | None, block: TextBlock) -> bool:
     """Whether code or a small table is set off within a sentence, and does not merely follow where a column ends."""
     if previous is None or previous.kind is not Kind.PROSE or block.kind is not Kind.OTHER:
         return False
@@ -77,13 +77,13 @@ def _texts(lines: list[Line]) -> list[tuple[str, int]]:
     return [(line.prose, line.page) for line in lines]
 
 
-def _heading(block: Block, body: Body) -> _Draft:
+def _heading(block: TextBlock, body: Body) -> _Draft:
     """Larger type holds smaller, capitals hold small letters, and bold holds plain."""
     weight = round(2 * block.size) / 2 + 0.25 * block.text.isupper() + 0.1 * block.lines[0].bold
     return _Draft(_texts(block.lines), _level(block, body), rank=-weight)
 
 
-def _level(heading: Block, body: Body) -> float:
+def _level(heading: TextBlock, body: Body) -> float:
     """Headings that stand out share one rank: sizes say too little about which contains which."""
     line = heading.lines[0]
     stands_out = line.bold or heading.size > 1.08 * body.size or heading.text.isupper()
@@ -92,7 +92,7 @@ def _level(heading: Block, body: Body) -> float:
     return 2
 
 
-def _goes_on(draft: _Draft, block: Block, after_formula: bool) -> bool:
+def _goes_on(draft: _Draft, block: TextBlock, after_formula: bool) -> bool:
     if draft.level is not None or draft.last is None or not draft.is_open:
         return False
     first, end = block.lines[0], draft.lines[-1][0]
@@ -108,8 +108,8 @@ def _goes_on(draft: _Draft, block: Block, after_formula: bool) -> bool:
     return draft.last.slack < first.first_word + 2.5 and not indented
 
 
-def _start_paragraph(block: Block, body: Body) -> list[_Draft]:
-    """The block as a new paragraph, after the heading that runs into it, if any."""
+def _start_paragraph(block: TextBlock, body: Body) -> list[_Draft]:
+    """Return the block as a new paragraph, after the heading that runs into it, if any."""
     lines = _texts(block.lines)
     text, page = lines[0]
     if label := _RUN_IN_ABSTRACT.match(text):

@@ -68,7 +68,7 @@ def font_named(name: str) -> Font:
 
 
 def ligature_at(word: str, index: int, is_triple: bool) -> str | None:
-    """The letters of an "f" that is too wide. None for the "of" in "ofthis", which has lost a space instead."""
+    """Guess the ligature behind an "f" that is too wide. Return None for "ofthis", which has lost a space."""
     before, after = re.split("[^A-Za-z]", word[:index])[-1], re.split("[^a-z]", word[index + 1 :])[0]
     if not before + after or (
         before.lower() in ("o", "i") and not re.match(r"er|set|ce$|ces$|cer|cia|lin|en[cds]|sp|$", after)
@@ -81,7 +81,7 @@ def ligature_at(word: str, index: int, is_triple: bool) -> str | None:
 
 
 def decode_symbols(runs: Iterable[Run]) -> None:
-    """A font that never sets a word holds signs, whatever letters it claims: "b-blocker", "p ¼ 0.05"."""
+    """Correct the runs of symbol fonts, which claim the wrong letters: "b-blocker", "p ¼ 0.05"."""
     by_font = defaultdict(list)
     for run in runs:
         by_font[run.font.name].append(run)

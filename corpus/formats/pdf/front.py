@@ -8,7 +8,7 @@ from ...dates import find_year
 from ...sources.aliases import find_doi
 from ...text.matter import is_note, names_abstract
 from ...text.repairs import OMISSION, LineJoiner, clean_line, ends_sentence
-from .blocks import Block, Body, Kind
+from .blocks import Body, Kind, TextBlock
 from .lines import Line
 
 _AFFILIATION = re.compile(
@@ -60,7 +60,7 @@ class FrontMatter:
     authors: list[str]
     year: str
     doi: str
-    rest: list[Block]
+    rest: list[TextBlock]
 
 
 def remove_cover(pages: list[list[Line]]) -> list[Line]:
@@ -76,9 +76,9 @@ def remove_cover(pages: list[list[Line]]) -> list[Line]:
 
 
 def read_front(
-    blocks: list[Block], running: list[Line], body: Body, properties: dict[str, str], cover: list[Line]
+    blocks: list[TextBlock], running: list[Line], body: Body, properties: dict[str, str], cover: list[Line]
 ) -> FrontMatter:
-    """`properties` are the file's own fields, which are often stale: they count where the page bears them out."""
+    """Find the citation and the start of the text. The file's `properties` count only if the page confirms them."""
     first_page = [block for block in blocks if block.page == blocks[0].page]
     stated_title = "" if _NOT_A_TITLE.search(stated := clean_line(properties.get("Title", ""))) else stated
     title = _title_blocks(_above_the_text(first_page), body, stated_title, running)
@@ -119,8 +119,8 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalpha, text.lower()))
 
 
-def _start_of_text(blocks: list[Block], body: Body, after: int) -> int:
-    """The index of the abstract's heading, or else of the first paragraph or its heading, from `after` on."""
+def _start_of_text(blocks: list[TextBlock], body: Body, after: int) -> int:
+    """Return the index of the abstract's heading, or else of the first paragraph or its heading, from `after` on."""
     early = [block for block in blocks if block.page <= blocks[0].page + 1]
     for index, block in enumerate(early[after:], after):
         if names_abstract(block.text):
@@ -145,7 +145,7 @@ def _start_of_text(blocks: list[Block], body: Body, after: int) -> int:
     return 0
 
 
-def _is_paragraph(block: Block) -> bool:
+def _is_paragraph(block: TextBlock) -> bool:
     text = block.text
     if is_note(text) or "@" in text or len(block.words) < 4 or block.capitalized > 0.55:
         return False
@@ -154,15 +154,15 @@ def _is_paragraph(block: Block) -> bool:
     return ends_sentence(text) or len(block.words) > 25 or bool(re.search(r"[a-z]{2}[.。] ", text))
 
 
-def _keep_abstract(blocks: list[Block]) -> None:
+def _keep_abstract(blocks: list[TextBlock]) -> None:
     for block in blocks:
         if block.kind is not Kind.SMALL_PRINT or abs(block.size - blocks[0].size) > 0.15:
             break
         block.kind = Kind.PROSE
 
 
-def _above_the_text(page: list[Block]) -> list[Block]:
-    """The blocks that stand higher than every paragraph that is read before them: a sidebar is read first."""
+def _above_the_text(page: list[TextBlock]) -> list[TextBlock]:
+    """Return the blocks that stand higher than every paragraph that is read before them: a sidebar is read first."""
     found, top = [], math.inf
     for block in page:
         if (
@@ -182,11 +182,11 @@ def _is_label(text: str) -> bool:
     )
 
 
-def _title_blocks(blocks: list[Block], body: Body, stated: str, running: list[Line]) -> list[Block]:
+def _title_blocks(blocks: list[TextBlock], body: Body, stated: str, running: list[Line]) -> list[TextBlock]:
     """The largest text that is no journal's name, or the text that the file states. It may be in several blocks."""
     lines = [line.raw.lower() for line in (*running[:20], *(line for block in blocks for line in block.lines))]
 
-    def is_journal(block: Block, below: Block) -> bool:
+    def is_journal(block: TextBlock, below: TextBlock) -> bool:
         with_volume = re.compile(rf"{re.escape(block.text.lower())},? {_VOLUME}")
         is_short = len(block.words) <= 8 and len(block.lines) <= 2
         return is_short and (below.text.lower().startswith("journal homepage") or any(map(with_volume.search, lines)))
@@ -220,8 +220,8 @@ def _title_blocks(blocks: list[Block], body: Body, stated: str, running: list[Li
     return title
 
 
-def _names(blocks: list[Block]) -> list[str]:
-    """The personal names set in the same style as the first one below the title."""
+def _names(blocks: list[TextBlock]) -> list[str]:
+    """Return the personal names set in the same style as the first one below the title."""
     names: list[str] = []
     style = None
     for line in sorted((line for block in blocks for line in block.lines), key=lambda line: round(line.baseline / 3)):

@@ -56,7 +56,7 @@ class _Widths(dict[str, float]):
 
 
 def page_runs(page: pypdfium2.PdfPage) -> list[Run]:
-    """The runs in the page's main direction of writing, in the order in which they are drawn."""
+    """Return the runs in the page's main direction of writing, in the order in which they are drawn."""
     text_page = page.get_textpage()
     try:
         found = list(_PageReader(text_page).runs())
@@ -73,7 +73,7 @@ def page_runs(page: pypdfium2.PdfPage) -> list[Run]:
 
 
 def _with_plausible_sizes(runs: list[Run]) -> list[Run]:
-    """The bitmap fonts of old papers state sizes such as 0.12. A letter is about half an em wide."""
+    """Correct sizes such as 0.12, which old bitmap fonts state: a letter is about half an em wide."""
     widths = [(run.right - run.left) / len(run.text) / run.size for run in runs]
     if widths and median(widths) > 2:
         scale = 2 * median(widths)

@@ -103,7 +103,7 @@ class Line:
         )
 
     def share(self, style: str) -> float:
-        """The share of the letters that are "bold", "italic" or "monospaced"."""
+        """Return the share of the letters that are "bold", "italic" or "monospaced"."""
         letters = [(sum(map(str.isalpha, run.text)), run.font) for run in self.runs if not run.font.math]
         return sum(count for count, font in letters if getattr(font, style)) / (sum(count for count, _ in letters) or 1)
 
@@ -113,7 +113,7 @@ class Line:
 
 
 def page_lines(runs: list[Run], page: int, column_edges: set[int]) -> list[Line]:
-    """Runs that are drawn one after another on a baseline form a line, unless a gutter parts them.
+    """Group runs that are drawn one after another on a baseline into lines, and split those at gutters.
 
     `column_edges` collects the gutters that were needed, for later pages with too few lines to show their own.
     """
@@ -131,7 +131,7 @@ def page_lines(runs: list[Run], page: int, column_edges: set[int]) -> list[Line]
 
 
 def even_out_sizes(pages: list[list[Line]]) -> None:
-    """OCR guesses a size for each line. Where sizes jump from line to line, those near the usual one become it."""
+    """Smooth the type sizes that OCR has guessed line by line."""
     wide = [line for lines in pages for line in lines if line.wide]
     jumps = sum(abs(above.size - below.size) > 0.03 * above.size for above, below in pairwise(wide))
     if len(wide) >= 10 and jumps > 0.35 * len(wide) and len({line.size for line in wide}) > 2:
@@ -143,7 +143,7 @@ def even_out_sizes(pages: list[list[Line]]) -> None:
 
 
 def merge_rows(column: list[Line]) -> list[Line]:
-    """A column's lines from the top, with those on one baseline made one: the cells of a row, or a line's parts."""
+    """Sort a column's lines from the top, and merge those on one baseline: a row's cells, or a line's parts."""
     rows: list[list[Line]] = []
     for line in sorted(column, key=lambda line: line.baseline):
         if rows and line.baseline - rows[-1][0].baseline < 0.2 * line.size:
@@ -173,7 +173,7 @@ def _mark_tables(column: list[Line]) -> None:
 
 
 def _cell_edges(line: Line) -> set[tuple[int, int]]:
-    """Where the cells after the first begin (0), are centred (1) and end (2). A list's label is no cell."""
+    """Return where the cells after the first begin (0), are centred (1) and end (2). A list's label is no cell."""
     runs, gaps = line.runs, line.gaps
     if not gaps or max(gaps) < 0.7:
         return set()

@@ -53,7 +53,7 @@ def read_pdf(file: InputFile) -> list[Document]:
 
 
 def _extract(path: Path, notices: list[str]) -> tuple[list[list[Line]], dict[str, str], tuple[str, ...]]:
-    """Each page's lines, the file's properties, and the labels that it gives its pages."""
+    """Return each page's lines, the file's properties, and the labels that it gives its pages."""
     with _open(path) as document:
         if len(document) > limits.MAX_PAGES:
             raise InputError(f"{path}: {len(document):,} pages, above the limit of {limits.MAX_PAGES:,}")

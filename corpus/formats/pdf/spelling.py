@@ -79,7 +79,7 @@ def is_script(run: Run, size: float, baseline: float) -> bool:
 
 
 def line_text(runs: list[Run], size: float, baseline: float, verbatim: bool = False, hole: float = math.inf) -> str:
-    """A gap of more than `hole` ems within a sentence is taken for a formula that was drawn as a picture."""
+    """Spell out a line. A gap of more than `hole` ems inside a sentence is taken for a formula drawn as a picture."""
     words = _words(runs, size, baseline, verbatim, hole)
     if words and words[0].text[0] in _BULLETS:
         rest = words[0].text[1:]

@@ -13,6 +13,7 @@ _LEAST_WORK = 5_000_000  # entries x topics in a step; a CPU has finished less b
 _BYTES_AN_ENTRY = 48  # the counts and their indexes, beside a sweep's state
 _DOCUMENT_COPIES, _TOPIC_COPIES, _GROUP_COPIES = 12, 10, 60  # the most tensors of each shape that a step holds
 _GPU_WORKSPACE = 1 << 30
+_SMALLEST_BATCH, _LARGEST_BATCH = 64, 1 << 16  # documents; a fit takes 30 steps or more, however large its batches
 _log = logging.getLogger("differentia")
 
 
@@ -21,17 +22,17 @@ class Demand:
     """The sizes that decide a fit's time and memory."""
 
     documents: int
-    entries: int
+    entries: int  # non-zero counts, or the tokens of a story that reads sentences
     words: int
     groups: int
-    topics: int
+    topics: int  # or aspects
     state: int  # bytes that a sweep keeps for an entry
     processes: int = 1
     batch_size: int | None = None
 
     @property
     def share(self) -> float:
-        """Of the corpus, that one process has at hand in a step."""
+        """Of the corpus, that one process holds in a step."""
         return min(1, (self.batch_size or math.inf) / max(self.documents, 1)) / self.processes
 
     def memory(self) -> tuple[float, float]:
@@ -79,14 +80,28 @@ def choose_device(name: str, demand: Demand, method: str) -> str:
             raise FitError(f"{device} cannot be used: {fault}; install a torch built for it, or use --device cpu")
         _log.warning(f"fitting on the CPU, because {device} cannot be used: {fault}")
         device = torch.device("cpu")
-    if name == "auto" and device.type == "cuda" and (shortage := _shortage(device, demand)):
+    shortage = _shortage(device, demand)
+    if device.type == "cuda" and method != "adam" and not demand.batch_size and _largest_batch(device, demand):
+        shortage = None  # `choose_batch_size` deals with it
+    if name == "auto" and device.type == "cuda" and shortage:
         _log.warning(f"fitting on the CPU, because {shortage}")
         device = torch.device("cpu")
-    if shortage := _shortage(device, demand):  # only an estimate, so the fit may try
+        shortage = _shortage(device, demand)
+    if shortage:  # only an estimate, so the fit may try
         _log.warning(shortage)
     if device.type == "cuda":
-        _log.info(f"fitting on {device} ({torch.cuda.get_device_name(device)}), in about {_size(_need(demand))}")
+        _log.info(f"fitting on {device} ({torch.cuda.get_device_name(device)})")
     return "mps" if device.type == "mps" else str(device)
+
+
+def choose_batch_size(name: str, demand: Demand) -> int | None:
+    """A number of documents for each minibatch, if the device is a CUDA card that has room for that and not for all."""
+    device = torch.device(name)
+    if device.type != "cuda" or not _shortage(device, demand) or not (size := _largest_batch(device, demand)):
+        return None
+    size = min(size, _LARGEST_BATCH * demand.processes)
+    _log.warning(f"fitting in minibatches of {size:,} documents, because the whole corpus does not fit on {device}")
+    return size
 
 
 def is_out_of_memory(error: BaseException) -> bool:
@@ -129,14 +144,18 @@ def _need(demand: Demand) -> float:
     return tables + documents * demand.share
 
 
+def _largest_batch(device: torch.device, demand: Demand) -> int | None:
+    """The largest power of two that fits, if it is enough for a minibatch. Two batches are alive at a time."""
+    tables, documents = demand.memory()
+    fitting = (_room(device) - tables) / max(documents, 1) * demand.documents * demand.processes / 2
+    return 1 << int(math.log2(fitting)) if _SMALLEST_BATCH <= fitting < math.inf else None
+
+
 def _shortage(device: torch.device, demand: Demand) -> str | None:
-    (tables, documents), room = demand.memory(), _room(device)
-    if _need(demand) <= room:
+    if _need(demand) <= (room := _room(device)):
         return None
-    fitting = (room - tables) / max(documents, 1) * demand.documents * demand.processes
-    advice = "use fewer --topics or a higher --min-count"
-    if fitting >= 2:  # two batches are alive while one gives way to the next
-        advice = f"--batch-size {1 << int(math.log2(fitting / 2))} would fit"
+    size = _largest_batch(device, demand)
+    advice = f"--batch-size {size} would fit" if size else "use fewer --topics or a higher --min-count"
     return f"the fit needs about {_size(_need(demand))}, and {device} has {_size(max(room, 0))}; {advice}"
 
 

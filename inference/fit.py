@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,11 @@ from ..models import Story, StoryError
 from ..models.core.registry import OTHER_STORIES
 from ..results.posterior import Posterior
 from .data import Batcher
-from .devices import Demand, choose_device
 from .options import FitOptions, Start, settle_arguments
+from .placement import place
 from .posterior.extract import extract_posterior
 from .program import Program
 from .runtime import Runtime, isolated
-from .sweep.responsibilities import state_bytes
 from .training.checkpoints import Checkpoints, resumed_header
 from .training.diagnose import scale_warnings, topic_warnings
 from .training.distributed import Processes, join
@@ -50,8 +48,7 @@ def fit_story(
         raise StoryError(f"the story '{story.name}' is no model of word counts; `compare` fits it, for {use}")
     options = options or FitOptions()
     processes = Processes() if options.single_process else join()
-    device = choose_device(options.device, _demand(story, corpus, arguments or {}, options, processes), options.method)
-    options = replace(options, device=device)
+    options = place(story, corpus, arguments or {}, options, processes)
     best: tuple[float, Posterior, list[str]] | None = None
     for restart in range(options.restarts):
         found = _fit_once(story, corpus, arguments or {}, options.for_restart(restart), preset, processes, rates)
@@ -62,16 +59,6 @@ def fit_story(
     for warning in best[2] if processes.rank == 0 else ():
         _log.warning(warning)
     return best[1]
-
-
-def _demand(story: Story, corpus: Corpus, given: dict[str, Any], options: FitOptions, processes: Processes) -> Demand:
-    topics = (story.defaults | given).get("topics")
-    topics = int(topics) if isinstance(topics, Integral) and int(topics) > 0 else 1
-    (documents, words), groups = corpus.counts.shape, len(corpus.groups)
-    demand = Demand(documents, corpus.counts.nnz, words, groups, topics, 0, processes.size, options.batch_size)
-    if options.method == "adam":  # whose gradient is kept for every topic of every entry
-        return replace(demand, state=16 * topics)
-    return replace(demand, state=state_bytes(demand.entries * demand.share, topics))
 
 
 def _fit_once(

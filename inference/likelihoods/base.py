@@ -31,6 +31,7 @@ class Sweep:
     relaxation: Tensor | float = 1  # the over-relaxation factor of a collapsed update
     annealing: float = 0  # added to the documents' Dirichlet priors
     gauss_seidel: bool = False  # updates may take effect within the pass
+    whole_entries: int = 0  # as in `sweep.protocol.Factors`
 
 
 class EStep(ABC):

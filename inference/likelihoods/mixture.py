@@ -15,7 +15,6 @@ from ..runtime import Runtime
 from ..svi.dirichlet import Shares, WordTable, mean_log
 from ..sweep import make_sweeper
 from ..sweep.protocol import TINY, Factors
-from ..sweep.responsibilities import MANY_TOPICS
 from ..sweep.sums import row_sums
 from .additive_table import AdditiveTable, is_additive
 from .base import EStep, Likelihood, Sweep
@@ -75,11 +74,8 @@ class MixtureEStep(EStep):
             learning = settings.learn or table.local
             as_geometric = geometric if learning else settings.geometric_tables
             factors.append(Factors(weights, slopes, *table.factors(as_geometric, learning and self.collapsed)))
-        # Among many topics, a rare word's repeats in one document would hold each other wherever they began.
-        whole = settings.learn and self.components[wide].width > MANY_TOPICS and self.concentration is None
-        factors[wide] = replace(
-            factors[wide], whole_entries=whole, gauss_seidel=settings.gauss_seidel and self.collapsed
-        )
+        gauss_seidel = settings.gauss_seidel and self.collapsed
+        factors[wide] = replace(factors[wide], whole_entries=settings.whole_entries, gauss_seidel=gauss_seidel)
         expected = self.sweeper.sweep(factors, self.concentration, settings.relaxation, settings.score)
         if settings.score and self.concentration is not None:
             expected.log_likelihood.sub_(log_rising(self.concentration, self.data.lengths))
@@ -207,8 +203,4 @@ class MixtureLikelihood(Likelihood):
 
     @staticmethod
     def predict(fn: Any, data: Data) -> Tensor:
-        probabilities, concentration = fn.probabilities(data.counts), fn.concentrations(data.size)
-        if concentration is None:
-            return probabilities
-        rows = data.counts.documents
-        return (concentration[rows] * probabilities + data.counts.values) / (concentration + data.lengths)[rows]
+        return fn.next_word_probabilities(data.counts)

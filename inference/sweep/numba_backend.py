@@ -72,7 +72,7 @@ class NumbaSweeper(Fused):
             if memory.is_sparse:
                 running = np.empty(((memory.width - 1) // SLOTS, SLOTS), dtype)
                 sparse = (*drawing, running, *(array.reshape(-1) for array in arrays[2:5]))
-            wide = (*arrays, documents[0], main.whole_entries, main.gauss_seidel)
+            wide = (*arrays, documents[0], int(main.whole_entries), main.gauss_seidel)
             self.kernel(width, first, last, self.arrays, wide, sparse, narrow, *settings, *tables, log_likelihood)
             return tables
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..jit import compiled
-from .protocol import LEAST_SHARE, TINY
+from .protocol import LEAST_SHARE, SHORT_DOCUMENT, TINY
 from .responsibilities import DRAWS, WORD_STEP
 from .simd import at_least, cast, if_equal, if_less, load, prefetch, store, total
 
@@ -14,7 +14,7 @@ from .simd import at_least, cast, if_equal, if_less, load, prefetch, store, tota
 _BLOCK, _BLOCK_NUMBERS = 128, 3072  # at most; a block's shares must stay in the fastest cache
 _LONGEST_SUM = 16  # repeats up to which a plain sum beats two digammas
 _LINE = 16  # numbers in a cache line
-_TURN, _SHORT = 16, 256  # entries: after which a short document's weights follow them, and the most that it has
+_TURN = 16  # entries, after which a short document's weights follow them
 
 
 @compiled
@@ -74,9 +74,11 @@ def _draw_topics(
     nothing, last_turn = first_turn * 0, first_turn + final
     stride, repeated = nothing + slot_count, nothing + (turns * slot_count - 1)
 
-    def joint(start, k, left_out):  # type: ignore[no-untyped-def]  # numba inlines only a plain closure
-        weight = load(weights, k, width) - left_out * load(weight_slopes, mine + k, width)
-        word_factor = load(cells, start + k, width) - left_out * load(table_slopes, row + k, width)
+    def joint(start, k, own, tokens):  # type: ignore[no-untyped-def]  # numba inlines only a plain closure
+        weight = load(weights, k, width) - own * (tokens if whole_entries > 1 else real(1)) * load(
+            weight_slopes, mine + k, width
+        )
+        word_factor = load(cells, start + k, width) - own * tokens * load(table_slopes, row + k, width)
         return at_least(weight * word_factor, least)
 
     for j in range(size):
@@ -86,13 +88,13 @@ def _draw_topics(
         for k in range(0, topic_count + _LINE - 1, _LINE):
             prefetch(cells, ahead + k, (0,))
             prefetch(cell_counts, start + k, (0,))
-        own = load(memory, entry, width) * (all_values[entry] if whole_entries else real(1))
+        own, tokens = load(memory, entry, width), all_values[entry] if whole_entries else real(1)
         held, summed, these = cast(load(topics, entry, width), table), nothing, first_turn
         for turn in range(turns):
-            summed = summed + joint(start, turn * slot_count, if_equal(these, held, own))
+            summed = summed + joint(start, turn * slot_count, if_equal(these, held, own), tokens)
             store(running, turn, summed)
             these = these + stride
-        summed = summed + if_less(repeated, last_turn, joint(start, final, if_equal(last_turn, held, own)))
+        summed = summed + if_less(repeated, last_turn, joint(start, final, if_equal(last_turn, held, own), tokens))
         store(shares, j, summed)
         drawn = (all_words[entry] * WORD_STEP + salts[d]) & (DRAWS - 1)
         threshold, these = summed * ((real(drawn) + real(0.5)) * real(1 / DRAWS)), first_turn
@@ -143,7 +145,7 @@ def sweep_documents(
         weight, weight_slope = load(weights, d, width), load(weight_slopes, d, width)
         table_slope, first_cell = load(table_slopes, rows[d], width), rows[d] * num_words
         used = nothing = weight * 0
-        follows = gauss_seidel and offsets[d + 1] - offsets[d] <= _SHORT
+        follows = gauss_seidel and offsets[d + 1] - offsets[d] <= SHORT_DOCUMENT
         block_size = max(8, min(_TURN if follows else _BLOCK, _BLOCK_NUMBERS // len(width)))
         if sparse is not None:
             document_counts[d] = gone[:] = 0
@@ -166,9 +168,10 @@ def sweep_documents(
                 for j in range(size):
                     prefetch(table_counts, first_cell + all_words[at + j], width)
                     own = load(memory, at + j, width) if collapsed else nothing
-                    own = own * (all_values[at + j] if whole_entries else one)
-                    word_factor = load(table, first_cell + all_words[at + j], width) - own * table_slope
-                    share = at_least(weight - own * weight_slope, tiny) * at_least(word_factor, tiny)
+                    in_table = own * (all_values[at + j] if whole_entries else one)
+                    in_weights = own * (all_values[at + j] if whole_entries > 1 else one)
+                    word_factor = load(table, first_cell + all_words[at + j], width) - in_table * table_slope
+                    share = at_least(weight - in_weights * weight_slope, tiny) * at_least(word_factor, tiny)
                     store(shares, j, share)
                     totals[j] = total(share)
             if narrow is not None:

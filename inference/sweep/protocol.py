@@ -12,6 +12,7 @@ from ..runtime import Runtime
 from .responsibilities import Responsibilities
 
 TINY = 1e-15  # the least factor: the product of two is still a normal single-precision number
+SHORT_DOCUMENT = 256  # non-zero counts, at most
 LEAST_SHARE = 0.25  # of its proposed value, that an over-relaxed responsibility keeps
 
 
@@ -24,7 +25,7 @@ class Factors:
     table: Tensor  # cells x width
     table_slopes: Tensor  # rows x width
     # For the widest component:
-    whole_entries: bool = False  # leave out all of the entry's tokens
+    whole_entries: int = 0  # leave out all of a count's tokens: 1 of the table, 2 of the weights as well
     gauss_seidel: bool = False  # the factors may follow the sweep's own updates, which keeps its fixed points
 
 

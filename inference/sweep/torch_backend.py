@@ -98,12 +98,12 @@ class TorchSweeper:
         weights, table = factors.weights.index_select(0, documents), factors.table.index_select(0, cells)
         if self.collapsed:
             own, slopes = self.responsibilities.shares[index][entries], factors.table_slopes
-            if factors.whole_entries:
-                own = own * self.counts.values[entries, None]
             if index == self.sparse:
                 own = torch.zeros_like(table).scatter_add_(1, self.responsibilities.topics[entries].long(), own)
-            weights.addcmul_(own, factors.weight_slopes.index_select(0, documents), value=-1)
-            table.addcmul_(own, slopes if len(slopes) == 1 else slopes[self.rows[index][documents]], value=-1)
+            whole = own * self.counts.values[entries, None] if factors.whole_entries else own
+            in_weights = whole if factors.whole_entries > 1 else own
+            weights.addcmul_(in_weights, factors.weight_slopes.index_select(0, documents), value=-1)
+            table.addcmul_(whole, slopes if len(slopes) == 1 else slopes[self.rows[index][documents]], value=-1)
         return weights.clamp_min_(TINY).mul_(table.clamp_min_(TINY))
 
     def _draw_topics(self, joint: Tensor, entries: slice) -> Tensor:

@@ -13,7 +13,7 @@ from ...models.core.mixture import Component
 from ..runtime import Runtime
 from .fused import Fused, can_fuse
 from .protocol import Expected, Factors
-from .responsibilities import MANY_TOPICS, SLOTS, is_sparse, widest
+from .responsibilities import SLOTS, is_sparse, widest
 from .sums import MOST_ADDITIONS, constant
 from .torch_backend import TorchSweeper
 from .trial import triton_serves
@@ -117,16 +117,16 @@ def _trial(widths: tuple[int, ...], collapsed: bool, runtime: Runtime) -> Iterat
         for width in widths
     ]
 
-    def random_factors(part: Component) -> Factors:
+    def random_factors(part: Component, whole_entries: int) -> Factors:
         """With slopes so steep that a wrong memory shows."""
         rows = size if isinstance(part, Own) else part.num_rows
         weights, table = random(size, part.width) / sum(widths, 1), random(*part.by_cell(part.table).shape) / words
-        whole = part.width > MANY_TOPICS and part is components[widest(components)]
+        whole = whole_entries if part is components[widest(components)] else 0
         return Factors(weights, weights * 0.9, table, random(rows, part.width) / words / 20, whole)
 
     sweepers = [kind(counts, components, collapsed, runtime) for kind in (TritonSweeper, TorchSweeper)]
-    for concentration in None, random(size) * 300:
-        factors = [random_factors(part) for part in components]
+    for concentration, whole_entries in (None, 0), (None, 1), (random(size) * 300, 2):
+        factors = [random_factors(part, whole_entries) for part in components]
         ours, theirs = (sweeper.sweep(factors, concentration, 1.8, True) for sweeper in sweepers)
         yield from zip(ours.document_counts, theirs.document_counts, strict=True)
         yield from zip(ours.table_counts, theirs.table_counts, strict=True)

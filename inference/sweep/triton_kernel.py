@@ -19,8 +19,8 @@ def at_least(value, least):
 
 
 @triton.jit
-def _joint(weights, weight_slopes, table, table_slopes, own):
-    return at_least(weights - own * weight_slopes, _TINY) * at_least(table - own * table_slopes, _TINY)
+def _joint(weights, weight_slopes, table, table_slopes, in_weights, in_table):
+    return at_least(weights - in_weights * weight_slopes, _TINY) * at_least(table - in_table * table_slopes, _TINY)
 
 
 @triton.jit
@@ -40,24 +40,24 @@ def _repeats(mass, count):
 
 
 @triton.jit
-def _turn(turn, weights, weight_slopes, cells, table_slopes, held, own, WIDTH: tl.constexpr, LANES: tl.constexpr):
+def _turn(turn, weights, weight_slopes, cells, table_slopes, held, own, more, WIDTH: tl.constexpr, LANES: tl.constexpr):
     """One more topic of each stratum, and its joint probability. The last turn ends at the last topic."""
     topic = tl.minimum(turn * LANES, WIDTH - LANES) + tl.arange(0, LANES)[None, :]
     left_out = tl.where(held == topic, own, 0.0)
     weight, slope, table_slope = tl.load(weights + topic), tl.load(weight_slopes + topic), tl.load(table_slopes + topic)
-    joint = _joint(weight, slope, tl.load(cells + topic), table_slope, left_out)
+    joint = _joint(weight, slope, tl.load(cells + topic), table_slope, left_out, left_out * more)
     return topic, tl.where(topic >= turn * LANES, joint, 0.0)
 
 
 @triton.jit
-def _draw_topics(weights, slopes, cells, table_slopes, held, own, draw, WIDTH: tl.constexpr, LANES: tl.constexpr):
+def _draw_topics(weights, slopes, cells, table_slopes, held, own, more, draw, WIDTH: tl.constexpr, LANES: tl.constexpr):
     """Each stratum's joint probability, and the topic that is to get its responsibility."""
     summed = tl.zeros_like(own)
     for turn in range((WIDTH + LANES - 1) // LANES):
-        summed += _turn(turn, weights, slopes, cells, table_slopes, held, own, WIDTH, LANES)[1]
+        summed += _turn(turn, weights, slopes, cells, table_slopes, held, own, more, WIDTH, LANES)[1]
     running, chosen = tl.zeros_like(own), tl.zeros_like(held) + tl.arange(0, LANES)[None, :]
     for turn in range((WIDTH + LANES - 1) // LANES):  # again, from the cache: registers would not hold it all
-        topic, joint = _turn(turn, weights, slopes, cells, table_slopes, held, own, WIDTH, LANES)
+        topic, joint = _turn(turn, weights, slopes, cells, table_slopes, held, own, more, WIDTH, LANES)
         chosen = tl.where((running < summed * draw) & (joint > 0), topic, chosen)
         running += joint
     return summed, chosen
@@ -111,22 +111,25 @@ def sweep_documents(
         own, n_own = tl.zeros((BLOCK, LANES), tl.float32), tl.zeros((BLOCK, ROW_LANES), tl.float32)
         if COLLAPSED:
             own = tl.load(shares + kept, is_entry & is_lane, 0.0)
-        left_out = own * tl.where(whole_entries != 0, count, 1.0)
+        left_out = own * tl.where(whole_entries == 2, count, 1.0)  # of the weights; `more` times that of the table
+        more = tl.where(whole_entries == 1, count, 1.0)
         if SPARSE:
             draw = (((word * _WORD_STEP + tl.load(salts + d)) & (_DRAWS - 1)).to(tl.float32) + 0.5) / _DRAWS
             held = tl.load(topics + kept, is_entry, 0).to(tl.int32)
             share, topic = _draw_topics(
-                weights, weight_slopes, table + cell, table_slopes, held, left_out, draw, WIDTH, LANES
+                weights, weight_slopes, table + cell, table_slopes, held, left_out, more, draw, WIDTH, LANES
             )
         else:
-            share = _joint(weight, weight_slope, tl.load(table + cell + lane, is_lane, 0.0), table_slope, left_out)
+            word_factor = tl.load(table + cell + lane, is_lane, 0.0)
+            share = _joint(weight, weight_slope, word_factor, table_slope, left_out, left_out * more)
             share, topic = tl.where(is_lane, share, 0.0), lane
         probability = tl.sum(share, 1, keep_dims=True)
         if ROWS > 0:
             n_cell = n_start + tl.where(n_stride == 0, entry, word * n_stride)
             if COLLAPSED:
                 n_own = tl.load(n_shares + m * entries + entry, is_entry & is_row, 0.0)
-            n_share = _joint(n_weight, n_weight_slope, tl.load(n_table + n_cell, is_row, 0.0), n_table_slope, n_own)
+            n_factor = tl.load(n_table + n_cell, is_row, 0.0)
+            n_share = _joint(n_weight, n_weight_slope, n_factor, n_table_slope, n_own, n_own)
             n_share = tl.where(is_row, n_share, 0.0)
             probability += tl.sum(n_share, 1, keep_dims=True)
 

@@ -1,5 +1,7 @@
 """Variational EM over all documents at once."""
 
+from dataclasses import replace
+
 from torch import Tensor
 
 from ...models import Data
@@ -33,8 +35,7 @@ class FullBatch:
         self.schedule = Schedule.choose(self.engine, options, batcher.training.counts.nnz / batcher.size)
         use_closed_forms(self.engine)
         # On the device, so that a recorded step could be replayed with other factors.
-        self.relaxations, self._factors = self.engine.data.full(SWEEPS, 1), (1.0,) * SWEEPS
-        self._drift = 0.0  # of the learned priors, read between steps
+        self.relaxations, self._factors = self.engine.data.full(SWEEPS, 1), tuple[float, ...]()
 
     def _first_batch(self) -> Data:
         return self.batcher.batch(self.processes.share(self.batcher.size))
@@ -65,14 +66,16 @@ class FullBatch:
         m_step(self.engine, step)
 
     def _sweep(self, relaxation: Tensor | float, annealing: float = 0, score: bool = False) -> Tensor:
-        return self.engine.e_step.sweep(Sweep(True, score, False, relaxation, annealing, self.schedule.gauss_seidel))
+        kind = Sweep(learn=True, gauss_seidel=self.schedule.gauss_seidel, whole_entries=self.schedule.whole_entries)
+        return self.engine.e_step.sweep(replace(kind, score=score, relaxation=relaxation, annealing=annealing))
 
     def step(self, history: list[float]) -> Tensor:
         annealing = self.schedule.annealing_at(len(history)) if self.collapsed else 0
-        factors = self.schedule.relaxations(history, self._drift)
-        for relaxation, factor in zip(self.relaxations, factors, strict=False) if factors != self._factors else ():
-            relaxation.fill_(factor)
-        self._factors, (*earlier, last) = factors, self.relaxations[: len(factors)]
+        if (factors := self.schedule.relaxations(history)) != self._factors:
+            self._factors = factors
+            for relaxation, factor in zip(self.relaxations, factors, strict=True):
+                relaxation.fill_(factor)
+        *earlier, last = self.relaxations
         for relaxation in earlier:
             self._sweep(relaxation, annealing)
         sites = self.engine.site_bound()
@@ -80,8 +83,7 @@ class FullBatch:
         return self.processes.sum([words + sites + m_step(self.engine, len(history))])[0] / self.batcher.tokens
 
     def has_converged(self, history: list[float]) -> bool:
-        self._drift = Hyperparameters(self.engine).drift()
-        return self.schedule.has_converged(history, self._drift)
+        return self.schedule.has_converged(history, Hyperparameters(self.engine).drift())
 
     def finish(self) -> None:
         if self.engine.closed_forms:  # which left the trace behind

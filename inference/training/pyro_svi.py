@@ -1,7 +1,6 @@
 """The reference: stock `pyro.infer.SVI` with Adam on the sampled ELBO, with nothing in closed form."""
 
-import math
-from contextlib import suppress
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from ..program import Program
 from ..runtime import Runtime, torch_threads
 from ..svi.adam import NETWORK_RATE
 from ..svi.engine import Engine
+from ..transfers import without_waiting
 from .initialization import initialize
 from .schedule import Schedule
 
@@ -24,22 +24,11 @@ _WINDOW = 100  # steps over which the noisy ELBO is averaged
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 
-class _Finite(pyro.infer.ELBO):
-    """Stops before a bad step spoils every parameter, so that the site at fault can still be found."""
-
-    def loss_and_grads(self, *args: Any, **kwargs: Any) -> float:
-        loss = super().loss_and_grads(*args, **kwargs)
-        if not math.isfinite(loss):
-            raise FloatingPointError
-        return loss
-
-
-class _FiniteElbo(_Finite, pyro.infer.Trace_ELBO):
-    pass
-
-
-class _FiniteEnumElbo(_Finite, pyro.infer.TraceEnum_ELBO):
-    pass
+def negative_elbo(model: Callable[..., Any], guide: Callable[..., Any], *args: Any) -> Tensor:
+    """The loss of `Trace_ELBO` for a reparameterized guide. Pyro's own reads each term, and so waits for the device."""
+    guide_trace = pyro.poutine.trace(guide).get_trace(*args)
+    model_trace = pyro.poutine.trace(pyro.poutine.replay(model, guide_trace)).get_trace(*args)
+    return guide_trace.log_prob_sum() - model_trace.log_prob_sum()
 
 
 class StockAdam:
@@ -57,10 +46,22 @@ class StockAdam:
         # Pyro keeps one optimizer a parameter. Making them here gives checkpoints their state without pickle.
         self.optimizers: dict[Tensor, torch.optim.Adam] = {}
         optimizer = pyro.optim.PyroOptim(lambda parameters: self.optimizers[parameters[0]], {})
-        model, elbo = program.model, _FiniteElbo()
+        model, self._loss = program.model, negative_elbo
         if program.plan.latent_class:
-            model, elbo = pyro.infer.config_enumerate(model), _FiniteEnumElbo(max_plate_nesting=1)
-        self.svi = pyro.infer.SVI(model, program.guide, optimizer, elbo)
+            model = pyro.infer.config_enumerate(model)
+            self._loss = pyro.infer.TraceEnum_ELBO(max_plate_nesting=1).differentiable_loss
+        self.svi = pyro.infer.SVI(model, program.guide, optimizer, self._loss, self._backward)
+
+    def _backward(self, *args: Any) -> float:
+        """Keeps the loss on the device. One that is not finite gives no gradient, so its cause can still be found."""
+        loss = self._loss(*args)
+        loss.backward()
+        self._last = loss.detach()
+        is_bad = ~self._last.isfinite()
+        for free in self.optimizers:
+            if free.grad is not None:
+                free.grad.masked_fill_(is_bad, 0)
+        return 0
 
     def start(self) -> None:
         initialize(self.engine, self.tokens, self.init, self.k_means)
@@ -76,10 +77,10 @@ class StockAdam:
         for name, free in self.program.parameters.free.items():
             rate = NETWORK_RATE if name in self.program.plan.networks else _RATE / (1 + len(history) / _HALVING)
             self.optimizers[free].param_groups[0]["lr"] = rate
-        loss, answering = math.nan, self.program.parameters.answering(self.runtime.device, training=True)
-        with answering, torch_threads(self.runtime.threads), suppress(FloatingPointError):
-            loss = self.svi.step(self.engine.data)
-        return torch.tensor(-loss / self.tokens, device="cpu")
+        answering = self.program.parameters.answering(self.runtime.device, training=True)
+        with without_waiting(self.runtime.device), answering, torch_threads(self.runtime.threads):
+            self.svi.step(self.engine.data)
+        return -self._last / self.tokens
 
     def has_converged(self, history: list[float]) -> bool:
         if len(history) % _WINDOW or len(history) < 5 * _WINDOW:

@@ -1,7 +1,6 @@
 """The choice of a device and the sums between processes, with stand-ins for what torch says of cards."""
 
 import logging
-import re
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -12,9 +11,12 @@ from torch.distributed.run import get_args_parser
 
 import differentia
 from differentia.cli import build_parser
-from differentia.inference import FitError, devices
-from differentia.inference.devices import Demand, choose_device
+from differentia.corpus.storage.arrayfile import write_arrays
+from differentia.inference import FitError, FitOptions, devices
+from differentia.inference.devices import Demand, choose_batch_size, choose_device
+from differentia.inference.placement import place
 from differentia.inference.training.distributed import Processes, join
+from differentia.models import get_story
 
 LARGE = Demand(documents=10**6, entries=6 * 10**7, words=30_000, groups=10, topics=20, state=84)
 
@@ -24,10 +26,10 @@ def card(monkeypatch, caplog):
     """One card, whose `free` bytes and `fault` a test may set."""
     card, ones = SimpleNamespace(free=80e9, fault=None), torch.ones
 
-    def on_card(*shape, device):
+    def on_card(*shape, device=None, **options):
         if card.fault:
             raise RuntimeError(card.fault)
-        return ones(*shape)
+        return ones(*shape, **options)
 
     answers = {"is_available": True, "device_count": 1, "current_device": 0, "get_device_name": "Card"}
     for name, answer in (answers | {"memory_reserved": 0, "memory_allocated": 0}).items():
@@ -40,7 +42,7 @@ def card(monkeypatch, caplog):
 
 def test_auto_takes_a_card_for_a_large_corpus_only_and_says_so(card, caplog):
     assert choose_device("auto", LARGE, "collapsed") == "cuda:0"
-    assert re.search(r"fitting on cuda:0 \(Card\), in about \d+\.\d GB", caplog.text)
+    assert "fitting on cuda:0 (Card)" in caplog.text
     assert choose_device("auto", replace(LARGE, entries=60_000), "collapsed") == "cpu"
     assert "--device cuda takes the GPU" in caplog.text
     assert choose_device("cuda", replace(LARGE, entries=60_000), "collapsed") == "cuda:0"
@@ -54,20 +56,44 @@ def test_a_card_without_kernels_is_passed_over_or_named_as_the_cause(card, caplo
         choose_device("cuda", LARGE, "collapsed")
 
 
-def test_the_batch_size_that_is_advised_does_fit(card, caplog):
-    card.free = 4e9
+def test_a_corpus_too_large_for_the_card_is_fitted_there_in_minibatches(card, caplog):
+    assert choose_batch_size("cuda:0", LARGE) is None
+    card.free = 1.5e9
+    assert choose_device("auto", LARGE, "collapsed") == "cuda:0"
+    size = choose_batch_size("cuda:0", LARGE)
+    assert f"minibatches of {size:,} documents" in caplog.text
+    assert 10_000 < size < 50_000
+    assert choose_device("auto", replace(LARGE, batch_size=2 * size), "collapsed") == "cuda:0"
+    assert choose_device("auto", replace(LARGE, batch_size=8 * size), "collapsed") == "cpu"
+    assert f"--batch-size {size} would fit" in caplog.text
+    assert choose_device("auto", LARGE, "adam") == "cpu"
+    card.free = 1e9
     assert choose_device("auto", LARGE, "collapsed") == "cpu"
-    size = int(re.search(r"needs about .* --batch-size (\d+) would fit", caplog.text)[1])
-    assert size > 10_000
-    assert choose_device("auto", replace(LARGE, batch_size=size), "collapsed") == "cuda:0"
+
+
+@pytest.mark.parametrize(("model", "sources"), [("aspects", 8), ("dualsum", 3)])
+def test_a_story_without_topics_is_sized_by_its_trace(card, planted, monkeypatch, model, sources):
+    corpus, arguments = planted(documents=10).corpus, {"aspects": 8} if model == "aspects" else {}
+    for least, device in (sources, "cuda:0"), (sources + 0.5, "cpu"):
+        monkeypatch.setattr(devices, "_LEAST_WORK", least * corpus.counts.nnz)
+        assert place(get_story(model), corpus, arguments, FitOptions(), Processes()).device == device
+
+
+def test_a_resumed_run_keeps_the_batch_size_that_was_chosen_for_it(card, planted, monkeypatch, tmp_path):
+    corpus, options = planted(documents=100).corpus, FitOptions(device="cuda", checkpoint=tmp_path / "run", resume=True)
+    card.free = 2**30 + 2.2e6
+    assert place(get_story("lda"), corpus, {}, options, Processes()).batch_size == 64
+    write_arrays(tmp_path / "run", {}, {"kind": "checkpoint", "identity": {"batch_size": 100}})
+    assert place(get_story("lda"), corpus, {}, options, Processes()).batch_size == 100
 
 
 def test_two_processes_share_one_card_and_its_memory(card, monkeypatch):
     monkeypatch.setenv("LOCAL_RANK", "1")
     monkeypatch.setenv("LOCAL_WORLD_SIZE", "2")
     assert choose_device("auto", replace(LARGE, processes=2), "collapsed") == "cuda:0"
+    assert choose_batch_size("cuda:0", replace(LARGE, processes=2)) is None
     card.free = 8e9
-    assert choose_device("auto", replace(LARGE, processes=2), "collapsed") == "cpu"
+    assert choose_batch_size("cuda:0", replace(LARGE, processes=2))
 
 
 def test_adam_on_mps_names_the_torch_that_it_needs(monkeypatch):

@@ -24,6 +24,7 @@ from differentia.inference.sweep.torch_backend import TorchSweeper
 from differentia.inference.training import full_batch, minibatch
 from differentia.inference.training.full_batch import FullBatch
 from differentia.inference.training.minibatch import Minibatch
+from differentia.inference.training.pyro_svi import StockAdam, negative_elbo
 from differentia.inference.transfers import without_waiting
 from differentia.models import STORY_NAMES, Learned, Rows, WordMixture, get_story
 
@@ -43,6 +44,8 @@ class Waits(TorchDispatchMode):
         self.found = []
 
     def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+        if function.__name__.startswith(("_standard_gamma_grad", "_dirichlet_grad")):  # which meta lacks
+            return torch.empty_like(args[0])
         result, kwargs = function(*args, **(kwargs or {})), kwargs or {}
         is_copy = function.__name__.startswith("_to_copy")
         tensors = [
@@ -99,7 +102,7 @@ def waits_in_a_step(corpus, monkeypatch):
             monkeypatch.setattr(full_batch, "use_closed_forms", lambda engine: None)
             fitter = kind(program, Batcher(corpus, META), options, Runtime(META))
             fitter.engine.closed_forms += [(on_meta(form), constant.to(META)) for form, constant in forms]
-            if kind is not Minibatch:
+            if kind is not Minibatch:  # which makes its first copies in any step
                 fitter.start()
             with watching() as found:
                 assert fitter.step([0.0] * 20).is_meta
@@ -157,6 +160,22 @@ def test_gradient_steps_and_learned_scales_never_wait(waits_in_a_step):
 
 def test_a_mean_field_step_never_waits(waits_in_a_step):
     assert not waits_in_a_step(FullBatch, "contrast", inference="mean-field")
+
+
+@pytest.mark.parametrize("model", ["contrast", "aspects"])
+def test_a_step_of_stock_adam_never_waits(waits_in_a_step, model):
+    assert not waits_in_a_step(StockAdam, model, inference="adam")
+
+
+def test_that_step_has_the_loss_of_trace_elbo(corpus):
+    story, losses = get_story("contrast"), []
+    for loss in negative_elbo, pyro.infer.Trace_ELBO().loss:
+        with isolated(0) as runtime:
+            batcher = Batcher(corpus, runtime.device)
+            program = Program(story, story.defaults, batcher)
+            with program.parameters:
+                losses.append(float(loss(program.model, program.guide, batcher.batch())))
+    assert losses[0] == pytest.approx(losses[1], rel=1e-5)
 
 
 def test_planning_draws_on_the_cpu_so_that_a_seed_starts_every_device_alike():

@@ -28,6 +28,7 @@ CPU = Runtime(torch.device("cpu"))
 @given(st.integers(0, 10**6), st.integers(1, 9), st.integers(1, 400), st.booleans(), st.booleans(), st.integers(1, 3))
 def test_the_kernel_equals_the_torch_path(mixture_problem, seed, documents, words, collapsed, bursty, threads):
     counts, components, factors, concentration = mixture_problem(seed, documents, words, WIDTH)
+    factors[1] = replace(factors[1], whole_entries=seed % 3)
     with ThreadPoolExecutor(2) as pool:
         kernel = NumbaSweeper(counts, components, collapsed, Runtime(torch.device("cpu"), pool=pool))
         bounds = np.linspace(0, documents, threads + 1).astype(int).tolist()
@@ -49,7 +50,7 @@ def test_expected_counts_are_the_gradient_of_the_likelihood_in_logs(mixture_prob
         torch.testing.assert_close(part.from_cells(ours), gradient * part.table.detach())
 
 
-@pytest.mark.parametrize("model", ["contrast", "lda", "dualsum"])
+@pytest.mark.parametrize("model", ["contrast", "dtm-sage", "dualsum"])
 def test_whole_fits_agree_within_the_stated_tolerance(planted, monkeypatch, model):
     corpus, arguments = planted().corpus, {} if model == "dualsum" else {"topics": WIDTH}
     fits = []
@@ -67,32 +68,32 @@ def test_threads_give_the_same_result_every_time(planted):
     assert 0 < np.abs(first.topic_words - single.topic_words).sum(1).max() < 1e-3
 
 
-def collapsed_lda(sweeper, by_document, by_word, sweeps, hurried):
+def collapsed_lda(sweeper, by_document, by_word, sweeps, gauss_seidel):
     """CVB0 written out, with priors of 0.5."""
     for _ in range(sweeps):
         mixes, words = by_document + 0.5, by_word + 0.5
         mix_slopes, word_slopes = (1 / mixes.sum(1, keepdim=True)).expand_as(mixes), 1 / words.sum(0, keepdim=True)
-        factors = Factors(mixes * mix_slopes, mix_slopes, words * word_slopes, word_slopes, gauss_seidel=hurried)
+        factors = Factors(mixes * mix_slopes, mix_slopes, words * word_slopes, word_slopes, gauss_seidel=gauss_seidel)
         found = sweeper.sweep([factors], None, 1, False)
         by_document, by_word = found.document_counts[0], found.table_counts[0]
     return by_document, by_word
 
 
 @pytest.mark.parametrize("topics", [5, 40], ids=["weights follow", "the table follows too"])
-def test_hurried_sweeps_go_another_way_to_a_fixed_point_of_plain_ones(topics, double_precision):
+def test_gauss_seidel_sweeps_go_another_way_to_a_fixed_point_of_plain_ones(topics, double_precision):
     random = np.random.default_rng(0)
     chances = random.dirichlet(np.full(5, 0.1), 40) @ random.dirichlet(np.full(120, 0.1), 5)
     counts = Counts.from_scipy(sparse.csr_array(random.multinomial(150, chances)))
     start = torch.zeros(40, topics), torch.from_numpy(random.random((120, topics))) * 5
-    plain, hurried = (NumbaSweeper(counts, [Topics(1, start[0], start[1].T)], True, CPU) for _ in range(2))
-    early = collapsed_lda(hurried, *start, 4, True)
+    plain, gauss_seidel = (NumbaSweeper(counts, [Topics(1, start[0], start[1].T)], True, CPU) for _ in range(2))
+    early = collapsed_lda(gauss_seidel, *start, 4, True)
     assert (early[1] - collapsed_lda(plain, *start, 4, False)[1]).abs().max() > 0.05
-    assert len(hurried.responsibilities.rounds) == (3 if topics > responsibilities.MANY_TOPICS else 0)
-    settled = collapsed_lda(hurried, *early, 3000, True)
-    torch.testing.assert_close(collapsed_lda(hurried, *settled, 1, False), settled, rtol=0, atol=1e-4)
+    assert len(gauss_seidel.responsibilities.rounds) == (3 if topics > responsibilities.MANY_TOPICS else 0)
+    settled = collapsed_lda(gauss_seidel, *early, 3000, True)
+    torch.testing.assert_close(collapsed_lda(gauss_seidel, *settled, 1, False), settled, rtol=0, atol=1e-4)
 
 
-def test_threads_change_only_the_rounding_of_hurried_sweeps(planted, monkeypatch):
+def test_threads_change_only_the_rounding_of_gauss_seidel_sweeps(planted, monkeypatch):
     monkeypatch.setattr(fused, "_WORK_A_THREAD", 1)
     corpus = planted(documents=100).corpus
     single, double = (differentia.fit(corpus, "lda", topics=40, steps=1, threads=n).topic_words for n in (1, 2))
@@ -100,15 +101,15 @@ def test_threads_change_only_the_rounding_of_hurried_sweeps(planted, monkeypatch
 
 
 @pytest.mark.parametrize("least_work", [0, np.inf], ids=["kernel", "torch"])
-def test_a_hurried_fit_of_many_documents_finds_their_topics_soon(monkeypatch, least_work):
+def test_a_gauss_seidel_fit_of_many_documents_finds_their_topics_soon(monkeypatch, least_work):
     monkeypatch.setattr(fused, "_LEAST_WORK", least_work)
     random, truth = np.random.default_rng(0), np.kron(np.eye(10), np.full(30, 1 / 30))
     counts = random.multinomial(80, random.dirichlet(np.full(10, 0.1), 2000) @ truth)
     corpus = differentia.Corpus.from_counts(counts, groups=["a", "b"] * 1000)
-    # Hurried or not, about every other start merges two of these topics.
+    # With any schedule, about every other start merges two of these topics.
     fit = differentia.fit(corpus, "lda", topics=10, topic_prior=0.1, word_prior=0.05, restarts=6)
     assert fit.posterior.converged
-    assert len(fit.posterior.history) < 8  # the fewest that a softened start allows
+    assert len(fit.posterior.history) < 8  # the fewest that annealing allows
     assert (np.sqrt(truth) @ np.sqrt(fit.topic_words).T).max(1).min() > 0.98
 
 
@@ -120,7 +121,7 @@ def always_sparse(monkeypatch):
 @pytest.mark.parametrize("width", [33, 40, 103, 700])
 def test_the_kernel_draws_the_topics_that_the_torch_path_does(mixture_problem, always_sparse, width):
     counts, components, factors, concentration = mixture_problem(width, 6, 40, width)
-    factors[1] = replace(factors[1], whole_entries=width > 40)
+    factors[1] = replace(factors[1], whole_entries=width % 3)
     kernel, reference = (kind(counts, components, True, CPU) for kind in (NumbaSweeper, TorchSweeper))
     for _ in range(3):
         ours, theirs = (sweeper.sweep(factors, concentration, 1.8, True) for sweeper in (kernel, reference))

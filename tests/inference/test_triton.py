@@ -41,7 +41,7 @@ def problem(mixture_problem):
         for part in components:
             part.table, part.index = part.table.to(DEVICE), tuple(ids.to(DEVICE) for ids in part.index)
         factors = [Factors(*(tensor.to(DEVICE) for tensor in list(vars(f).values())[:4])) for f in factors]
-        factors[1] = replace(factors[1], whole_entries=width > 40)
+        factors[1] = replace(factors[1], whole_entries=width % 3)
         return counts.to(DEVICE), [components[i] for i in kept], [factors[i] for i in kept], concentration.to(DEVICE)
 
     return make

@@ -13,7 +13,7 @@ from ..corpus.corpus import Corpus
 from ..corpus.research import is_research
 from ..models import RESEARCH, Aspects, Story, StoryError
 from ..models.core.mentions import Mentions
-from ..models.core.row_sets import RESEARCH_ROWS, ROW_SETS, RowSet, custom_rows
+from ..models.core.row_sets import RESEARCH_ROWS, ROW_SETS, RowSet, custom_rows, is_pattern
 from ..results.aspects import SentenceAspects
 from ..results.concepts import ConceptKinds
 from .enumerated import fit_enumerated
@@ -31,6 +31,8 @@ def find_kinds(
     rows = choose_rows(aspects, corpus, story.defaults.get("rows"))
     if rows is None or not len(corpus.sentences):
         return None, []
+    if corpus.analyzer.language != "en":
+        return None, ["The table's cells list words: concepts are found only in English."]
     index = index_concepts(corpus, rows.terms)
     if not len(index.concept):
         return None, []
@@ -44,16 +46,19 @@ def find_kinds(
                 f"the site 'kind' of the story '{story.name}' must choose among none and the rows, by pair"
             )
         posterior[fitted] = found
-    return _entries(rows, index, pairs, posterior), []
+    kinds = _entries(rows, index, pairs, posterior)
+    return (kinds if len(kinds.document) else None), []
 
 
 def choose_rows(aspects: Aspects, corpus: Corpus, own: RowSet | None = None) -> RowSet | None:
     """Return the rows that `aspects` names.
 
     "auto" takes a story's `own` rows. Else, for English research, it takes those whose signs half the documents show.
+    A user's rows list concepts in research, or if a cue is a pattern. In reviews or news, words tell more.
     """
     if isinstance(aspects, Mapping):
-        return custom_rows(aspects)
+        has_patterns = any(is_pattern(cue) for cues in aspects.values() for cue in np.atleast_1d(cues).tolist())
+        return custom_rows(aspects) if has_patterns or is_research(corpus) else None
     if aspects != "auto":
         return ROW_SETS.get(aspects) if isinstance(aspects, str) else None
     if own is not None or corpus.analyzer.language != "en" or not is_research(corpus):
@@ -79,7 +84,7 @@ def _sentence_marks(corpus: Corpus, rows: RowSet, aspects: SentenceAspects | Non
 
 def _story_data(rows: RowSet, pairs: Pairs) -> tuple[Mentions, np.ndarray]:
     """The story's data, and the pairs that they hold. Most phrases have no chance of a row, and are left out."""
-    frequencies = (pairs.cues.sum(0) + 0.5) / (len(pairs.concept) + 1)
+    frequencies = (pairs.cues.sum(0) + 0.2) / (len(pairs.concept) + 200)  # in little text, a cue is presumed rare
     # At these log odds, the kinds together give each cue about its frequency.
     background = np.log(frequencies / (1 - frequencies) / (rows.shares @ np.exp(rows.weights)))
     is_required, is_attested = ((pairs.cues @ cues.T > 0) | ~cues.any(1) for cues in rows.requirements)
@@ -88,6 +93,7 @@ def _story_data(rows: RowSet, pairs: Pairs) -> tuple[Mentions, np.ndarray]:
     scores = pairs.cues @ logits.T - np.logaddexp(0, logits).sum(1) + np.log(rows.shares)
     has_chance = ((scores - scores[:, :1] > _HOPELESS) & is_possible)[:, 1:].any(1)
     fitted = np.flatnonzero(_share_of_documents(pairs, has_chance[:, None]))
+    fitted = np.repeat(fitted, 2) if len(fitted) == 1 else fitted  # Pyro gives no marginals in a plate of one
     families, family = np.unique(pairs.family[fitted], return_inverse=True)
     tensor = partial(torch.as_tensor, dtype=torch.float32, device="cpu")
     return Mentions(

@@ -36,8 +36,8 @@ class CueMatcher:
         marks: each mark with the mentions that have it. Those of how a mention is written are added.
     """
 
-    def __init__(self, index: ConceptIndex, language: str, marks: Mapping[str, np.ndarray]) -> None:
-        self._index, self._language, self._marks = index, language, {**marks, **_written_marks(index)}
+    def __init__(self, index: ConceptIndex, marks: Mapping[str, np.ndarray]) -> None:
+        self._index, self._marks = index, {**marks, **_written_marks(index)}
         tagged, phrases = index.tagged, index.phrases
         stream, tag = tagged.stream, tagged.tag
         is_silent = one_of(tag, DETERMINER, ADVERB) | stream.among(".\"“”'‘’") | index.expansions.is_gloss
@@ -78,7 +78,7 @@ class CueMatcher:
         tagged, words = self._index.tagged, [END if word == "^" else word for word in choices.lower().split("|")]
         stems, lasts = np.zeros(len(tagged.stems), bool), np.zeros(len(tagged.lasts), bool)
         plain = [word for word in words if word[:1] not in "'*"]
-        stems[[tagged.stems[stem] for stem in cue_stems(plain, self._language) if stem in tagged.stems]] = True
+        stems[[tagged.stems[stem] for stem in cue_stems(plain) if stem in tagged.stems]] = True
         lasts[[tagged.lasts[word[1:]] for word in words if word[:1] == "'" and word[1:] in tagged.lasts]] = True
         if endings := tuple(word[1:] for word in words if word[:1] == "*"):
             lasts |= np.array([last.endswith(endings) for last in tagged.lasts])

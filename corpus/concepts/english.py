@@ -9,6 +9,7 @@ import importlib.metadata
 import re
 from pathlib import Path
 
+from ..text.languages import LANGUAGES
 from ..text.repairs import word_set
 
 DETERMINERS = word_set("a an the this these those our their its his her each every both either any some all no")
@@ -43,7 +44,8 @@ MODIFIERS = word_set("""new novel recent previous prior current present existing
     respective following average mean median estimated observed reported expected actual absolute improved increased
     decreased reduced elevated enhanced eligible evaluable consecutive adjuvant neoadjuvant oral intravenous
     subcutaneous matching matched identical concurrent concomitant firstline secondline selfreported patientreported
-    baseline cumulative initial subsequent standard basic vanilla traditional conventional pretrained challenging""")
+    baseline cumulative initial subsequent standard basic vanilla traditional conventional pretrained challenging known
+    unknown patient""")
 # Dropped from the end of a phrase after any noun: "the exercise group" is about exercise.
 HEADS = word_set("""group arm patient participant subject recipient intervention program level score subscale dataset
     corpus benchmark task problem metric condition session regimen efficacy""")
@@ -73,11 +75,13 @@ VAGUE = (MODIFIERS | HEADS_OF_NAMES | UNITS | NUMBERS) | word_set("""ability abs
     schedule controlled safety meaning eq eqn sec sequence representation prediction document testing modeling learning
     error grade night rest superiority interaction range user sentence word token january february march april may june
     july august september october november december abstract appendix""")
+LANGUAGE_NAMES = frozenset(LANGUAGES.values())
 # These name something only with a modifier: "word embeddings", "hate speech detection".
-TOO_BROAD = word_set("""embedding classifier encoder decoder attention annotation detection classification generation
-    identification extraction recognition regularization optimization abundance mechanism length blood plasma serum
-    power significance favor response exposure shift decline impairment sign symptom likelihood maintenance intake
-    health delivery discharge cessation tolerability feasibility ii iii iv gender sex age correction induction""")
+TOO_BROAD = LANGUAGE_NAMES | word_set("""embedding classifier encoder decoder attention annotation detection
+    classification generation identification extraction recognition regularization optimization abundance mechanism
+    tumor specimen length blood plasma serum power significance favor response exposure shift decline impairment sign
+    symptom likelihood maintenance intake health delivery discharge cessation tolerability feasibility ii iii iv gender
+    sex age correction induction""")
 
 
 @functools.cache

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from .keys import MOST_TOKENS, Keys
 from .stream import covered
 from .tagging import TaggedStream, after, before
 from .words import ACRONYM, FUNCTION, MARK, NAME
+
+_ALIKE = 0.8  # two long forms of one abbreviation are one thing if they share this much of their letters
+_WORDINGS = 3  # a long form is compared with so many commoner ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,7 @@ class Expansions:
     is_gloss: np.ndarray  # the "(LF)" of "long form (LF)"
     head: np.ndarray  # its own position; for an abbreviation, that of its long form's last word
     short_forms: dict[int, str]  # from a long form's key to its commonest abbreviation
+    variants: dict[int, int]  # from a long form's key to that of its usual wording
 
 
 def expand_abbreviations(tagged: TaggedStream, keys: Keys) -> Expansions:
@@ -33,6 +38,9 @@ def expand_abbreviations(tagged: TaggedStream, keys: Keys) -> Expansions:
     starts, ends, _ = keys.find(np.unique(long_keys), may_open[tagged.lemma][stream.token])
     is_long = covered(starts[ends - starts > 1], ends[ends - starts > 1], size)
 
+    usual = _usual_wordings(tagged, first, end, keys(short, short + 1), long_keys)
+    variants = dict(zip(long_keys.tolist(), long_keys[usual].tolist(), strict=True))
+    first, end, long_keys = first[usual], end[usual], long_keys[usual]
     uses, meant = _meanings(tagged, keys, short, long_keys)
     keys.stand_for(uses, meant, first, end)
     head = np.arange(size, dtype=np.int32)
@@ -42,8 +50,12 @@ def expand_abbreviations(tagged: TaggedStream, keys: Keys) -> Expansions:
     tagged.tag[short] = FUNCTION
     tagged.tag[uses[((end - first == 1) & tagged.has_lemma(VAGUE)[first])[meant]]] = FUNCTION
     written = Counter(zip(long_keys.tolist(), stream.token[short].tolist(), strict=True))
-    short_forms = {long: stream.written[token] for (long, token), _ in reversed(written.most_common())}
-    return Expansions(covered(uses, uses + 1, size), is_long, covered(closed - 1, closed + 2, size), head, short_forms)
+    short_forms = {
+        long: stream.written[token].removesuffix("s") for (long, token), _ in reversed(written.most_common())
+    }
+    return Expansions(
+        covered(uses, uses + 1, size), is_long, covered(closed - 1, closed + 2, size), head, short_forms, variants
+    )
 
 
 def _definitions(tagged: TaggedStream) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -54,6 +66,23 @@ def _definitions(tagged: TaggedStream) -> tuple[np.ndarray, np.ndarray, np.ndarr
     # "Exercise group (EG)" is about exercise.
     end = short - 1 - (tagged.has_lemma(("group", "arm"))[short - 2] & (short - first > 2))
     return first[is_sound], end[is_sound], short[is_sound]
+
+
+def _usual_wordings(
+    tagged: TaggedStream, first: np.ndarray, end: np.ndarray, short_keys: np.ndarray, long_keys: np.ndarray
+) -> np.ndarray:
+    """For each definition, one with the commonest wording of its long form, which may differ by a word."""
+    stream, pairs = tagged.stream, [*zip(short_keys.tolist(), long_keys.tolist(), strict=True)]
+    example = {pair: number for number, pair in enumerate(pairs)}
+    wordings: dict[int, list[tuple[str, int]]] = defaultdict(list)
+    for pair, _ in Counter(pairs).most_common():
+        number, known = example[pair], wordings[pair[0]]
+        text = stream.text[stream.start[first[number]] : stream.end[end[number] - 1]].lower()
+        alike = (n for other, n in known[:_WORDINGS] if SequenceMatcher(None, text, other).ratio() >= _ALIKE)
+        example[pair] = next(alike, number)
+        if example[pair] == number:
+            known.append((text, number))
+    return np.array([example[pair] for pair in pairs], int)
 
 
 def _meanings(

@@ -1,19 +1,21 @@
 """The concepts of a corpus, and their mentions."""
 
+import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..corpus import Corpus
+from .english import LANGUAGE_NAMES
 from .expansion import Expansions, expand_abbreviations
 from .keys import Keys, hash_strings
 from .phrases import Phrases, find_phrases
 from .stream import read_stream
-from .tagging import TaggedStream
-from .words import ACRONYM, NAME, WordReader
+from .tagging import TaggedStream, one_of
+from .words import ACRONYM, ADJECTIVE, NAME, PARTICIPLE, WordReader
 
 _TOKEN = re.compile(r"\w+(?:[-'’.]\w+)*|\S")
 # The share of a concept's mentions that are abbreviated, above which its name shows the abbreviation, or that alone.
@@ -46,32 +48,36 @@ class ConceptIndex:
         return self.tagged.stream.start[self.first[mentions]], self.tagged.stream.end[self.last[mentions]]
 
     def describe(self, concepts: np.ndarray) -> tuple[list[str], list[list[str]]]:
-        """A distinct name for each concept, and its written forms, the commonest first."""
+        """A distinct name for each concept, and its written forms, first those that most documents use."""
         mentions, text = np.flatnonzero(np.isin(self.concept, concepts)), self.tagged.stream.text
         names_so_far = np.cumsum(self.tagged.tag == NAME, dtype=np.int32)
         has_name = names_so_far[self.last[mentions]] > names_so_far[self.first[mentions] - 1]
-        columns = self.concept[mentions], *self.spans(mentions), has_name, self.is_short[mentions]
-        seen = Counter(
-            (concept, text[start:end] if keeps_case else _lowered(text[start:end]), is_short)
-            for concept, start, end, keeps_case, is_short in zip(*(column.tolist() for column in columns), strict=True)
-        )
-        forms: dict[int, list[tuple[str, bool, int]]] = defaultdict(list)
-        for (concept, form, is_short), count in sorted(seen.items(), key=lambda item: (-item[1], item[0][1])):
-            forms[concept].append((form, is_short, count))
-        names, taken = [], Counter[str]()
-        for name in (self._name(concept, forms[concept]) for concept in concepts.tolist()):
-            taken[name] += 1
-            names.append(name if taken[name] == 1 else f"{name} ({taken[name]})")
-        return names, [[*dict.fromkeys(form for form, _, _ in forms[concept])] for concept in concepts.tolist()]
+        is_short, document = self.is_short[mentions], self.tagged.stream.document[self.line[mentions]]
+        columns = document, self.concept[mentions], *self.spans(mentions), has_name, is_short
+        uses = {
+            (where, concept, text[start:end] if keeps_case else _lowered(text[start:end]), short)
+            for where, concept, start, end, keeps_case, short in zip(*(c.tolist() for c in columns), strict=True)
+        }
+        forms: dict[int, dict[str, bool]] = defaultdict(dict)  # each with whether it is an abbreviation
+        for (concept, form, short), _ in sorted(Counter(u[1:] for u in uses).items(), key=lambda i: (-i[1], i[0])):
+            forms[concept][form] = short
+        shares = np.bincount(self.concept[mentions], is_short) / np.bincount(self.concept[mentions]).clip(1)
+        names: dict[str, None] = {}
+        for concept in concepts.tolist():
+            names[next(n for n in self._names(concept, forms[concept], shares[concept]) if n not in names)] = None
+        return [*names], [[*forms[concept]] for concept in concepts.tolist()]
 
-    def _name(self, concept: int, forms: list[tuple[str, bool, int]]) -> str:
+    def _names(self, concept: int, forms: dict[str, bool], abbreviated: float) -> Iterator[str]:
+        """Names for a concept, the best first. `abbreviated` is the share of its mentions that are."""
+        long = next((form for form, is_short in forms.items() if not is_short), None)
         if concept in self.term_names:
-            return self.term_names[concept]
-        long = next((form for form, is_short, _ in forms if not is_short), None)
-        share = sum(count * is_short for _, is_short, count in forms) / sum(count for _, _, count in forms)
-        if long is None or concept not in self.short_forms or share > _ONLY_SHORT_FORM:
-            return forms[0][0]
-        return f"{long} ({self.short_forms[concept]})" if share > _SHOWS_SHORT_FORM else long
+            yield self.term_names[concept]
+        if long and concept in self.short_forms:
+            if abbreviated > _ONLY_SHORT_FORM:
+                yield self.short_forms[concept]
+            yield f"{long} ({self.short_forms[concept]})" if abbreviated > _SHOWS_SHORT_FORM else long
+        yield from forms
+        yield from (f"{next(iter(forms))} ({number})" for number in itertools.count(2))
 
 
 def _lowered(form: str) -> str:
@@ -80,7 +86,7 @@ def _lowered(form: str) -> str:
 
 
 def index_concepts(corpus: Corpus, terms: Mapping[str, Sequence[str]] | None = None) -> ConceptIndex:
-    """Find the corpus's concepts: its noun phrases and names, each with all the ways in which it is written.
+    """Find an English corpus's concepts: its noun phrases and names, each with all the ways in which it is written.
 
     Args:
         terms: names, each with other ways to write it. These are concepts wherever they occur, whatever their parts of
@@ -88,7 +94,7 @@ def index_concepts(corpus: Corpus, terms: Mapping[str, Sequence[str]] | None = N
     """
     stream = read_stream(corpus)
     reader = WordReader(corpus.analyzer, stream.written)
-    tagged = TaggedStream(stream, [*map(reader, stream.written)], corpus.analyzer.language)
+    tagged = TaggedStream(stream, [*map(reader, stream.written)])
     keys = Keys(tagged)
     expansions = expand_abbreviations(tagged, keys)
     starts, ends, found, names = _find_terms(
@@ -97,7 +103,10 @@ def index_concepts(corpus: Corpus, terms: Mapping[str, Sequence[str]] | None = N
     phrases = find_phrases(tagged, expansions, starts, ends)
     phrase = np.flatnonzero(~phrases.is_vague)
     first, last = phrases.first[phrase], phrases.last[phrase] - 1
+    first = _without_passing_adjectives(tagged, keys, first, last, np.isin(first, starts) | expansions.is_long[first])
     key = keys(first, last + 1)
+    is_variant = np.isin(key, np.array([old for old, new in expansions.variants.items() if old != new], np.uint64))
+    key[is_variant] = np.array([expansions.variants[each] for each in key[is_variant].tolist()], np.uint64)
     key[first.searchsorted(starts)] = found
     distinct, concept = np.unique(key, return_inverse=True)
 
@@ -109,6 +118,25 @@ def index_concepts(corpus: Corpus, terms: Mapping[str, Sequence[str]] | None = N
     return ConceptIndex(
         tagged, expansions, phrases, phrase, concept, *positions, by_concept(names), by_concept(expansions.short_forms)
     )
+
+
+def _without_passing_adjectives(
+    tagged: TaggedStream, keys: Keys, first: np.ndarray, last: np.ndarray, is_fixed: np.ndarray
+) -> np.ndarray:
+    """The mentions' first tokens, where "English Gigaword" counts as "Gigaword" if that is twice as common."""
+    names = np.flatnonzero((tagged.tag[first] == NAME) & (tagged.tag[last] == NAME))
+    starts, ends = first[names], last[names] + 1
+    is_adjective = one_of(tagged.usual_tag, ADJECTIVE, PARTICIPLE)[tagged.stream.token] | tagged.has_lemma(
+        LANGUAGE_NAMES
+    )
+    tails = starts.copy()
+    for _ in range(2):
+        tails += is_adjective[tails] & (tails < ends - 1) & ~is_fixed[names]
+    _, which = np.unique(np.append(keys(starts, ends), keys(tails, ends)), return_inverse=True)
+    whole, tail = which.reshape(2, -1)
+    uses, first = np.bincount(whole, minlength=len(which)), first.copy()
+    first[names] = np.where(uses[tail] > 2 * uses[whole], tails, starts)
+    return first
 
 
 def _find_terms(

@@ -62,7 +62,7 @@ def find_pairs(
     keys, pair, sizes = np.unique(keys, return_inverse=True, return_counts=True)
     marks["once"] = sizes[pair] == 1
     marks["echo"] = _echoes_title(index)
-    matcher = CueMatcher(index, corpus.analyzer.language, marks)
+    matcher = CueMatcher(index, marks)
     found = list(map(matcher, cues))
     offsets, mentions = np.cumsum([0, *map(len, found)]), np.concatenate(found)
     matches = sparse.csc_array((np.ones(len(mentions), np.float32), mentions, offsets), (len(line), len(cues))).tocsr()

@@ -108,7 +108,7 @@ def _lines(corpus: Corpus) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarra
 
 def _token_spans(text: str) -> tuple[np.ndarray, np.ndarray]:
     kinds = c.character_kinds(text)
-    in_word = (kinds <= c.INVISIBLE) | ((kinds >= c.HAN) & (kinds <= c.KATAKANA))
+    in_word = kinds <= c.KATAKANA
     inner = np.flatnonzero(~in_word[1:-1] & in_word[:-2] & in_word[2:] & (kinds[1:-1] != c.SPACE)) + 1
     is_decimal = (
         np.isin(kinds[inner], (c.STOP, c.COMMA)) & (kinds[inner - 1] == c.DIGIT) & (kinds[inner + 1] == c.DIGIT)

@@ -41,13 +41,13 @@ class TaggedStream:
     `lemma` indexes `lemmas`, `last` indexes `lasts`, and `stem` indexes `stems`, the stems of the latter.
     """
 
-    def __init__(self, stream: TokenStream, words: Sequence[Word], language: str) -> None:
+    def __init__(self, stream: TokenStream, words: Sequence[Word]) -> None:
         self.stream = stream
         lemmas, lasts, *traits = zip(*words, strict=True)
         self.usual_tag, self.case = np.array(traits[:2], np.int8)
         self.is_plural, self.is_known, self.may_be_verb, self.is_compound = np.array(traits[2:], bool)
         (self.lemmas, self.lemma), (self.lasts, self.last) = _numbered(lemmas), _numbered(lasts)
-        self.stems, stem_of_last = _numbered(cue_stems([*self.lasts], language))
+        self.stems, stem_of_last = _numbered(cue_stems([*self.lasts]))
         self.stem = stem_of_last[self.last]
         self.tag = self.usual_tag[stream.token]
         is_year = stream.among(filter(_YEAR.fullmatch, stream.written))

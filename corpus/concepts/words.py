@@ -8,6 +8,7 @@ from typing import NamedTuple
 import Stemmer
 
 from ..text import Analyzer
+from ..text.stop_words import common_words
 from . import english
 from .spelling import american
 
@@ -26,7 +27,7 @@ _PLURAL_ENDINGS = (("ies", "y"), ("s", ""), ("es", ""), ("ses", "sis"))
 class Word(NamedTuple):
     """One written token."""
 
-    lemma: str  # in lower case and American spelling, singular, without hyphens; in English never a stem
+    lemma: str  # in lower case and American spelling, singular, without hyphens; never a stem
     last: str  # the last part of a compound, by which cues know it; "#" for a number
     tag: int
     case: int = LOWER
@@ -37,7 +38,7 @@ class Word(NamedTuple):
 
 
 class WordReader:
-    """Describes written tokens. In languages other than English, every word but a stop word is taken for a noun.
+    """Describes written tokens of English.
 
     Args:
         written: the corpus's distinct tokens. A word is a plural only if its singular is known or among them.
@@ -45,11 +46,12 @@ class WordReader:
 
     def __init__(self, analyzer: Analyzer, written: Iterable[str]) -> None:
         self._analyzer, self._seen = analyzer, set(" ".join(written).lower().replace("-", " ").split())
-        self._lexicon = english.brill_lexicon() if analyzer.language == "en" else {}
+        self._lexicon = english.brill_lexicon()
+        self._function_words = common_words("en") | analyzer.stop_words  # a user's stop word is no concept
         self._simple = functools.cache(self._read_simple)
 
     def __call__(self, written: str) -> Word:
-        if written.isascii() and written.isalpha() and written.islower():
+        if written.isascii() and written.isalpha() and written.islower() and len(written) > 2:
             return self._simple(written)
         word = self._analyzer.normalize(written).replace("\u2010", "-")
         if not written[0].isalnum() or not word:
@@ -64,16 +66,15 @@ class WordReader:
             lemma, is_plural = last, False
         if case == CAPITALIZED and not is_known and self._lexicon.get(written) == "JJ":  # "Bayesian", "French"
             tag, is_known = ADJECTIVE, True
+        if case == LOWER and len(word) == 2 and not is_known:  # a symbol of a formula
+            tag = FUNCTION
         if parts:
             lemma, may_be_verb = "".join(map(american, parts)) + lemma, False
             is_modifier = tag in (ADJECTIVE, PARTICIPLE, ADVERB) or last in english.ENDS_OF_MODIFIERS
-            tag = ADJECTIVE if is_modifier and self._lexicon else NOUN
+            tag = ADJECTIVE if is_modifier else NOUN
         return Word(lemma, last, tag, case, is_plural, is_known, may_be_verb, bool(parts))
 
     def _read_simple(self, word: str) -> Word:
-        if not self._lexicon:
-            tag = NOUN if self._analyzer.is_content(word) else FUNCTION
-            return Word(self._analyzer.stems([word])[0], word, tag)
         if word in english.NUMBERS or word.isdigit():
             return Word(word, "#", NUMBER)
         spelled = american(word)
@@ -94,16 +95,14 @@ class WordReader:
     def _tag(self, word: str, penn: str) -> int:
         if word in english.DETERMINERS:
             return DETERMINER
-        if word in self._analyzer.stop_words or word in english.CONNECTIVES or len(word) == 1:
+        if word in self._function_words or word in english.CONNECTIVES or len(word) == 1:
             return ADVERB if penn == "RB" and word not in ("not", "alone") else FUNCTION
         if not penn and len(word) > 4 and (ending := _ENDINGS.search(word, len(word) - 3)):
             penn = ending.lastgroup or ""
         return _TAGS.get(penn, _TAGS.get(penn[:2], NOUN))
 
 
-def cue_stems(words: list[str], language: str) -> list[str]:
+def cue_stems(words: list[str]) -> list[str]:
     """The forms under which a cue's words and the text's are compared."""
-    if language != "en":
-        return Analyzer(language).stems(words)
     plain = [english.AUXILIARIES.get(word) or american(english.IRREGULAR_PLURALS.get(word, word)) for word in words]
     return list(Stemmer.Stemmer("english", 0).stemWords(plain))

@@ -27,7 +27,7 @@ _ELISION = re.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|un|(?:d[ae]|ne|a|su
 _NUMBER = re.compile(r"\d+(?:st|nd|rd|th|am|pm|[abcefskmx])?")
 _PLURAL_ACRONYM = re.compile("[b-df-hj-np-tv-xz]{2,}[b-df-hj-np-rtv-xz]s")  # "llms": Snowball wants a vowel first
 _ADJECTIVE = re.compile(r"(.+iv)(?:es?|ely|eness|ity|ities)")  # Snowball counts "positive" as "position"
-_AGENT = re.compile(r"(.+(?:er|ator))s?")  # and "transformer" as "transformed"
+_AGENT = re.compile(r"(.+(?:er|ator))(?:s|ed|ing)?")  # and "transformer" as "transformed"
 _HIRAGANA = re.compile("[\u3041-\u309f]+")  # particles and endings, once Japanese is cut where the script changes
 
 
@@ -154,7 +154,7 @@ class Analyzer:
         stems = Stemmer.Stemmer("english", 0).stemWords(words)
         if self.knows_variants:
             stems = [
-                max(stem, found[1], key=len) if "r" in word[-2:] and (found := _AGENT.fullmatch(word)) else stem
+                max(stem, found[1], key=len) if "r" in word[-4:] and (found := _AGENT.fullmatch(word)) else stem
                 for word, stem in zip(words, stems, strict=True)
             ]
         if self.keeps_adjectives:

@@ -89,12 +89,14 @@ RESEARCH_ROWS = RowSet(
     "research",
     (
         Kind("problem", {
-            3: "X:*tion|*ing|*sis|*ment|*ence|*ance, X be task|problem|process",
+            3: "X:*tion|*ing|*sis|*ment|*ence|*ance, X be task|problem|process, X @title !@once !@name",
             2: """X 'task|'problem, task|problem of X, X @opening, for|to|in X @title, approach to X, X aim|seek to,
                 investigate|examine|study|address|tackle X @opening""",
-            1: """X @title, approach|method|framework|model|system for X, focus|work|research on X, apply to X,
-                X system, X @echo, for X, X @abbreviated""",
-            -1.5: "X @word, X @plural, X @once, X @name, we use|employ|adopt X, 'using|via|through X, such as|like X",
+            1: """effect|impact|role|influence|evolution|origin of X, effect|impact|influence ... on X,
+                approach|method|framework|model|system for X, focus|work|research on X, apply to X, X system, X @echo,
+                for X, X @abbreviated""",
+            -1.5: """X @word !@title, X @plural !@title, X @once, X @name, we use|employ|adopt X, 'using|via|through X,
+                such as|like X""",
             -4: """X:information|*processing|intelligence|learning|tuning, task|problem|area|topic|challenge in X,
                 X 'tasks|application|community|research""",
         }, share=0.01, requires="X @title|opening"),
@@ -103,16 +105,16 @@ RESEARCH_ROWS = RowSet(
             1: "X @title, X @opening",
             0.5: "X @method_section, X @technical, with X",
             -1: "X @once",
-            -3: "X @word",
+            -3: "X @word, X 'task",
         }, telling={
-            3: """X:network|model|algorithm|encoder|decoder|classifier|regression|learning|search|embedding|
+            3: """X:network|'model|'models|algorithm|encoder|decoder|classifier|regression|learning|search|embedding|
                 architecture|optimizer|attention|descent|method|machine|normalization|regularization|optimization|
                 clustering|assay|*scopy|*metry|*graphy|*histochemistry|sequencing|simulation|pcr|blot|imaging|staining|
-                sampling|analysis|interview|experiment""",
+                sampling|interview|experiment""",
             2: """X algorithm|optimizer|technique|assay|toolkit|software|classifier|encoder|decoder|embedding,
                 train|optimize with|using X, measure|determine|detect|analyze|assess|examine|estimate by|using X""",
             1: """we use|employ|adopt|apply|implement X, we propose|introduce|present|develop X, 'using X,
-                X model|method|architecture|approach|framework|layer|network, X:mechanism, base on X,
+                X model|method|architecture|approach|framework|layer|network, X:mechanism|analysis, base on X,
                 X be use|apply|employ""",
         }, share=0.04),
         Kind("data", {
@@ -138,9 +140,9 @@ RESEARCH_ROWS = RowSet(
             -1.5: "X @plural, X @once, X that",
         }, telling={
             6: "X @evaluation_term !@modifier, X score|metric|measure @evaluation_term",
-            4: "X be measure|quantify|assess, we measure|quantify X",
+            4: "X be measure|quantify|assess, we ... 'measured|'measure|quantify|'recorded X",
             3: """X score|metric @name|acronym|abbreviated, evaluate by|with|using X, # X point,
-                X:error|score|survival|richness|abundance""",
+                X:error|score|survival|richness|abundance|biomass|coefficient""",
             2: """X metric, in term of X, metric|measure :|be X, X as evaluation|metric, we report X,
                 # X on @name|abbreviated|technical""",
         }, share=0.01, requires="X !@cited !@introduction_section !@method_section, X @evaluation|finding !@cited",
@@ -184,8 +186,9 @@ TRIAL_ROWS = RowSet(
             1.1: """X versus|vs, X @conclusion, plus|adding X @title, of X @title,
                 effect|efficacy|effectiveness|addition|safety of X, X be effective|safe|superior,
                 X improve|reduce|prevent""",
-            -2: """after|during|following|undergoing|receiving X @title, on X @title, in X @title,
-                prevent|reduce|improve|prevention|treatment X, prevention|treatment|risk of X, X of @title""",
+            -2: """after|during|following|undergoing|receiving X @title, during|undergoing|completed X, on X @title,
+                in X @title, prevent|reduce|improve|prevention|treatment X, prevention|treatment|risk of X,
+                X of @title""",
         }, share=0.055),
         Kind("comparator", {
             **_ARM,
@@ -215,7 +218,7 @@ TRIAL_ROWS = RowSet(
                 X ( p|hr|hazard|or|rr|#, effect|impact ... on X, X occur|improve|increase|decrease,
                 X:scale|inventory|questionnaire|index|rate|score|time, outcome|endpoint ... X""",
             0.7: "X @evaluation, X @conclusion, assess|measure X, X score|level|rate, X ... %",
-            -1.5: "X group|arm, receive|undergo X, X~no",
+            -1.5: "X group|arm, receive|undergo X, X~no, at|among|than X, compared with|to X",
         }, share=0.23, terms="""adverse events = adverse effects = side effects, serious adverse events,
             quality of life, length of stay = hospital stay = length of hospital stay = hospital length of stay"""),
         Kind("design", {12: "X @design_term"}, terms="""randomized = randomly assigned = randomly allocated =
@@ -240,13 +243,20 @@ TRIAL_ROWS = RowSet(
 ROW_SETS = {rows.name: rows for rows in (RESEARCH_ROWS, TRIAL_ROWS)}
 
 
+def is_pattern(cue: str) -> bool:
+    """Whether a user's cue has an X for the concept."""
+    return bool(re.search(r"(?:^| )X(?:[ :~]|$)", cue))
+
+
 def custom_rows(cues: Mapping[str, str | Sequence[str]]) -> RowSet:
-    """A user's rows. A cue without an X is a word: of the concept, or beside it."""
+    """A user's rows. A cue is a pattern, or words that stand in the concept or beside it."""
     kinds = []
     for number, (name, given) in enumerate(cues.items()):
-        listed = given.replace(",", " ").split() if isinstance(given, str) else list(given)
-        patterns = [cue for cue in listed if "X" in cue.replace(":", " ").replace("~", " ").split()]
-        words = "|".join(word for cue in listed if cue not in patterns for word in cue.split())
-        by_weight = {5: ", ".join([*patterns, *([f"X~{words}"] if words else [])]), 1.5: f"X @row{number}"}
-        kinds.append(Kind(name, by_weight | ({2: f"{words} X, X {words}"} if words else {}), share=0.05, requires=""))
+        listed = _items(given) if isinstance(given, str) else list(given)
+        patterns = [cue for cue in listed if is_pattern(cue)]
+        words = "|".join(word for cue in listed if not is_pattern(cue) for word in re.findall(r"[\w'-]+", cue))
+        words = "|".join(word.rpartition("-")[2] for word in words.split("|"))  # cues know a compound by its last part
+        inside, beside = ([f"X~{words}"], f"{words} X, {words} of|:|be|include X") if words else ([], "")
+        weights = {6: ", ".join([*patterns, *inside]), 3.5: beside, 1.5: f"X @row{number}"}
+        kinds.append(Kind(name, weights, share=0.05, requires=""))
     return RowSet("custom", tuple(kinds))

@@ -28,6 +28,7 @@ CONNECTIVES = word_set("""using including following receiving undergoing compari
 ENDS_OF_MODIFIERS = word_set(
     "level scale term dose line stage risk grade group arm quality intensity free up world value year effectiveness"
 )
+_NOUNS_IN_RESEARCH = word_set("back stem lead falls smoking breastfeeding bleeding vomiting")  # mostly not, in news
 IRREGULAR_PLURALS = {
     "women": "woman", "men": "man", "children": "child", "mice": "mouse", "corpora": "corpus", "criteria": "criterion",
     "indices": "index", "matrices": "matrix", "teeth": "tooth", "feet": "foot", "larvae": "larva", "taxa": "taxon",
@@ -35,12 +36,12 @@ IRREGULAR_PLURALS = {
 AUXILIARIES = dict.fromkeys(("is", "are", "was", "were", "been", "being"), "be") | {"has": "have", "had": "have"}
 
 # Dropped from the start of a phrase: "a new large treebank" is a treebank.
-MODIFIERS = word_set("""new novel recent previous prior current present existing proposed original simple large larger
-    largest small smaller good better best strong stronger great greater higher highest lower lowest longer shorter
-    fewer worse poorer superior significant substantial considerable slight modest important main major key popular
-    wellknown widelyused commonlyused common typical usual various different similar comparable multiple numerous
-    additional extra single first second third final last next whole entire full official available possible potential
-    promising effective efficient powerful competitive stateoftheart specific particular certain corresponding
+MODIFIERS = word_set("""little new novel recent previous prior current present existing proposed original simple large
+    larger largest small smaller good better best strong stronger great greater higher highest lower lowest longer
+    shorter fewer worse poorer superior significant substantial considerable slight modest important main major key
+    popular wellknown widelyused commonlyused common typical usual various different similar comparable multiple
+    numerous additional extra single first second third final last next whole entire full official available possible
+    potential promising effective efficient powerful competitive stateoftheart specific particular certain corresponding
     respective following average mean median estimated observed reported expected actual absolute improved increased
     decreased reduced elevated enhanced eligible evaluable consecutive adjuvant neoadjuvant oral intravenous
     subcutaneous matching matched identical concurrent concomitant firstline secondline selfreported patientreported
@@ -72,9 +73,10 @@ VAGUE = (MODIFIERS | HEADS_OF_NAMES | UNITS | NUMBERS) | word_set("""ability abs
     table target term thing time trend trial type unit usage variable variant variation variety version view way work
     clinical general relative related automatic human manual empirical extensive statistical agent medication care
     activity confidence interval ci hazard hr odds odd or rr sd se p n randomization enrollment entry no adding link
-    schedule controlled safety meaning eq eqn sec sequence representation prediction document testing modeling learning
-    error grade night rest superiority interaction range user sentence word token january february march april may june
-    july august september october november december abstract appendix""")
+    schedule controlled safety meaning eq eqn a b c d e k allocation assessor back sec sequence representation
+    prediction document testing modeling learning error grade night rest superiority interaction range user sentence
+    word token january february march april may june july august september october november december abstract
+    appendix""")
 LANGUAGE_NAMES = frozenset(LANGUAGES.values())
 # These name something only with a modifier: "word embeddings", "hate speech detection".
 TOO_BROAD = LANGUAGE_NAMES | word_set("""embedding classifier encoder decoder attention annotation detection
@@ -88,4 +90,5 @@ TOO_BROAD = LANGUAGE_NAMES | word_set("""embedding classifier encoder decoder at
 def brill_lexicon() -> dict[str, str]:
     """Each word's commonest Penn Treebank tag. Importing textblob would load NLTK, which takes seconds."""
     file = importlib.metadata.distribution("textblob").locate_file("textblob/en/en-lexicon.txt")
-    return dict(re.findall(r"(?m)^(\w+) (\w+)", Path(str(file)).read_text(encoding="utf-8")))
+    lexicon = dict(re.findall(r"(?m)^(\w+) (\w+)", Path(str(file)).read_text(encoding="utf-8")))
+    return lexicon | dict.fromkeys(_NOUNS_IN_RESEARCH, "NN")

@@ -90,7 +90,7 @@ class TaggedStream:
         stream, tag = self.stream, self.tag
         after_name = before(tag == NAME)
         tag[is_year & after_name & before((self.case == ACRONYM)[stream.token])] = NAME
-        tag[stream.among("BCDEK") & before(tag == NOUN)] = NOUN
+        tag[stream.among("ABCDEK") & before(tag == NOUN)] = NOUN
         tag[stream.among("12I") & before(self.has_lemma(["type"]))] = NOUN
         tag[stream.among("/") & after_name & after(tag == NAME)] = NAME
 
@@ -114,7 +114,8 @@ class TaggedStream:
         before_phrase = before_noun | before_article | after(stream.among(["that"]))
         before_object = before_phrase | one_of(right, NUMBER, ADVERB)
 
-        is_verb = self._follows(english.BEFORE_VERBS) | ((left == ADVERB) & before_object)
+        after_subject = self._follows(english.BEFORE_VERBS)
+        is_verb = after_subject | ((left == ADVERB) & before_object)
         is_verb |= after_noun & (is_plural != after_plural) & before_phrase  # it agrees with its subject
         is_verb |= self._follows(("to", "and", "that")) & before_article
         is_verb &= (tag == NOUN) & self.may_be_verb[stream.token]
@@ -122,6 +123,14 @@ class TaggedStream:
         is_final = ~before_object & (right != FUNCTION)
         verb_is_noun = (after_modifier & ~before_article) | after_preposition
         verb_is_noun |= (opens | is_listed | (after_noun & ~after_plural & ~is_plural)) & is_final
+        # The lexicon has "sleep" as a verb. How this corpus uses it tells more.
+        verb_expected = after_subject | self._follows(["to"])
+        as_noun, as_verb = (
+            np.bincount(self.lemma[stream.token[flags & (tag == VERB) & ~is_plural]], minlength=len(self.lemmas))
+            for flags in (verb_is_noun, verb_expected)
+        )
+        is_usual_noun = (as_noun > as_verb)[self.lemma][stream.token] & ~is_plural
+        verb_is_noun |= (is_usual_noun | (opens & before_noun)) & ~verb_expected & ~after_plural & ~before_article
         may_be_noun = after_preposition | opens | is_listed | (after_noun & ~after_plural)
         gerund_is_noun = ~before_article & (after_modifier | (may_be_noun & ~before_noun))
         is_noun = ((tag == VERB) & verb_is_noun) | ((tag == GERUND) & gerund_is_noun)

@@ -157,8 +157,8 @@ RESEARCH_ROWS = RowSet(
 
 _DISORDERS = "cancer|carcinoma|disease|disorder|syndrome|failure|injury|infection|*itis"
 _ARM = {  # what is true of both arms of a trial
-    1.5: """X group|arm, assign|randomize|allocate to X, treat with X, X # mg|g|gy, mg of X, X @echo,
-        X intervention|program|therapy|treatment""",
+    2.6: "assign|randomize|allocate ... to|receive X",
+    1.5: "X group|arm, treat with X, X # mg|g|gy, mg of X, X @echo, X intervention|program|therapy|treatment",
     1: """receive|undergo X, X ( n =, assign|randomize|allocate ... X,
         X:therapy|*therapy|training|program|intervention|block|supplementation""",
     0.5: "X @technical, X @title",
@@ -176,19 +176,20 @@ TRIAL_ROWS = RowSet(
                 after|during|following|undergoing X @title""",
             2: f"X be randomize|enrol|recruit|assign|include, X:{_DISORDERS}, patient|woman|child|adult undergo X",
             1: "X @echo, X @data, treatment|therapy|surgery of|for X, in|for X @title, X who",
+            -3: "X @once @conclusion|finding",
         }, share=0.05, requires=""),
         Kind("intervention", {
             **_ARM,
             3: """comparing|evaluating X @title, effect|efficacy|effectiveness|safety|impact|trial|study|addition|
                 comparison|evaluation|role|use of X @title""",
             2: """X ... versus|vs|compared @title, ^|:|[ X @title, X for|in|on|to|improve|reduce|prevent @title,
-                with or|and without X, X or placebo""",
+                with or|and without X, X or placebo, assign|randomize|allocate ... X or|versus|vs""",
             1.1: """X versus|vs, X @conclusion, plus|adding X @title, of X @title,
                 effect|efficacy|effectiveness|addition|safety of X, X be effective|safe|superior,
                 X improve|reduce|prevent""",
-            -2: """after|during|following|undergoing|receiving X @title, during|undergoing|completed X, on X @title,
-                in X @title, prevent|reduce|improve|prevention|treatment X, prevention|treatment|risk of X,
-                X of @title""",
+            -2: """after|during|following|undergoing|receiving X @title, during|undergoing|completed X,
+                on|in|for X @title, at|by X, prevent|reduce|improve|prevention|treatment X,
+                prevention|treatment|risk of X, X of @title""",
         }, share=0.055),
         Kind("comparator", {
             **_ARM,
@@ -210,7 +211,8 @@ TRIAL_ROWS = RowSet(
         Kind("outcomes", {
             4: "outcome|endpoint|point|measure be|include|: X, X be primary|secondary",
             2.5: """X @finding, X:survival|mortality|recurrence|toxicity|event|life|response|pain|death|stay|remission|
-                relapse, X be higher|lower|similar|greater|reduce|improve|increase|decrease|better|longer|shorter""",
+                relapse, X did not,
+                X be higher|lower|similar|greater|reduce|improve|increase|decrease|better|longer|shorter""",
             1.5: """improve|reduce|increase|decrease|prevent|lower|higher|less|fewer|better|greater X, X~improved|
                 reduced|increased|decreased|lower|higher|fewer|better|greater|longer|shorter|median|mean,
                 improvement|reduction|increase|decrease|change|difference in X,
@@ -218,11 +220,12 @@ TRIAL_ROWS = RowSet(
                 X ( p|hr|hazard|or|rr|#, effect|impact ... on X, X occur|improve|increase|decrease,
                 X:scale|inventory|questionnaire|index|rate|score|time, outcome|endpoint ... X""",
             0.7: "X @evaluation, X @conclusion, assess|measure X, X score|level|rate, X ... %",
-            -1.5: "X group|arm, receive|undergo X, X~no, at|among|than X, compared with|to X",
+            -1.5: "X group|arm, receive|undergo X, X @word @once, X~no, at|among|than X, compared with|to X",
         }, share=0.23, terms="""adverse events = adverse effects = side effects, serious adverse events,
             quality of life, length of stay = hospital stay = length of hospital stay = hospital length of stay"""),
         Kind("design", {12: "X @design_term"}, terms="""randomized = randomly assigned = randomly allocated =
-            randomization = randomly divided = random assignment, double-blind = double-blinded = double-masked,
+            randomization = randomly divided = randomly assign = randomly allocate = randomize = random assignment =
+            random allocation = random order, double-blind = double-blinded = double-masked,
             single-blind = single-blinded = assessor-blinded = assessor-blind, open-label, crossover,
             multicenter = multicentric = multi-institutional = multisite, single-center, parallel-group = parallel-arm,
             factorial, cluster-randomized, non-randomized, non-inferiority, phase I = phase 1, phase II = phase 2,

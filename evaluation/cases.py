@@ -11,6 +11,7 @@ from typing import Any
 
 from ..corpus import Corpus, InputError, Skipped, read, stream_documents
 from ..corpus.formats.decoding import decode
+from ..corpus.storage.local_paths import without_folders
 from .summary_metrics import letters
 
 logger = logging.getLogger("differentia")
@@ -52,7 +53,7 @@ def read_cases(
     marks = _marks_in_records(marked or sources[0]) if marked or len(sources) == 1 else {}
     if marked and not marks:
         marks = _by_group(_read_texts(marked), marked)
-    return [_checked(Case(" ".join(sources), corpus, texts, marks))]
+    return [_checked(Case(" ".join(without_folders(list(sources))), corpus, texts, marks))]
 
 
 def outside_texts(source: str) -> Iterator[str]:

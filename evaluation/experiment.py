@@ -36,7 +36,7 @@ logger = logging.getLogger("differentia")
 
 
 @dataclass(frozen=True)
-class Plan:
+class ExperimentPlan:
     """What to run. `words` or `sentences` limits each summary, and `held_out` = 0 skips the fits that need a split."""
 
     models: list[str]
@@ -78,7 +78,7 @@ class Results:
     unconverged: Counter = field(default_factory=Counter)
 
 
-def run_experiment(cases: Sequence[Case], plan: Plan) -> Results:
+def run_experiment(cases: Sequence[Case], plan: ExperimentPlan) -> Results:
     """Summaries come from fits to all documents. Perplexity and accuracy need a second fit, to the training part."""
     if not 0 <= plan.held_out < 1:
         raise ValueError(f"the held-out share must be at least 0 and below 1, not {plan.held_out}")
@@ -106,7 +106,7 @@ def run_experiment(cases: Sequence[Case], plan: Plan) -> Results:
 
 
 class _Experiment:
-    def __init__(self, plan: Plan, results: Results) -> None:
+    def __init__(self, plan: ExperimentPlan, results: Results) -> None:
         self.plan, self.results = plan, results
         self.stories = {model: get_story(model) for model in plan.models}
 
@@ -115,7 +115,9 @@ class _Experiment:
         arguments: dict[str, Any] = {"topics": plan.topics} if plan.topics and "topics" in story.defaults else {}
         preset = None if model == DEFAULT_MODEL else plan.preset  # ours is measured as users get it
         with _no_notices():  # hundreds of fits would bury the progress lines; the tables count unconverged ones
-            posterior = fit_story(story, corpus, arguments, replace(plan.options, seed=seed), preset=preset)
+            posterior = fit_story(
+                story, corpus, arguments, replace(plan.options, seed=seed), preset=preset, rates=False
+            )
         self.results.fits[model] += 1
         self.results.unconverged[model] += not posterior.converged
         return posterior

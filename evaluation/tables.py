@@ -8,7 +8,7 @@ import numpy as np
 from ..results.experiments import Cell, Figure, Table
 from . import coherence, rouge
 from .cases import Case
-from .experiment import COHERENCE_WORDS, SHOWN_SENTENCES, Plan, Results
+from .experiment import COHERENCE_WORDS, SHOWN_SENTENCES, ExperimentPlan, Results
 from .methods import DEFAULT_METHOD, PAPER_METHOD
 from .significance import paired_difference
 
@@ -16,7 +16,7 @@ ENOUGH_GROUPS = 10  # with fewer, a test across groups has almost no power and a
 TESTED_MEASURES = ("ROUGE-1", "ROUGE-2")
 
 
-def build_tables(cases: Sequence[Case], plan: Plan, results: Results) -> list[Table]:
+def build_tables(cases: Sequence[Case], plan: ExperimentPlan, results: Results) -> list[Table]:
     """The tables that have something to show."""
     means = _means(results)
     tables = [
@@ -46,7 +46,7 @@ def _figure(by_seed: list[float], decimals: int) -> Figure:
     return Figure(float(np.mean(by_seed)), decimals, spread)
 
 
-def _over_seeds(plan: Plan) -> str:
+def _over_seeds(plan: ExperimentPlan) -> str:
     count = len(plan.seeds)
     return f"Means over groups and {count} seeds, ± the standard deviation over seeds." if count > 1 else "One seed."
 
@@ -75,7 +75,7 @@ def _corpus_table(cases: Sequence[Case]) -> Table:
     return Table("corpus", "Table 2. The corpus", columns, rows, note)
 
 
-def _model_table(plan: Plan, results: Results, means: Means) -> Table:
+def _model_table(plan: ExperimentPlan, results: Results, means: Means) -> Table:
     metrics = {"Perplexity": 0} | {f"{m} ({where})": 3 for where in ("outside", "within") for m in coherence.MEASURES}
     metrics["Absent words (outside)"] = 3
     rows: list[list[Cell]] = [
@@ -97,7 +97,7 @@ def _word_table(results: Results) -> Table:
     return Table("words", f"Table 4. Top words of {results.shown_group}", columns, rows)
 
 
-def _method_rows(plan: Plan, means: Means, decimals: dict[str, int]) -> tuple[list[str], list[list[Cell]]]:
+def _method_rows(plan: ExperimentPlan, means: Means, decimals: dict[str, int]) -> tuple[list[str], list[list[Cell]]]:
     """A row a method, and a column for each of the metrics that was measured."""
     names = [method.name for method in plan.methods]
     metrics = [metric for metric in decimals if names and (names[0], metric) in means]
@@ -105,7 +105,7 @@ def _method_rows(plan: Plan, means: Means, decimals: dict[str, int]) -> tuple[li
     return ["Method", *metrics], rows if metrics else []
 
 
-def _summary_table(cases: Sequence[Case], plan: Plan, means: Means) -> Table:
+def _summary_table(cases: Sequence[Case], plan: ExperimentPlan, means: Means) -> Table:
     columns, rows = _method_rows(plan, means, dict.fromkeys((*rouge.MEASURES, "Contrast", "Precision"), 3))
     note = _over_seeds(plan)
     if "ROUGE-1" in columns:
@@ -118,7 +118,7 @@ def _summary_table(cases: Sequence[Case], plan: Plan, means: Means) -> Table:
     return Table("summaries", "Table 5. Summaries", columns, rows, note)
 
 
-def _difference_table(plan: Plan, results: Results) -> Table:
+def _difference_table(plan: ExperimentPlan, results: Results) -> Table:
     names = [method.name for method in plan.methods]
     leaders = [name for name in (DEFAULT_METHOD, PAPER_METHOD) if name in names] or names[-1:]
     pairs = [(first, second) for i, first in enumerate(leaders) for second in names if second not in leaders[: i + 1]]
@@ -149,7 +149,7 @@ def _paired_scores(groups: list[np.ndarray]) -> np.ndarray:
     return np.concatenate([parts * usual / len(parts) for parts in groups])
 
 
-def _reference_free_table(plan: Plan, means: Means) -> Table:
+def _reference_free_table(plan: ExperimentPlan, means: Means) -> Table:
     columns, rows = _method_rows(plan, means, {"Accuracy": 3, "Redundancy": 3, "Documents": 1, "Words": 0})
     note = "Redundancy is a sentence's highest cosine with another in its summary. Documents counts those quoted."
     if "Accuracy" in columns:

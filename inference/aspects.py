@@ -36,7 +36,7 @@ def find_aspects(
     kept = _common_words(corpus, roles)
     narrow = _with_only(corpus, kept)
     sample = _sample(narrow)
-    posterior = fit_story(story, sample, {"aspects": roles}, replace(options, steps=STEPS))
+    posterior = fit_story(story, sample, {"aspects": roles}, replace(options, steps=STEPS), rates=False)
     return sentence_aspects(story, posterior, narrow, training=sample, device=options.device), notices
 
 

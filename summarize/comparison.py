@@ -23,7 +23,8 @@ from .statistics import separation
 from .table.assemble import make_table
 from .table.subjects import find_subjects
 from .task import FactFinder, Pick, Selector, Task, make_task
-from .words.index import TermIndex
+from .words.forms import Forms
+from .words.index import index_terms
 from .words.lists import first_terms, rank_on_subject, rank_terms, shared_words
 from .words.phrases import commonest_phrases
 from .words.scoring import TermScorer
@@ -90,7 +91,7 @@ def compare_groups(
     method_name, selector = _resolve(method, facts, task)
     picks, candidates = selector(task), np.concatenate(task.candidates)
 
-    index = TermIndex(task, commonest_phrases(corpus, candidates))
+    index = index_terms(task, commonest_phrases(corpus, candidates))
     scorer = whole = TermScorer(index, fitted=learned.distributions)
     if task.subject is not None:
         scorer = TermScorer(index, task.subject, learned.distributions)
@@ -106,7 +107,7 @@ def compare_groups(
     has_subjects = learned.distributions and learned.topics and query is None
     listed = _interleaved([*lists, common_terms, *table.terms])
     plotted = _plotted(scorer, listed)
-    contexts = Contexts(corpus, candidates, index.names(plotted), set(index.names(listed).values()))
+    forms = Forms(corpus, index.names(plotted))
     options = {"method": method_name, task.limit.unit: task.limit.size, "top_words": top_words} | options
     options |= {
         name: value for name, value in (("cluster", task.design.cluster), ("adjust", list(task.design.adjust))) if value
@@ -114,19 +115,18 @@ def compare_groups(
     return Comparison(
         groups=groups,
         common=common,
-        separation=separation(scorer.counts[:, ~index.is_phrase], task.design, seed),
+        separation=separation(scorer.counts[:, index.is_word], task.design, seed),
         skipped=[{"source": item.source, "reason": item.reason} for item in corpus.skipped],
         settings={**(settings or {}), **options},
         notices=[*task.design.notices, *notices_for(task, groups, rankings, query), *table.notices],
         rates=scorer.rates(plotted),
-        contexts=contexts,
+        contexts=Contexts(corpus, candidates, forms),
         aspects=table.rows,
         subjects=find_subjects(index, learned.distributions, learned.topics) if has_subjects else [],
-        sentence_rows=None
-        if table.sentence_rows is None
-        else np.where(table.sentence_rows < len(table.rows), table.sentence_rows, -1),
+        sentence_rows=table.sentence_rows,
+        row_names=table.row_names,
         matrix=table.matrix,
-        forms=contexts.forms,
+        forms=forms,
     )
 
 
@@ -150,7 +150,7 @@ def _common(
 ) -> tuple[Common, np.ndarray]:
     """Return what the groups share, apart from their own words and sentences, and its words as terms."""
     index, documents = scorer.index, scorer.statistics.observed.overall.documents
-    terms, scores, rates = shared_words(scorer, np.concatenate(lists))
+    terms, scores, rates = shared_words(scorer, index.words[np.concatenate(lists)].indices)
     chosen = shared_sentences(task, terms, scores, [pick.sentence for own in picks for pick in own])
     terms = terms[:wanted]
     words = [CommonWord(index.name(t), float(rate), int(documents[t])) for t, rate in zip(terms, rates, strict=False)]
@@ -165,6 +165,6 @@ def _interleaved(lists: list[np.ndarray]) -> np.ndarray:
 
 def _plotted(scorer: TermScorer, listed: np.ndarray) -> np.ndarray:
     """Return the terms whose rates are kept for every group: the listed ones and the commonest words."""
-    counts = scorer.statistics.observed.overall.counts * ~scorer.index.is_phrase
+    counts = scorer.statistics.observed.overall.counts * (scorer.index.is_word & scorer.index.is_listed)
     commonest = np.argsort(-counts, kind="stable")[: min(PLOTTED_WORDS, np.count_nonzero(counts))]
     return np.union1d(listed[: MOST_RATES // len(scorer.scope.corpus.groups)], commonest)

@@ -1,26 +1,25 @@
 """Sentences as people see them: their sources, the listed words marked in them, and each word in context."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from ..corpus.corpus import Corpus
 from ..results.comparison import Mark, Sentence
-from .selection.standalone import standalone
+from .selection.standalone import FLAWED, standalone_in
 from .statistics import split_by_group
 from .tokens import Phrase, occurrences
 from .words.forms import Forms
-from .words.phrases import LONGEST
 
 CITATION_FIELDS = ("authors", "year", "doi", "pmid", "key")
-LEADING_GROUPS = 3  # those that use a listed word most show it twice, and in their clearest sentences
+_JUDGED = 4  # sentences read for each context
 ALL_CONTEXTS = 30_000  # pairs of a word and a group
 CONTEXT_WORDS = 22  # the sentence length that shows a word best
 
 
 def quote(corpus: Corpus, index: int, score: float, listed: Mapping[Phrase, str]) -> Sentence:
+    """Return a sentence with its source, and with the `listed` terms marked in it."""
     document = int(corpus.sentences.document[index])
     name, title, _, metadata, _ = corpus.documents.description(document)
     text = corpus.sentence_text(index)
@@ -41,91 +40,60 @@ def quote(corpus: Corpus, index: int, score: float, listed: Mapping[Phrase, str]
 
 
 def marks(corpus: Corpus, text: str, listed: Mapping[Phrase, str]) -> tuple[Mark, ...]:
-    """Where the listed words and phrases stand. The longest match at the earliest place wins."""
-    return _marks(corpus.token_spans(text), listed)
-
-
-def _marks(spans: tuple[np.ndarray, ...], listed: Mapping[Phrase, str]) -> tuple[Mark, ...]:
-    tokens, starts, ends = (values.tolist() for values in spans)
-    opening = {phrase[0] for phrase in listed}
+    """Return where the listed terms stand in a sentence. The longest match at the earliest place wins."""
+    tokens, starts, ends = (values.tolist() for values in corpus.token_spans(text))
     found: list[Mark] = []
+    longest = max(map(len, listed))
     for place, start in enumerate(starts):
-        if tokens[place] not in opening or (found and start < found[-1].end):
-            continue
-        for stop in range(min(place + LONGEST, len(tokens)), place, -1):
-            if (word := listed.get(tuple(tokens[place:stop]))) and start < ends[stop - 1]:
+        for stop in range(min(place + longest, len(tokens)), place, -1):
+            is_free = (not found or start >= found[-1].end) and start < ends[stop - 1]
+            if is_free and (word := listed.get(tuple(tokens[place:stop]))):
                 found.append(Mark(start, ends[stop - 1], word))
-                break
     return tuple(found)
 
 
 class Contexts(Mapping[str, list[Sentence]]):
-    """For each plotted word, sentences from the groups that use it. Found when asked for: only reports ask."""
+    """For each plotted term, a sentence from each of the groups that use it most. Found when a report asks.
 
-    def __init__(self, corpus: Corpus, rows: np.ndarray, words: Mapping[Phrase, str], listed: set[str]) -> None:
-        self._corpus, self._rows, self._listed = corpus, rows, listed
-        self._phrases = {word: phrase for phrase, word in words.items()}
-        self.forms = Forms(corpus, words)
+    Args:
+        corpus: The documents.
+        rows: The sentences that may be quoted.
+        forms: The terms. A sentence that has a term in the form that is shown is preferred.
+    """
+
+    def __init__(self, corpus: Corpus, rows: np.ndarray, forms: Forms) -> None:
+        self._corpus, self._rows, self._forms = corpus, rows, forms
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._phrases)
-
-    def __contains__(self, word: object) -> bool:
-        return word in self._phrases
+        return iter(self._forms)
 
     def __len__(self) -> int:
-        return len(self._phrases)
+        return len(self._forms)
 
     def __getitem__(self, word: str) -> list[Sentence]:
-        return self._quotes[word]
+        return [quote(self._corpus, row, 0.0, {}) for row in self._chosen[word]]
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._chosen
 
     @cached_property
-    def _quotes(self) -> dict[str, list[Sentence]]:
-        """Sentences serve several words where they can, so that a small page has each word in each group."""
-        corpus, taken = self._corpus, np.zeros(len(self._corpus.sentences), bool)
-        pairs = [(word, *own) for word in self for own in self._by_group(word)]
-        chosen: dict[str, list[int]] = {word: [] for word in self}
-        # Rare words choose first, since common ones will be found in their sentences.
-        for word, leads, rows in sorted(pairs, key=lambda pair: (not pair[1], len(pair[2]))):
-            picks = self._clearest(rows, 2) if leads else rows[taken[rows]][:1].tolist() or self._clearest(rows, 1)
-            taken[picks] = True
-            chosen[word] += picks
-
-        @cache
-        def read(index: int) -> tuple[Sentence, tuple[np.ndarray, ...]]:
-            sentence = quote(corpus, index, 0.0, {})
-            return sentence, corpus.token_spans(sentence.text)
-
-        return {
-            word: [replace(s, marks=_marks(spans, {self._phrases[word]: word})) for s, spans in map(read, picks)]
-            for word, picks in chosen.items()
-        }
-
-    def _by_group(self, word: str) -> Iterator[tuple[bool, np.ndarray]]:
-        """Whether a group leads in a listed word, and its sentences with the word: in that very form, if it has any."""
-        corpus, rows = self._corpus, np.unique(self._sentences[word])
-        owners, is_own = corpus.group_ids[corpus.sentences.document[rows]], np.isin(rows, self.forms.as_shown(word))
-        shares = np.bincount(owners, minlength=len(corpus.groups)) / np.maximum(self._group_sizes, 1)
-        most = min(max(ALL_CONTEXTS // len(self), 1), np.count_nonzero(shares))
-        for rank, group in enumerate(np.argsort(-shares, kind="stable")[:most]):
-            inside = owners == group
-            preferred = inside & is_own
-            yield word in self._listed and rank < LEADING_GROUPS, rows[preferred if preferred.any() else inside]
-
-    def _clearest(self, rows: np.ndarray, wanted: int) -> list[int]:
-        """Sentences of a readable length that stand alone, each from another document."""
-        sentences = self._corpus.sentences
-        rows = rows[np.argsort(np.abs(sentences.length[rows] - CONTEXT_WORDS), kind="stable")]
-        _, firsts = np.unique(sentences.document[rows], return_index=True)
-        few = rows[np.sort(firsts)[: 2 * wanted]].tolist()
-        return sorted(few, key=lambda index: -standalone(self._corpus.sentence_text(index)))[:wanted]
-
-    @cached_property
-    def _group_sizes(self) -> np.ndarray:
-        corpus = self._corpus
-        return np.bincount(corpus.group_ids[corpus.sentences.document[self._rows]], minlength=len(corpus.groups))
-
-    @cached_property
-    def _sentences(self) -> dict[str, np.ndarray]:
-        sentences, which = occurrences(self._corpus, self._rows, list(self._phrases.values()))
-        return {word: sentences[found] for word, found in zip(self, split_by_group(which, len(self)), strict=False)}
+    def _chosen(self) -> dict[str, list[int]]:
+        """A sentence serves several terms where it can, so that a small page has each term in each group."""
+        corpus, text, chosen = self._corpus, self._corpus.sentences, {}
+        sentences, which = occurrences(corpus, self._rows, list(self._forms.phrases))
+        by_word = dict(zip(self, split_by_group(self._forms.owners[which], len(self)), strict=False))
+        sizes = np.bincount(corpus.group_ids[text.document[self._rows]], minlength=len(corpus.groups))
+        is_taken, quality = np.zeros(len(text), bool), cache(partial(standalone_in, corpus))
+        for word in sorted(
+            by_word, key=lambda word: len(by_word[word])
+        ):  # common terms turn up in rare ones' sentences
+            rows = np.unique(sentences[by_word[word]])
+            is_other_form = ~np.isin(rows, self._forms.as_shown(word))
+            rows = rows[np.lexsort((abs(text.length[rows] - CONTEXT_WORDS), ~is_taken[rows], is_other_form))]
+            groups = corpus.group_ids[text.document[rows]]
+            used, counts = np.unique(groups, return_counts=True)
+            leading = used[np.argsort(-counts / sizes[used], kind="stable")[: max(ALL_CONTEXTS // len(self), 1)]]
+            few = (rows[groups == group][:_JUDGED].tolist() for group in leading)
+            chosen[word] = [next((row for row in own if quality(row) > FLAWED), own[0]) for own in few]
+            is_taken[chosen[word]] = True
+        return chosen

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, special
 
 from ...results.aspects import SentenceAspects
 from ..task import Pick, Task
@@ -24,6 +24,7 @@ class Claims:
         self.task, self.recipe = task, recipe
         self.quality = cache(partial(standalone_in, task.corpus, judge=quotable))
         self._index, self._scorer = TermIndex(task), cache(self._scorer_of)
+        self._is_quoted = np.zeros(len(task.corpus.sentences), bool)
 
     @property
     def aspects(self) -> SentenceAspects:
@@ -55,6 +56,8 @@ class Claims:
     def quotes(self, group: int, row: int | str, mentions: Sequence[np.ndarray]) -> list[Pick]:
         """Choose a cell's quotes: strong claims from different documents that illustrate its first terms.
 
+        A sentence that an earlier cell quotes is left out.
+
         Args:
             group: The cell's group.
             row: An index into `aspects.members`, or the name of a row of concepts, which may be that of some aspects.
@@ -62,28 +65,33 @@ class Claims:
         """
         task, rows = self.task, self.task.candidates[group]
         holds = np.array([np.isin(rows, own) for own in mentions], np.int32).reshape(len(mentions), len(rows)).T
-        strength = 1e-3 * holds.any(1)
-        if isinstance(row, str) and task.aspects is not None:
-            names = [self.aspects.rows[members[0]] for members in self.aspects.members]
-            row = names.index(row) if row in names else row
-        if not isinstance(row, str):
-            members, is_inside = self.aspects.members[row], self.aspects.sentence_rows[rows] == row
-            quoted = [aspect for aspect in members if self.aspects.purposes[aspect]] or members
-            strength = strength + is_inside * (self.relevance(group, quoted, 1) + 1e-6)
-        # A cell is small, and a short sentence says little.
-        length = task.lengths[rows].clip(1) / self.recipe.quote_words
-        relevance = strength * np.minimum(length, length**-2)
+        length = task.lengths[rows].clip(1) / self.recipe.quote_words  # a cell is small, and a scrap says little
+        relevance = self._strength(group, row, holds.any(1)) * np.minimum(length, length**-2) * ~self._is_quoted[rows]
         greedy = Greedy(
             task,
             counts=lambda sentences: sparse.csr_array(holds[rows.searchsorted(sentences)]),
-            values=lambda terms: (terms[:, None] + 1) ** -0.5,
+            values=lambda terms: 1 / np.outer(np.sqrt(terms + 1), np.arange(1, CELL_QUOTES + 1)),
             costs=np.broadcast_to(1, task.lengths.shape),
             quality=self.quality,
             same_source=0,
-            base=1,
+            base=self.recipe.unmentioned,
         )
         chosen = greedy.select(rows, relevance, CELL_QUOTES)
+        self._is_quoted[chosen] = True
         return list(map(Pick, chosen, relevance[rows.searchsorted(chosen)].tolist()))
+
+    def _strength(self, group: int, row: int | str, is_mention: np.ndarray) -> np.ndarray:
+        """Return how well each candidate suits a row. A mention outside its aspects, but not in context, will do."""
+        if self.task.aspects is None:
+            return is_mention * 1.0
+        aspects, rows = self.aspects, self.task.candidates[group]
+        weak = 1e-3 * is_mention * special.expit(-aspects.log_odds(rows, aspects.with_purpose("context")))
+        names = [aspects.rows[members[0]] for members in aspects.members]
+        if isinstance(row, str) and row not in names:
+            return weak
+        row = names.index(row) if isinstance(row, str) else row
+        quoted = [aspect for aspect in aspects.members[row] if aspects.purposes[aspect]] or aspects.members[row]
+        return weak + (aspects.sentence_rows[rows] == row) * (self.relevance(group, quoted, 1) + 1e-6)
 
     def _scorer_of(self, aspects: tuple[int, ...]) -> TermScorer:
         sentences = self.task.sentences

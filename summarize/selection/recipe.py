@@ -27,6 +27,7 @@ class Recipe:
         uncued: The factor for a claim with no cue word. One with two is not marked down.
         restated: The factor for a full paper's abstract and conclusions, whose claims its body makes with particulars.
         quote_words: The best length of a cell's quote.
+        unmentioned: The gain of a quote with none of its cell's terms, where the first term adds 1.
     """
 
     reference_words: float = 135
@@ -48,6 +49,7 @@ class Recipe:
     uncued: float = 0.4
     restated: float = 0.1
     quote_words: float = 25
+    unmentioned: float = 0.2
 
 
 DEFAULT_RECIPE = Recipe()

@@ -7,12 +7,12 @@ import numpy as np
 from ..task import Pick, Task
 from .coverage import reading_order
 from .greedy import Greedy
-from .recipe import DEFAULT_RECIPE
-from .standalone import standalone_in
+from .standalone import quotable, standalone_in
 
 SHARE_OF_LIMIT = 0.3
 LEAST_WORDS = 35
-UNSHARED = 0.5  # the factor for each word that only some groups use, and for each quote from the same group
+PURITY = 4  # the power of the share of a sentence's words that the groups have in common
+SAME_GROUP = 0.5  # the factor for each sentence that was already taken from the same group
 
 
 def shared_sentences(task: Task, words: np.ndarray, scores: np.ndarray, taken: list[int]) -> list[Pick]:
@@ -28,17 +28,17 @@ def shared_sentences(task: Task, words: np.ndarray, scores: np.ndarray, taken: l
     values = np.zeros(len(corpus.vocabulary))
     values[words] = np.sqrt(scores)
     counts = task.counts[rows]
-    relevance = UNSHARED ** (counts @ (values == 0)) / (task.lengths[rows] + DEFAULT_RECIPE.length_offset)
+    relevance = (counts @ (values > 0) / counts.sum(1).clip(1)) ** PURITY / (task.lengths[rows] + LEAST_WORDS)
     # Nothing but its place tells a general statement from a detail in common words.
     owners = corpus.sentences.document
-    relevance *= (counts @ values > 0) / np.sqrt(1 + rows - owners.searchsorted(owners[rows]))
+    relevance /= np.sqrt(1 + rows - owners.searchsorted(owners[rows]))
     greedy = Greedy(
         task,
         counts=task.counts.__getitem__,
         values=lambda used: values[used, None],
         costs=task.costs,
-        quality=partial(standalone_in, corpus),
-        same_source=UNSHARED,
+        quality=partial(standalone_in, corpus, judge=quotable),
+        same_source=SAME_GROUP,
         sources=corpus.group_ids,
     )
     budget = max(round(SHARE_OF_LIMIT * limit.size), min(LEAST_WORDS, limit.size) if limit.unit == "words" else 1)

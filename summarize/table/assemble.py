@@ -53,7 +53,9 @@ def make_table(task: Task, learned: Learned, scorer: TermScorer, ranked: list[np
     for group, (name, terms) in enumerate(zip(corpus.groups, ranked, strict=True)):
         said = [name, *(word.word for row in rows for word in row.cells[group].words)]
         eligible.append(terms[~index.made_of(terms, corpus.word_ids(". ".join(said)))])
-    filled, terms = fill_rows(shown, aspects, scorer, eligible, claims)
+    # Findings are full of words such as "median" and "improved". Beside concepts, only those that name one are listed.
+    concepts = learned.kinds and {form.lower() for forms in learned.kinds.forms for form in forms}
+    filled, terms = fill_rows(shown, aspects, scorer, eligible, claims, concepts)
     names = list(dict.fromkeys(row.name for row in [*rows, *filled, *described.values()]))
     places = np.full(len(aspects.members) + 1, -1)
     places[list(described)] = [names.index(row.name) for row in described.values()]

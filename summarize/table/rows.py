@@ -1,5 +1,6 @@
 """The table's rows of sentences: their names, and in each cell the group's share, terms and quotes."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -16,14 +17,15 @@ CELL_WORDS, CELL_PHRASES = 4, 2
 ROW_WORDS, NAMING_WORDS = 8, 3
 LEAST_SENTENCES = 2  # a group, on average; a row with fewer is left out
 CUED_SHARE = 0.1  # of a named row's sentences must hold one of its cue words
-NAMED_SHARE = 0.0  # of a learned row's sentences must hold one of the words that name it
+LEARNED_SHARE = 0.25  # of an even share of the sentences; a learned row with less is a scrap
+MEANINGFUL = 0.25  # the share of a learned row's sentences with one of its words, less that of other sentences
 
 
 def describe_rows(index: TermIndex, aspects: SentenceAspects) -> tuple[dict[int, Aspect], list[str]]:
     """Name each row of sentences, and leave out those that mean nothing.
 
-    Every aspect takes some sentences, whatever the text. So a row is shown only if the words that name it, its cue
-    words or else its most typical ones, occur in enough of its sentences.
+    Every aspect takes some sentences, whatever the text. So a named row must show its cue words. A learned row must be
+    described by its typical words: having one of them must tell its sentences from the others (Youden's J).
 
     Returns:
         The rows to show, as yet without cells, by their index into `aspects.members`; and notices.
@@ -33,11 +35,14 @@ def describe_rows(index: TermIndex, aspects: SentenceAspects) -> tuple[dict[int,
         sentences, name = np.flatnonzero(aspects.sentence_rows == row), aspects.rows[members[0]]
         typical = _typical_words(index, sentences)
         words = [spelling.written for spelling in index.spellings(typical)]
-        if name and aspects.cues[:, members].any():
-            is_meaningful = aspects.cues[sentences][:, members].any(1).sum() >= CUED_SHARE * len(sentences)
+        if name:
+            is_cued = aspects.cues[:, members].any(1)
+            is_meaningful = not is_cued.any() or is_cued[sentences].sum() >= CUED_SHARE * len(sentences)
         else:
-            named = scope.counts[sentences][:, typical[:NAMING_WORDS]].sum(1) > 0
-            is_meaningful = bool(name) or named.sum() > NAMED_SHARE * len(sentences)
+            is_scrap = len(sentences) < LEARNED_SHARE * len(aspects.sentence_rows) / len(aspects.members)
+            holds = scope.counts[:, typical].sum(1) > 0
+            inside, outside = holds[sentences], np.delete(holds, sentences)
+            is_meaningful = not is_scrap and inside.mean() - outside.sum() / max(len(outside), 1) > MEANINGFUL
         size = np.count_nonzero(aspects.sentence_rows[scope.sentences] == row)
         if is_meaningful and size >= LEAST_SENTENCES * len(scope.corpus.groups):
             shown[row] = Aspect(name or ", ".join(words[:NAMING_WORDS]), words, [])
@@ -48,8 +53,8 @@ def describe_rows(index: TermIndex, aspects: SentenceAspects) -> tuple[dict[int,
         notices.append(f"The table leaves out rows of which these documents say too little: {'; '.join(named_rows)}.")
     if learned := dropped.count(""):
         notices.append(
-            f"The table leaves out {learned} of its {len(aspects.members)} learned rows: their sentences share too few "
-            "words to have a subject. --aspects can name rows by cue words."
+            f"The table leaves out {learned} of its {len(aspects.members)} learned rows, whose sentences have too "
+            "little in common. --aspects can name rows by cue words."
         )
     if not any(aspects.rows):
         shown = dict(sorted(shown.items(), key=lambda item: -np.count_nonzero(aspects.sentence_rows == item[0])))
@@ -57,7 +62,12 @@ def describe_rows(index: TermIndex, aspects: SentenceAspects) -> tuple[dict[int,
 
 
 def fill_rows(
-    rows: dict[int, Aspect], aspects: SentenceAspects, scorer: TermScorer, eligible: list[np.ndarray], claims: Claims
+    rows: dict[int, Aspect],
+    aspects: SentenceAspects,
+    scorer: TermScorer,
+    eligible: list[np.ndarray],
+    claims: Claims,
+    names: Container[str] | None,
 ) -> tuple[list[Aspect], list[np.ndarray]]:
     """Give the rows their cells.
 
@@ -70,6 +80,7 @@ def fill_rows(
         scorer: Counts all the sentences that are compared.
         eligible: For each group, the terms that may be listed.
         claims: Chooses the quotes.
+        names: If given, only terms that are written as one of these, in lower case, are listed.
 
     Returns:
         The rows, and the terms of each cell.
@@ -80,10 +91,13 @@ def fill_rows(
     by_group = [_ranked_by_row(by_row, group, terms) for group, terms in enumerate(eligible if rows else [])]
     for (row, aspect), sentences, ranked in zip(rows.items(), members, zip(*by_group, strict=True), strict=True):
         shares, documents = scope.shares(sentences)
+        if names is not None:
+            index.spellings(np.concatenate(ranked))
+            ranked = tuple(own[np.array([index.name(term) in names for term in own], bool)] for own in ranked)
         cells = []
         for group, terms in enumerate(first_terms(scorer, list(ranked), CELL_WORDS, CELL_PHRASES)):
             words = [replace(word, word=word.shown, written=None) for word in scorer.words(group, terms)]
-            marked = {index.tokens[term]: word.word for term, word in zip(terms, words, strict=True)}
+            marked = {form: word.word for term, word in zip(terms, words, strict=True) for form in index.forms[term]}
             picks = claims.quotes(group, row, list(map(index.sentences_with, terms)))
             quotes = [replace(quote(scope.corpus, *pick, marked), aspect=aspect.name) for pick in picks]
             cells.append(Cell(scope.corpus.groups[group], shares[group], documents[group], words, quotes))
@@ -101,7 +115,7 @@ def _ranked_by_row(by_row: list[TermScorer], group: int, terms: np.ndarray) -> l
 
 def _typical_words(index: TermIndex, sentences: np.ndarray) -> np.ndarray:
     """Return the words that most set some sentences apart from all text, by document frequency x log rate ratio."""
-    counts = index.counts_in(sentences)[:, ~index.is_phrase]
+    counts = index.counts_in(sentences)[:, index.is_word]
     own, overall = counts.sum(0) + 0.5, index.corpus.counts.sum(0) + 0.5
     scores = (counts > 0).sum(0) * np.log(own / own.sum() * overall.sum() / overall)
     best = np.argsort(-scores, kind="stable")[: SPARE * ROW_WORDS]

@@ -20,14 +20,15 @@ class Forms(Mapping[str, dict[str, list[int]]]):
     """For each word, its forms, the commonest first, with the uses seen in each group. Read when first asked for."""
 
     def __init__(self, corpus: Corpus, words: Mapping[Phrase, str]) -> None:
-        self._corpus = corpus
-        self._phrases = {word: phrase for phrase, word in words.items()}
+        self._corpus, self.phrases = corpus, words
+        self._words = {word: place for place, word in enumerate(dict.fromkeys(words.values()))}
+        self.owners = np.array([self._words[word] for word in words.values()], int)  # each phrase's word
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._phrases)
+        return iter(self._words)
 
     def __len__(self) -> int:
-        return len(self._phrases)
+        return len(self._words)
 
     def __getitem__(self, word: str) -> dict[str, list[int]]:
         corpus, (rows, forms) = self._corpus, self._uses[word]
@@ -38,7 +39,7 @@ class Forms(Mapping[str, dict[str, list[int]]]):
         }
 
     def as_shown(self, word: str) -> np.ndarray:
-        """Sentences that are seen to hold the word in this very form."""
+        """Return sentences that are seen to hold the word in this very form."""
         rows, forms = self._uses[word]
         return rows[forms == word]
 
@@ -55,11 +56,11 @@ class Forms(Mapping[str, dict[str, list[int]]]):
         sample = np.linspace(0, size - 1, min(size, MOST_SENTENCES)).round().astype(int)
         rows, terms, forms = list[int](), list[int](), list[str]()
         for first in range(0, len(sample), _CHUNK):
-            text, places = locate(corpus, sample[first : first + _CHUNK], list(self._phrases.values()))
+            text, places = locate(corpus, sample[first : first + _CHUNK], list(self.phrases))
             for row, which, start, end, _ in places:
                 rows.append(row)
-                terms.append(which)
-                forms.append(form(which, text[start:end]))
+                terms.append(self.owners[which])
+                forms.append(form(terms[-1], text[start:end]))
         all_rows, all_forms = np.array(rows, int), np.array(forms, object)
         own = split_by_group(np.array(terms, int), len(words))
         return {word: (all_rows[at], all_forms[at]) for word, at in zip(words, own, strict=False)}

@@ -1,34 +1,65 @@
 """The terms of a comparison, words and phrases alike: where they occur and how they are written."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from ...corpus.concepts.abbreviations import abbreviations
 from ..scope import Scope
 from ..statistics import summing
 from ..tokens import Phrase, occurrences
 from .spelling import Spelling, spell
 
 
+def index_terms(scope: Scope, phrases: Sequence[Phrase]) -> "TermIndex":
+    """Index the words, these phrases, and the abbreviations that the documents define.
+
+    Tokens have no case, so an abbreviation that is also a common word, as "MAP" is, stays apart from its long form.
+    """
+    corpus, pairs = scope.corpus, {}
+    for short, long in sorted(abbreviations(corpus).items()) if len(corpus.sentences) else ():
+        forms = tuple(corpus.token_spans(short)[0].tolist()), tuple(corpus.token_spans(long)[0].tolist())
+        is_name = len(forms[0]) > 1 or short.lower() in corpus.analyzer.names
+        if is_name and all(form and 0 <= min(form) < len(corpus.vocabulary) for form in forms):
+            pairs[forms[1]] = forms[0]
+    return TermIndex(scope, phrases, {short: long for long, short in pairs.items() if short not in pairs})
+
+
 class TermIndex:
-    """Numbers the vocabulary's words and some phrases as *terms*. A word keeps its index in the vocabulary.
+    """Numbers the *terms*: the vocabulary's words, which keep their indices, then phrases, then abbreviations.
+
+    Args:
+        scope: The corpus, and the design under which its groups are compared.
+        phrases: Each phrase's tokens.
+        long_forms: The tokens of each abbreviation's long form, by its own. The two count as one term.
 
     Attributes:
-        tokens: Each term's tokens.
-        is_phrase: For each term, whether it has several.
+        forms: Each term's forms, as tokens. An abbreviation has its long form and then its short one.
+        is_word: For each term, whether it is a word of the vocabulary.
+        is_phrase: Whether it is one of the phrases.
+        is_listed: Whether it may be listed. A form of an abbreviation may not, beside the term for both.
     """
 
-    def __init__(self, scope: Scope, phrases: Sequence[Phrase] = ()) -> None:
-        self.scope, self.corpus, self._phrases = scope, scope.corpus, list(phrases)
-        self.tokens: list[Phrase] = [*zip(range(len(self.corpus.vocabulary))), *phrases]
-        self.is_phrase = np.arange(len(self.tokens)) >= len(self.corpus.vocabulary)
+    def __init__(self, scope: Scope, phrases: Sequence[Phrase] = (), long_forms: Mapping[Phrase, Phrase] | None = None):
+        self.scope, self.corpus, long_forms = scope, scope.corpus, long_forms or {}
+        size, merged = len(self.corpus.vocabulary), {*long_forms, *long_forms.values()}
+        single = [*zip(range(size)), *(phrase for phrase in phrases if phrase not in merged)]
+        self.forms: list[tuple[Phrase, ...]] = [*zip(single), *zip(long_forms.values(), long_forms, strict=True)]
+        self.is_word = np.arange(len(self)) < size
+        self.is_phrase = ~self.is_word & (np.arange(len(self)) < len(single))
+        self.is_listed = np.array([len(own) > 1 or own[0] not in merged for own in self.forms])
         self._spellings: dict[int, Spelling] = {}
 
     def __len__(self) -> int:
-        return len(self.tokens)
+        return len(self.forms)
+
+    @cached_property
+    def tokens(self) -> list[Phrase]:
+        """Each term's tokens, those of all its forms together."""
+        return [sum(own, ()) for own in self.forms]
 
     @cached_property
     def words(self) -> sparse.csr_array:
@@ -39,16 +70,22 @@ class TermIndex:
 
     @cached_property
     def by_sentence(self) -> sparse.csr_array:
-        """Sentences x terms: the counts, over the whole corpus."""
-        size = len(self.corpus.sentences)
-        cells = tuple(ids.astype(np.int32) for ids in occurrences(self.corpus, np.arange(size), self._phrases))
-        phrases = sparse.csr_array((np.ones(len(cells[0]), np.int32), cells), (size, len(self._phrases)))
-        return sparse.hstack([self.scope.counts, phrases], format="csr")
+        """Sentences x terms: the counts, over the whole corpus. A definition, with both forms, counts once."""
+        size, longer = len(self.corpus.sentences), self.forms[len(self.corpus.vocabulary) :]
+        forms = [own[0] for own in longer] + [own[1] for own in longer if len(own) > 1]
+        sentences, which = (ids.astype(np.int32) for ids in occurrences(self.corpus, np.arange(size), forms))
+        is_short = which >= len(longer)
+        which[is_short] -= len(forms) - len(longer)
+        long, short = (
+            sparse.csr_array((np.ones(own.sum(), np.int32), (sentences[own], which[own])), (size, len(longer)))
+            for own in (~is_short, is_short)
+        )
+        return sparse.hstack([self.scope.counts, long.maximum(short)], format="csr")
 
     @cached_property
     def by_document(self) -> sparse.csr_array:
         """Documents x terms: the counts in all sentences."""
-        return self.counts_in(np.arange(len(self.corpus.sentences))) if self._phrases else self.corpus.counts
+        return self.corpus.counts if self.is_word.all() else self.counts_in(np.arange(len(self.corpus.sentences)))
 
     def counts_in(self, sentences: np.ndarray) -> sparse.csr_array:
         """Return documents x terms: the counts in these sentences."""
@@ -65,30 +102,36 @@ class TermIndex:
         return self.by_sentence.tocsc()
 
     def made_of(self, terms: np.ndarray, words: np.ndarray) -> np.ndarray:
-        """Mark those of the terms that have no counted word but these."""
-        own = self.words[terms]
-        return own[:, np.unique(words)].sum(1) == own.sum(1)
+        """Mark those of the terms that have a form with no counted word but these."""
+        size, known = len(self.corpus.vocabulary), set(words.tolist())
+        forms = (self.forms[term] for term in terms)
+        return np.array([any(all(t in known or t >= size for t in form) for form in own) for own in forms], bool)
+
+    def find(self, text: str) -> int | None:
+        """Return the term that has this text as one of its forms, if there is one."""
+        tokens = tuple(self.corpus.token_spans(text)[0].tolist())
+        return next((term for term in reversed(range(len(self))) if tokens in self.forms[term]), None)
 
     def spellings(self, terms: Iterable[int]) -> list[Spelling]:
         """Return how the terms are written. Ask for many at once: sentences are read, and the answers kept."""
         terms = list(map(int, terms))
         if new := sorted(set(terms) - self._spellings.keys()):
-            found = spell(self.corpus, [self.tokens[term] for term in new], list(map(self.sentences_with, new)))
+            found = spell(self.corpus, [self.forms[term] for term in new], list(map(self.sentences_with, new)))
             self._spellings |= zip(new, found, strict=True)
         return [self._spellings[term] for term in terms]
 
     def name(self, term: int) -> str:
-        """Return a term in lower case, and a single word as the vocabulary has it."""
-        return self.spellings([term])[0].written.lower() if self.is_phrase[term] else self.corpus.vocabulary[term]
+        """Return a term's commonest form in lower case, and a single word as the vocabulary has it."""
+        return self.corpus.vocabulary[term] if self.is_word[term] else self.spellings([term])[0].plain
 
     def names(self, terms: Iterable[int]) -> dict[Phrase, str]:
-        """Return the terms' names by their tokens, which is how `quote` takes the terms to mark."""
-        return {self.tokens[term]: self.name(term) for term in terms}
+        """Return the terms' names by the tokens of their forms, which is how `quote` takes the terms to mark."""
+        return {form: self.name(term) for term in terms for form in self.forms[term]}
 
     def whole(self, terms: np.ndarray) -> np.ndarray:
-        """Drop fragments, cited authors, and the plural of an earlier term that the stemmer has kept apart."""
+        """Drop fragments, cited authors, forms of an abbreviation, and the plural of an earlier term."""
         kept: dict[str, int] = {}
         for term, spelling in zip(terms.tolist(), self.spellings(terms), strict=True):
-            if spelling.is_whole:
+            if spelling.is_whole and self.is_listed[term]:
                 kept.setdefault(re.sub(r"s\b|\W", "", spelling.written.lower()), term)
         return np.array(list(kept.values()), np.int64)

@@ -51,7 +51,9 @@ def rank_on_subject(scorer: TermScorer, whole: TermScorer) -> list[Ranking]:
         usual = whole.ranked(group)
         usual = usual[~index.is_phrase[usual]][:USUAL_WORDS]
         usual = np.setdiff1d(usual, scorer.enriched(group, usual, 2 * ENRICHMENT))
-        rankings.append(Ranking(terms[index.words[terms][:, usual].sum(1) == 0], False))
+        known = [set(form) for term in usual for form in index.forms[term]]
+        is_new = [not any(form <= set(index.tokens[term]) for form in known) for term in terms]
+        rankings.append(Ranking(terms[np.array(is_new, bool)], False))
     return rankings
 
 
@@ -59,9 +61,9 @@ def first_terms(scorer: TermScorer, ranked: list[np.ndarray], words: int, phrase
     """Return the head of each group's ranking, without fragments and without terms that say the same.
 
     Phrases have places of their own. One that replaces a word, as "air conditioning" does "conditioning", takes the
-    word's place. A name such as "MPQA" is not replaced.
+    word's place. A name gives way to no further word: "CoNLL-2003" replaces "CoNLL", but "MPQA corpus" not "MPQA".
     """
-    index, lists = scorer.index, []
+    index, size, lists = scorer.index, len(scorer.index.corpus.vocabulary), []
     heads = [
         terms[np.where(is_phrase, is_phrase.cumsum() <= SPARE * phrases, (~is_phrase).cumsum() <= SPARE * words)]
         for terms, is_phrase in ((terms, index.is_phrase[terms]) for terms in ranked)
@@ -73,7 +75,9 @@ def first_terms(scorer: TermScorer, ranked: list[np.ndarray], words: int, phrase
         room, kept = [words, phrases], list[int]()
         for term, spelling in zip(uses, index.spellings(terms), strict=True):
             kind = int(index.is_phrase[term])
-            longer = (other for other in uses if parts[other] > parts[term] and (kind or not spelling.is_name))
+            longer = [other for other in uses if parts[other] > parts[term]]
+            if spelling.is_name and not kind:
+                longer = [other for other in longer if min(parts[other] - parts[term]) >= size]
             term = next((other for other in longer if uses[other] >= WITHIN_PHRASE * uses[term]), term)
             if room[kind] and all(term != other and len(parts[term] & parts[other]) < 2 for other in kept):
                 kept.append(term)
@@ -94,13 +98,13 @@ def shared_words(scorer: TermScorer, excluded: np.ndarray) -> tuple[np.ndarray, 
     rates, index = scorer.statistics.observed, scorer.index
     groups = np.flatnonzero(rates.totals)
     present = np.bincount(np.concatenate([rates.used(g) for g in range(len(rates.totals))]), minlength=len(index))
-    words = np.setdiff1d(np.flatnonzero((present >= max(QUORUM * len(groups), 2)) & ~index.is_phrase), excluded)
+    words = np.setdiff1d(np.flatnonzero((present >= max(QUORUM * len(groups), 2)) & index.is_word), excluded)
     if not len(words):
         return words, np.zeros(0), np.zeros(0)
     tallies = [rates.tally(group, words) for group in groups]
     seen = np.stack([tally.counts for tally in tallies]) / rates.totals[groups, None]
     use = seen * np.stack([tally.documents for tally in tallies]) / rates.sizes[groups, None]
     least = np.quantile(use, 1 - QUORUM, axis=0, method="lower")
-    scores = least * np.sqrt(least / use.mean(0)) * rates.dispersion[words]
+    scores = least * np.sqrt(least / use.mean(0)) * rates.dispersion[words] ** 1.5
     order = np.argsort(-scores, kind="stable")
     return words[order], scores[order], seen.min(0)[order]

@@ -34,7 +34,7 @@ class TermScorer:
     def __init__(self, index: TermIndex, sentences: np.ndarray | None = None, fitted: Distributions | None = None):
         self.index, self.scope, self.sentences, self.fitted = index, index.scope, sentences, fitted
         self.counts = index.by_document if sentences is None else index.counts_in(sentences)
-        self.sizes = self.counts @ (~index.is_phrase).astype(np.float64)
+        self.sizes = self.counts @ index.is_word.astype(np.float64)
         self.statistics = self._statistics(self.counts)
 
     def scores(self, group: int) -> np.ndarray:
@@ -45,7 +45,7 @@ class TermScorer:
         index, terms = self.index, self.statistics.observed.used(group)
         counted = self.statistics.ratio(group, terms)
         rate, log_ratio = counted.rate.copy(), counted.score.copy()
-        is_word = ~index.is_phrase[terms]
+        is_word = index.is_word[terms]
         if (fitted := self._fitted_rates(group, terms[is_word])) is not None:
             rate[is_word] = fitted[0]
             log_ratio[is_word] = np.minimum(log_ratio[is_word], np.log(fitted[0] / fitted[1]))
@@ -59,6 +59,7 @@ class TermScorer:
     def ranked(self, group: int) -> np.ndarray:
         """Return the terms with a positive score, the highest first, but none that the story explains away."""
         scores = self.scores(group)
+        scores *= self.index.is_listed
         terms = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
         if self.fitted is None or self.fitted.side_effects is None:
             return terms

@@ -23,8 +23,11 @@ _PARTS_OF_A_PAGE = re.compile(r"(?:fig(?:ure)?|tab(?:le)?|sec(?:tion)?|eqn?|equa
 
 
 class Spelling(NamedTuple):
-    written: str  # in its own case
+    """How a term is written."""
+
+    written: str  # in its own case; an abbreviation as "long form (LF)" if its long form is much used
     is_whole: bool  # not mostly part of a hyphenated word, a cited author, a scrap, or a pointer into the page
+    plain: str  # its commonest form, in lower case
 
     @property
     def is_name(self) -> bool:
@@ -37,29 +40,41 @@ class _Use(NamedTuple):
     after: str
 
 
-def spell(corpus: Corpus, phrases: Sequence[Phrase], sentences: Sequence[np.ndarray]) -> list[Spelling]:
-    """`sentences` has for each of the distinct phrases the sentences that hold it, ascending."""
+def spell(corpus: Corpus, terms: Sequence[Sequence[Phrase]], sentences: Sequence[np.ndarray]) -> list[Spelling]:
+    """Read a few sentences with each term, and return how it is written.
+
+    Args:
+        corpus: The documents.
+        terms: Each term's forms: one, or an abbreviation's long and short one.
+        sentences: For each term, the sentences that hold it, ascending.
+    """
     examples = [own[np.unique(np.linspace(0, len(own) - 1, min(len(own), EXAMPLES)).astype(int))] for own in sentences]
-    uses: list[list[_Use]] = [[] for _ in phrases]
-    for which, use in _uses(corpus, phrases, examples):
-        uses[which].append(use)
+    wanted = {
+        (row, form) for forms, rows in zip(terms, examples, strict=True) for row in rows.tolist() for form in forms
+    }
+    uses: dict[Phrase, list[_Use]] = {form: [] for forms in terms for form in forms}
+    if wanted:
+        forms = list(uses)
+        text, places = locate(corpus, np.unique(np.concatenate(examples)), forms)
+        for row, which, start, end, edge in places:
+            if (row, forms[which]) in wanted:
+                wanted.remove((row, forms[which]))
+                before = text[max(edge, start - 20) : start]
+                uses[forms[which]].append(_Use(before, tidy(text[start:end]), text[end : end + 30]))
     names = corpus.vocabulary + corpus.other_words
-    return [_judge(own, " ".join(names[token] for token in phrase)) for phrase, own in zip(phrases, uses, strict=True)]
+    judged = {form: _judge(own, " ".join(names[token] for token in form)) for form, own in uses.items()}
+    return [_joined([(len(uses[form]), judged[form]) for form in forms]) for forms in terms]
 
 
-def _uses(corpus: Corpus, phrases: Sequence[Phrase], examples: list[np.ndarray]) -> Iterator[tuple[int, _Use]]:
-    wanted = {(row, which) for which, rows in enumerate(examples) for row in rows.tolist()}
-    if not wanted:
-        return
-    whole, places = locate(corpus, np.unique(np.concatenate(examples)), phrases)
-    for row, which, start, end, edge in places:
-        if (row, which) in wanted:
-            wanted.remove((row, which))
-            yield which, _Use(whole[max(edge, start - 20) : start], tidy(whole[start:end]), whole[end : end + 30])
+def _joined(forms: list[tuple[int, Spelling]]) -> Spelling:
+    """Name a term from its forms' spellings, each with the number of its uses that were read."""
+    seen = [spelling for count, spelling in forms if count > 1]
+    commonest = max(forms, key=lambda form: form[0])[1]
+    return Spelling(f"{seen[0].written} ({seen[1].written})", True, commonest.plain) if len(seen) > 1 else commonest
 
 
 def locate(corpus: Corpus, rows: np.ndarray, phrases: Sequence[Phrase]) -> tuple[str, Iterator[tuple[int, ...]]]:
-    """These sentences as one text, and each use: its sentence, phrase, start and end, and its sentence's start."""
+    """Return these sentences as one text, and each use's sentence, phrase, start, end and sentence's start."""
     stream, sentences, text_of = gather(corpus, rows), corpus.sentences, lru_cache(1)(corpus.documents.text)
     spans = zip(
         *(column[rows].tolist() for column in (sentences.document, sentences.start, sentences.end)), strict=True
@@ -82,7 +97,7 @@ def locate(corpus: Corpus, rows: np.ndarray, phrases: Sequence[Phrase]) -> tuple
 
 def _judge(uses: list[_Use], plain: str) -> Spelling:
     if not uses:
-        return Spelling(plain, True)
+        return Spelling(plain, True, plain)
     forms = [re.sub(r"['’]s$|(?<=[-‐–]) ", "", use.written) for use in uses]
     inside = [form for form, use in zip(forms, uses, strict=True) if use.before]  # a sentence's start has a capital
     capitals = [form for form in inside if form != form.lower()]
@@ -107,7 +122,7 @@ def _judge(uses: list[_Use], plain: str) -> Spelling:
         len(parts) == 2 and len(parts[0]) == 1 and parts[0].islower() and " " in written,  # "k words"
         _PARTS_OF_A_PAGE.fullmatch(written.lower()) and written not in ("table", "tables", "section", "sections"),
     )
-    return Spelling(written, not any(flaws))
+    return Spelling(written, not any(flaws), written.lower())
 
 
 def _is_part_of_a_name(uses: list[_Use]) -> bool:

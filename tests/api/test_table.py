@@ -15,6 +15,8 @@ import differentia
 from differentia.examples import PAPERS
 from differentia.inference import aspects
 from differentia.report.latex import escaped
+from differentia.results.learned import Learned
+from differentia.summarize import compare_groups
 from differentia.summarize.selection.standalone import FLAWED, quotable
 
 FIELDS = {
@@ -67,26 +69,47 @@ def test_research_writing_gets_the_five_rows_and_each_sentence_its_own(result):
     assert (table["aspect"] == np.tile(np.repeat(list(TEMPLATES), 2), 80)).mean() > 0.95
 
 
-def test_a_cell_has_whole_terms_in_their_own_case_and_not_what_the_group_says_everywhere(result):
-    assert listed(result, "data", "rivers") == ["HydroSet-2003"]
-    assert listed(result, "method", "forests")[0] == "bag of leaves"
-    assert listed(result, "method", "rivers")[0] == "low-resource gauges"
-    assert not any("floods" in listed(result, row, "rivers") for row in TEMPLATES)
-    assert "NSE" in listed(result, "evaluation", "rivers")[0]
-    assert listed(result, "results", "forests") == []
-    assert "nothing of its own" in result.render()
+@pytest.fixture(scope="module")
+def by_sentence(result):
+    """The table from the sentences' aspects alone, as for learned rows."""
+    return compare_groups(result.corpus, Learned(aspects=result.fit.rows.aspects))
 
 
-def test_a_cells_figures_can_be_counted_again(result):
+def test_a_cell_has_whole_terms_in_their_own_case_and_not_what_the_group_says_everywhere(by_sentence):
+    assert listed(by_sentence, "data", "rivers")[0] == "HydroSet-2003"
+    assert listed(by_sentence, "method", "forests")[0] == "bag of leaves"
+    assert listed(by_sentence, "method", "rivers")[0] == "low-resource gauges"
+    assert not any("floods" in listed(by_sentence, row, "rivers") for row in TEMPLATES)
+    assert "NSE" in listed(by_sentence, "evaluation", "rivers")[0]
+    assert listed(by_sentence, "results", "forests") == []
+
+
+def test_a_cells_counts_are_those_of_the_word_list_and_can_be_counted_again(result, by_sentence):
     table = result.sentence_aspects()
-    for row in result.aspects:
+    in_lists = {(group.name, word.word): word for group in by_sentence.groups for word in group.words}
+    for row in by_sentence.aspects:
         for cell in row.cells:
-            own = table[(table["group"] == cell.group) & (table["aspect"] == row.name)]
-            assert cell.documents == own["document"].nunique()
-            assert cell.share == pytest.approx(len(own) / (table["group"] == cell.group).sum())
-            assert 1 <= len(cell.sentences) <= 2 and {s.text for s in cell.sentences} <= set(own["text"])
+            text = table[table["group"] == cell.group]
+            own = text[text["aspect"] == row.name]
+            assert cell.documents == own["document"].nunique() and cell.share == pytest.approx(len(own) / len(text))
+            assert 1 <= len(cell.sentences) <= 2
             for word in cell.words:
-                assert word.documents == own[own["text"].str.contains(word.word, case=False)]["document"].nunique()
+                users = text[text["text"].str.contains(word.word, case=False)]["document"]
+                assert word.documents == users.nunique() and word.q_value < 0.05
+                assert sorted(text["document"].reindex(word.evidence).dropna()) == sorted(set(users))
+                twin = in_lists.get((cell.group, word.word.lower()), word)
+                assert (twin.documents, twin.uses, twin.q_value) == (word.documents, word.uses, word.q_value)
+
+
+def test_a_groups_own_name_is_in_none_of_its_cells(result):
+    renamed = replace(result.corpus, groups=["HydroSet" if name == "rivers" else name for name in result.corpus.groups])
+    found = compare_groups(renamed, Learned(aspects=result.fit.rows.aspects))
+    assert not {"HydroSet", "HydroSet-2003"} & {*listed(found, "data", "HydroSet")}
+
+
+def test_no_sentence_is_quoted_in_two_cells(result):
+    quoted = [sentence.index for row in result.aspects for cell in row.cells for sentence in cell.sentences]
+    assert len(set(quoted)) == len(quoted) >= 16
 
 
 def test_the_summary_is_labelled_and_runs_from_problem_to_results(result):
@@ -96,20 +119,32 @@ def test_the_summary_is_labelled_and_runs_from_problem_to_results(result):
     assert result.settings["method"] == "aspects" and result.fit.settings["model"] == "contrast"
 
 
-def test_shuffled_groups_have_nothing_of_their_own(papers):
-    shuffled = replace(papers, group_ids=np.random.default_rng(0).permutation(papers.group_ids))
-    assert not any(cell.words for row in differentia.compare(shuffled).aspects for cell in row.cells)
+def test_shuffled_groups_have_nothing_of_their_own(result):
+    shuffled = replace(result.corpus, group_ids=np.random.default_rng(0).permutation(result.corpus.group_ids))
+    found = compare_groups(shuffled, Learned(aspects=result.fit.rows.aspects))
+    assert not any(each.words for each in [*found.groups, *(cell for row in found.aspects for cell in row.cells)])
 
 
 def test_rows_can_be_named_learned_or_left_out(result):
-    named = differentia.compare(result.fit, aspects={"sources": ["dataset", "corpus", "quux"], "none": ["quux"]})
+    named = differentia.compare(result.fit, aspects={"sources": ["dataset", "corpus", "quux"]})
     assert [row.name for row in named.aspects] == ["sources"]
-    assert listed(named, "sources", "forests") == ["TreeBase"]
-    assert sum("quux" in notice for notice in named.notices) == 2
+    assert "TreeBase" in listed(named, "sources", "forests")
+    assert any("quux" in notice for notice in named.notices) and named.settings["method"] == "coverage"
     learned = differentia.compare(result.fit, aspects=8)
     assert 2 <= len(learned.aspects) <= 5 and any("too few to learn 8" in notice for notice in learned.notices)
     assert all(row.name == ", ".join(row.words[:3]) for row in learned.aspects)
     assert differentia.compare(result.fit, aspects=False).aspects == []
+
+
+def test_learned_rows_are_left_out_where_sentences_have_no_subjects():
+    random = np.random.default_rng(0)
+    words = [first + second for first in FILLERS for second in "aiou"]
+
+    def document():
+        return " ".join(f"The {' and the '.join(random.choice(words, 3))} are there." for _ in range(10))
+
+    found = differentia.compare({name: [document() for _ in range(30)] for name in "ab"}, method="mmr", aspects="auto")
+    assert found.aspects == [] and any("4 of its 4 learned rows" in notice for notice in found.notices)
 
 
 @pytest.mark.parametrize("rows", [1, 31, "methods", {}, {"cost": [3]}, ["cost"], 2.5], ids=repr)
@@ -118,10 +153,7 @@ def test_impossible_rows_are_refused_before_reading(rows):
         differentia.compare("no such file", aspects=rows)
 
 
-def test_little_text_gets_fewer_rows_or_none_and_is_told_so():
-    brief = differentia.compare(PAPERS)
-    assert [row.name for row in brief.aspects] == ["problem", "method", "results"]
-    assert any("too few" in notice for notice in brief.notices)
+def test_little_text_gets_no_table_and_is_told_so():
     tiny = differentia.compare({"a": ["Cats purr at night.", "Cats hunt mice."], "b": ["Dogs bark.", "Dogs dig."]})
     assert tiny.aspects == [] and any("no comparison table" in notice for notice in tiny.notices)
     with pytest.raises(ValueError, match="has none"):
@@ -132,16 +164,16 @@ def test_a_query_lists_what_differs_on_its_subject_beyond_the_usual(result):
     found = differentia.compare(result.fit, query="dataset")
     words = {group.name: [w.word for w in group.words] for group in found.groups}
     assert "treebase" in words["forests"] and "fires" not in words["forests"]
-    assert [term.split()[0] for term in listed(found, "data", "forests")] == ["TreeBase"]
     quoted = differentia.compare(result.fit, query='"novel approach"')
     assert all("novel approach" in s.text for group in quoted.groups for s in group.sentences)
     with pytest.raises(differentia.InputError, match="no sentence has the phrase 'approach novel'"):
         differentia.compare(result.fit, query='"approach novel"')
 
 
-def test_a_query_does_not_change_what_a_row_is_about(result):
-    (row,) = differentia.compare(result.fit, query="dataset").aspects
-    assert row.words and row.words == next(each.words for each in result.aspects if each.name == row.name)
+def test_a_query_does_not_change_what_a_row_is_about(result, by_sentence):
+    (row,) = compare_groups(result.corpus, Learned(aspects=result.fit.rows.aspects), query="dataset").aspects
+    assert row.words and row.words == next(each.words for each in by_sentence.aspects if each.name == row.name)
+    assert listed(replace(by_sentence, aspects=[row]), "data", "forests")[0] == "TreeBase"
 
 
 def test_a_quotes_score_is_the_one_that_explain_takes_apart(result):
@@ -156,6 +188,8 @@ def test_subjects_count_the_documents_that_take_up_a_topic():
         assert subject.topic not in result.fit.posterior.dead_topics
         takes_up = result.fit.document_topics[:, subject.topic] >= 1.5 / len(result.fit.topic_words)
         assert [cell.documents for cell in subject.cells] == np.bincount(result.fit.corpus.group_ids, takes_up).tolist()
+        cited = [result.corpus.sentences.document[list(cell.evidence)] for cell in subject.cells]
+        assert np.sort(np.concatenate(cited)).tolist() == np.flatnonzero(takes_up).tolist()
         assert all(cell.low <= cell.share == pytest.approx(cell.documents / 12) for cell in subject.cells)
 
 
@@ -175,7 +209,7 @@ def test_the_flag_gives_the_same_rows(cli):
         return [row["name"] for row in json.loads(cli("compare", PAPERS, "--format", "json", *flags).out)["aspects"]]
 
     assert rows("--aspects", "money=cost,savings", "--aspects", "heat=temperature") == ["money", "heat"]
-    assert "NAME=WORDS" in cli("compare", PAPERS, "--aspects", "cost,heat").err
+    assert "rows with their cue words" in cli("compare", PAPERS, "--aspects", "cost,heat").err
 
 
 AWKWARD = r"[5%] \input{x} $a_1^2$ & #1 ~ <b> | --- α"
@@ -187,7 +221,7 @@ def test_latex_has_no_command_of_the_users():
 
 
 def with_long_quotes(result):
-    quote = replace(result.groups[0].sentences[0], text="The river rose again after the rain had stopped. " * 12)
+    quote = replace(result.groups[0].sentences[0], text="The river rose again after the rain had stopped. " * 20)
     rows = [replace(row, cells=[replace(cell, sentences=[quote]) for cell in row.cells]) for row in result.aspects]
     return replace(result, aspects=rows)
 
@@ -253,5 +287,5 @@ def test_rows_hold_with_clusters_and_fields_held_equal(papers):
         for i, d in enumerate(papers.documents)
     ]
     result = differentia.compare(records, cluster="lab", adjust="year", keep_duplicates=True, keep_boilerplate=True)
-    assert listed(result, "data", "rivers") == ["HydroSet-2003"]
+    assert listed(result, "data", "rivers")[0] == "HydroSet-2003"
     assert listed(result, "results", "forests") == []

@@ -4,14 +4,14 @@ from scipy import stats
 
 from differentia.corpus import read
 from differentia.evaluation.cases import Case
-from differentia.evaluation.experiment import Plan, Results, Score
+from differentia.evaluation.experiment import ExperimentPlan, Results, Score
 from differentia.evaluation.methods import Method, choose
 from differentia.evaluation.tables import build_tables
 
 
 def tables_of(results, seeds=(0,)):
     case = Case("c", read({"a": ["The bees visit the lavender."], "b": ["The kiln cools overnight."]}))
-    plan = Plan([], [Method.parse("mmr"), Method.parse("dss")], seeds=seeds)
+    plan = ExperimentPlan([], [Method.parse("mmr"), Method.parse("dss")], seeds=seeds)
     return {table.name: table for table in build_tables([case], plan, results)}
 
 

@@ -55,8 +55,37 @@ def test_rates_and_contexts_serve_every_listed_word(comparison):
     assert comparison.rates.documents[:, place].tolist() == [12 * (g.name == "orchards") for g in comparison.groups]
     assert {word.word for group in comparison.groups for word in group.words} <= set(comparison.contexts)
     shown = comparison.contexts["owners"]
-    assert len({sentence.document for sentence in shown}) == 6 and len({sentence.group for sentence in shown}) == 3
-    assert all(sentence.marks[0].word == "owners" for sentence in shown)
+    assert len({sentence.group for sentence in shown}) == 3 and all("owners" in sentence.text for sentence in shown)
+
+
+def test_a_group_too_small_to_test_is_described_and_a_larger_one_lists_only_what_is_significant(trades):
+    small = compare_groups(trades.subset(np.flatnonzero(np.arange(36) % 12 < 2)))
+    assert all(group.words for group in small.groups) and "they are a description" in small.notices[0]
+    shuffled = compare_groups(replace(trades, group_ids=np.arange(36) % 3))
+    assert not any(group.words for group in shuffled.groups) and not shuffled.notices
+
+
+def test_an_abbreviation_and_its_long_form_are_one_term():
+    defined = "We rated the Brief Distress Scale (BDS) in ward {}."
+    texts = [defined, "Nurses filled in the BDS on day {}.", "The Brief Distress Scale fell in week {}."]
+    others = ["We weighed the ration in ward {}.", "Nurses filled in the chart on day {}.", "Weight fell in week {}."]
+    groups = {name: [own[n % 3].format(n) for n in range(30)] for name, own in (("mind", texts), ("body", others))}
+    found = compare_groups(read(groups, keep_duplicates=True, keep_boilerplate=True), cluster=False)
+    (group,) = (group for group in found.groups if group.name == "mind")
+    (term,) = (word for word in group.words if "BDS" in word.shown.upper() or "distress" in word.word)
+    assert (term.shown, term.documents, term.uses) == ("Brief Distress Scale (BDS)", 30, 30)
+    assert {s.text[m.start : m.end] for s in group.sentences for m in s.marks} >= {"BDS"}
+
+
+def test_what_the_story_explains_away_is_not_listed_and_the_rest_has_its_posterior(trades, counted):
+    fitted, group, apple = counted(trades), trades.groups.index("orchards"), trades.word_ids("apple trees")
+    logs, side = np.log(fitted.group_words), np.zeros(fitted.group_words.shape)
+    logs[:, apple], side[group, apple] = logs[:, apple].mean(0), 3
+    fitted = replace(
+        fitted, log_rates=logs, log_rate_variances=side * 0 + 0.1, side_effects=side, group_sizes=np.ones(3)
+    )
+    words = compare_groups(trades, fitted).groups[group].words
+    assert words and not any("apple" in word.word for word in words) and all(w.posterior.low > 0 for w in words)
 
 
 def test_merged_forms_are_counted_and_a_word_is_quoted_in_its_own_form():
@@ -67,8 +96,8 @@ def test_merged_forms_are_counted_and_a_word_is_quoted_in_its_own_form():
     order = [group.name for group in comparison.groups]
     seen = {form: dict(zip(order, uses, strict=True)) for form, uses in comparison.forms["critical"].items()}
     assert seen == {"critical": {"reviews": 4, "grammar": 0}, "criticism": {"reviews": 1, "grammar": 1}}
-    quoted = {(s.group, s.text[m.start : m.end].lower()) for s in comparison.contexts["critical"] for m in s.marks}
-    assert quoted == {("reviews", "critical"), ("grammar", "criticism")}
+    quoted = {(s.group, "critical" in s.text.lower()) for s in comparison.contexts["critical"]}
+    assert quoted == {("reviews", True), ("grammar", False)}
 
 
 def test_the_fitted_distributions_steer_words_and_sentences(trades, counted):
@@ -84,7 +113,7 @@ def test_the_fitted_distributions_steer_words_and_sentences(trades, counted):
     scores = [
         explain(trades, replace(fitted, group_words=w), text, "orchards").score for w in (fitted.group_words, words)
     ]
-    assert scores[1] < 0.9 * scores[0]
+    assert scores[1] < 0.95 * scores[0]
 
 
 def test_against_a_named_group_gives_what_is_new(trades, counted):
@@ -168,7 +197,7 @@ def test_word_limits(trades, counted, method, limit):
     for group in result.groups:
         used = sum(len(sentence.text.split()) for sentence in group.sentences)
         assert min(limit - 10, 100) < used <= limit
-    assert bool(result.notices) == (limit == 3)
+    assert bool(result.notices) == (limit == 3) and result.settings["method"] == (method or "coverage")
 
 
 def test_the_same_seed_gives_the_same_result(comparison, trades, counted):

@@ -5,9 +5,7 @@ import pytest
 
 from differentia import compare, read
 from differentia.evaluation.rouge import Rouge
-from differentia.summarize.statistics.design import Design
-from differentia.summarize.statistics.figures import TermStatistics
-from differentia.summarize.statistics.permutation_test import separation
+from differentia.summarize.statistics import Design, TermStatistics, separation
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +65,7 @@ def test_shuffled_groups_do_not(papers):
         groups = random.permutation(papers.group_ids)
         alarms += separation(papers.counts, Design(groups, 3), seed).differ
         found = TermStatistics(Design(groups, 3), papers.counts, lengths)
-        q = [found.figures(group, np.arange(len(papers.vocabulary))).q_value for group in range(3)]
+        q = [found.estimates(group, np.arange(len(papers.vocabulary))).q_value for group in range(3)]
         discoveries.append(np.count_nonzero(np.concatenate(q) < 0.05))
     assert alarms <= 3 and np.median(discoveries) == 0
 

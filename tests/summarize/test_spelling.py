@@ -38,7 +38,7 @@ def corpus():
 def test_a_term_is_judged_from_its_sentences(corpus, typed, written, is_whole):
     phrase = tuple(corpus.token_spans(typed)[0].tolist())
     sentences = np.unique(occurrences(corpus, np.arange(len(corpus.sentences)), [phrase])[0])
-    assert spell(corpus, [phrase], [sentences]) == [(written, is_whole)]
+    assert spell(corpus, [[phrase]], [sentences]) == [(written, is_whole, written.lower())]
 
 
 def test_an_acronym_and_its_plural_are_one_word(corpus):

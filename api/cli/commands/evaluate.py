@@ -2,6 +2,8 @@
 
 import argparse
 import logging
+from dataclasses import replace
+from typing import Any
 
 from ..arguments import INFERENCES, MODELS, positive_integer, seed_integer
 from ..output import FORMATS, add_quiet_argument
@@ -57,8 +59,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from ...corpus.storage.local_paths import without_folders
     from ...evaluation.cases import outside_texts, read_cases
-    from ...evaluation.experiment import Plan, run_experiment
+    from ...evaluation.experiment import ExperimentPlan, run_experiment
     from ...evaluation.methods import choose
     from ...evaluation.tables import build_tables
     from ...evaluation.word_scores import coherence_scores
@@ -80,14 +83,21 @@ def run(args: argparse.Namespace) -> None:
         "preset": args.preset or cases[0].corpus.settings.get("preset"),
     }
     training = {"inference": args.inference, "steps": args.steps, "device": args.device}
-    plan = Plan(models, methods, shown_group=args.show, options=FitOptions(**training), **settings)
+    plan = ExperimentPlan(models, methods, shown_group=args.show, options=FitOptions(**training), **settings)
     results = run_experiment(cases, plan)
     if "models" in args.tables and models:
         logging.getLogger("differentia").info("Measuring coherence")
         results.scores.extend(coherence_scores(cases, results.top_words, outside))
     tables = [table for table in build_tables(cases, plan, results) if table.name in args.tables]
     systems = {"models": models, "methods": [method.name for method in methods]}
-    print_tables(tables, results.scores, systems | settings | training, args.format)
+    short = {name: without_folders(name) for names in systems.values() for name in names}  # a story's file may be named
+
+    def shortened(cells: list[Any]) -> list[Any]:
+        return [short.get(cell, cell) for cell in cells]
+
+    tables = [replace(each, columns=shortened(each.columns), rows=list(map(shortened, each.rows))) for each in tables]
+    scores = [score._replace(system=short[score.system]) for score in results.scores]
+    print_tables(tables, scores, without_folders(systems) | settings | training, args.format)
 
 
 def _names(text: str) -> list[str]:

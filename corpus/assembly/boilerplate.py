@@ -1,8 +1,7 @@
 """Find the lines that publishers and databases add to many documents.
 
-A line is boilerplate if it recurs, and if it either speaks of publishing or is no sentence, as a masthead is not.
-Recurrence is judged by four-word shingles, so names and numbers may vary. What authors repeat, such as a finding or the
-description of a data set, stays.
+A line is boilerplate if it recurs and speaks of publishing. Recurrence is judged by four-word shingles, so names and
+numbers may vary. What authors repeat, such as a finding or the description of a data set, stays.
 """
 
 import functools
@@ -19,8 +18,7 @@ from .publishing import speaks_of_publishing
 
 SHINGLE = 4
 GAP = 3  # words that may vary between two shingles of one passage
-LONG = 12  # words, for a passage inside a sentence; a masthead has fewer
-MARGIN = 2  # lines at either end of a document
+LONG = 12  # words, for a passage inside a sentence
 OWN_WORDS = 10  # a document that would be left with fewer is about publishing, and keeps all its text
 SAMPLE_TOKENS = 1_500_000  # a larger corpus's recurring shingles are learned from a sample of each group
 _EDGE, _NUMBER, _FIRST_WORD = range(3)  # codes in a stream: a sentence's start or end, any number, and the words
@@ -31,7 +29,7 @@ class Found(NamedTuple):
 
     spans: np.ndarray  # passages x 2, among the tokens
     sentences: np.ndarray
-    shingles: np.ndarray  # the commonest shingle of each, which tells what is the same text
+    shingles: np.ndarray  # the hash of each one's first shingle, which tells what is the same line
 
 
 class _Stream(NamedTuple):
@@ -49,7 +47,7 @@ class _Passages(NamedTuple):
     start: np.ndarray  # in the stream
     end: np.ndarray
     words: np.ndarray  # how many the shingles cover
-    shingle: np.ndarray  # the commonest
+    shingle: np.ndarray  # the first
 
 
 def min_documents(documents: np.ndarray) -> np.ndarray:
@@ -76,7 +74,7 @@ class BoilerplateFinder:
         self._judge, random = judge, np.random.default_rng(0)
         shares = SAMPLE_TOKENS / np.minimum(group_tokens.sum(), len(group_tokens) * group_tokens).clip(1)
         sample = [part.of_documents(random.random(len(part.groups)) < shares[part.groups]) for part in parts]
-        self._hashes, self._frequencies = self._recurring(sample, len(group_tokens))
+        self._hashes = self._recurring(sample, len(group_tokens))
 
     def find(self, part: Part) -> Found:
         stream = self._stream(part)
@@ -94,8 +92,6 @@ class BoilerplateFinder:
 
         chosen = np.zeros(len(owners), bool)
         chosen[suspects] = self._are_added(stream, passages, suspects, documents)
-        chosen |= (_are_mastheads(part, stream, words) & (covered == words))[owners]
-
         is_whole &= 2 * np.bincount(owners, passages.words * chosen, len(words))[owners] >= words[owners]
         spans = np.where(is_whole, [bounds[owners], bounds[owners + 1]], [starts, ends])
         gone = within(*spans[:, chosen], len(part.tokens))[stream.places] & (stream.words != _EDGE)
@@ -113,8 +109,8 @@ class BoilerplateFinder:
         notices = np.cumsum(~(follows & has_cue & np.roll(has_cue, 1)))
         return speaks | (np.bincount(notices, speaks)[notices] > 1)
 
-    def _recurring(self, sample: list[Part], num_groups: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return the hashes of the shingles that recur, ascending, and their document frequencies."""
+    def _recurring(self, sample: list[Part], num_groups: int) -> np.ndarray:
+        """Return the hashes of the shingles that recur, ascending."""
         sampled = [
             (stream.words, np.diff(stream.sentences.searchsorted(offsets(part.sentences))), part.groups)
             for part, stream in zip(sample, map(self._stream, sample), strict=True)
@@ -133,23 +129,20 @@ class BoilerplateFinder:
         recurs[cells[in_group >= min_documents(sizes)[cells % num_groups]] // num_groups] = True
         firsts = starts[is_first]
         recurs &= words_before[firsts + SHINGLE] - words_before[firsts] >= 2
-        order = np.argsort(hashes[firsts][recurs])
-        return hashes[firsts][recurs][order], frequencies[recurs][order]
+        return np.sort(hashes[firsts][recurs])
 
     def _passages(self, stream: _Stream) -> _Passages:
         hashes = shingle_hashes(stream.words, SHINGLE)
         # Few shingles recur, and a table of the hashes' top bits rules out most of the others without a search.
         starts = np.flatnonzero(np.isin(_top_bits(hashes), _top_bits(self._hashes), kind="table"))
-        which = np.minimum(np.searchsorted(self._hashes, hashes[starts]), len(self._hashes) - 1)
-        starts, which = (each[self._hashes[which] == hashes[starts]] for each in (starts, which))
+        starts = starts[self._hashes.take(self._hashes.searchsorted(hashes[starts]), mode="clip") == hashes[starts]]
         sentences, is_edge = stream.sentences[starts], stream.words == _EDGE
         opens = np.flatnonzero((np.diff(starts, prepend=0) > SHINGLE + GAP) | (np.diff(sentences, prepend=-1) != 0))
         edges, lasts = offsets(is_edge), opens + np.diff(opens, append=len(starts)) - 1
         first, end = starts[opens], starts[lasts] + SHINGLE
         first, end = first + (edges[first + 2] - edges[first]), end - (edges[end] - edges[end - 2])
-        covered, size = offsets(within(starts, starts + SHINGLE, len(is_edge)) & ~is_edge), max(len(self._hashes), 1)
-        commonest = np.maximum.reduceat(self._frequencies[which] * size + which, opens) % size
-        return _Passages(sentences[opens], first, end, covered[end] - covered[first], commonest)
+        covered = offsets(within(starts, starts + SHINGLE, len(is_edge)) & ~is_edge)
+        return _Passages(sentences[opens], first, end, covered[end] - covered[first], hashes[starts[opens]])
 
     def _stream(self, part: Part) -> _Stream:
         places = np.flatnonzero(part.tokens != BREAK)
@@ -159,17 +152,6 @@ class BoilerplateFinder:
         words, origins = np.zeros((2, len(places) + 4 * len(sizes)), np.int32)
         words[at], origins[at] = np.where(self._is_number[own], _NUMBER, own + _FIRST_WORD), places
         return _Stream(words, origins, np.repeat(sentences, sizes + 4))
-
-
-def _are_mastheads(part: Part, stream: _Stream, words: np.ndarray) -> np.ndarray:
-    """Return a mask of the short lines that are no sentences, at either end of a document that is prose."""
-    documents, bounds = np.repeat(np.arange(len(part.groups)), part.sentences), offsets(part.sentences)
-    places = np.arange(len(documents))
-    in_margin = (places < bounds[documents] + MARGIN) | (places >= bounds[documents + 1] - MARGIN)
-    in_prose = np.bincount(documents, words * part.is_prose) > np.bincount(documents, words) / 2
-    # A heading or a row of figures has fewer.
-    has_words = np.bincount(stream.sentences, stream.words >= _FIRST_WORD, len(words)) >= SHINGLE
-    return in_margin & ~part.is_prose & in_prose[documents] & has_words & (words < LONG)
 
 
 def _top_bits(hashes: np.ndarray) -> np.ndarray:

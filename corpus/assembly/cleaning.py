@@ -1,6 +1,6 @@
 """Take boilerplate and labels out of the collected documents, and say what went."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 
 from ..text import quote
@@ -10,40 +10,32 @@ from .labels import recurring
 from .notices import EXAMPLES, counted, examples
 from .parts import offsets
 
-_SHOWN_CHARACTERS = 90
+_SHOWN = 50  # characters
 
 
 def drop_boilerplate(collector: Collector) -> Iterator[str]:
     """Blank out the boilerplate, and yield a notice with the commonest lines."""
     parts, first, blanks = collector.parts, 0, {}
     finder = BoilerplateFinder(parts, list(collector.word_numbers), collector.sizes()[0], collector.analyzer)
-    holders: dict[int, set[int]] = defaultdict(set)
-    places: dict[int, tuple[int, int, int, bool]] = {}  # where each line is first met
+    lines, holders = Counter[int](), set[int]()
+    places: dict[int, tuple[int, int, int]] = {}  # where each line is first met
     for number, part in enumerate(parts):
-        found = finder.find(part)
-        blanks[number] = found.spans
-        owners = first + offsets(part.sentences).searchsorted(found.sentences, "right") - 1
-        ends = offsets(part.sizes)[found.sentences + 1]
-        at_end = (found.spans[:, 1] == ends) & (found.spans[:, 0] > ends - part.sizes[found.sentences])
-        rows = zip(found.shingles.tolist(), owners.tolist(), found.sentences, at_end, strict=True)
-        for line, owner, sentence, is_tail in rows:
-            holders[line].add(owner)
-            places.setdefault(line, (owner, part.start[sentence], part.end[sentence], is_tail))
+        blanks[number], sentences, shingles = finder.find(part)
+        owners = first + offsets(part.sentences).searchsorted(sentences, "right") - 1
+        for line, owner, sentence in zip(shingles.tolist(), owners.tolist(), sentences, strict=True):
+            places.setdefault(line, (owner, part.start[sentence], part.end[sentence]))
+        lines.update(shingles.tolist())
+        holders.update(owners.tolist())
         first += len(part.groups)
     parts.blanks = blanks
-    if not holders:
-        return
-    commonest = sorted(holders, key=lambda line: (-len(holders[line]), places[line]))[:EXAMPLES]
-    texts = dict(parts.strings_of("texts", [places[line][0] for line in commonest]))
-    shown: dict[str, int] = {}
-    for line in commonest:
-        owner, start, end, is_tail = places[line]
-        shown.setdefault(_short(quote(texts[owner], start, end), is_tail), len(holders[line]))
-    cases = examples([f"“{text}” ({count:,})" for text, count in shown.items()], len(holders))
-    yield (
-        f"text that recurs in {counted(len(set().union(*holders.values())))} is taken for boilerplate, and is "
-        f"neither counted nor quoted: {cases}. --keep-boilerplate keeps it"
-    )
+    if lines:
+        commonest = [(*places[line], count) for line, count in lines.most_common(EXAMPLES)]
+        texts = dict(parts.strings_of("texts", [owner for owner, *_ in commonest]))
+        cases = [f"“{_short(quote(texts[owner], start, end))}” ({count:,})" for owner, start, end, count in commonest]
+        yield (
+            f"text that recurs in {counted(len(holders))} is taken for boilerplate, and is neither counted nor "
+            f"quoted: {examples(cases, len(lines))}. --keep-boilerplate keeps it"
+        )
 
 
 def drop_labels(collector: Collector) -> Iterator[str]:
@@ -60,7 +52,6 @@ def drop_labels(collector: Collector) -> Iterator[str]:
         yield f"labels that open many sentences are neither counted nor quoted: {cases}. --keep-boilerplate keeps them"
 
 
-def _short(text: str, from_the_end: bool) -> str:
-    if from_the_end:
-        return f"…{text[-_SHOWN_CHARACTERS // 2 :]}"
-    return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
+def _short(text: str) -> str:
+    """Return both ends of a long sentence, since a line can be glued to its end."""
+    return text if len(text) <= 2 * _SHOWN else f"{text[:_SHOWN]}…{text[-_SHOWN:]}"

@@ -1,6 +1,5 @@
 """Find the metadata fields that could explain a difference between groups, or a change over time."""
 
-import itertools
 import json
 import math
 import re
@@ -16,7 +15,7 @@ from scipy import special, stats
 from ...corpus.corpus import Corpus
 from ...corpus.options import GROUPING_OPTIONS
 from ...results.separation import SIGNIFICANCE
-from .arrays import divided, renumbered, split_by_group, summing
+from .arrays import renumbered, split_by_group
 from .design import Design, smallest_p_value
 from .fields import NESTED, Column, as_numbers, cluster_codes, coded, keeps_to_a_range, shared_range, strata_of
 from .q_values import ranks_differ
@@ -26,20 +25,21 @@ BEYOND_CHANCE = 0.01  # stricter than a verdict's level, since an export has doz
 SCREENING = 0.2  # a few clusters hardly show a difference in year, so they get a lenient level
 REPEATED = 0.1  # of the documents must share their value with another
 MANY_VALUES = 20  # with so many, pairing the values that are in several groups leaves the test its power
-SHARP = 0.35  # the gap between a group's share of a value and the rest's
+SHARP = 0.35  # Cramér's V; between two equal groups, about the gap in a value's share
 OVERLAP = 0.2  # of each group's units must have a match in year, or the year is what tells the groups apart
 
 
 def _names(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![^\W\d_])(?:{words.replace(' ', '|')})s?(?:name|id)?(?![^\W\d_])")
+    return re.compile(rf"(?<![^\W\d_])(?:{words.replace(' ', '|')})s?(?:name|id)?(?![^\W\d_])", re.IGNORECASE)
 
 
 # A field's values alone cannot show whether they are writers, or subjects that the groups are made of. Its name can.
-_WRITER = re.compile(
-    r"(?:^|[\W_])(?:authors?|au|creators?|affiliations?|writer|speaker|orator|president|politician|candidate|member|person"
-    r"|user|account|handle|screen|participant|respondent|interviewee|student|reviewer|customer|lab|team|institution"
-    r"|organi[sz]ation|firm|company)[ _.]?(?:name|id)?$"
+_WRITERS = (
+    "authors? au creators? affiliations? writer speaker orator president politician senator minister candidate member "
+    "person user account handle screen participant respondent interviewee guest host judge doctor teacher student "
+    "journalist blogger sender reviewer customer lab team institution organi[sz]ation firm company outlet"
 )
+_WRITER = re.compile(rf"(?:^|[\W_])(?:{_WRITERS.replace(' ', '|')})[ _.]?(?:name|id)?$", re.IGNORECASE)
 _TIME = _names("date year month day week quarter decade century era period time timestamp created published yr")
 _SUBJECT = _names(
     "group label class category subcategory topic subtopic subject field subfield area task theme genre type kind "
@@ -63,9 +63,7 @@ class _Field(NamedTuple):
     @property
     def is_catalogued(self) -> bool:
         """Whether it says where the document is filed, as do an export's tags of two letters."""
-        return (
-            bool(_CATALOGUE.search(self.name)) or len(self.name) == 2 and self.name.isascii() and not self.names_writers
-        )
+        return bool(_CATALOGUE.search(self.name) or re.fullmatch("(?!au)[a-z][a-z0-9]", self.name))
 
     @property
     def describes_the_document(self) -> bool:
@@ -74,6 +72,8 @@ class _Field(NamedTuple):
 
 class Scan:
     """The fields of a sample of the documents, other than those that the groups were made from.
+
+    A field of writers is kept even then, since `--groups` can deal several writers to each group.
 
     Args:
         groups: Each document's group or period.
@@ -95,24 +95,12 @@ class Scan:
         grouping = json.dumps([settings.get(name) for name in GROUPING_OPTIONS], ensure_ascii=False).lower()
         grouping += '"year"' if settings.get("ranges") and not settings.get("group_field") else ""
         used = {name for name in columns if re.search(rf'[", &]{re.escape(name)}[":,]', grouping)}
-        # An export has one field under several names. The name that says most of it stands for them all.
-        fields = sorted(
-            itertools.starmap(_Field, columns.items()),
-            key=lambda f: (
-                f.name not in used,
-                f.name != "year",
-                not f.names_writers,
-                not f.describes_the_document,
-                len(f.name),
-            ),
-        )
-        firsts: dict[bytes, _Field] = {}
-        return [
-            field
-            for field in fields
-            if (firsts.setdefault(coded(field.column).tobytes(), field) is field or field.names_writers)
-            and field.name not in used
-        ]
+        fields = [_Field(name, columns[name]) for name in sorted(columns, key=len, reverse=True)]
+        # An export has one field under several names. The one that says most, sorted last, stands for all.
+        fields.sort(key=lambda f: (f.name in used, f.name == "year", f.names_writers, f.describes_the_document))
+        distinct = {coded(field.column).tobytes(): field.name for field in fields}
+        kept = set(distinct.values()) - used
+        return [field for field in reversed(fields) if field.name in kept or field.names_writers]
 
     def nested(self) -> tuple[str | None, list[str]]:
         """Return the coarsest field whose values keep to one group, and those that have too few values to use.
@@ -188,8 +176,8 @@ class Scan:
             matched = np.bincount(groups, _matched(field, Design(groups, groups.max() + 1)) & known)
             if matched.min() > 0 and matched.sum() >= OVERLAP * len(groups):
                 kinds = codes if numbers is None else numbers > np.nanmedian(numbers)
-                found.append((_widest_gap(kinds[known], groups[known]), name))
-        return [name for gap, name in sorted(found, reverse=True) if gap >= SHARP]
+                found.append((_association(kinds[known], groups[known]), name))
+        return [name for strength, name in sorted(found, reverse=True) if strength >= SHARP]
 
     def _repeating(self) -> Iterator[tuple[_Field, np.ndarray]]:
         for field in self._fields:
@@ -217,13 +205,10 @@ def _together(codes: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
     return float(together.mean()), float(special.bdtrc(together.sum() - 1, len(together), min(by_chance, 1)))
 
 
-def _widest_gap(kinds: np.ndarray, groups: np.ndarray) -> float:
-    """Return the widest gap between a group's share of a common value and the rest's that is beyond chance."""
-    table = summing(groups) @ summing(renumbered(kinds)).T
-    sizes, totals = table.sum(1)[:, None], table.sum(0)
-    common = np.argsort(-totals, kind="stable")[:MANY_VALUES]
-    table, totals = table[:, common].toarray(), totals[common]
-    gaps = divided(table, sizes) - divided(totals - table, len(groups) - sizes)
-    wide = np.nonzero(gaps >= SHARP)
-    p_values = stats.hypergeom.sf(table[wide] - 1, len(groups), totals[wide[1]], sizes[wide[0], 0])
-    return float(gaps[wide][p_values * gaps.size < BEYOND_CHANCE].max(initial=0))
+def _association(kinds: np.ndarray, groups: np.ndarray) -> float:
+    """Return Cramér's V between the groups and a field's values, or 0 if a chi-squared test puts it within chance."""
+    kinds = renumbered(kinds)
+    is_common = np.bincount(kinds)[kinds] * MANY_VALUES >= len(kinds)
+    table = stats.contingency.crosstab(groups, np.where(is_common, kinds, -1)).count
+    is_real = min(table.shape) > 1 and stats.chi2_contingency(table).pvalue < BEYOND_CHANCE
+    return float(stats.contingency.association(table)) if is_real else 0.0

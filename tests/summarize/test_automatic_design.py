@@ -71,6 +71,11 @@ def test_the_verdict_names_the_cluster_and_gives_the_plain_result():
     assert plain.differ and plain.plain_p_value is None and plain.verdict == plain.headline
 
 
+def test_speakers_whom_the_options_deal_into_groups_are_clusters():
+    corpus = replace(corpus_of(speaker=names(NUMBERS // 10)), settings={"group_field": "speaker", "groups": {}})
+    assert make_design(corpus).cluster == "speaker"
+
+
 def test_too_few_speakers_cannot_be_told_from_groups():
     corpus = corpus_of(habits=NUMBERS // 30, speaker=names(NUMBERS // 30))
     found = separation(corpus.counts, make_design(corpus))

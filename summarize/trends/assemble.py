@@ -80,7 +80,7 @@ def find_trends(
         notices=[
             *design.notices,
             *_cluster_notice(design),
-            *_length_notice(np.maximum(corpus.counts.sum(1), 1), periods),
+            *_length_notice(search.lengths, periods),
             *(f"No document has {text!r}." for text in absent),
         ],
     )
@@ -99,12 +99,14 @@ class _Search:
         sentences: int,
     ) -> None:
         self.periods, self.design, self.terms, self.sentences = periods, design, terms, sentences
-        self.lengths = np.maximum((corpus.counts > 0).sum(1), 1).astype(np.float64)
-        subjects = [] if topic_shares is None else [summing(topic_shares.argmax(1), topic_shares.shape[1]).T]
-        self.uses = sparse.csc_array(sparse.hstack([terms.counts, *subjects]) > 0, dtype=np.int32)
+        self.lengths = np.maximum(corpus.counts.sum(1), 1).astype(np.float64)
+        counts = terms.counts
+        if topic_shares is not None:  # all of a document's words count for its main subject
+            counts = sparse.hstack([counts, summing(topic_shares.argmax(1), topic_shares.shape[1], self.lengths).T])
+        self.uses = sparse.csc_array(counts > 0, dtype=np.int32)
         self.sizes = np.bincount(periods.of_document)
         self.documents = (summing(periods.of_document) @ self.uses).toarray().astype(np.int64)  # periods x columns
-        self.tests = find_changes(self.uses, self.lengths, design, periods.times)
+        self.tests = find_changes(counts, self.lengths, design, periods.times)
         passed, coming = self.sizes.cumsum() - self.sizes, self.sizes.sum() - self.sizes.cumsum()
         ends = np.array([passed, coming]) < ENDS * self.sizes.sum()
         self.early, self.late = (self.documents[end].sum(0) / self.sizes[end].sum() for end in ends)

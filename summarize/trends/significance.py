@@ -1,8 +1,8 @@
 """Test every term for a rise, a fall and a peak in the share of documents that use it.
 
 The statistic is the covariance of use with time, as in the Cochran-Armitage test and Mantel's (1963) stratified form
-of it. A term must pass twice: as counted, and with the part of time that document length predicts taken out. Documents
-that only grow longer pass the first test alone, and padded documents the second alone.
+of it. A term must pass twice: in the share of documents that use it, and in its rate among their words. Documents that
+only grow longer raise the first alone, and padding lowers the second alone.
 """
 
 from typing import NamedTuple
@@ -33,19 +33,24 @@ def find_changes(counts: sparse.csr_array, lengths: np.ndarray, design: Design, 
     power. The weights ignore time, which keeps the procedure valid.
 
     Args:
-        lengths: Each document's number of distinct words, which is what its chances to use a term grow with.
+        lengths: Each document's number of counted words.
         design: Its groups are the periods. Documents are compared within its strata.
         times: Each period's time.
     """
     rows = _independent_rows(design)
-    uses, design, lengths = sparse.csc_array(counts[rows] > 0, dtype=np.float64), design.subset(rows), lengths[rows]
+    counts, design, lengths = sparse.csr_array(counts)[rows], design.subset(rows), lengths[rows]
     periods, last = design.group_ids, len(times) - 1
+    # Dividing by each document's own length would let the shortest ones dominate.
+    cells = periods if design.strata is None else renumbered(periods, design.strata)
+    usual_length = lengths - centred(lengths.astype(float), renumbered(cells))
+    uses, rates = sparse.csc_array(counts > 0, dtype=float), sparse.csc_array(counts / usual_length[:, None])
 
     def p_values(terms: np.ndarray, first: int, final: int) -> np.ndarray:
         span = np.flatnonzero((periods >= first) & (periods <= final))
         if len(span) < 3 or not len(terms):
             return np.ones((2, len(terms)))
-        return trend_p_values(uses[:, terms].tocsr()[span], times[periods[span]], lengths[span], design.subset(span))
+        parts = (values[:, terms].tocsr()[span] for values in (uses, rates))
+        return np.maximum(*(trend_p_values(part, times[periods[span]], design.subset(span)) for part in parts))
 
     documents, sizes = (summing(periods, last + 1) @ uses).toarray(), np.bincount(periods, minlength=last + 1).clip(1)
     every, shares, peak = np.arange(uses.shape[1]), documents / sizes[:, None], peak_periods(documents, sizes)
@@ -66,38 +71,29 @@ def peak_periods(documents: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return ((documents - np.sqrt(documents)) / sizes[:, None]).argmax(0)
 
 
-def trend_p_values(uses: sparse.csr_array, times: np.ndarray, lengths: np.ndarray, design: Design) -> np.ndarray:
-    """Return 2 x terms: the one-sided p-values of a rise and of a fall in binary documents x terms `uses`.
+def trend_p_values(values: sparse.csr_array, times: np.ndarray, design: Design) -> np.ndarray:
+    """Return 2 x terms: the one-sided p-values of a rise and of a fall in documents x terms `values`.
 
     They are permutation p-values within the strata, from the statistic's exact first three moments. With a cluster
     field, a jackknife over the clusters must agree.
     """
     strata = np.zeros(len(times), int) if design.strata is None else design.strata
-    time, logs = centred(times.astype(float), strata), np.log(lengths) - np.log(lengths).mean()
-    shape = centred(np.column_stack([logs, logs**2]), strata)
-    users = (summing(strata) @ uses).tocoo()  # strata x terms
-    size, used = np.bincount(strata)[users.row].astype(float), users.data
-    second = used * (size - used) / (size * np.maximum(size - 1, 1))
-    third = second * (size - 2 * used) / np.maximum(size - 2, 1)
-
-    def test(scores: np.ndarray) -> np.ndarray:
-        if scores @ scores <= 1e-9 * (times.var() * len(times) + 1e-9):
-            return np.ones((2, uses.shape[1]))
-        variance, skew = (
-            np.bincount(users.col, moment * np.bincount(strata, scores**power)[users.row], uses.shape[1])
-            for power, moment in ((2, second), (3, third))
-        )
-        excess = scores @ uses
-        p = np.array([upper_tail(sign * excess, variance, sign * skew) for sign in (1, -1)])
-        if design.cluster is None or design.clusters is None:
-            return p
-        spread = scores @ scores
-        jackknife = jackknife_variance(uses, scores, design.clusters)
-        clustered, freedom = _moderated(*jackknife, variance / spread**2, uses.sum(0))
-        t = excess / spread / np.sqrt(np.maximum(clustered, 1e-300))
-        return np.maximum(p, special.stdtr(freedom, [-t, t]))
-
-    return np.maximum(test(time), test(time - shape @ np.linalg.lstsq(shape, time)[0]))
+    time, width = centred(times.astype(float), strata), values.shape[1]
+    # Each is strata x terms with the same non-zero places, so their data line up.
+    one, two, three = ((summing(strata) @ values**power).tocsc().tocoo() for power in (1, 2, 3))
+    n = np.bincount(strata)[one.row].astype(float)
+    squares = (two.data - one.data**2 / n) * (two.data - one.data**2 / n > 1e-10 * two.data)
+    cubes = three.data - 3 * one.data * two.data / n + 2 * one.data**3 / n**2
+    variance = np.bincount(one.col, np.bincount(strata, time**2)[one.row] * squares / (n - 1).clip(1), width)
+    third = np.bincount(one.col, np.bincount(strata, time**3)[one.row] * cubes * n / ((n - 1) * (n - 2)).clip(1), width)
+    excess, spread = time @ values, time @ time
+    p = np.array([upper_tail(sign * excess, variance, sign * third) for sign in (1, -1)])
+    if design.cluster is None or design.clusters is None or not spread:
+        return p
+    users = np.bincount(values.indices, minlength=width)
+    clustered, freedom = _moderated(*jackknife_variance(values, time, design.clusters), variance / spread**2, users)
+    t = excess / spread / np.sqrt(np.maximum(clustered, 1e-300))
+    return np.maximum(p, special.stdtr(freedom, [-t, t]))
 
 
 def _independent_rows(design: Design) -> np.ndarray:

@@ -35,8 +35,9 @@ class TrendTerms:
     def __init__(self, scope: Scope, asked: Sequence[str] = ()) -> None:
         self._corpus = corpus = scope.corpus
         wanted = [_tokens_of(corpus, text) for text in asked]
-        is_new = [tokens for tokens in wanted if len(tokens) > 1 or tokens and tokens[0] >= len(corpus.vocabulary)]
-        self._index = TermIndex(scope, list(dict.fromkeys([*_phrases(corpus), *is_new])))
+        is_word = [len(tokens) < 2 and all(token < len(corpus.vocabulary) for token in tokens) for tokens in wanted]
+        extra = [tokens for tokens, known in zip(wanted, is_word, strict=True) if not known and len(corpus.sentences)]
+        self._index = TermIndex(scope, list(dict.fromkeys([*_phrases(corpus), *extra])))
         term_of = {tokens: term for term, tokens in enumerate(self._index.tokens)}
         frequency = np.bincount(self._index.by_document.indices, minlength=len(self._index))
         named = [term_of.get(tokens, -1) for tokens in wanted]

@@ -109,7 +109,7 @@ def test_p_values_follow_real_permutations(strata):
     sums = orders @ times
     picked = np.argsort(sums)[[-2000, -400, -100]]
     design = Design(periods, 4, strata=None if strata is None else blocks)
-    p = trend_p_values(sparse.csr_array(orders[picked].T, dtype=float), times, np.ones(96), design)[0]
+    p = trend_p_values(sparse.csr_array(orders[picked].T, dtype=float), times, design)[0]
     mid_p = [np.mean(sums > sums[each]) + np.mean(sums == sums[each]) / 2 for each in picked]
     np.testing.assert_allclose(p, mid_p, rtol=0.35)
 
@@ -201,3 +201,9 @@ def test_a_new_term_is_dated_from_when_it_took_hold():
     counts = background(0)
     counts[:, 0] = np.arange(len(YEARS)) % 60 < np.array([0, 0, 0, 0, 0, 2, 3, 20, 30, 40])[YEARS]
     assert [trend.since for trend in trends_of(counts).new] == ["2007"]
+
+
+def test_documents_that_lose_words_at_random_have_no_trend():
+    random = np.random.default_rng(0)
+    kept = random.binomial(background(0, 3 * random.lognormal(0, 0.5, len(YEARS))), 0.3 + 0.07 * YEARS[:, None])
+    assert not any(found(kept).values())

@@ -10,6 +10,7 @@ from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from .escaping import plain
+from .wording import LESS, MORE
 
 Record = dict[str, Any]  # a row of the CSV table, by column
 Piece = tuple[str, str | bool | None]  # part of a quote; marked if the second is true, which may name a listed word
@@ -157,10 +158,11 @@ class GridCell:
     def text(self) -> str:
         return "; ".join(term.text for term in self.terms)
 
-    def leading(self, characters: int) -> int:
-        """Return how many of the first terms fit so many characters with their counts, and at least 1."""
-        ends = accumulate(len(term.name) + len(term.note) + 6 for term in self.terms)
-        return max(sum(end <= characters for end in ends), 1)
+    def leading(self, characters: int) -> list[Term]:
+        """Return the terms that fit so many characters, and at least one. Those that the group uses more go first."""
+        terms = sorted(self.terms, key=lambda term: (MORE, "", LESS).index(term.mark))
+        ends = accumulate(len(term.name) + len(term.note) + 6 for term in terms)
+        return terms[: max(sum(end <= characters for end in ends), 1)]
 
 
 @dataclass(frozen=True)
@@ -263,9 +265,6 @@ class Outline:
         """What the table needs beside it when it is taken out of the output."""
         key = [self.grid.key] if self.grid else []
         return " ".join([f"{self.title}.", *(paragraph.text for paragraph in self.headline), *key])
-
-
-Block, Table = OutlineBlock, TextTable
 
 
 def walk(blocks: Sequence[OutlineBlock]) -> Iterator[OutlineBlock]:

@@ -23,6 +23,8 @@ def comparison_outline(comparison: Comparison) -> Outline:
         record |= {"p_value": separation.p_value, "accuracy": separation.accuracy, "chance": separation.chance}
     is_doubtful = separation.tested and not separation.differ
     verdict = f"{separation.verdict} {separation.extent}".strip()
+    if is_doubtful:
+        verdict += " What is called a description below may be chance."
     return Outline(
         title=wording.comparison_scope(comparison),
         headline=[Paragraph(verdict, "warning" if is_doubtful else "verdict", records=[record])],

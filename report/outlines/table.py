@@ -109,7 +109,7 @@ def _key(comparison: Comparison, rows: list[GridRow]) -> str:
         marks = f"{wording.MORE} more, {wording.LESS} less often"
         key.append(f"{marks} than in {wording.others(comparison)} (q < {SIGNIFICANCE}); the rest is description.")
     else:
-        key.append("The cells describe each group; none shows a tested difference.")
+        key.append("The cells are a description of each group, and show no tested difference.")
     if any(word.directions for row in comparison.aspects for cell in row.cells for word in cell.words):
         key.append("Higher and lower, against each study’s comparator, count reports and are no meta-analysis.")
     if any(term.note.endswith("only here") for term in terms):

@@ -11,7 +11,7 @@ const wordsOf = (text) => unaccented(text.normalize("NFC")).toLowerCase().match(
 function wordPattern(word) {
   const stem = word.length > 3 ? word.replace(/ies$/, "y").replace(/(?<![siu])s$/, "") : word;
   const plural = /^\p{N}/u.test(stem) ? "" : "(?:e?s)?";
-  if (stem.length < 5) return [...stem].join(BETWEEN) + plural;
+  if (stem.length < 5) return [...stem].join(BETWEEN).replace(/y$/, "(?:y|ie)") + plural;
   const american = stem.replace(/[ao]e/g, "e").replace(/our/g, "or").replace(/([tb])re/g, "$1er").replace(/ogue/, "og");
   const parts = american.replace(/z/g, "s").replace(/ll/g, "l").match(/or|ter|ber|og|./gu);
   const pattern = parts.map((part) => VARIANTS[part] ?? part).join("-");

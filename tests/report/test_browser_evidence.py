@@ -162,7 +162,7 @@ def test_find_searches_all_that_the_file_holds_in_any_spelling(open_page, make_t
 def test_many_groups_say_how_many_more_and_cut_nothing(open_page, make_table, width):
     page = open_page(make_table(12, "a long name " * 4 + "unbroken" * 5), width)
     cell = page.locator(".grid .terms").nth(1)
-    expect(cell).to_have_text(re.compile(r"sonar tags\s7\s▲ migration route 0\s4 \+3\smore"), use_inner_text=True)
+    expect(cell).to_have_text(re.compile(r"sonar tags\s7\s▲ migration route 0\s4\s+\+3\smore"), use_inner_text=True)
     assert page.locator(".terms, .terms button, .grid td").evaluate_all(
         "all => all.every(e => e.scrollWidth <= e.clientWidth + 1 && e.scrollHeight <= e.clientHeight + 1)"
     )
@@ -195,7 +195,7 @@ def test_a_list_that_was_cut_says_so_and_names_the_matrix(open_page, make_table,
 def test_spellings_of_one_term_find_each_other_and_other_words_do_not(open_page, make_comparison):
     same = [
         ("randomised", "Randomized"), ("tumour", "tumors"), ("anaemia", "anemia"), ("oedema", "edema"),
-        ("multi-centre", "multicenter"), ("labelled", "labeled"), ("analogue", "analog"), ("studies", "study"),
+        ("multi-centre", "multicenter"), ("labelled", "labeled"), ("analogue", "analog"), ("bodies", "body"),
         ("F measure", "F-measures"), ("MUC6", "MUC–6"), ("data set", "datasets"), ("naïve", "naive"),
         ("co-existence", "coexistence"), ("pre-training", "pretraining"), ("C++ (x)", "c x"), ("花粉", "花粉"),
     ]  # fmt: skip

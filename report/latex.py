@@ -93,7 +93,7 @@ def _lines(row: GridRow, cell: GridCell) -> list[_CellLine]:
     for term in cell.terms:
         keys = [key for key in term.keys if _SAFE_KEY.fullmatch(key)][:_MOST_KEYS]
         cited = f"{' e.g.' if len(keys) < term.count.documents else ''}~\\cite{{{','.join(keys)}}}" if keys else ""
-        tied = re.sub(r" (?=[\d,]+(?:/|$|, )|\{\\text(?:up|down)arrow)", "~", escaped(term.text))  # to its count
+        tied = "~".join(map(escaped, wording.tied(plain(term.text), "\0").split("\0")))
         lines.append(_CellLine(rf"\hangindent=1em {tied}{cited}", term.text + " [00]" * len(keys)))
     for quote in cell.quotes[:1] if row.is_quoted else []:
         source = " · ".join(shorten(part, 45) for part in quote.source.split(" · "))

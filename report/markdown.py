@@ -74,9 +74,9 @@ def _table(table: TextTable) -> str:
 def _quote(quote: Quote) -> str:
     # Emphasis that begins or ends in punctuation may not close, and would leave its asterisks in the quote.
     text = "".join(
-        f"**{markdown(piece)}**" if marked and piece[0].isalnum() and piece[-1].isalnum() else markdown(piece)
-        for piece, marked in wording.joined(quote.pieces)
-    )
+        f"**{markdown(piece)}**" if marked and piece[:1].isalnum() and piece[-1].isalnum() else markdown(piece)
+        for piece, marked in quote.pieces
+    ).replace("****", "")  # between two marked pieces
     label = f"*{markdown(quote.label)}:* " if quote.label else ""
     return label + text.strip() + (f" *({markdown(quote.source)})*" if quote.source else "")
 

@@ -1,12 +1,12 @@
 """An outline as styled lines of text. Users' text enters only as `rich.text.Text`, never as markup."""
 
-import re
+import textwrap
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
 from typing import NamedTuple, TextIO
 
 from rich.cells import cell_len
 from rich.console import Console
+from rich.table import Column, Table
 from rich.text import Text
 
 from . import wording
@@ -105,41 +105,33 @@ def _block(block: OutlineBlock) -> Iterator[TerminalLine]:
 def _grid(grid: Grid, width: int) -> Iterator[TerminalLine]:
     """The cells side by side, as many groups at a time as fit; then each row's quotes."""
     names = min(max(cell_len(row.name) for row in grid.rows), _NAME_WIDTH)
-    console, room = Console(), width - names - 2
+    console, room = Console(width=width), width - names - 2
     for part in grid.parts(max(room // (_CELL_WIDTH + 2), 1)):
-        widths = [names, *[max(room // len(part) - 2, 10)] * len(part)]
-        head = [[], *([Text(plain(grid.columns[at][0]), "bold cyan"), Text(grid.columns[at][1], "dim")] for at in part)]
-        body = [
-            [[Text(plain(row.name), "bold")], *(_terms(row, row.cells[at], widths[1]) for at in part)]
-            for row in grid.rows
-        ]
-        for cells in [head, *body]:
-            yield _line("")
-            wrapped = [
-                [line for text in cell for line in text.wrap(console, size, overflow="fold")]
-                for cell, size in zip(cells, widths, strict=True)
-            ]
-            for lines in zip_longest(*wrapped, fillvalue=Text()):
-                padded = (line + " " * (size - line.cell_len) for line, size in zip(lines, widths, strict=True))
-                yield TerminalLine(Text("  ").join(padded), "  ")
+        size = max(room // len(part) - 2, 10)
+        table = Table.grid(
+            *(Column(width=each, overflow="fold") for each in [names, *[size] * len(part)]), padding=(1, 2)
+        )
+        heads = (grid.columns[at] for at in part)
+        table.add_row("", *(Text.assemble((plain(name), "bold cyan"), "\n", (note, "dim")) for name, note in heads))
+        for row in grid.rows:
+            table.add_row(Text(plain(row.name), "bold"), *(_terms(row, row.cells[at], size) for at in part))
+        yield _line("")
+        for line in console.render_lines(table, pad=False):
+            yield TerminalLine(Text.assemble(*((each.text, each.style or "") for each in line)), "  ")
     yield _line("")
     yield _line(grid.key, "dim", "  ")
     for section in grid.quote_sections():
         yield from _block(section)
 
 
-def _terms(row: GridRow, cell: GridCell, width: int) -> list[Text]:
-    """A line for each term. One that is too long hangs, and keeps its count beside its last word."""
-    lines = []
-    for term in cell.terms:
-        name = plain(term.name).split()
-        words = [*name[:-1], " ".join(filter(None, [*name[-1:], term.share, term.mark])) + ":" * bool(term.note)]
-        own: list[str] = []
-        for word in words + [part for part in re.split("(?<=,) ", plain(term.note)) if part]:
-            fits = own and cell_len(f"{own[-1]} {word}") <= width
-            own.append(f"{own.pop()} {word}" if fits else "  " * bool(own) + word)
-        lines += [Text(line, "bold" if term.mark else "") for line in own]
-    return lines or [Text("see the quotes below" if row.is_quoted and cell.quotes else row.empty, "dim")]
+def _terms(row: GridRow, cell: GridCell, width: int) -> Text:
+    """A line for each term. One that is too long hangs, and breaks only between its parts."""
+    lines = [
+        Text(line.replace("\0", " "), "bold" if term.mark else "")
+        for term in cell.terms
+        for line in textwrap.wrap(wording.tied(plain(term.text), "\0"), width, subsequent_indent="  ")
+    ]
+    return Text("\n").join(lines) or Text("see the quotes below" if row.is_quoted and cell.quotes else row.empty, "dim")
 
 
 def _line(text: str, style: str = "", lead: str = "") -> TerminalLine:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote
 
@@ -75,6 +74,11 @@ def figures(word: Word, is_tested: bool, scope: str = "") -> str:
     return "; ".join(parts)
 
 
+def tied(text: str, tie: str) -> str:
+    """Put `tie` in place of the spaces before a term's count and mark, and inside its tallies."""
+    return re.sub(rf" (?=[\d,]+/|[{MORE}{LESS}]|in \d|difference in \d)|(?<= in) (?=\d)", tie, text)
+
+
 def comparison_scope(comparison: Comparison) -> str:
     """How much was compared, and with what."""
     documents = sum(group.documents for group in comparison.groups)
@@ -138,18 +142,6 @@ def _lead_author(authors: str) -> str:
     return f"{first} et al." if others or second in ("others", "et al.") else f"{first} and {second}"
 
 
-def pieces(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[str, bool]]:
-    """The whole text, cut into marked and unmarked pieces. Spans that touch or overlap become one."""
-    edges = [0]
-    for start, end in sorted(spans):
-        if len(edges) > 1 and start <= edges[-1]:
-            edges[-1] = max(edges[-1], end)
-        else:
-            edges += [start, end]
-    cuts = zip(edges, [*edges[1:], len(text)], strict=True)
-    return [(text[start:end], index % 2 == 1) for index, (start, end) in enumerate(cuts) if text[start:end]]
-
-
 def labelled_pieces(text: str, spans: Iterable[tuple[int, int, Label]]) -> Iterator[tuple[str, Label | None]]:
     """The whole text, cut into pieces that carry a span's label or None."""
     position = 0
@@ -158,12 +150,6 @@ def labelled_pieces(text: str, spans: Iterable[tuple[int, int, Label]]) -> Itera
         yield text[max(start, position) : end], label
         position = max(position, end)
     yield text[position:], None
-
-
-def joined(parts: Iterable[tuple[str, object]]) -> list[tuple[str, bool]]:
-    """The pieces without empty ones, and with neighbours that are marked alike as one."""
-    runs = groupby((part for part in parts if part[0]), key=lambda part: bool(part[1]))
-    return [("".join(text for text, _ in run), marked) for marked, run in runs]
 
 
 def skipped_lines(skipped: Sequence[dict[str, str]], limit: int = 10) -> list[str]:

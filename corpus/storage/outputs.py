@@ -65,7 +65,7 @@ def check_output(path: str | os.PathLike[str], kind: str | None) -> Path:
 
 
 @contextlib.contextmanager
-def replacing(path: str | os.PathLike[str], kind: str | None = None) -> Iterator[Path]:
+def replacing(path: str | os.PathLike[str], kind: str | None) -> Iterator[Path]:
     """Yield a temporary file to write, then sync it and rename it to `path`. A failure leaves `path` as it was."""
     target = check_output(path, kind)
     if target.exists() and not target.is_file():
@@ -76,7 +76,7 @@ def replacing(path: str | os.PathLike[str], kind: str | None = None) -> Iterator
     # A folder, because a library may write temporary files of its own beside the one that it is given.
     prefix = f".{target.name[:100]}.partial-"
     for abandoned in target.parent.glob(f"{glob.escape(prefix)}*"):  # by a run that was killed
-        remove(abandoned)
+        shutil.rmtree(abandoned, ignore_errors=True)
     with naming(path), tempfile.TemporaryDirectory(prefix=prefix, dir=target.parent) as folder:
         partial = Path(folder, target.name)
         partial.touch()

@@ -160,15 +160,6 @@ def test_csv_has_a_row_for_each_sentence_with_its_source(make_comparison, make_u
     ]
 
 
-@given(st.lists(st.tuples(st.integers(0, 12), st.integers(0, 4)), max_size=5))
-def test_pieces_mark_exactly_the_spans(places):
-    text, spans = "abcdefghijklmnop", [(start, start + length) for start, length in places]
-    pieces = wording.pieces(text, spans)
-    assert "".join(piece for piece, _ in pieces) == text
-    marked = {letter for piece, is_marked in pieces if is_marked for letter in piece}
-    assert marked == {letter for start, end in spans for letter in text[start:end]}
-
-
 def test_unknown_format_names_the_choices(make_comparison):
     with pytest.raises(ValueError, match="'xml': choose from text, json"):
         report.render(make_comparison(), "xml")

@@ -49,6 +49,8 @@ def concept_rows(
     sizes, groups = _sample_sizes(entries), range(len(corpus.groups))
     rows = []
     for row, name in enumerate(learned.kinds.rows):
+        if not table.totals[table.row == row].any():
+            continue
         cells = [table.cell(group, row, choose_quotes) for group in groups]
         if name == DESIGN:
             cells = [replace(cell, participants=sizes.get(group)) for group, cell in enumerate(cells)]
@@ -128,14 +130,16 @@ class _Counts:
     def _listed(self, group: int, row: int) -> tuple[np.ndarray, list[Word]]:
         """The columns that a cell lists, the most used first, with their statistics."""
         counts, salience = (values[[group]].toarray()[0] for values in (self.counts, self.salience))
-        in_row = np.flatnonzero((self.row == row) & ((counts > 0) | (self.totals > 1)))
+        is_different = self.q_values[group] < SIGNIFICANCE
+        in_row = np.flatnonzero((self.row == row) & ((counts > 0) | is_different))
         in_row = in_row[np.lexsort((-salience[in_row], -counts[in_row]))]
         shared = np.count_nonzero(counts[in_row] > 1)
         room = MOST_USED + MOST_DIFFERENT if self.sizes[group] == 1 else min(max(shared, _FEWEST), MOST_USED)
         used = in_row[: min(room, np.count_nonzero(counts[in_row]))]
 
         rest = in_row[len(used) :]
-        rest = rest[self.q_values[group, rest] < SIGNIFICANCE]
+        # That a group lacks what another is named after goes without saying.
+        rest = np.array([c for c in rest[is_different[rest]] if counts[c] or not self._names_a_group(c)], int)
         gap = counts[rest] / self.sizes[group] - self._other_shares(group, rest, counts[rest])
         order = np.argsort(-abs(gap), kind="stable")
         more, less = (rest[order[side[order]]][:MOST_DIFFERENT] for side in (gap > 0, gap < 0))
@@ -143,6 +147,10 @@ class _Counts:
         names = [self.kinds.names[concept] for concept in self.concept[columns]]
         estimates = self.statistics.estimates(group, columns)._replace(q_value=self.q_values[group, columns])
         return columns, self._with_posterior(group, estimates.words(names), columns)
+
+    def _names_a_group(self, column: int) -> bool:
+        forms = {form.casefold() for form in self.kinds.forms[self.concept[column]]}
+        return any(name.casefold() in forms for name in self.corpus.groups)
 
     def _other_shares(self, group: int, columns: np.ndarray, own: np.ndarray) -> np.ndarray:
         if self.against in (None, group):

@@ -4,7 +4,7 @@ import argparse
 import logging
 import shlex
 
-from ...examples import PAPERS
+from ...examples import TRIALS
 from ..arguments import add_comparison_outputs
 from ..output import emit
 
@@ -19,8 +19,8 @@ def run(args: argparse.Namespace) -> None:
     from ..._compare import compare
 
     logger = logging.getLogger("differentia")
-    logger.info("Comparing short papers on three ways to cool a city. They are model-written, their findings invented.")
-    comparison = compare(PAPERS, sentences=SENTENCES)
+    logger.info("Comparing trials of three treatments for poor sleep. They are model-written, their findings invented.")
+    comparison = compare(TRIALS, sentences=SENTENCES)
     emit(comparison, args, comparison.fit.posterior if comparison.fit else None)
-    logger.info("The same by hand:   differentia compare %s --sentences %d", shlex.quote(str(PAPERS)), SENTENCES)
+    logger.info("The same by hand:   differentia compare %s --sentences %d", shlex.quote(str(TRIALS)), SENTENCES)
     logger.info("Your own documents: differentia compare FOLDER --report report.html  (one subfolder a group)")

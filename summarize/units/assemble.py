@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from ...results.units import Edit, OwnClause, Span, Unit, UnitType
-from .alignment import Alignment, spans_of
+from .alignment import spans_of
 from .assertions import find_unasserted
 from .clauses import MOST_MAYBE, find_own_clauses, heading
 from .clusters import cluster, copies, pool_evidence
@@ -77,9 +77,8 @@ def describe(
         if probabilities is None
         else probabilities[members][:, members].toarray() >= SURE
     )
-    departing, disputed = _departures(sentences, owners.tolist(), versions or set(), is_sure)
-    disputed = find_unasserted(sentences) | disputed
-    unit = _unit(collection, members, confidence, disputed, departing)
+    disputed = find_unasserted(sentences) | _disputes(sentences, owners.tolist(), versions or set(), is_sure)
+    unit = _unit(collection, members, confidence, disputed)
     return replace(unit, text=heading(sentences, owners.tolist()))
 
 
@@ -95,14 +94,8 @@ def _read_versions(collection: Collection, probabilities: sparse.csr_array, pair
     return Findings(in_pyramid_order(units), find_own_clauses(collection, units), edits)
 
 
-def _unit(
-    collection: Collection,
-    members: Sequence[int],
-    confidence: float,
-    disputed: DisputedWords,
-    departing: list[set[int]] | None = None,
-) -> Unit:
-    """Type a set of sentences, and mark what they share. `departing` has words that differ without being disputed."""
+def _unit(collection: Collection, members: Sequence[int], confidence: float, disputed: DisputedWords) -> Unit:
+    """Give a set of sentences its type, and mark what they share and where they differ."""
     sentences, owners = [collection.written[m] for m in members], collection.owners[members]
     altered = {kind: words for kind, words in disputed.items() if kind not in ("added", "dropped")}
     kind: UnitType
@@ -115,7 +108,9 @@ def _unit(
         words = _shared_words(sentences, owners)
         kind = "similar" if 2 * sum(map(_is_whole, sentences, words)) > len(sentences) else "clause"
         spans = [_spans(sentence, own, sentences) for sentence, own in zip(sentences, words, strict=True)]
-    changes = [set().union(*own) for own in zip(departing or [set()] * len(members), *altered.values(), strict=True)]
+    changes = [
+        _unshared(one, sentences).union(*(own[n] for own in altered.values())) for n, one in enumerate(sentences)
+    ]
     return Unit(
         type=kind,
         sentences=list(map(collection.place, members)),
@@ -188,31 +183,35 @@ def _may_match(collection: Collection, one: int, other: int) -> bool:
     return len(common) >= 2 and min(collection.uses[text] for text in common) <= len(collection.offsets)
 
 
-def _departures(
+def _disputes(
     sentences: list[AnalyzedSentence], owners: list[int], versions: Versions, is_sure: np.ndarray
-) -> tuple[list[set[int]], DisputedWords]:
-    """Return each sentence's words that no other wording has, and its disputed words by kind."""
+) -> DisputedWords:
+    """Compare the distinct wordings of a unit in pairs, and return each sentence's disputed words by kind."""
     alike: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for position, sentence in enumerate(sentences):
         alike[sentence.wording].append(position)
     wordings = list(alike.values())
-    lacking: list[list[set[int]]] = [[] for _ in sentences]
-    disputed: DisputedWords = defaultdict(lambda: [set() for _ in sentences])
+    disputed: DisputedWords = {}
     for n, later in enumerate(wordings):
         for earlier in wordings[max(0, n - COMPARED_WORDINGS) : n]:
             pairs = {(min(owners[a], owners[b]), max(owners[a], owners[b])) for a in earlier for b in later}
-            if all(first == second for first, second in pairs):
+            one, other = sentences[earlier[0]], sentences[later[0]]
+            if pairs & versions and likeness(one, other) >= NEAR:
+                disputes = find_changes(one, other)
+            elif any(first != second for first, second in pairs) and is_sure[np.ix_(earlier, later)].any():
+                disputes = find_disputes(one, other)
+            else:
                 continue
-            alignment = Alignment(sentences[earlier[0]], sentences[later[0]])
-            disputes = find_disputes(alignment) if is_sure[np.ix_(earlier, later)].any() else {}
-            if likeness(*alignment.sentences) >= NEAR:
-                changes = find_changes(*alignment.sentences)
-                disputes = changes if not changes or pairs & versions else disputes
-            for side, position in ((side, p) for side, own in enumerate((earlier, later)) for p in own):
-                lacking[position].append(alignment.departing[side])
-                for kind, words in disputes.items():
-                    disputed[kind][position] |= words[side]
-    return [set.intersection(*own) if own else set() for own in lacking], dict(disputed)
+            for kind, words in disputes.items():
+                for side, position in ((side, p) for side, own in enumerate((earlier, later)) for p in own):
+                    disputed.setdefault(kind, [set() for _ in sentences])[position] |= words[side]
+    return disputed
+
+
+def _unshared(sentence: AnalyzedSentence, members: list[AnalyzedSentence]) -> set[int]:
+    """Return the words that no other wording has."""
+    elsewhere = set().union(*(other.stems for other in members if other.wording != sentence.wording))
+    return {index for index, word in enumerate(sentence.words) if elsewhere and word.stem not in elsewhere}
 
 
 def _label(collection: Collection, words: list[list[Token]]) -> list[str]:

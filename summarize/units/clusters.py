@@ -15,7 +15,6 @@ from scipy import sparse
 from .text import NEAR, AnalyzedSentence, likeness
 
 THRESHOLD = 0.3  # F1 is best when links are kept above half of the F1 that can be had
-NEW_SHARE = 0.5  # of a link's common features, that earlier units must leave over
 SAME_WORDING = 0.7  # the cosine from which two overlapping clusters are one fact
 SAME_WORDS = 0.4  # the Jaccard index from which two parts of a sentence are one fact
 ROUNDS = 3  # of growing a cluster from its own wording
@@ -76,13 +75,14 @@ def cluster(
     likely = table.data >= THRESHOLD
     links = zip(table.data[likely].tolist(), *(side[likely].tolist() for side in table.coords), strict=True)
     for _, first, second in sorted(links, key=lambda link: (-round(link[0], 6), link[1:])):
-        if clustering.is_new(first, second) and have_words_in_common(sentences[first], sentences[second]):
+        is_new = clustering.memberships[first].isdisjoint(clustering.memberships[second])
+        if is_new and have_words_in_common(sentences[first], sentences[second]):
             clustering.add(_Neighbours(clustering, first, second).converged())
     return [Cluster(members, clustering.confidence(members)) for members in map(sorted, clustering.without_repeats())]
 
 
 class _Clustering:
-    """The clusters so far, and the features of each sentence that they account for."""
+    """The clusters so far, and those that each sentence is in."""
 
     def __init__(
         self, probabilities: sparse.csr_array, sentences: Sequence[AnalyzedSentence], owners: np.ndarray
@@ -91,13 +91,6 @@ class _Clustering:
         self.features = [sentence.keyword_features or sentence.features for sentence in sentences]
         self.clusters: list[set[int]] = []
         self.memberships: dict[int, set[int]] = defaultdict(set)
-        self.accounted: dict[int, set[str]] = defaultdict(set)
-
-    def is_new(self, first: int, second: int) -> bool:
-        """A link adds nothing if a cluster has it, or if established ones already hold these words of both ends."""
-        common = self.features[first] & self.features[second]
-        left = max(len(common - self.accounted[first]), len(common - self.accounted[second]))
-        return left >= NEW_SHARE * len(common) and not self.memberships[first] & self.memberships[second]
 
     def add(self, members: set[int]) -> None:
         """A new cluster, or more members for the one that has the same fact."""
@@ -107,10 +100,8 @@ class _Clustering:
             self.clusters.append(members)
         else:
             self.clusters[number] |= {m for m in members if self._fits(m, self.clusters[number])}
-        wording = self.wording(self.clusters[number]) if self.is_established(self.clusters[number]) else {}
         for member in self.clusters[number]:
             self.memberships[member].add(number)
-            self.accounted[member] |= self.features[member] & wording.keys()
 
     def without_repeats(self) -> list[set[int]]:
         """Join the clusters that share the same words of one sentence, as when a headline and a lead both say them."""

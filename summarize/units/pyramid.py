@@ -10,11 +10,10 @@ from itertools import pairwise
 import numpy as np
 
 from ...results.units import SummaryScore, Unit
-from .alignment import CLOSE, Alignment
 from .assertions import find_unasserted
 from .collection import Collection
 from .disagreement import find_disputes
-from .text import AnalyzedSentence, Token
+from .text import NEAR, AnalyzedSentence, Token, likeness
 
 LIKE_WORD = 0.7  # the credit for a synonym, or for a word that begins alike
 CONTEXT = 0.4  # the part of a word's credit that depends on finding its neighbours in the same sentence
@@ -116,7 +115,7 @@ def _credit(word: Token, sentence: AnalyzedSentence) -> float:
 
 def _denies(one: AnalyzedSentence, other: AnalyzedSentence) -> bool:
     """Whether it is much the same sentence, but negated, reversed or only supposed."""
-    if 2 * len(one.stems & other.stems) < CLOSE * (len(one.stems) + len(other.stems)):
+    if likeness(one, other) < NEAR:
         return False
-    is_reversed = not {"negation", "opposite"}.isdisjoint(find_disputes(Alignment(one, other)))
+    is_reversed = not {"negation", "opposite"}.isdisjoint(find_disputes(one, other))
     return is_reversed or bool(find_unasserted([one, other]))

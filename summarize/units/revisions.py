@@ -7,10 +7,10 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 
 from ...results.units import DifferenceKind
-from .alignment import Disputes, gaps_between, matching_places
+from .alignment import Disputes, matching_places
 from .lexicon import are_contrary, are_opposed, qualifiers, senses_of, word_class
 from .numbers import CALENDAR, Quantity
 from .rephrasing import Item, is_harmless, is_reordering, normalize
@@ -22,16 +22,21 @@ _ENDS_IN_ZERO = re.compile(r"\d+\.[1-9]0")  # clause 4.10 is not clause 4.1
 
 def find_changes(old: AnalyzedSentence, new: AnalyzedSentence) -> Disputes:
     """Return the indices of the changed words in both versions, by the kind of change."""
-    before, after = _with_amounts(normalize(old), normalize(new))
-    gaps = [gap for gap in _gaps(before, after) if not is_harmless(*gap, old.is_english)]
     changes: Disputes = {}
-    if old.is_english and gaps and is_reordering(before, after):
-        return changes
-    for gap in gaps:
-        sides = changes.setdefault(_kind(*gap, old.is_english), (set(), set()))
-        for sentence, indices, items in zip((old, new), sides, gap, strict=True):
+    for kind, *stretch in altered_stretches(old, new):
+        for sentence, indices, items in zip((old, new), changes.setdefault(kind, (set(), set())), stretch, strict=True):
             indices.update(index for item in items for index in (*item.indices, *_unit_of(item, sentence)))
     return changes
+
+
+def altered_stretches(
+    old: AnalyzedSentence, new: AnalyzedSentence
+) -> Iterator[tuple[DifferenceKind, list[Item], list[Item]]]:
+    """Yield each stretch whose replacement is not known to be harmless, with the kind of change."""
+    before, after = _with_amounts(normalize(old), normalize(new))
+    gaps = [gap for gap in _gaps(before, after) if not is_harmless(*gap, old.is_english)]
+    if gaps and not (old.is_english and is_reordering(before, after)):
+        yield from ((_kind(*gap, old.is_english), *gap) for gap in gaps)
 
 
 def _unit_of(item: Item, sentence: AnalyzedSentence) -> list[int]:
@@ -67,8 +72,9 @@ def _gaps(old: list[Item], new: list[Item]) -> Iterator[tuple[list[Item], list[I
     by_value = matching_places([item.key for item in old], [item.key for item in new])
     by_position = matching_places(*(["#" if item.word.figure else item.key for item in side] for side in (old, new)))
     pairs = max([(i, j) for i, j in by_position if old[i].key == new[j].key], by_value, key=len)
-    for gap in gaps_between(pairs, len(old), len(new)):
-        yield [old[i] for i in gap.sides[0]], [new[j] for j in gap.sides[1]]
+    for (i, j), (k, m) in pairwise([(-1, -1), *pairs, (len(old), len(new))]):
+        if (k, m) != (i + 1, j + 1):
+            yield old[i + 1 : k], new[j + 1 : m]
 
 
 def _kind(old: list[Item], new: list[Item], is_english: bool) -> DifferenceKind:
@@ -80,9 +86,9 @@ def _kind(old: list[Item], new: list[Item], is_english: bool) -> DifferenceKind:
     content = [item for item in items if item.word.kind == "content" or item.word.written.isupper()]
     if all(has_figure) or (any(has_figure) and is_short):
         return "figure"
-    if any(map(_is_negation, old)) != any(map(_is_negation, new)):
+    if any(map(is_negation, old)) != any(map(is_negation, new)):
         return "negation"
-    if is_short and any(_are_opposites(one, other) for one, other in product(old, new)):
+    if is_short and any(are_opposites(one, other) for one, other in product(old, new)):
         return "opposite"
     if is_english and any(item.key in word_class("condition") for item in items):
         return "condition"
@@ -91,7 +97,7 @@ def _kind(old: list[Item], new: list[Item], is_english: bool) -> DifferenceKind:
     return "qualifier" if is_short and qualifying and all(item in qualifying for item in content) else "word"
 
 
-def _is_negation(item: Item) -> bool:
+def is_negation(item: Item) -> bool:
     """The "did" of "didn't" and the "no" of "no fewer than" are none."""
     return item.key == "not" or (item.word.kind == "negation" and item.key == item.word.text)
 
@@ -105,7 +111,8 @@ def _is_name(item: Item, is_replaced: bool) -> bool:
     return item.word.written != item.word.written.lower() and (item.indices[0] > 0 or is_replaced)
 
 
-def _are_opposites(one: Item, other: Item) -> bool:
+def are_opposites(one: Item, other: Item) -> bool:
+    """Whether the items are contrary signs, listed contraries, or opposites by their prefixes."""
     if {one.key, other.key} in ({"+", "-"}, {"<", ">"}, {"to", "from"}):
         return True
     senses = (senses_of(item.key.split("_")) or item.word.senses for item in (one, other))

@@ -1,5 +1,6 @@
 """Groups for documents that lack them: found by a story, and named by their concepts."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from .summarize.evidence.names import name_groups
 from .summarize.statistics import MAX_GROUPS
 
 _LEAST_DOCUMENTS = 3  # for each group to be found
+_SAMPLED_DOCUMENTS = 500
 
 
 def check_find_groups(request: Any) -> None:
@@ -74,7 +76,14 @@ def _latent_classes(fit: Fit) -> np.ndarray | None:
 
 def _notice(corpus: Corpus, groups: int) -> str:
     notice = f"{groups} groups were found in the text; --find-groups N asks for another number."
-    fields = [name for name in corpus.documents.field_names() if name != "group"]
+    values = defaultdict(list)
+    for row in range(sampled := min(len(corpus.documents), _SAMPLED_DOCUMENTS)):
+        for name, value in corpus.documents.description(row)[3].items():
+            values[name].append(value)
+    # Fields that most documents have, and whose values could be groups.
+    fields = [
+        n for n, own in values.items() if 2 * len(own) > sampled and 1 < len(set(own)) <= len(own) / _LEAST_DOCUMENTS
+    ]
     if len(corpus.groups) == 1 and fields:
         notice += f" To compare groups of your own, name their field with --group-field: {', '.join(fields[:12])}."
     return notice

@@ -30,7 +30,7 @@ class Entry(NamedTuple):
     term: str  # as the table's cells show it: `Word.shown`
     direction: str | None  # one of DIRECTIONS, against the comparator
     probability: float  # that the term has this aspect in this paper
-    sentence: int  # an index into the corpus's sentences
+    sentence: int  # an index into the corpus's sentences, which are followed by the papers' titles
 
 
 class Passage(NamedTuple):
@@ -48,5 +48,5 @@ class EvidenceMatrix:
     entries: Sequence[Entry]  # by paper, then by aspect, the best first
     aspects: list[str]  # those that entries may have, in the order of the matrix's columns
     passage: Callable[[int], Passage] = field(repr=False)  # looks up an entry's `sentence`
-    sentence_papers: np.ndarray = field(repr=False)  # for each of the corpus's sentences, an index into `papers`
+    sentence_papers: np.ndarray = field(repr=False)  # for each sentence and title, an index into `papers`
     forms: dict[str, list[str]] = field(default_factory=dict)  # the written forms that count as each term

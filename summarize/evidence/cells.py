@@ -78,6 +78,7 @@ class _Counts:
         by_group = summing(corpus.group_ids, len(corpus.groups))
         self.counts, self.totals = by_group @ present, present.sum(0)
         self.salience = by_group @ sparse.csr_array((kinds.salience[counted].clip(0), places), shape)
+        self.documents = (by_group @ (present @ summing(self.row, len(kinds.rows)).T > 0)).toarray()  # groups x rows
         self.sizes = np.bincount(corpus.group_ids, minlength=len(corpus.groups))
         self.group_sentences = np.bincount(corpus.group_ids[corpus.sentences.document], minlength=len(self.sizes))
 
@@ -122,7 +123,7 @@ class _Counts:
         return Cell(
             group=self.corpus.groups[group],
             share=len(np.unique(kinds.mention_sentence[mentions])) / max(int(self.group_sentences[group]), 1),
-            documents=len(np.unique(kinds.document[kinds.mention_entry[mentions]])),
+            documents=int(self.documents[group, row]),
             words=words,
             sentences=[self._quote(*pick, listed, kinds.rows[row]) for pick in picks],
         )

@@ -21,7 +21,7 @@ class Entries:
 
     Attributes:
         mentions: The indices of the mentions that count.
-        counted: The indices of their entries.
+        counted: The indices of the entries that count.
     """
 
     def __init__(
@@ -29,9 +29,10 @@ class Entries:
     ) -> None:
         self.corpus, self.kinds, self.aspects = corpus, kinds, aspects
         self.mentions = np.arange(len(kinds.mention_entry))
+        self.counted = np.arange(len(kinds.document))
         if subject is not None:
             self.mentions = np.flatnonzero(np.isin(kinds.mention_sentence, subject))
-        self.counted = np.unique(kinds.mention_entry[self.mentions])
+            self.counted = np.unique(kinds.mention_entry[self.mentions])
         self.has_findings = aspects is not None and bool(aspects.with_purpose("finding"))
 
     @cached_property
@@ -46,8 +47,11 @@ class Entries:
 
     @cached_property
     def sentences(self) -> np.ndarray:
-        """For each entry of `kinds`, the sentence that gives its direction, or else its most telling one."""
-        backwards, sentences = self.mentions[::-1], np.full(len(self.kinds.document), -1)
+        """For each entry of `kinds`, the sentence that gives its direction, or else its most telling one.
+
+        The papers' titles are numbered after the sentences, for entries that only a title names.
+        """
+        backwards, sentences = self.mentions[::-1], len(self.corpus.sentences) + self.kinds.document.astype(np.int64)
         sentences[self.kinds.mention_entry[backwards]] = self.kinds.mention_sentence[backwards]
         for entry, (_, sentence) in self.directions.items():
             sentences[entry] = sentence

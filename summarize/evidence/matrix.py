@@ -16,12 +16,13 @@ from .studies import main_findings
 def evidence_matrix(corpus: Corpus, entries: Entries | None) -> EvidenceMatrix:
     """Without `entries`, the matrix only lists the papers."""
     papers, passage = [_paper(corpus, row) for row in range(len(corpus.documents))], partial(_passage, corpus)
+    sentence_papers = np.concatenate([corpus.sentences.document, np.arange(len(papers))])
     if entries is None:
-        return EvidenceMatrix(papers, [], [], passage, corpus.sentences.document)
+        return EvidenceMatrix(papers, [], [], passage, sentence_papers)
     kinds = entries.kinds
     columns = [*kinds.rows, *[PARTICIPANTS] * (DESIGN in kinds.rows), *[FINDING] * entries.has_findings]
     forms = dict(zip(kinds.names, kinds.forms, strict=True))
-    return EvidenceMatrix(papers, _AllEntries(entries), columns, passage, corpus.sentences.document, forms)
+    return EvidenceMatrix(papers, _AllEntries(entries), columns, passage, sentence_papers, forms)
 
 
 class _AllEntries(Sequence[Entry]):
@@ -52,6 +53,8 @@ def _paper(corpus: Corpus, row: int) -> Paper:
 
 
 def _passage(corpus: Corpus, sentence: int) -> Passage:
+    if (paper := sentence - len(corpus.sentences)) >= 0:
+        return Passage(corpus.documents.description(paper)[1], None)
     return Passage(corpus.sentence_text(sentence), corpus.printed_page(sentence) or corpus.sentence_page(sentence))
 
 

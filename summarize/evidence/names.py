@@ -8,20 +8,25 @@ from ...results.concepts import ConceptKinds
 from ..statistics import summing
 
 _TERMS = 2  # in a name
-_CANDIDATES = 50
+_CANDIDATES, _TITLES = 50, 2000
 
 
 def name_groups(corpus: Corpus, kinds: ConceptKinds | None) -> list[str]:
-    """Name each group by the concepts, or words, that most of its documents have and fewest of the others.
+    """Name each group by the concepts, or words, that its documents use most and the others least.
 
-    A term scores the gap between those two shares, and a concept twice that, since it says more than one word.
+    A term scores the gap in its mean log count. It is doubled for a word that titles use, since those name
+    subjects, and doubled again for a concept, which says more than a word.
     """
-    terms, present = list(corpus.vocabulary), sparse.csr_array(corpus.counts > 0, dtype=np.float64)
+    terms, present = list(corpus.vocabulary), sparse.csr_array(corpus.counts, dtype=np.float64)
+    titles = [corpus.documents.description(row)[1] or "" for row in range(min(len(corpus.documents), _TITLES))]
+    weights = np.where(np.bincount(corpus.word_ids(" . ".join(titles)), minlength=len(terms)) > 1, 2.0, 1.0)
     if kinds is not None:
         places, shape = (kinds.document, kinds.concept), (len(corpus.documents), len(kinds.names))
+        mentions = np.bincount(kinds.mention_entry, minlength=len(kinds.concept)).clip(1)
         terms += [name.partition(" (")[0] for name in kinds.names]
-        present = sparse.hstack([present, sparse.csr_array((np.ones(len(kinds.concept)), places), shape)], "csr")
-    weights = 1 + (np.arange(len(terms)) >= len(corpus.vocabulary))
+        present = sparse.hstack([present, sparse.csr_array((mentions, places), shape)], "csr")
+        weights = np.append(weights, np.full(len(kinds.names), 2 * weights.max()))
+    present = present.log1p()
     counts, totals = summing(corpus.group_ids, len(corpus.groups)) @ present, present.sum(0)
 
     names: list[str] = []

@@ -37,16 +37,7 @@ def find_kinds(
     if not len(index.concept):
         return None, []
     pairs = find_pairs(corpus, index, rows.cues, _sentence_marks(corpus, rows, sentence_aspects), rows.term_marks)
-    data, fitted = _story_data(rows, pairs)
-    posterior = np.eye(len(rows.shares), dtype=np.float32)[np.zeros(len(pairs.concept), int)]
-    if len(fitted):
-        found = fit_enumerated(story, data, "kind", options.seed)
-        if found.shape != data.is_possible.shape:
-            raise StoryError(
-                f"the site 'kind' of the story '{story.name}' must choose among none and the rows, by pair"
-            )
-        posterior[fitted] = found
-    kinds = _entries(rows, index, pairs, posterior)
+    kinds = _entries(rows, index, pairs, _posterior(story, rows, pairs, options.seed))
     return (kinds if len(kinds.document) else None), []
 
 
@@ -82,6 +73,18 @@ def _sentence_marks(corpus: Corpus, rows: RowSet, aspects: SentenceAspects | Non
     return marks | {f"row{number}": marks.get(kind.name, nowhere) for number, kind in enumerate(rows.kinds)}
 
 
+def _posterior(story: Story, rows: RowSet, pairs: Pairs, seed: int) -> np.ndarray:
+    """Pairs x kinds. It is 0 throughout for the pairs that are left out of the fit."""
+    data, fitted = _story_data(rows, pairs)
+    posterior = np.zeros((len(pairs.concept), len(rows.shares)), np.float32)
+    if len(fitted):
+        found = fit_enumerated(story, data, "kind", seed)
+        if found.shape != data.is_possible.shape:
+            raise StoryError(f"in the story '{story.name}', each pair's 'kind' must be 0 for none, or a row's number")
+        posterior[fitted] = found
+    return posterior
+
+
 def _story_data(rows: RowSet, pairs: Pairs) -> tuple[Mentions, np.ndarray]:
     """The story's data, and the pairs that they hold. Most phrases have no chance of a row, and are left out."""
     frequencies = (pairs.cues.sum(0) + 0.2) / (len(pairs.concept) + 200)  # in little text, a cue is presumed rare
@@ -100,7 +103,7 @@ def _story_data(rows: RowSet, pairs: Pairs) -> tuple[Mentions, np.ndarray]:
         concept=torch.from_numpy(family),
         num_concepts=len(families),
         document=torch.from_numpy(pairs.document[fitted]),
-        cues=tensor(pairs.cues[fitted].toarray()),
+        cues=tensor(pairs.cues[fitted].toarray(order="C")),
         is_possible=torch.from_numpy(is_possible[fitted]),
         background=tensor(background),
         cue_weights=tensor(rows.weights),
@@ -111,13 +114,13 @@ def _story_data(rows: RowSet, pairs: Pairs) -> tuple[Mentions, np.ndarray]:
 def _share_of_documents(pairs: Pairs, flags: np.ndarray) -> np.ndarray:
     """The share of the pairs of the same concept that have each flag. Both are pairs x flags."""
     totals = np.stack([np.bincount(pairs.family, column) for column in flags.T], 1)
-    return (totals / np.bincount(pairs.family).clip(1)[:, None])[pairs.family]
+    return (totals / np.bincount(pairs.family).clip(1)[:, None]).astype(np.float32)[pairs.family]
 
 
 def _is_redundant(pairs: Pairs, kind: np.ndarray) -> np.ndarray:
     """Pairs such as "women" in a document that has "postmenopausal women" in the same row."""
     keys = (pairs.document * (kind.max() + 1) + kind) * (pairs.head.max() + 1) + pairs.head
-    return pairs.is_bare & np.isin(keys, keys[~pairs.is_bare])
+    return pairs.is_bare & np.isin(keys, keys[(kind > 0) & ~pairs.is_bare])
 
 
 def _entries(rows: RowSet, index: ConceptIndex, pairs: Pairs, posterior: np.ndarray) -> ConceptKinds:
@@ -131,7 +134,7 @@ def _entries(rows: RowSet, index: ConceptIndex, pairs: Pairs, posterior: np.ndar
 
     mentions = np.flatnonzero(is_entry[pairs.of_mention] & in_text)
     pair = pairs.of_mention[mentions]
-    support = (pairs.matches[mentions] @ evidence)[np.arange(len(mentions)), kind[pair]]
+    support = (pairs.matches @ evidence)[mentions, kind[pair]]
     mentions = mentions[np.lexsort((-support, stream.is_title[line[mentions]], pairs.is_cited[mentions], pair))]
     starts, ends = (offsets - stream.line_start[line[mentions]] for offsets in index.spans(mentions))
     concepts, concept = np.unique(pairs.concept[chosen], return_inverse=True)

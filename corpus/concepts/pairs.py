@@ -1,4 +1,4 @@
-"""Pairs of a document and a concept, with how often their mentions match each cue."""
+"""Pairs of a document and a concept, with the cues that their mentions match."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -28,10 +28,10 @@ class Pairs:
     family: np.ndarray  # the concept, or one number for all of "ROUGE", "ROUGE-1" and "ROUGE-L"
     head: np.ndarray  # the stem of the concept's last word
     is_bare: np.ndarray  # it is one common word, and no phrase of the title
+    cues: sparse.csc_array  # pairs x cues: 1 where the cue matches some mention
     of_mention: np.ndarray  # mentions: an index into the pairs
     is_cited: np.ndarray  # mentions: whether its sentence is about other work
-    matches: sparse.csr_array  # mentions x cues: 1 where the cue matches
-    cues: sparse.csr_array  # pairs x cues: 1 where it matches some mention
+    matches: sparse.csc_array  # mentions x cues: 1 where the cue matches
 
 
 def find_pairs(
@@ -47,43 +47,46 @@ def find_pairs(
         sentence_marks: marks that cues may use, each with the sentences that have it. Titles and sections are added.
         term_marks: further marks, each with the terms that have it.
     """
-    stream, sentences = index.tagged.stream, corpus.sentences
-    sections = sentence_sections(corpus.headings, sentences.heading, sentences.document)
-    by_sentence = {**sentence_marks, **{f"{name}_section": sections == n for n, name in enumerate(SECTIONS)}}
-    by_line = {name: np.append(has, False)[stream.sentence] & ~stream.is_title for name, has in by_sentence.items()}
-    by_line["title"], line = stream.is_title, index.line
-    by_line["opening"] = np.arange(len(stream.document)) - stream.document.searchsorted(stream.document) < _OPENING
-    by_line["cited"] = _is_about_other_work(index, by_line)
-    marks = {name: has[line] for name, has in by_line.items()}
+    stream, concepts = index.tagged.stream, int(index.concept.max()) + 1
+    keys = stream.document[index.line] * concepts + index.concept
+    keys, pair, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    marks = {name: has[index.line] for name, has in _line_marks(corpus, index, sentence_marks).items()}
+    marks |= {"once": sizes[pair] == 1, "echo": _echoes_title(index)}
     for mark, names in term_marks.items():
         marks[mark] = np.isin(index.concept, [concept for concept, name in index.term_names.items() if name in names])
-    concepts = index.concept.max(initial=0) + 1
-    keys = stream.document[line] * concepts + index.concept
-    keys, pair, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-    marks["once"] = sizes[pair] == 1
-    marks["echo"] = _echoes_title(index)
-    matcher = CueMatcher(index, marks)
-    found = list(map(matcher, cues))
-    offsets, mentions = np.cumsum([0, *map(len, found)]), np.concatenate(found)
-    matches = sparse.csc_array((np.ones(len(mentions), np.float32), mentions, offsets), (len(line), len(cues))).tocsr()
-
+    bare, *found = (each.astype(np.int32) for each in map(CueMatcher(index, marks), ["X @word !@title", *cues]))
     document, concept = np.divmod(keys, concepts)
-    head = np.zeros(len(keys), int)
+    head = np.zeros(len(keys), np.int32)
     head[pair] = index.tagged.stem[stream.token[index.head]]
-    is_bare = np.bincount(pair[matcher("X @word !@title")], minlength=len(keys)) == sizes
-    gather = sparse.csr_array((np.ones(len(pair), np.float32), (pair, np.arange(len(pair)))), (len(keys), len(pair)))
     return Pairs(
-        document,
-        concept,
-        sizes,
-        _families(index)[concept],
-        head,
-        is_bare,
-        pair,
-        marks["cited"],
-        matches,
-        (gather @ matches).sign(),
+        document=document,
+        concept=concept,
+        mentions=sizes,
+        family=_families(index)[concept],
+        head=head,
+        is_bare=np.bincount(pair[bare], minlength=len(keys)) == sizes,
+        cues=_indicators([np.flatnonzero(np.bincount(pair[each])) for each in found], len(keys)),
+        of_mention=pair,
+        is_cited=marks["cited"],
+        matches=_indicators(found, len(pair)),
     )
+
+
+def _indicators(columns: list[np.ndarray], rows: int) -> sparse.csc_array:
+    """A matrix that has 1 in the given rows of each column."""
+    offsets, indices = np.cumsum([0, *map(len, columns)], dtype=np.int32), np.concatenate(columns, dtype=np.int32)
+    return sparse.csc_array((np.ones(len(indices), np.float32), indices, offsets), (rows, len(columns)))
+
+
+def _line_marks(corpus: Corpus, index: ConceptIndex, given: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The lines of the stream that have each mark: those `given` for sentences, sections, and where a line stands."""
+    stream, sentences = index.tagged.stream, corpus.sentences
+    sections = sentence_sections(corpus.headings, sentences.heading, sentences.document)
+    by_sentence = {**given, **{f"{name}_section": sections == number for number, name in enumerate(SECTIONS)}}
+    marks = {name: np.append(has, False)[stream.sentence] & ~stream.is_title for name, has in by_sentence.items()}
+    rank = np.arange(len(stream.document)) - stream.document.searchsorted(stream.document)
+    marks |= {"title": stream.is_title, "opening": rank < _OPENING}
+    return marks | {"cited": _is_about_other_work(index, marks)}
 
 
 def _families(index: ConceptIndex) -> np.ndarray:
@@ -106,7 +109,7 @@ def _echoes_title(index: ConceptIndex) -> np.ndarray:
     def keys(positions: np.ndarray) -> np.ndarray:
         return stream.document[stream.line[positions]] * len(stems) + stems[stream.token[positions]]
 
-    in_title = np.append(np.unique(keys(np.flatnonzero(stream.is_title[stream.line]))), -1)
+    in_title = np.append(np.sort(keys(np.flatnonzero(stream.is_title[stream.line]))), -1)
     edges = keys(index.first), keys(index.last)
     return np.all([in_title[in_title[:-1].searchsorted(edge)] == edge for edge in edges], 0)
 

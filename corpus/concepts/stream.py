@@ -73,6 +73,7 @@ def read_stream(corpus: Corpus) -> TokenStream:
         token = np.fromiter(map(numbers.__getitem__, written), np.intp, len(written))[which]
         windows.append((token, (starts + low).astype(offset), (ends + low).astype(offset)))
     token, start, end = map(np.concatenate, zip(*windows, strict=True))
+    del windows
     line = np.repeat(np.arange(len(document), dtype=np.int32), np.diff(start.searchsorted(line_start.astype(offset))))
     return TokenStream(
         text, list(numbers), dict(numbers), token, start, end, line, line_start, document, sentence, is_title

@@ -43,10 +43,11 @@ class CueMatcher:
         is_silent = one_of(tag, DETERMINER, ADVERB) | stream.among(".\"“”'‘’") | index.expansions.is_gloss
         in_brackets = _in_brackets(index)
         is_aside = in_brackets | (tag == NUMBER) | tagged.has_lemma(english.UNITS | {"%", ""})
-        # Each mention has two contexts: its own, and that of its list, which passes over brackets and quantities.
+        # A mention's context is read as it stands, without brackets and quantities, and around the mention's list.
         opening, last = _lists(index, in_brackets, ~is_silent & ~is_aside)
         self._contexts = (
             _Context(stream.token, ~is_silent, phrases.opening[index.phrase], index.last),
+            _Context(stream.token, ~is_silent & ~is_aside, phrases.opening[index.phrase], index.last),
             _Context(stream.token, ~is_silent & ~is_aside, opening[index.phrase], last[index.phrase]),
         )
         self._heads = stream.token[index.head]
@@ -64,12 +65,12 @@ class CueMatcher:
         for mark in marks:
             matches &= np.any([self._mark(name) for name in mark.lstrip("!@").split("|")], 0) != (mark[0] == "!")
         sides = [(-1, [*words[:at][::-1], _GAP]), (1, [*words[at + 1 :], _GAP])]
-        for side, context in sides:
-            if tables := [self._table(word) for word in context[: context.index(_GAP)]]:
-                matches &= self._contexts[0].beside(tables, side) | self._contexts[1].beside(tables, side)
+        for side, outwards in sides:
+            if tables := [self._table(word) for word in outwards[: outwards.index(_GAP)]]:
+                matches &= np.any([context.beside(tables, side) for context in self._contexts], 0)
         found = np.flatnonzero(matches)
-        for side, context in sides:
-            for word in context[context.index(_GAP) :]:
+        for side, outwards in sides:
+            for word in outwards[outwards.index(_GAP) :]:
                 found = found if word == _GAP else self._in_sentence(found, self._table(word), side)
         return found
 

@@ -77,7 +77,7 @@ def _usual_wordings(
     wordings: dict[int, list[tuple[str, int]]] = defaultdict(list)
     for pair, _ in Counter(pairs).most_common():
         number, known = example[pair], wordings[pair[0]]
-        text = stream.text[stream.start[first[number]] : stream.end[end[number] - 1]].lower()
+        text = stream.text[stream.start[first[number]] : stream.end[end[number] - 1]].lower().replace("-", " ")
         alike = (n for other, n in known[:_WORDINGS] if SequenceMatcher(None, text, other).ratio() >= _ALIKE)
         example[pair] = next(alike, number)
         if example[pair] == number:

@@ -40,9 +40,8 @@ def find_phrases(tagged: TaggedStream, expansions: Expansions, starts: np.ndarra
     is_long_form = is_fixed[first] & ~is_fixed[first - 1] & (last - first > 1)
     is_vague = ((_trim_end(first, last, is_empty, keep=0) == first) & ~is_long_form) | (last - first > MOST_TOKENS)
     is_vague |= (last - first == 1) & tagged.has_lemma(english.TOO_BROAD)[first]
-    is_vague |= covered(starts, starts + 1, len(tag))[closing] & (
-        tag[last - 1] != NAME
-    )  # the "test" of "test accuracy"
+    opens_noun = covered(starts, starts + 1, len(tag)) & one_of(tagged.tag, NOUN, NAME)
+    is_vague |= opens_noun[closing] & (tag[last - 1] != NAME)  # the "test" of "test accuracy"
 
     pairs = (opening, starts), (first, starts), (last, ends), (closing, ends)
     order = np.argsort(np.concatenate(pairs[0]), kind="stable")

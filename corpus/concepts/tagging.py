@@ -71,7 +71,8 @@ class TaggedStream:
             np.bincount(stream.line[is_word & (case == each)], minlength=len(stream.document))
             for each in (CAPITALIZED, LOWER)
         )
-        shows_case = (capitals <= 3 * small)[stream.line] & ~before(stream.among((END, ":", ".", "[")))
+        is_title_case = (small == 0) | (stream.is_title & (capitals > small))
+        shows_case = ~is_title_case[stream.line] & ~before(stream.among((END, ":", ".", "[")))
         is_capital = shows_case & (case == CAPITALIZED)
         in_lower_case = np.bincount(self.lemma, stream.counts * (self.case == LOWER))[self.lemma]
         capital_uses = np.bincount(self.lemma[stream.token[shows_case & (case != LOWER)]], minlength=len(self.lemmas))
@@ -80,10 +81,8 @@ class TaggedStream:
         is_shouted = self.is_known & is_long & (in_lower_case > stream.counts)  # "METHODS"
         is_acronym = (self.case == ACRONYM) & ~is_shouted & (self.usual_tag != NUMBER)
         is_name = (is_word & (is_capital | is_usual_name[stream.token])) | is_acronym[stream.token]
-        # "HER2-positive" and "Bayesian" remain adjectives, but "Chinese" is part of the name "Chinese Treebank".
-        is_adjective = self.is_known & (self.usual_tag == ADJECTIVE) & (self.is_compound | (self.case == CAPITALIZED))
-        is_part = ~self.is_compound[stream.token] & after(is_name)
-        tag[is_name & (~is_adjective[stream.token] | is_part)] = NAME
+        is_modifier = self.is_known & self.is_compound & (self.usual_tag == ADJECTIVE)  # "HER2-positive", "LSTM-based"
+        tag[is_name & ~is_modifier[stream.token]] = NAME
 
     def _extend_names(self, is_year: np.ndarray) -> None:
         """Keep whole "DUC 2004", "vitamin D", "type 2 diabetes" and "CNN/Daily Mail"."""
@@ -107,7 +106,7 @@ class TaggedStream:
         """Tell verbs from nouns ("we control", "pain control"), and find participles that act as adjectives."""
         stream, tag = self.stream, self.tag
         left, right, is_plural = before(tag), after(tag), self.is_plural[stream.token]
-        after_plural, after_noun = before(is_plural), one_of(left, NOUN, NAME)
+        after_plural, after_noun = before(is_plural & (tag != VERB)), one_of(left, NOUN, NAME)
         after_modifier, after_preposition = one_of(left, DETERMINER, ADJECTIVE), self._follows(english.PREPOSITIONS)
         opens, is_listed = self._follows((END, ":")), self._follows((",", "and", "or"))
         before_noun, before_article = one_of(right, NOUN, NAME, ADJECTIVE), right == DETERMINER
@@ -130,7 +129,12 @@ class TaggedStream:
             for flags in (verb_is_noun, verb_expected)
         )
         is_usual_noun = (as_noun > as_verb)[self.lemma][stream.token] & ~is_plural
-        verb_is_noun |= (is_usual_noun | (opens & before_noun)) & ~verb_expected & ~after_plural & ~before_article
+        verb_is_noun |= (
+            (is_usual_noun | ((opens | (left == VERB)) & before_noun))
+            & ~verb_expected
+            & ~after_plural
+            & ~before_article
+        )
         may_be_noun = after_preposition | opens | is_listed | (after_noun & ~after_plural)
         gerund_is_noun = ~before_article & (after_modifier | (may_be_noun & ~before_noun))
         is_noun = ((tag == VERB) & verb_is_noun) | ((tag == GERUND) & gerund_is_noun)

@@ -64,8 +64,6 @@ class WordReader:
         case = ACRONYM if _MIXED.search(written) else CAPITALIZED if written[0].isupper() else LOWER
         if case == ACRONYM and written[-1] == "S" and len(written) <= 6:  # "AIDS" is no plural
             lemma, is_plural = last, False
-        if case == CAPITALIZED and not is_known and self._lexicon.get(written) == "JJ":  # "Bayesian", "French"
-            tag, is_known = ADJECTIVE, True
         if case == LOWER and len(word) == 2 and not is_known:  # a symbol of a formula
             tag = FUNCTION
         if parts:
@@ -80,7 +78,8 @@ class WordReader:
         spelled = american(word)
         penn = self._lexicon.get(spelled) or self._lexicon.get(word, "")
         singular = self._singular(word, penn)
-        past = self._lexicon.get(singular + "ed") or self._lexicon.get(singular + "d", "")
+        get = self._lexicon.get
+        past = get(singular + "ed") or get(singular + "d") or get(singular + singular[-1:] + "ed", "")
         lemma = spelled if singular == word else american(singular)
         is_plural = singular != word or penn == "NNS"
         return Word(lemma, word, self._tag(word, penn), LOWER, is_plural, bool(penn), past[:2] == "VB")

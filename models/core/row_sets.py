@@ -2,7 +2,7 @@
 
 A cue is a pattern in which X is the concept; corpus/concepts/cues.py has the notation. Its weight is the log factor by
 which the row is believed to raise the cue's rate. The cues are model-written, from how studies are reported in any
-field. They name no data set, treatment or disease.
+field. They name no particular data set, drug or disease.
 """
 
 import re
@@ -141,8 +141,8 @@ RESEARCH_ROWS = RowSet(
         }, telling={
             6: "X @evaluation_term !@modifier, X score|metric|measure @evaluation_term",
             4: "X be measure|quantify|assess, we ... 'measured|'measure|quantify|'recorded X",
-            3: """X score|metric @name|acronym|abbreviated, evaluate by|with|using X, # X point,
-                X:error|score|survival|richness|abundance|biomass|coefficient""",
+            4.5: "X score|metric @name|acronym|abbreviated",
+            3: "evaluate by|with|using X, # X point, X:error|score|survival|richness|abundance|biomass|coefficient",
             2: """X metric, in term of X, metric|measure :|be X, X as evaluation|metric, we report X,
                 # X on @name|abbreviated|technical""",
         }, share=0.01, requires="X !@cited !@introduction_section !@method_section, X @evaluation|finding !@cited",
@@ -155,7 +155,7 @@ RESEARCH_ROWS = RowSet(
         X~molecular|underlying|possible|potential|further|detailed"""},
 )  # fmt: skip
 
-_DISORDERS = "cancer|carcinoma|disease|disorder|syndrome|failure|injury|infection|*itis"
+_DISORDERS = "disease|disorder|syndrome|failure|injury|infection|cancer|*itis|*oma|*pathy"
 _ARM = {  # what is true of both arms of a trial
     2.6: "assign|randomize|allocate ... to|receive X",
     1.5: "X group|arm, treat with X, X # mg|g|gy, mg of X, X @echo, X intervention|program|therapy|treatment",

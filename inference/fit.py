@@ -16,6 +16,7 @@ from .placement import place
 from .posterior.extract import extract_posterior
 from .program import Program
 from .runtime import Runtime, isolated
+from .svi.engine import Engine
 from .training.checkpoints import Checkpoints, resumed_header
 from .training.diagnose import scale_warnings, topic_warnings
 from .training.distributed import Processes, join
@@ -112,9 +113,7 @@ def _train_and_verify(
         stock = StockAdam(program, batcher, options, runtime)
         return stock, *train(stock, options, checkpoints), []
     fitter: Fitter = (Minibatch if options.batch_size else FullBatch)(program, batcher, options, runtime)
-    history, converged = train(
-        fitter, options, checkpoints, lambda engine: merge_topics(engine) or leave_saddle(engine)
-    )
+    history, converged = train(fitter, options, checkpoints, _escape)
     wrong = wrongly_fitted(fitter.engine, batcher) if converged or options.steps is None else {}
     if not wrong:
         return fitter, history, converged, []
@@ -124,3 +123,9 @@ def _train_and_verify(
     fitter, history, converged, later = _train_and_verify(program, batcher, options, runtime, None)
     warnings = [f"the site '{name}' was fitted again by gradient steps: {why}" for name, why in wrong.items()]
     return fitter, history, converged, warnings + later
+
+
+def _escape(engine: Engine) -> bool:
+    """Try to leave a poor optimum or a saddle point. The closed forms' objectives are concave, and have no saddle."""
+    is_concave = len(engine.closed_forms) == len(engine.plan.blocks)
+    return merge_topics(engine) or (not is_concave and leave_saddle(engine))

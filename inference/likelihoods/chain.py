@@ -31,14 +31,14 @@ class ChainCounts(NamedTuple):
     """The result of a pass."""
 
     terms: Tensor  # rows x terms x aspects: fresh draws
-    steps: Tensor  # shaped like the chances
+    steps: Tensor  # transitions, shaped like `AspectChain.chances`
     copies: Tensor  # tokens that are copies, and those that could have been but are not
     chances: Tensor  # sentences x aspects: the posterior
     log_likelihood: Tensor  # documents
 
 
 def expect(chain: AspectChain, table: Tensor | None = None) -> ChainCounts:
-    """One pass, compiled where that pays. `table` replaces the chain's own chances of terms."""
+    """One pass, compiled where that pays. `table` replaces the chain's own probabilities of terms."""
     table = (chain.term_table() if table is None else table).detach().clamp_min(TINY)
     kind = "chain", table.shape[-1]
     if len(chain.sentences.terms) and triton_serves(table, kind, partial(_trial, chain, table)):
@@ -48,7 +48,7 @@ def expect(chain: AspectChain, table: Tensor | None = None) -> ChainCounts:
 
 
 def expect_with_torch(chain: AspectChain, table: Tensor) -> ChainCounts:
-    """A chance times the log-likelihood's slope in it is the expected number of its uses."""
+    """By autograd: a probability times the log-likelihood's derivative in it is its expected count."""
     inputs = table, chain.chances, torch.stack([chain.repeats, 1 - chain.repeats])
     leaves = [each.detach().to(summing_dtype(table)).requires_grad_() for each in inputs]  # gradients sum over tokens
     with torch.enable_grad():
@@ -139,9 +139,9 @@ class ChainEStep(EStep):
             (steps, chain.chances),
             (copies, torch.stack([chain.repeats, 1 - chain.repeats])),
         ]
-        for counts, chances in pairs:
-            if chances is not None and chances.requires_grad:
-                yield False, (counts * chances.clamp_min(1e-15).log()).sum()
+        for counts, table in pairs:
+            if table is not None and table.requires_grad:
+                yield False, (counts * table.clamp_min(1e-15).log()).sum()
 
     def topic_use(self) -> tuple[Tensor, Tensor]:
         none = self.data.full((self.data.size, 0), 0)
@@ -183,7 +183,7 @@ class ChainLikelihood(Likelihood):
                 raise StoryError(f"{what} have shape {tuple(value.shape)}, not {' or '.join(map(str, allowed))}")
             if not (0 <= value < 1 if name == "repeats" else is_normalised(value)):
                 raise StoryError(
-                    f"{what} must {'be a chance below 1' if name == 'repeats' else 'sum to 1 in each row'}"
+                    f"{what} must {'be a probability below 1' if name == 'repeats' else 'sum to 1 in each row'}"
                 )
         for extent, ids in zip(leading, chain.index, strict=True):
             if ids.shape != (data.size,) or ids.is_floating_point() or ids.min() < 0 or ids.max() >= extent:

@@ -8,7 +8,7 @@ import numpy as np
 from ..jit import compiled
 from ..sweep.simd import at_least, load, store, total
 
-_RESCALE_EVERY = 8  # tokens; a product of so many chances cannot underflow
+_RESCALE_EVERY = 8  # tokens; a product of so many probabilities cannot underflow
 _TINY = 1e-30
 
 
@@ -28,17 +28,17 @@ def sweep_sentences(
     `table` is (row, term) x aspects, `steps` is (place, previous aspect) x aspects, and `out` starts at zero.
     """
     document_offsets, token_offsets, terms, places, opens, num_terms = text
-    term_counts, step_counts, copy_counts, chances, log_likelihood = out
+    term_counts, step_counts, copy_counts, marginals, log_likelihood = out
     size, odds, log_fresh = len(width), repeats / (1 - repeats), math.log(1 - repeats)
     seen, earlier = np.zeros(num_terms, np.int32), np.zeros(2, np.int32)
-    copies = np.empty(np.diff(token_offsets[document_offsets]).max())  # a token's chance as a copy, over a fresh draw's
+    copies = np.empty(np.diff(token_offsets[document_offsets]).max())  # each token's odds of being a copy
     emissions, carried = np.empty((np.diff(document_offsets).max(), size)), np.empty((1, size))
     nothing = load(steps, 0, width) * 0
     for d in range(len(rows)):
         first, last, first_cell = document_offsets[d], document_offsets[d + 1], rows[d] * num_terms
         start, earlier[:] = token_offsets[first], 0
 
-        # Forward. `chances` holds each sentence's aspect given the sentences so far.
+        # Forward. `marginals` holds each sentence's aspect given the sentences so far.
         for s in range(first, last):
             emission, log_scale = nothing + 1, 0.0
             for t in range(token_offsets[s], token_offsets[s + 1]):
@@ -56,19 +56,19 @@ def sweep_sentences(
             store(emissions, s - first, emission / scale)
             expected = load(steps, step + size, width) if opens[s] else nothing
             for previous in range(0 if opens[s] else size):
-                expected = expected + load(steps, step + previous, width) * chances[s - 1, previous]
+                expected = expected + load(steps, step + previous, width) * marginals[s - 1, previous]
             joint = at_least(expected * load(emissions, s - first, width), _TINY)
-            store(chances, s, joint / total(joint))
+            store(marginals, s, joint / total(joint))
             log_likelihood[d] += log_scale + math.log(scale * total(joint))
         could_copy = max(earlier[0] - 1, 0) + max(earlier[1] - 1, 0)
         log_likelihood[d] += could_copy * log_fresh
 
-        # Backward. `later` is the chance of the sentences still to come, up to a factor.
+        # Backward. `later` is the probability of the sentences still to come, up to a factor.
         later, copied = nothing + 1, nothing
         for s in range(last - 1, first - 1, -1):
-            posterior, step = load(chances, s, width) * later, places[s] * (size + 1)
+            posterior, step = load(marginals, s, width) * later, places[s] * (size + 1)
             posterior = posterior / total(posterior)
-            store(chances, s, posterior)
+            store(marginals, s, posterior)
             if opens[s]:
                 store(step_counts, step + size, load(step_counts, step + size, width) + posterior)
                 later = nothing + 1
@@ -76,9 +76,9 @@ def sweep_sentences(
                 ahead, norm = load(emissions, s - first, width) * later, _TINY
                 for previous in range(size):
                     carried[0, previous] = total(load(steps, step + previous, width) * ahead)
-                    norm += carried[0, previous] * chances[s - 1, previous]
+                    norm += carried[0, previous] * marginals[s - 1, previous]
                 for previous in range(size):
-                    taken = load(steps, step + previous, width) * ahead * (chances[s - 1, previous] / norm)
+                    taken = load(steps, step + previous, width) * ahead * (marginals[s - 1, previous] / norm)
                     store(step_counts, step + previous, load(step_counts, step + previous, width) + taken)
                 later = at_least(load(carried, 0, width) / norm, _TINY)
             for t in range(token_offsets[s], token_offsets[s + 1]):

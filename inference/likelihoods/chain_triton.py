@@ -15,7 +15,7 @@ _TOKENS = tl.constexpr(32)  # at once; a sentence has about so many
 
 @triton.jit
 def _tokens(start, end, first_cell, terms, shares, table, repeats, num_read, SIZE: tl.constexpr, LANES: tl.constexpr):
-    """Tokens x aspects: which count, their cells, their chances, the fresh draw's part, and whether they may copy."""
+    """Tokens x aspects: which count, their cells, their probabilities, the fresh draw's part, and which may copy."""
     token, lane = start + tl.arange(0, _TOKENS)[:, None], tl.arange(0, LANES)[None, :]
     term, share = tl.load(terms + token, token < end, 0), tl.load(shares + token, token < end, -1.0)
     counted, cell = (token < end) & (term < num_read) & (lane < SIZE), (first_cell + term) * SIZE + lane
@@ -29,13 +29,15 @@ def emit(
     token_offsets, first_cells, terms, shares, table, repeats, num_read, emissions, peaks,
     SIZE: tl.constexpr, LANES: tl.constexpr,
 ):  # fmt: skip
-    """A sentence's chance under each aspect, as a share of their sum, and that sum's log."""
+    """A sentence's probability under each aspect, as a share of their sum, and that sum's log."""
     s, lane = tl.program_id(0).to(tl.int64), tl.arange(0, LANES)
     start, end, first_cell = tl.load(token_offsets + s), tl.load(token_offsets + s + 1), tl.load(first_cells + s)
     logs = tl.where(lane < SIZE, 0.0, float("-inf"))
     while start < end:
-        counted, _, chance, _, _ = _tokens(start, end, first_cell, terms, shares, table, repeats, num_read, SIZE, LANES)
-        logs += tl.sum(tl.where(counted, tl.log(chance), 0.0), 0)
+        counted, _, probability, _, _ = _tokens(
+            start, end, first_cell, terms, shares, table, repeats, num_read, SIZE, LANES
+        )
+        logs += tl.sum(tl.where(counted, tl.log(probability), 0.0), 0)
         start += _TOKENS
     peak = tl.max(logs)
     emission = tl.exp(logs - peak)
@@ -45,7 +47,7 @@ def emit(
 
 @triton.jit
 def forward_backward(
-    document_offsets, places, opens, steps, emissions, peaks, beliefs, chances, step_counts, log_likelihood,
+    document_offsets, places, opens, steps, emissions, peaks, beliefs, marginals, step_counts, log_likelihood,
     SIZE: tl.constexpr, LANES: tl.constexpr,
 ):  # fmt: skip
     """A tile is previous aspects x aspects. The previous aspect `SIZE` stands for none, so LANES exceeds it."""
@@ -67,12 +69,12 @@ def forward_backward(
     tl.store(log_likelihood + d, score)
     tl.debug_barrier()  # other threads may read what these have written
 
-    # `later` is the chance of the sentences still to come, up to a factor.
+    # `later` is the probability of the sentences still to come, up to a factor.
     later = tl.full((LANES,), 1.0, tl.float32)
     while s > first:
         s -= 1
         posterior = tl.load(beliefs + s * SIZE + lane, is_aspect, 0.0) * later
-        tl.store(chances + s * SIZE + lane, posterior / tl.sum(posterior), is_aspect)
+        tl.store(marginals + s * SIZE + lane, posterior / tl.sum(posterior), is_aspect)
         is_first, place = tl.load(opens + s) != 0, tl.load(places + s) * ((SIZE + 1) * SIZE) + step
         before = tl.where(is_first, opening, tl.load(beliefs + tl.maximum(s - 1, first) * SIZE + lane, is_aspect, 0.0))
         ahead = tl.load(emissions + s * SIZE + lane, is_aspect, 0.0) * later
@@ -86,19 +88,19 @@ def forward_backward(
 
 @triton.jit(do_not_specialize=["num_read"])
 def count_terms(
-    token_offsets, first_cells, terms, shares, table, repeats, num_read, chances, term_counts, copies,
+    token_offsets, first_cells, terms, shares, table, repeats, num_read, marginals, term_counts, copies,
     SIZE: tl.constexpr, LANES: tl.constexpr,
 ):  # fmt: skip
     """`copies` gets, for each sentence, its tokens that are copies, and those that could have been but are not."""
     s, lane = tl.program_id(0).to(tl.int64), tl.arange(0, LANES)[None, :]
     start, end, first_cell = tl.load(token_offsets + s), tl.load(token_offsets + s + 1), tl.load(first_cells + s)
-    posterior = tl.load(chances + s * SIZE + lane, lane < SIZE, 0.0)
+    posterior = tl.load(marginals + s * SIZE + lane, lane < SIZE, 0.0)
     copied, uncopied = tl.zeros((_TOKENS, LANES), tl.float32), tl.zeros((_TOKENS, LANES), tl.float32)
     while start < end:
-        counted, cell, chance, fresh, may_copy = _tokens(
+        counted, cell, probability, fresh, may_copy = _tokens(
             start, end, first_cell, terms, shares, table, repeats, num_read, SIZE, LANES
         )
-        draws = posterior * (fresh / chance)
+        draws = posterior * (fresh / probability)
         tl.atomic_add(term_counts + cell, draws.to(tl.float64), counted, sem="relaxed")
         copied += tl.where(counted & may_copy, posterior - draws, 0.0)
         uncopied += tl.where(counted & may_copy, draws, 0.0)
@@ -120,14 +122,14 @@ def sweep_chain(chain, table):
         chain.repeats.detach(),
         lexicon.num_words if chain.function_words is None else lexicon.num_terms,
     )
-    emissions, beliefs, chances = (table.new_empty(sentences, size) for _ in range(3))
+    emissions, beliefs, marginals = (table.new_empty(sentences, size) for _ in range(3))
     peaks, copies, log_likelihood = map(table.new_empty, (sentences, (sentences, 2), text.num_documents))
     term_counts, step_counts = (torch.zeros_like(each, dtype=torch.float64) for each in (table, steps))
     lanes = triton.next_power_of_2(size + 1)
     constants = {"SIZE": size, "LANES": lanes, "num_warps": 1 if lanes <= 16 else 4, "enable_fp_fusion": True}
     emit[(sentences,)](*tokens, emissions, peaks, **constants)
     order = on_device(text.document_offsets), chain.places(), on_device(text.opens), steps
-    outputs = beliefs, chances, step_counts, log_likelihood
+    outputs = beliefs, marginals, step_counts, log_likelihood
     forward_backward[(text.num_documents,)](*order, emissions, peaks, *outputs, **constants)
-    count_terms[(sentences,)](*tokens, chances, term_counts, copies, **constants)
-    return term_counts.float(), step_counts.float(), copies.sum(0), chances, log_likelihood
+    count_terms[(sentences,)](*tokens, marginals, term_counts, copies, **constants)
+    return term_counts.float(), step_counts.float(), copies.sum(0), marginals, log_likelihood

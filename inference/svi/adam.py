@@ -20,11 +20,11 @@ def adam_steps(
 ) -> Tensor:
     """Ascend. `state(key, start)` keeps the moments. Returns a number that is finite only if all went well."""
     first, free = next(iter(parameters)), list(parameters.values())
-    taken, health = state(f"steps/{first}", free[0].new_zeros(())), free[0].new_zeros(())
+    taken, flag = state(f"steps/{first}", free[0].new_zeros(())), free[0].new_zeros(())
     for _ in range(_STEPS):
         value = objective()
         gradients = reduce(torch.autograd.grad(value, free, materialize_grads=True))
-        health = health + 0 * sum(gradient.sum() for gradient in gradients)
+        flag = flag + 0 * sum(gradient.sum() for gradient in gradients)
         taken.add_(1)
         for (name, tensor), gradient in zip(parameters.items(), gradients, strict=True):
             mean = state(f"mean/{name}", torch.zeros_like(gradient)).lerp_(gradient, 0.1)
@@ -32,5 +32,5 @@ def adam_steps(
             size = NETWORK_RATE / (1 + taken / 500) if name in networks else _RATE / (1 + taken / 50)
             move = size / (1 - 0.9**taken) * mean / ((square / (1 - 0.99**taken)).sqrt() + 1e-8)
             # A bad step would spoil every parameter, and hide the site at fault.
-            tensor.data.add_(move.where(health.isfinite(), 0))
-    return value.detach() + health
+            tensor.data.add_(move.where(flag.isfinite(), 0))
+    return value.detach() + flag

@@ -37,7 +37,7 @@ def expected_log_density(prior: Tensor, posterior: Tensor, sparse: SparseDirichl
 def log_evidence(prior: Tensor, counts: Tensor, sparse: SparseDirichlet | None, collapsed: bool) -> Tensor:
     """The log probability of expected counts with the Dirichlet summed out, one value a distribution.
 
-    In a collapsed fit a count below 1 is the chance of one token. Taken as a fraction of one, it would make every
+    In a collapsed fit a count below 1 is the probability of one token. Taken as a fraction of one, it would make every
     distribution look smoother than it is.
     """
     total = sparse.total if sparse else lambda cells: cells.sum(-1)

@@ -28,7 +28,7 @@ def newton_direction(
     descent = torch.autograd.grad(-objective, parameters, create_graph=True, materialize_grads=True)
 
     def curvature(vector: Sequence[Tensor | None]) -> Vector:
-        # Given the vector as `grad_outputs`, torch would import sympy, which slows a small comparison by a twentieth.
+        # Given the vector as `grad_outputs`, torch would import sympy.
         slopes = [_dot([g], [v]) for g, v in zip(descent, vector, strict=True) if v is not None and g.grad_fn]
         if not slopes:
             return [torch.zeros_like(parameter) for parameter in parameters]
@@ -102,7 +102,7 @@ def _solve(factor: Factor, vector: Vector) -> Vector:
 def _preconditioner(
     curvature: Callable[[Sequence[Tensor | None]], Vector], parameters: Vector
 ) -> Callable[[Vector], Vector]:
-    """Invert each word's block of the Hessian: a diagonal, bordered by one parameter that all rows share.
+    """Invert each word's block of the Hessian, by the Schur complement of the one parameter that all rows share.
 
     Multiplying by random signs along the words leaves that block, and averages the rest of the Hessian away.
     """
@@ -110,28 +110,24 @@ def _preconditioner(
     probes = [curvature([s if i == j else None for j, s in enumerate(flips)]) for i in range(len(parameters))]
     diagonal = [(probes[i][i] * s).abs().clamp_min(_LEAST_CURVATURE) for i, s in enumerate(flips)]
 
-    def spokes_of(hub: Tensor) -> list[int]:
-        return [i for i, p in enumerate(parameters) if hub.dim() == 1 and p.dim() > 1 and p.shape[-1] == len(hub)]
+    def rows_under(shared: Tensor) -> list[int]:
+        return [i for i, p in enumerate(parameters) if shared.dim() == 1 < p.dim() and p.shape[-1] == len(shared)]
 
-    hub = next((i for i, parameter in enumerate(parameters) if spokes_of(parameter)), None)
-    if hub is None:
+    shared = next((i for i, parameter in enumerate(parameters) if rows_under(parameter)), None)
+    if shared is None:
         return lambda vector: [v / d for v, d in zip(vector, diagonal, strict=True)]
-    spoke = min(spokes_of(parameters[hub]), key=lambda i: parameters[i].numel())  # its rows have the most counts
-    border = probes[hub][spoke] * flips[spoke]
-    ratio = border / diagonal[spoke]
-    remainder = (diagonal[hub] - _over_rows(border * ratio)).maximum(diagonal[hub] * 1e-4)
+    rows = min(rows_under(parameters[shared]), key=lambda i: parameters[i].numel())  # these have the most counts
+    border, axes = probes[shared][rows] * flips[rows], tuple(range(parameters[rows].dim() - 1))
+    ratio = border / diagonal[rows]
+    schur = (diagonal[shared] - (border * ratio).sum(axes)).maximum(diagonal[shared] * 1e-4)
 
     def solve(vector: Vector) -> Vector:
         solved = [v / d for v, d in zip(vector, diagonal, strict=True)]
-        solved[hub] = (vector[hub] - _over_rows(ratio * vector[spoke])) / remainder
-        solved[spoke] = solved[spoke] - ratio * solved[hub]
+        solved[shared] = (vector[shared] - (ratio * vector[rows]).sum(axes)) / schur
+        solved[rows] = solved[rows] - ratio * solved[shared]
         return solved
 
     return solve
-
-
-def _over_rows(tensor: Tensor) -> Tensor:
-    return tensor.flatten(0, -2).sum(0)
 
 
 def _dot(left: Vector, right: Vector) -> Tensor:

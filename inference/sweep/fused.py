@@ -44,8 +44,8 @@ class Fused:
             row_starts = first + self.rows[index] * (counts.num_words * strides[-1])
             starts += [row_starts[None] + column for column in range(width)]
         self.starts, self.strides = torch.cat(starts), counts.offsets.new_tensor(strides)
-        self.narrow_memory = counts.values.new_zeros(len(strides), counts.num_entries * collapsed)
-        for index, part in zip(self.narrow, self._by_component(self.narrow_memory), strict=True):
+        self.narrow_shares = counts.values.new_zeros(len(strides), counts.num_entries * collapsed)
+        for index, part in zip(self.narrow, self._by_component(self.narrow_shares), strict=True):
             self.responsibilities.shares[index] = part
 
     def wide_inputs(self, factors: list[Factors]) -> list[Tensor]:
@@ -62,7 +62,7 @@ class Fused:
             [factors[index].table_slopes[self.rows[index]].T for index in self.narrow],
         )
         tensors = (torch.cat(each) if each[1:] else each[0] for each in pieces)
-        return [self.starts, self.strides, *(tensor.contiguous() for tensor in tensors), self.narrow_memory]
+        return [self.starts, self.strides, *(tensor.contiguous() for tensor in tensors), self.narrow_shares]
 
     def expected(self, documents: Sequence[Tensor], tables: Sequence[Tensor], log_likelihood: Tensor) -> Expected:
         """From a kernel's sums, of which the first is the wide component's and the second the narrow rows'."""

@@ -56,21 +56,21 @@ class NumbaSweeper(Fused):
     def sweep(
         self, factors: list[Factors], concentration: Tensor | None, relaxation: Tensor | float, score: bool
     ) -> Expected:
-        main, memory, dtype = factors[self.wide], self.responsibilities, self.arrays[2].dtype
+        main, state, dtype = factors[self.wide], self.responsibilities, self.arrays[2].dtype
         documents = np.empty(main.weights.shape, dtype), np.zeros(self.starts.shape, dtype)
         log_likelihood = np.empty(self.size, dtype)
         inputs = self.wide_inputs(factors)
         narrow = (*(tensor.numpy() for tensor in self.narrow_inputs(factors)), documents[1]) if self.narrow else None
-        drawing = memory.topics.numpy(), memory.next_salts().numpy(), np.arange(SLOTS, dtype=dtype)
+        drawing = state.topics.numpy(), state.next_salts().numpy(), np.arange(SLOTS, dtype=dtype)
         bursts = None if concentration is None else concentration.contiguous().numpy()
         settings = bursts, float(np.asarray(relaxation)), self.collapsed, score
-        width = (0,) * (SLOTS if memory.is_sparse else memory.width)
+        width = (0,) * (SLOTS if state.is_sparse else state.width)
 
         def sweep_part(first: int, last: int) -> list[np.ndarray]:
             tables = [np.empty(main.table.shape, dtype), np.empty(sum(self.narrow_sizes), dtype)]
             arrays, sparse = [tensor.numpy() for tensor in inputs], None
-            if memory.is_sparse:
-                running = np.empty(((memory.width - 1) // SLOTS, SLOTS), dtype)
+            if state.is_sparse:
+                running = np.empty(((state.width - 1) // SLOTS, SLOTS), dtype)
                 sparse = (*drawing, running, *(array.reshape(-1) for array in arrays[2:5]))
             wide = (*arrays, documents[0], int(main.whole_entries), main.gauss_seidel)
             self.kernel(width, first, last, self.arrays, wide, sparse, narrow, *settings, *tables, log_likelihood)
@@ -83,7 +83,7 @@ class NumbaSweeper(Fused):
             return tables
 
         rounds = self._spans(_ROUNDS if main.gauss_seidel and self.has_rounds and main.table_slopes.any() else 1)
-        earlier, found = memory.rounds if rounds[1:] else [], []
+        earlier, found = state.rounds if rounds[1:] else [], []
         for spans in rounds:
             others = [self.pool.submit(work, *span) for span in spans[1:]] if self.pool else []
             found.append(work(*spans[0]))
@@ -91,7 +91,7 @@ class NumbaSweeper(Fused):
                 _add(found[-1], other.result())
             if earlier:
                 inputs[3:5] = _followed(inputs[3], inputs[4], earlier.pop(0), torch.from_numpy(found[-1][0]))
-        memory.rounds = [torch.from_numpy(tables[0]) for tables in found[:-1]]
+        state.rounds = [torch.from_numpy(tables[0]) for tables in found[:-1]]
         for tables in found[:-1]:
             _add(found[-1], tables)
         by_document, by_cell = ([torch.from_numpy(array) for array in pair] for pair in (documents, found[-1]))

@@ -64,7 +64,7 @@ def _draw_topics(
 ) -> None:
     """Put each stratum's joint probability in `shares`, and draw the topic that is to get its responsibility."""
     _, all_words, all_values, num_words = counts
-    rows, _, _, table, _, memory, _, whole_entries, _ = wide
+    rows, _, _, table, _, kept, _, whole_entries, _ = wide
     topics, salts, slots, running, weight_slopes, cells, table_slopes = sparse
     shares, weights, cell_counts = scratch
     real, slot_count, topic_count = table.dtype.type, len(width), table.shape[1]
@@ -88,7 +88,7 @@ def _draw_topics(
         for k in range(0, topic_count + _LINE - 1, _LINE):
             prefetch(cells, ahead + k, (0,))
             prefetch(cell_counts, start + k, (0,))
-        own, tokens = load(memory, entry, width), all_values[entry] if whole_entries else real(1)
+        own, tokens = load(kept, entry, width), all_values[entry] if whole_entries else real(1)
         held, summed, these = cast(load(topics, entry, width), table), nothing, first_turn
         for turn in range(turns):
             summed = summed + joint(start, turn * slot_count, if_equal(these, held, own), tokens)
@@ -126,7 +126,7 @@ def sweep_documents(
     With `sparse`, a lane is a stratum of topics, so one compiled kernel serves any number of them.
     """
     offsets, all_words, all_values, num_words = counts
-    rows, weights, weight_slopes, table, table_slopes, memory, document_counts, whole_entries, gauss_seidel = wide
+    rows, weights, weight_slopes, table, table_slopes, kept, document_counts, whole_entries, gauss_seidel = wide
     real = table.dtype.type
     tiny, least, overshoot, one = real(TINY), real(LEAST_SHARE), real(relaxation), real(1)
     shares = np.empty((_BLOCK, len(width)), table.dtype)
@@ -137,7 +137,7 @@ def sweep_documents(
         topics, (present, gone) = sparse[0], np.empty((2, table.shape[1]), table.dtype)
         scratch = shares, present, table_counts.reshape(-1)
     if narrow is not None:
-        starts, strides, n_weights, n_weight_slopes, n_table, n_table_slopes, n_memory, n_document_counts = narrow
+        starts, strides, n_weights, n_weight_slopes, n_table, n_table_slopes, n_kept, n_document_counts = narrow
         n_shares = np.empty((len(strides), _BLOCK), table.dtype)
         n_cells = np.empty((len(strides), _BLOCK), np.uint64)
         narrow_table_counts[:] = 0
@@ -160,14 +160,14 @@ def sweep_documents(
                     present[k] = weights[d, k] + follows * (document_counts[d, k] - gone[k]) * weight_slopes[d, k]
                 for j in range(size if follows else 0):
                     for slot in range(len(width)):
-                        gone[np.uint16(topics[at + j, slot])] += memory[at + j, slot] * all_values[at + j]
+                        gone[np.uint16(topics[at + j, slot])] += kept[at + j, slot] * all_values[at + j]
                 _draw_topics(width, d, at, size, counts, wide, sparse, scratch)
                 for j in range(size):
                     totals[j] = total(load(shares, j, width))
             else:
                 for j in range(size):
                     prefetch(table_counts, first_cell + all_words[at + j], width)
-                    own = load(memory, at + j, width) if collapsed else nothing
+                    own = load(kept, at + j, width) if collapsed else nothing
                     in_table = own * (all_values[at + j] if whole_entries else one)
                     in_weights = own * (all_values[at + j] if whole_entries > 1 else one)
                     word_factor = load(table, first_cell + all_words[at + j], width) - in_table * table_slope
@@ -182,7 +182,7 @@ def sweep_documents(
                         n_cells[m, j] = start + (all_words[at + j] * stride if stride else np.int64(at + j))
                         n_shares[m, j] = n_table[n_cells[m, j]]
                     for j in range(size):
-                        n_own = n_memory[m, at + j] if collapsed else real(0)
+                        n_own = n_kept[m, at + j] if collapsed else real(0)
                         n_factor = max(n_shares[m, j] - n_own * n_table_slope, tiny)
                         n_shares[m, j] = max(n_weight - n_own * n_slope, tiny) * n_factor
                         totals[j] += n_shares[m, j]
@@ -200,10 +200,10 @@ def sweep_documents(
                 if narrow is not None:
                     for m in range(len(strides)):
                         for j in range(size):
-                            n_own, proposed = n_memory[m, at + j], n_shares[m, j] * totals[j]
+                            n_own, proposed = n_kept[m, at + j], n_shares[m, j] * totals[j]
                             n_shares[m, j] = max(n_own + (proposed - n_own) * overshoot, proposed * least)
                 for j in range(size):
-                    own, share = load(memory, at + j, width), load(shares, j, width) * totals[j]
+                    own, share = load(kept, at + j, width), load(shares, j, width) * totals[j]
                     share = at_least(own + (share - own) * overshoot, share * least)
                     store(shares, j, share)
                     totals[j] = total(share)
@@ -218,7 +218,7 @@ def sweep_documents(
             if sparse is not None:
                 for j in range(size):
                     share = load(shares, j, width) * totals[j]
-                    store(memory, at + j, share)
+                    store(kept, at + j, share)
                     store(shares, j, share * draws[j])
                 for j in range(size):
                     word_cell = np.uint64(first_cell + all_words[at + j])
@@ -230,12 +230,12 @@ def sweep_documents(
                 for j in range(size):
                     ahead = min(at + size + j, last_entry)  # the next block's, while this one is being written
                     prefetch(table, first_cell + all_words[ahead], width)
-                    prefetch(memory, ahead, width)
+                    prefetch(kept, ahead, width)
                     share, cell = load(shares, j, width) * totals[j], first_cell + all_words[at + j]
                     if follows:
-                        weight = weight + (share - load(memory, at + j, width)) * (weight_slope * draws[j])
+                        weight = weight + (share - load(kept, at + j, width)) * (weight_slope * draws[j])
                     if collapsed:
-                        store(memory, at + j, share)
+                        store(kept, at + j, share)
                     share = share * draws[j]
                     used = used + share
                     store(table_counts, cell, load(table_counts, cell, width) + share)
@@ -245,7 +245,7 @@ def sweep_documents(
                     for j in range(size):
                         n_share = n_shares[m, j] * totals[j]
                         if collapsed:
-                            n_memory[m, at + j] = n_share
+                            n_kept[m, at + j] = n_share
                         n_used += n_share * draws[j]
                         narrow_table_counts[n_cells[m, j]] += n_share * draws[j]
                     n_document_counts[m, d] += n_used

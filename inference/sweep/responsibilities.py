@@ -1,4 +1,4 @@
-"""What collapsed sweeps keep of each entry, in the one layout that all back ends and checkpoints share.
+"""The responsibilities of each entry (non-zero count), in the one layout that all back ends and checkpoints share.
 
 An entry keeps a responsibility for each topic while that takes little room. Otherwise the topics are dealt into `SLOTS`
 strata. A sweep finds each stratum's exact share, and gives all of it to one of its topics, drawn in proportion to
@@ -71,7 +71,7 @@ class Responsibilities:
         return state | sparse if self.is_sparse else state
 
     def restore(self, state: dict[str, Tensor]) -> None:
-        """The tensors are on the host, and on a CPU the large ones become this memory's own."""
+        """The tensors are on the host, and on a CPU the large ones are kept without a copy."""
         if not state:
             return
         if self.is_sparse and "topics" not in state:  # format 1 has a share for every topic

@@ -35,6 +35,8 @@ def row_sums(table: Tensor) -> Tensor:
 
 def column_sums(tables: Tensor) -> Tensor:
     """Of each table in a stack, as tables x 1 x columns."""
+    if tables.shape[1] > MOST_ADDITIONS:  # `sum` adds pairwise, and a product may not
+        return tables.sum(1, keepdim=True)
     return constant(1, (len(tables), 1, tables.shape[1]), tables.dtype, tables.device) @ tables
 
 

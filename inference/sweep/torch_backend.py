@@ -107,7 +107,7 @@ class TorchSweeper:
         return weights.clamp_min_(TINY).mul_(table.clamp_min_(TINY))
 
     def _draw_topics(self, joint: Tensor, entries: slice) -> Tensor:
-        """Each stratum's joint probability. The topic that is to get its responsibility goes into the memory."""
+        """Each stratum's joint probability. Records the topic that is drawn to get its responsibility."""
         topics, counted = self.strata
         running = (joint[:, topics] * counted).cumsum(1)
         drawn = (self.counts.words[entries].long() * WORD_STEP + self.salts[self.counts.documents[entries]]) % DRAWS
@@ -117,10 +117,10 @@ class TorchSweeper:
 
     def _remember(self, shares: list[Tensor], entries: slice, relaxation: Tensor | float) -> list[Tensor]:
         """Overshoot the proposed responsibilities, which takes fewer passes to the same fixed point."""
-        memory = [kept[entries] for kept in self.responsibilities.shares]
-        shares = [old.lerp(new, relaxation).maximum(new * LEAST_SHARE) for old, new in zip(memory, shares, strict=True)]
+        state = [kept[entries] for kept in self.responsibilities.shares]
+        shares = [old.lerp(new, relaxation).maximum(new * LEAST_SHARE) for old, new in zip(state, shares, strict=True)]
         total = _total(shares)[:, None]
-        return [torch.div(share, total, out=old) for old, share in zip(memory, shares, strict=True)]
+        return [torch.div(share, total, out=old) for old, share in zip(state, shares, strict=True)]
 
 
 def _zeros_like(tensor: Tensor) -> Tensor:

@@ -63,7 +63,7 @@ class TritonSweeper(Fused):
         self, factors: list[Factors], concentration: Tensor | None, relaxation: Tensor | float, score: bool
     ) -> list[Any]:
         """The kernel's inputs. Where there is none, a tensor of the same type stands in, and is not read."""
-        counts, memory, whole, real = self.counts, self.responsibilities, self.counts.offsets, self.counts.values
+        counts, state, whole, real = self.counts, self.responsibilities, self.counts.offsets, self.counts.values
         *wide, shares = self.wide_inputs(factors)
         *narrow, narrow_shares = self.narrow_inputs(factors) if self.narrow else [whole, whole, *[real] * 5]
         return [
@@ -74,7 +74,7 @@ class TritonSweeper(Fused):
                 real if concentration is None else concentration.contiguous(),
             ),
             *(*wide, shares if self.collapsed else real),
-            *((memory.topics, memory.next_salts()) if memory.is_sparse else (counts.words, whole)),
+            *((state.topics, state.next_salts()) if state.is_sparse else (counts.words, whole)),
             *(*narrow, narrow_shares if self.collapsed else real),
             *(self.size, counts.num_entries, counts.num_words),
             relaxation if isinstance(relaxation, Tensor) else constant(relaxation, (), real.dtype, real.device),
@@ -83,16 +83,16 @@ class TritonSweeper(Fused):
 
     def constants(self) -> dict[str, Any]:
         """What the kernel is compiled for."""
-        memory, rows = self.responsibilities, len(self.starts)
-        lanes, narrow_lanes = SLOTS if memory.is_sparse else _power_of_two(memory.width), _power_of_two(rows)
+        state, rows = self.responsibilities, len(self.starts)
+        lanes, narrow_lanes = SLOTS if state.is_sparse else _power_of_two(state.width), _power_of_two(rows)
         return {
-            "WIDTH": memory.width,
+            "WIDTH": state.width,
             "LANES": lanes,
             "ROWS": rows,
             "ROW_LANES": narrow_lanes,
             "BLOCK": max(2, min(_MOST_ENTRIES, _TILE // max(lanes, narrow_lanes))),
             "COLLAPSED": self.collapsed,
-            "SPARSE": memory.is_sparse,
+            "SPARSE": state.is_sparse,
         }
 
 
@@ -118,7 +118,7 @@ def _trial(widths: tuple[int, ...], collapsed: bool, runtime: Runtime) -> Iterat
     ]
 
     def random_factors(part: Component, whole_entries: int) -> Factors:
-        """With slopes so steep that a wrong memory shows."""
+        """With slopes so steep that wrong responsibilities show."""
         rows = size if isinstance(part, Own) else part.num_rows
         weights, table = random(size, part.width) / sum(widths, 1), random(*part.by_cell(part.table).shape) / words
         whole = whole_entries if part is components[widest(components)] else 0

@@ -138,7 +138,7 @@ class Checkpoints:
         state = {}
         for key in [key for key in arrays if key.startswith("state/")]:
             value = torch.from_numpy(arrays.pop(key))
-            # A sweep's memory is most of a run's, so it is not copied: the sweep takes it from the host as it is.
+            # The responsibilities are most of a run's memory, so the sweep takes them from the host as they are.
             is_large = key.startswith("state/memory/")
             state[key.removeprefix("state/")] = value if is_large else value.to(self.runtime.device, copy=True)
         _log.info(f"resuming from {self.path} after step {header['step']}")

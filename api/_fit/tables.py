@@ -44,7 +44,8 @@ class Tables:
         columns = {"probability": inside, "probability_against": outside, "log_ratio": log_ratio}
         if beliefs := [b for b in fit.posterior.distributions.credible(np.c_[: len(inside)], own, others) if b]:
             columns |= {f"posterior_{name}": np.array([vars(b)[name] for b in beliefs]) for name in vars(beliefs[0])}
-        observed = pd.DataFrame(map(vars, word_statistics(fit.corpus, group, against=against))).drop(columns="word")
+        observed = pd.DataFrame(map(vars, word_statistics(fit.corpus, group, against=against)))
+        observed = observed.drop(columns=["word", "posterior", "directions", "evidence"])
         table = pd.DataFrame(columns).join(observed).set_axis(self._words)
         return table.iloc[np.argsort(-(inside + outside) * log_ratio, kind="stable")]
 

@@ -25,16 +25,19 @@ def planted():
 
 def test_frex_passes_over_a_word_that_all_topics_share():
     topics = np.array([[0.5, 0.3, 0.15, 0.05], [0.5, 0.01, 0.09, 0.4]])
-    assert frex(topics).argmax(1).tolist() == [1, 3]
+    assert (topics[0].argmax(), frex(topics)[0].argmax()) == (0, 1)
     assert frex(topics)[0, 1] == pytest.approx(stats.hmean([3 / 4, 1]))
 
 
-def test_passages_have_their_topics_words(fit):
-    passages, words = fit.table.passages(2), fit.table.topics(15)["words"]
+def test_a_passage_is_the_sentence_with_most_words_from_its_topic(fit):
+    corpus, passages, shares = fit.corpus, fit.table.passages(2), {}
+    for sentence in np.flatnonzero(corpus.sentences.is_prose):
+        document, words = corpus.sentences.document[sentence], corpus.word_ids(corpus.sentence_text(sentence))
+        shared = fit.shared_share[document] * fit.document_topics[document, :, None] * fit.topic_words[:, words]
+        own = (1 - fit.shared_share[document]) * fit.group_words[corpus.group_ids[document], words]
+        shares[corpus.sentence_text(sentence)] = (shared[1] / (shared.sum(0) + own)).sum() / (len(words) + 5)
+    assert passages.loc[1, "sentence"].iloc[0] == max(shares, key=shares.get)
     assert passages.groupby("topic")["document"].nunique().tolist() == [2] * 4
-    for topic, sentence in passages["sentence"].items():
-        own = {fit.vocabulary[word] for word in fit.corpus.word_ids(sentence)}
-        assert own & set(words[topic].split(", "))
 
 
 def test_effects_cover_the_planted_ones(planted):

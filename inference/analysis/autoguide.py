@@ -93,6 +93,13 @@ class AutoSite:
         )
 
 
+def _is_matrix_of_priors(probe: Probe, site: Site) -> bool:
+    """Whether a bounded matrix sets the priors of documents' latent sites, and nothing else."""
+    children = [probe.sites[name] for name in probe.dependencies.children(site.name)]
+    is_prior = bool(children) and all(child.local and not child.observed for child in children)
+    return is_prior and site.value.dim() > 1 and not (site.unbounded or site.local)
+
+
 def _start(probe: Probe, site: Site) -> Tensor:
     """The corpus's frequencies for a word distribution; else the prior's median or mean, or the support's middle."""
     if site.base.support is dist.constraints.simplex and site.value.shape[-1] == probe.data.num_words:
@@ -107,4 +114,6 @@ def _start(probe: Probe, site: Site) -> Tensor:
             start = site.base.icdf(torch.full_like(start, 0.5))  # a vague prior's mean lies far out
     if site.unbounded and not site.local and (not probe.likelihood.has_e_step or site.name in probe.factors):
         start = start + (uniform(site.value.shape, start) - 0.5) / 5  # a product of zeros is a saddle point
+    elif _is_matrix_of_priors(probe, site):  # rows that start equal may stay so, as two super-topics would
+        start = transform(transform.inv(start) + 1.6 * (uniform(transform.inv(start).shape, start) - 0.5))
     return (start.narrow(start.dim() - site.fn.event_dim - 1, 0, 1) if site.local else start).detach()

@@ -29,6 +29,7 @@ from ..sweep.protocol import Factors
 from ..sweep.responsibilities import MANY_TOPICS
 from ..sweep.sums import sum_by_index
 from .clusters import initialize_classes
+from .plain_start import match_topics
 
 _LDA_SWEEPS, _LDA_RELAXATION = 40, 1.8
 _LDA_WORK, _MOST_LDA_FITS = 2e7, 5  # entries x topics, over all those fits
@@ -57,6 +58,9 @@ def initialize(engine: Engine, tokens: float, init: Start | None = None, k_means
                 engine.parameters.load({name: torch.tensor(init.parameters[name]).to(now)})
         engine.refresh()
         given = torch.tensor(init.topic_words).to(engine.data.frequencies).T
+    elif not engine.plan.likelihood.has_e_step and (topics := engine.current.learned.topic_words) is not None:
+        followed = torch.zeros(len(topics), dtype=torch.bool, device=topics.device)
+        match_topics(engine, lda_topics(engine.data, engine.runtime, random_topics(engine.data, len(topics)), followed))
     return initialize_statistics(engine.e_step, engine.current, tokens, given, k_means)
 
 

@@ -72,7 +72,7 @@ def counted_in_text(word: Word) -> Counted:
 
 def word_record(word: Word, is_tested: bool) -> Record:
     """A word's figures by CSV column."""
-    record = word.to_dict() | {"text": word.word}
+    record: Record = word.to_dict() | {"text": word.word}
     record |= {direction.replace(" ", "_"): papers for direction, papers in (word.directions or {}).items()}
     if not is_tested:
         return record | dict.fromkeys(("low", "high", "q_value"))

@@ -8,7 +8,8 @@ views.cell = ({ index }) => {
   const copies = (selector) => [...cell.querySelectorAll(selector)].map((node) => node.cloneNode(true));
   return [
     `${cell.querySelector(".who").textContent}: ${name.textContent}`,
-    ...copies("details > p, .figures"),
+    ...copies("details > p"),
+    ...copies(cell.querySelector(".figures") ? ".figures" : ".terms"),
     html("ul", { class: "quotes" }, ...copies(".quotes li")),
     about ? html("p", { class: "note" }, `In every group, this row is marked by: ${about.textContent}.`) : "",
   ];

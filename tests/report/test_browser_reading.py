@@ -61,6 +61,13 @@ def test_print_has_every_entry_and_the_results_quotes(open_page, make_table, gro
     )
 
 
+def test_with_dozens_of_groups_a_cell_leads_to_each_counts_figures(open_page, make_table):
+    page = open_page(make_table(25))
+    page.locator(".grid summary").first.click()
+    page.locator("dialog").get_by_role("button", name="migration route 3 1/10").click()
+    expect(page.locator("dialog .figures")).to_contain_text("q = 0.6")
+
+
 def test_markup_stays_text_in_the_table_and_all_that_opens_from_it(open_page, make_table):
     awkward = '</script><script>window.ran = 1</script>"><img src=x> {{ 1 }}'
     page = open_page(replace(make_table(extra=awkward), forms={"pollen": {"pollen": [20, 2], awkward: [5, 0]}}))

@@ -170,7 +170,7 @@ def trend_designs(abstracts: Corpus, speeches: Corpus) -> Designs:
 
 def changes(counts: sparse.csr_array, design: Design) -> np.ndarray:
     """Return a directions x words mask of those with q < 0.05. The first direction is rising."""
-    found = find_changes(counts, np.maximum((counts > 0).sum(1), 1), design, np.arange(design.num_groups))
+    found = find_changes(counts, np.maximum(counts.sum(1), 1), design, np.arange(design.num_groups))
     return np.array(list(found.q_values.values())) < 0.05
 
 

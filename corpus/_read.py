@@ -53,7 +53,7 @@ def prepare(source: Any, path: str | os.PathLike[str], **options: Any) -> Corpus
 
 
 def stream_documents(source: Any, skipped: list[Skipped] | None = None, **options: Any) -> Iterator[Document]:
-    """The documents of a source that have text, one at a time. They need no groups. The rest go to `skipped`."""
+    """Yield the documents of a source that have text. They need no groups. The rest go to `skipped`."""
     if (corpus := prepared(source)) is not None:
         yield from corpus.documents
         return
@@ -65,7 +65,7 @@ def stream_documents(source: Any, skipped: list[Skipped] | None = None, **option
 
 
 def read_document(path: str | os.PathLike[str], **options: Any) -> Document:
-    """The one document in a file."""
+    """Read the one document in a file."""
     skipped: list[Skipped] = []
     documents = stream_documents(Path(path), skipped, **options)
     first = next(documents, None)
@@ -84,7 +84,7 @@ def _read(source: Any, given: Mapping[str, Any], spool: Spool, strict: bool = Tr
 
 
 def _unchanged(corpus: Corpus, given: Mapping[str, Any]) -> Corpus:
-    """A prepared corpus, if the options ask for nothing else."""
+    """Return a prepared corpus, after checking that the options would not change it."""
     for option, value in given.items():
         if option == "language" and value is not None and language_code(value) == corpus.analyzer.language:
             continue

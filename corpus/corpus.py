@@ -39,7 +39,7 @@ class Corpus(Contents):
         vocabulary: Iterable[str] | None = None,
         metadata: Mapping[str, Sequence[Any]] | None = None,
     ) -> "Corpus":
-        """A corpus from a documents x words matrix, as it is: nothing is pruned, and there are no sentences.
+        """Make a corpus from a documents x words matrix, as it is: nothing is pruned, and there are no sentences.
 
         `groups` has a label a document, and `metadata` maps a field's name to a value a document.
 
@@ -50,11 +50,11 @@ class Corpus(Contents):
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> "Corpus":
-        """The corpus that `to_arrays` gave these for. The arrays are not copied."""
+        """Rebuild a corpus from the result of `to_arrays`. The arrays are not copied."""
         return cls(**vars(serialize.from_arrays(arrays, header)))
 
     def to_arrays(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-        """The whole corpus as numeric arrays and a header that JSON can hold."""
+        """Return the whole corpus as numeric arrays and a header that JSON can hold."""
         return serialize.to_arrays(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -68,26 +68,26 @@ class Corpus(Contents):
         )
 
     def sentence_text(self, index: int) -> str:
-        """Sentence `index` on one line, with hyphenation and ligatures mended."""
+        """Return sentence `index` on one line, with hyphenation and ligatures mended."""
         text = self.documents.text(int(self.sentences.document[index]))
         return quote(text, int(self.sentences.start[index]), int(self.sentences.end[index]))
 
     def sentence_page(self, index: int) -> int | None:
-        """The page, from 1, on which the sentence starts; None if its document has no pages."""
+        """Return the page, from 1, on which the sentence starts; None if its document has no pages."""
         page_starts = self.documents.description(int(self.sentences.document[index]))[-1]
         return max(1, bisect.bisect_right(page_starts, self.sentences.start[index])) if page_starts else None
 
     def printed_page(self, index: int) -> str | None:
-        """The number that the sentence's page bears, if its document's pages are not simply numbered from 1."""
+        """Return the number printed on the sentence's page, if the pages are not simply numbered from 1."""
         labels, page = self.documents.page_labels(int(self.sentences.document[index])), self.sentence_page(index)
         return labels[page - 1] or None if page and page <= len(labels) else None
 
     def sentence_counts(self) -> sparse.csr_array:
-        """Sentences x vocabulary."""
+        """Return the sentences x vocabulary counts."""
         return count_tokens(self.sentences.tokens, self.sentences.token_offsets, len(self.vocabulary))
 
     def subset(self, document_indices: Sequence[int] | np.ndarray) -> "Corpus":
-        """These documents, in this order, with the same vocabulary and groups. A mask of booleans will do too."""
+        """Return some documents, given by their positions or by a mask, with the same vocabulary and groups."""
         indices = np.asarray(document_indices)
         rows = np.arange(len(self.documents))[indices if indices.size else slice(0)]
         return replace(
@@ -101,7 +101,7 @@ class Corpus(Contents):
         )
 
     def regrouped(self, names: Sequence[str], group_ids: Sequence[int] | np.ndarray) -> "Corpus":
-        """The same documents in other groups. `group_ids` has an index into `names` for each document, or -1."""
+        """Return the same documents in other groups. `group_ids` has an index into `names` for each, or -1."""
         ids, groups = np.asarray(group_ids, np.int32), list(names)
         if ids.shape != self.group_ids.shape or ((ids < -1) | (ids >= len(groups))).any():
             raise InputError(f"each document needs a group from -1 to {len(groups) - 1}")
@@ -109,7 +109,7 @@ class Corpus(Contents):
         return replace(self, group_ids=ids, groups=groups, documents=documents)
 
     def encode(self, source: Any, **options: Any) -> "Corpus":
-        """New documents with this corpus's vocabulary and text handling, none dropped.
+        """Read new documents with this corpus's vocabulary and text handling, dropping none.
 
         `source` is a text, a list of texts, or anything that `read` takes. Fields, ranges and keywords are those that
         this corpus was read with, unless others are given. A document in none of its groups has the group id -1.
@@ -132,24 +132,24 @@ class Corpus(Contents):
         return Corpus(**vars(build_like(self, Sources(source, reading, needs_groups=False), analyzer, reading)))
 
     def group_index(self, name: str) -> int:
-        """Where the group of this name stands in `groups`."""
+        """Return the position of the named group in `groups`."""
         if name not in self.groups:
             shown = ", ".join(map(repr, self.groups[:12])) + (", ..." if len(self.groups) > 12 else "")
             raise InputError(f"no group is named {name!r}; the groups are {shown}")
         return self.groups.index(name)
 
     def word_ids(self, text: str) -> np.ndarray:
-        """The vocabulary index of each word of `text` that has one, in order."""
+        """Return the vocabulary index of each word of `text` that has one, in order."""
         ids = self._index.ids(self.analyzer.tokens(text))
         return ids[(ids >= 0) & (ids < len(self.vocabulary))]
 
     def token_spans(self, text: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The tokens of one sentence, as in `sentences.tokens`, with their starts and ends. Unknown words are -2."""
+        """Return a sentence's tokens, as in `sentences.tokens`, with their starts and ends. Unknown words are -2."""
         words, tokens, starts, ends = token_spans(text, self.analyzer)
         return self._index.table(words)[tokens], starts, ends
 
     def metadata_column(self, name: str) -> list[str | None]:
-        """One field of every document, None where a document lacks it."""
+        """Return one field of every document, None where a document lacks it."""
         for key in dict.fromkeys([name, field_key(name)]):
             column = self.documents.column(key)
             if not column or any(value is not None for value in column):
@@ -163,7 +163,7 @@ class Corpus(Contents):
 
 
 def prepared(source: Any) -> Corpus | None:
-    """The source itself, if it is a corpus or the file of one."""
+    """Return the source as a corpus if it is one or the file of one, and else None."""
     if isinstance(source, list | tuple) and len(source) == 1:
         source = source[0]
     if isinstance(source, str | os.PathLike) and is_array_file(source):

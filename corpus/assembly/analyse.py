@@ -25,12 +25,10 @@ BATCHES_BEFORE_WORKERS = 4  # less text is done before a worker has started
 def analyzed(
     documents: Iterable[Document], analyzer: Analyzer, processes: int | None
 ) -> Iterator[tuple[list[Document], Batch]]:
-    """The documents in order, a batch at a time, with their analysis."""
+    """Yield the documents in order, a batch at a time, with their analysis."""
     batches = _batches(documents)
     first = deque(itertools.islice(batches, BATCHES_BEFORE_WORKERS + 1))
-    workers = processes or usable_cores()
-    if len(first) <= BATCHES_BEFORE_WORKERS:
-        workers = 1
+    if is_small := len(first) <= BATCHES_BEFORE_WORKERS:
         # Damaged words are judged by their batch, so as one batch the documents read the same in any order.
         first = deque([list(itertools.chain.from_iterable(first))])
     waiting: deque[list[Document]] = deque()
@@ -41,10 +39,10 @@ def analyzed(
             yield [(document.text, document.sections) for document in batch]
 
     work = functools.partial(analyze, analyzer=analyzer)
-    if workers == 1 or not can_send(work):
+    if is_small or (processes or usable_cores()) == 1 or not can_send(work):
         results: Iterable[Batch | Failure] = map(work, texts())
     else:
-        results = map_in_processes(work, texts(), processes=workers)
+        results = map_in_processes(work, texts(), processes=processes)
     for result in results:
         batch = waiting.popleft()
         if isinstance(result, Failure):
@@ -82,7 +80,7 @@ class Collector:
         self.openings: list[Opening] = []
         self.group_losses: dict[int, Skipped] = {}  # the first document that each group lost
         self._name_votes = np.zeros(0)
-        self._counts = np.zeros(1, bool)  # for each kind of token, with BREAK's last
+        self._is_counted = np.zeros(1, bool)  # for each token code, with BREAK's last
 
     def add(self, documents: list[Document], batch: Batch) -> None:
         tokens = self._renumbered(batch)
@@ -109,7 +107,7 @@ class Collector:
         self.parts.append(part, texts, list(map(describe, kept)))
 
     def sizes(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each group's counted words and documents, as the parts now stand."""
+        """Return each group's numbers of counted words and of documents, less what has been taken out."""
         tokens, documents = np.zeros((2, len(self.groups)), np.int64)
         for part in self.parts:
             np.add.at(tokens, part.groups, self._counted(part))
@@ -117,26 +115,27 @@ class Collector:
         return tokens, documents
 
     def names(self) -> list[str]:
-        """The words that are mostly written as names, such as "DocRED"."""
+        """Return the words that are mostly written as names, such as "DocRED"."""
         return list(itertools.compress(self.word_numbers, self._name_votes > 0))
 
     def token_counts(self) -> np.ndarray:
-        """Words x (plain, cited), as the parts now stand."""
+        """Return words x 2: how often each is used plainly, and as a cited name."""
         counts = np.zeros(2 * len(self.word_numbers), np.int64)
         for part in self.parts:
             counts += np.bincount(part.tokens[part.tokens != BREAK], minlength=len(counts))
         return counts.reshape(-1, 2)
 
     def _counted(self, part: Part) -> np.ndarray:
-        return count_between(self._counts.take(part.tokens), offsets(part.lengths))
+        return count_between(self._is_counted.take(part.tokens), offsets(part.lengths))
 
     def _renumbered(self, batch: Batch) -> np.ndarray:
+        """Return the batch's tokens as codes: twice the word's number in the corpus, plus 1 for a cited name."""
         known = len(self.word_numbers)
         numbers = np.fromiter(map(self.word_numbers.__getitem__, batch.words), np.int32, len(batch.words))
         self._name_votes = np.append(self._name_votes, np.zeros(len(self.word_numbers) - known))
         self._name_votes[numbers] += batch.name_votes
         new = [self.analyzer.is_content(batch.words[i]) for i in np.flatnonzero(numbers >= known).tolist()]
-        self._counts = np.concatenate(
-            [self._counts[:-1], np.outer(np.array(new, bool), [True, False]).ravel(), [False]]
+        self._is_counted = np.concatenate(
+            [self._is_counted[:-1], np.outer(np.array(new, bool), [True, False]).ravel(), [False]]
         )
         return np.append(2 * numbers[:, None] + [0, 1], BREAK).astype(np.int32)[batch.tokens]

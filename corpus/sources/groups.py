@@ -41,7 +41,7 @@ class GroupNames:
         return len(self._spellings)
 
     def declare(self, label: str) -> None:
-        """A group that the user named: it keeps its place, and must not end up empty."""
+        """Add a group that the user named. It keeps its place, and must not end up empty."""
         self.declared.add(self.number(label, weight=0))
 
     def number(self, label: str, weight: int = 1) -> int:
@@ -52,11 +52,11 @@ class GroupNames:
         return number
 
     def names(self) -> list[str]:
-        """Each group's commonest spelling."""
+        """Return each group's commonest spelling."""
         return [spellings.most_common(1)[0][0].strip() for spellings in self._spellings]
 
     def order(self) -> list[int]:
-        """As they were named or met, but years and other numbers by size."""
+        """Return the groups in the order that they were named or met, but years and other numbers by size."""
         names = self.names()
         if not self.declared and all(re.fullmatch(_NUMBER, name) for name in names):
             return sorted(range(len(self)), key=lambda number: float(names[number]))
@@ -70,7 +70,7 @@ class GroupNames:
         ]
 
     def lists_notice(self, field: str) -> list[str]:
-        """Keywords and tags hold several values, and each mix of them has become a group."""
+        """Return a notice if the field holds lists, such as keywords, so that each mix has become a group."""
         values = {name: set(map(label_key, re.split("[;,|]", name))) - {""} for name in self.names()}
         uses = Counter(value for parts in values.values() for value in parts)
         for name, parts in values.items():
@@ -84,7 +84,7 @@ class GroupNames:
 
 
 def grouping(options: ReadOptions) -> tuple[Rule, list[str]]:
-    """The rule that the options ask for, and the groups that they name."""
+    """Return the rule that the options ask for, and the groups that they name."""
     rule, named = _labelling(options)
     if options.groups is None:
         return rule, named
@@ -118,7 +118,7 @@ class Choice:
         return re.split("[;|]" if re.search("[;|]", label) else ",", label)
 
     def check(self) -> None:
-        """Once all documents have passed: a misspelt label must not shrink its group in silence."""
+        """Refuse a label that no document had, since a misspelling would shrink its group in silence."""
         for label in (label for labels in self.labels.values() for label in labels):
             if self.met and label_key(label) not in self.met:
                 known = list_names(self.met.values())
@@ -142,14 +142,14 @@ def _labelling(options: ReadOptions) -> tuple[Rule, list[str]]:
 
 
 def searched_fields(options: ReadOptions) -> list[str]:
-    """The fields in which keywords are sought by name."""
+    """Return the fields in which keywords are sought by name."""
     filters = _parse_keywords(options.keywords, options.keyword_fields or ()) if options.keywords else {}
     terms = (term for any_of in filters.values() for all_of in any_of for term in all_of)
     return list(dict.fromkeys(field_key(name) for names, _ in terms for name in names))
 
 
 def place(document: Document) -> str:
-    """What names a document in `skipped`."""
+    """Return what names a document in `skipped`."""
     source = document.source or document.id
     if document.id in source:
         return source
@@ -202,7 +202,7 @@ def _parse_range(item: str | tuple[float | None, float | None]) -> tuple[str, fl
 def _parse_keywords(
     keywords: Mapping[str, str | Sequence[str]], names: str | Sequence[str]
 ) -> dict[str, list[list[Term]]]:
-    """Each group's alternatives, and each alternative's terms, which must all be found."""
+    """Return each group's alternatives, and each alternative's terms, which must all be found."""
     fields = [name.strip() for name in (names.split(",") if isinstance(names, str) else names)]
     return {
         str(group): [

@@ -46,7 +46,7 @@ def write_arrays(path: str | os.PathLike[str], arrays: Mapping[str, np.ndarray],
 
 
 def read_arrays(path: str | os.PathLike[str], mmap: bool = False) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-    """The arrays and the header. With `mmap`, the arrays are read-only views of the file."""
+    """Return the arrays and the header. With `mmap`, the arrays are read-only views of the file."""
     try:
         with Path(path).open("rb") as file:
             index, header, checksums = _read_index(file, path)
@@ -68,7 +68,7 @@ def read_arrays(path: str | os.PathLike[str], mmap: bool = False) -> tuple[dict[
 
 
 def read_header(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """The header alone, after checking that the file is whole."""
+    """Return the header alone, after checking that the file is whole."""
     try:
         with Path(path).open("rb") as file:
             return _read_index(file, path)[1]
@@ -77,7 +77,7 @@ def read_header(path: str | os.PathLike[str]) -> dict[str, Any]:
 
 
 def is_array_file(path: str | os.PathLike[str]) -> bool:
-    """Whether the file opens as `write_arrays` opens one. It may still be truncated or damaged."""
+    """Return whether the file begins as `write_arrays` begins one. It may still be truncated or damaged."""
     try:
         if not Path(path).is_file():
             return False

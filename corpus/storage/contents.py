@@ -32,7 +32,7 @@ class Sentences:
         return len(self.document)
 
     def of_documents(self, rows: np.ndarray, documents: int) -> "Sentences":
-        """The sentences of some of the `documents` documents, which are numbered afresh."""
+        """Return the sentences of some of the `documents` documents, which are numbered afresh."""
         firsts = self.document.searchsorted(np.arange(documents + 1, dtype=self.document.dtype))
         sizes = firsts[rows + 1] - firsts[rows]
         chosen = np.repeat(firsts[rows] - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
@@ -76,7 +76,7 @@ class Contents:
 
 
 def count_tokens(tokens: np.ndarray, offsets: np.ndarray, words: int) -> sparse.csr_array:
-    """Rows x words, where row i owns tokens[offsets[i] : offsets[i + 1]]."""
+    """Return the rows x words counts, where row i owns tokens[offsets[i] : offsets[i + 1]]."""
     counted = np.flatnonzero((tokens >= 0) & (tokens < words))
     row_starts = counted.searchsorted(offsets).astype(np.int32 if len(counted) < 2**31 else np.int64)
     counts = sparse.csr_array((np.ones(len(counted), np.int32), tokens[counted], row_starts), (len(offsets) - 1, words))
@@ -87,7 +87,7 @@ def count_tokens(tokens: np.ndarray, offsets: np.ndarray, words: int) -> sparse.
 def counts_from_parts(
     data: np.ndarray, indices: np.ndarray, indptr: np.ndarray, shape: tuple[int, int]
 ) -> sparse.csr_array:
-    """A matrix that shares `data` and `indices`, whose rows are sorted and have no repeats."""
+    """Return a matrix that shares `data` and `indices`, whose rows are sorted and have no repeats."""
     narrow = indptr.astype(np.int32) if len(data) < 2**31 else indptr  # scipy would widen `indices` to match
     counts = sparse.csr_array((data, indices, narrow), shape)
     counts.has_canonical_format = True

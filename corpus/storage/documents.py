@@ -23,7 +23,7 @@ def describe(document: Document) -> str:
 
 
 def take_rows(values: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The values and offsets of some rows of a ragged array."""
+    """Return the values and offsets of some rows of a ragged array."""
     starts, ends = offsets[rows], offsets[rows + 1]
     pieces = [values[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
     return np.concatenate([values[:0], *pieces]), np.append(0, np.cumsum(ends - starts))
@@ -69,7 +69,7 @@ class Documents(Sequence[Document]):
         return text
 
     def description(self, index: int) -> list[Any]:
-        """Id, title, source, metadata and page starts, without decoding the text."""
+        """Return the id, title, source, metadata and page starts, without decoding the text."""
         return self._record(index)[:5]
 
     def page_labels(self, index: int) -> list[str]:
@@ -83,7 +83,7 @@ class Documents(Sequence[Document]):
         return [metadata.get("id", str(self.arrays["rows"][index])), metadata.get("title"), None, metadata, [], [], []]
 
     def column(self, name: str) -> list[str | None]:
-        """One field of every document, None where it is missing."""
+        """Return one field of every document, None where it is missing."""
         if name in self.columns:
             return [self.columns[name][code] for code in self.arrays[f"column.{name}"].tolist()]
         built_in = ["id", "title", "source"]

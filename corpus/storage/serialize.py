@@ -80,7 +80,7 @@ def from_arrays(arrays: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> 
 
 
 def load(path: str | os.PathLike[str]) -> Contents:
-    """A prepared corpus, memory-mapped."""
+    """Memory-map a prepared corpus."""
     arrays, header = read_arrays(path, mmap=True)
     if header.get("kind") != "corpus":
         raise InputError(f"{path}: a saved {header.get('kind', 'file')}, not documents or a prepared corpus")

@@ -102,20 +102,13 @@ def tensors_in(thing: Any, depth: int = 8) -> Iterator[Tensor]:
         yield from tensors_in([item for item in held.values() if type(item) not in (bool, int, Size)], depth - 1)
 
 
-def leaves_of(tensors: Iterable[Tensor], *, under_kinks: bool = False) -> list[Tensor]:
-    """The leaves of the tensors' autograd graph; or only those below an absolute value, a norm or a hinge."""
-    nodes = _graph(tensor.grad_fn for tensor in tensors)
-    if under_kinks:
-        nodes = _graph(node for node in nodes if node.name().startswith(("Abs", "LinalgVectorNorm", "Relu")))
-    return [node.variable for node in nodes if hasattr(node, "variable")]
-
-
-def _graph(roots: Iterable[Any]) -> set[Any]:
-    """These nodes of the autograd graph, and all that they were computed from."""
-    waiting, seen = list(roots), set()
+def leaves_of(tensors: Iterable[Tensor]) -> list[Tensor]:
+    """The leaves of the tensors' autograd graph."""
+    waiting: list[Any] = [tensor.grad_fn for tensor in tensors]
+    seen = set()
     while waiting:
         node = waiting.pop()
         if node is not None and node not in seen:
             seen.add(node)
             waiting.extend(parent for parent, _ in node.next_functions)
-    return seen
+    return [node.variable for node in seen if hasattr(node, "variable")]

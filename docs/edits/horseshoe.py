@@ -2,7 +2,7 @@
 
 Each document draws its own word distribution around its mixture, so a word's fiftieth use in one paper says almost
 nothing about the group. That keeps one paper's jargon out of η, and takes away the topics' gain from stealing a
-group's words. Two priors move with it: a firm one on λ keeps both halves of the mixture in use, and a sparse one on γ
+group's words. Two priors move with it: a tight one on λ keeps both halves of the mixture in use, and a sparse one on γ
 lets topics form on the thinner evidence.
 
 background θ0, topic_words φ, deviations η, group_words ϑ, shared_share λ, topic_shares γ.

@@ -1,8 +1,13 @@
-"""What a story's trace says, found once before the first step.
+"""The analysis of a story's trace, made once before the first step. Its result is a `Plan`: one update for each site.
 
-`probe` runs the story on a few documents at random `values`, under `handlers`, and reads its `dependencies` and its use
-of `metadata`; `contract` refuses what cannot be fitted; `conjugacy` finds the sites with a closed-form update, and
-`hierarchy` the learned scales; `autoguide` covers the sites that the guide leaves out; `planner` puts each site's
-update in a `plan`. Whenever a story runs, `modules` stands in for its networks' weights, and `additive` keeps its large
-sums of deviations unbuilt.
+| module | does |
+| --- | --- |
+| `handlers`, `modules` | run a model or guide on chosen values, with private parameters and network weights |
+| `probe`, `values` | run it on a few documents at random values |
+| `contract` | refuse what cannot be fitted, naming the site |
+| `dependencies`, `metadata` | find what each site depends on: other sites, and the documents' fields |
+| `conjugacy`, `hierarchy` | find the sites with closed-form updates, and the learned scales |
+| `autoguide` | make a posterior for each site that the guide leaves out |
+| `planner`, `plan` | choose each site's update |
+| `additive` | keep large sums of deviations unbuilt |
 """

@@ -50,6 +50,7 @@ def find_variances(probe: Probe) -> dict[str, Variance]:
 
 
 def _variance(probe: Probe, name: str) -> Variance | None:
+    """Return the coefficients, if the log joint is A log σ - B / σ - C σ in this site. They are found numerically."""
     site, dependencies = probe.sites[name], probe.dependencies
     children = dependencies.children(name)
     if site.base.support not in (constraints.positive, constraints.nonnegative) or not children:

@@ -140,11 +140,14 @@ def _describe(support: Any) -> str | None:
     return {(True, True): "in an interval", (True, False): "bounded below", (False, True): "bounded above"}.get(sides)
 
 
-def check_learned(learned: Any, topics: int, data: Data, leaves: dict[str, Tensor]) -> None:
+def check_learned(learned: Any, topics: int | None, data: Data, leaves: dict[str, Tensor]) -> None:
+    """Check what a model returns. `topics` is their number in its likelihood, or None if any number will do."""
     if not isinstance(learned, Learned):
         raise StoryError(
             f"a model must return Learned(group_words=..., background=..., topic_words=...), not {learned!r:.60}"
         )
+    if topics is None:
+        topics = len(learned.topic_words) if isinstance(learned.topic_words, Tensor) else 0
     shapes = {
         "group_words": (data.num_groups, data.num_words),
         "background": (data.num_words,),
@@ -156,6 +159,8 @@ def check_learned(learned: Any, topics: int, data: Data, leaves: dict[str, Tenso
             continue
         if name != "topic_words" and value is BY_USE and topics:
             continue
+        if value is BY_USE:
+            raise StoryError(f"the output '{name}' is BY_USE, which needs topics; return Learned(topic_words=...)")
         if not isinstance(value, Tensor):
             raise StoryError(f"the output '{name}' of Learned is missing; it needs a tensor of shape {shape}")
         if value.shape != shape:

@@ -33,13 +33,5 @@ class Dependencies:
 def sources_of(thing: Any, leaves: dict[str, Tensor]) -> frozenset[str]:
     """The names of those `leaves` that a tensor or distribution was computed from."""
     tensors = list(tensors_in(thing))
-    return _names_of([*tensors, *leaves_of(tensors)], leaves)
-
-
-def sources_under_kinks(tensor: Tensor, leaves: dict[str, Tensor]) -> frozenset[str]:
-    return _names_of(leaves_of([tensor], under_kinks=True), leaves)
-
-
-def _names_of(tensors: list[Tensor], leaves: dict[str, Tensor]) -> frozenset[str]:
-    found = {id(tensor) for tensor in tensors}
+    found = {id(tensor) for tensor in [*tensors, *leaves_of(tensors)]}
     return frozenset(name for name, leaf in leaves.items() if id(leaf) in found)

@@ -10,6 +10,8 @@ from .probe import Probe
 
 
 class Hierarchy:
+    """The roles of a story's global sites: locations, scales, and the multipliers of non-centred parameterizations."""
+
     def __init__(self, probe: Probe) -> None:
         self.probe, self.dependencies = probe, probe.dependencies
         self.shared = [name for name in probe.leaves if name not in probe.values or not probe.sites[name].local]
@@ -20,9 +22,11 @@ class Hierarchy:
         self.governed = {name: sites for name, sites in below.items() if self.size(*sites) > self.size(name)}
 
     def size(self, *names: str) -> int:
+        """Return the number of values that these sites have together."""
         return sum(self.probe.leaves[name].numel() for name in names)
 
     def over_words(self, name: str) -> bool:
+        """Whether the site has a dimension over the vocabulary."""
         return self.probe.data.num_words in self.probe.leaves[name].shape
 
     def sets_prior(self, name: str) -> bool:
@@ -31,6 +35,7 @@ class Hierarchy:
         return name in self.multipliers or not direct
 
     def is_scale(self, name: str) -> bool:
+        """Whether the site sets the spread of real sites, and does nothing else."""
         sites, dependencies = self.probe.sites, self.dependencies
         if dependencies.in_likelihood(name) or name in self.multipliers or self.probe.is_location(name):
             return False
@@ -45,6 +50,7 @@ class Hierarchy:
         return any(names & each for each in above) or not all(isinstance(fn, Dirichlet) for fn in joint)
 
     def _below(self, name: str) -> set[str]:
+        """Return the sites whose prior or scale this one sets."""
         sites, dependencies = self.probe.sites, self.dependencies
         if name in self.multipliers or dependencies.in_likelihood(name):
             return self.multipliers.get(name, set())
@@ -67,7 +73,7 @@ class Hierarchy:
         return real and self.over_words(name) and self.probe.is_location(name)
 
     def _multiplied_by(self, name: str) -> set[str]:
-        """The z of a non-centred scale x z."""
+        """Return the sites z that this one multiplies, as in the non-centred parameterization scale * z."""
         sites, value = self.probe.sites, self.probe.leaves[name]
         positive = name in sites and sites[name].base.support in (constraints.positive, constraints.nonnegative)
         if not (positive or value.numel() == 1):

@@ -19,7 +19,7 @@ class Block:
     newton: bool  # otherwise Adam, on a sampled ELBO
     local: bool  # they belong to documents
     sees_documents: bool  # their objective has a term for each document
-    waits: bool  # they set the prior of topics or mixtures; fitted to the first, shapeless ones, it would keep them so
+    waits: bool  # they set the prior of topics or mixtures, and are held fixed until topics have formed
     in_likelihood: bool = False  # the words depend on them directly
     coupled: bool = False  # their Hessian is far from diagonal
     regression: bool = False  # they are coefficients that the documents share

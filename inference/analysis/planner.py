@@ -154,7 +154,10 @@ def _points(probe: Probe, guide: GuideProbe, networks: frozenset[str]) -> set[st
 def _demote(
     probe: Probe, guide: GuideProbe, forced: dict[str, str], exact: set[str], conjugate: Iterable[str]
 ) -> set[str]:
-    """What shares a term with a sampled site sees only noisy gradients, and so takes Adam's steps too."""
+    """Return those of the `exact` sites that keep their update.
+
+    A site that shares a term of the log joint with a sampled one sees only noisy gradients, and so goes to Adam too.
+    """
     exact = {name for name in exact if forced.get(name) != "gradient"}
     while True:
         sampled = {*guide.sites, *probe.model_parameters} - exact
@@ -169,7 +172,7 @@ def _demote(
 def _blocks(
     hierarchy: Hierarchy, guide: GuideProbe, closed_form: Iterable[str], points: set[str], local: frozenset[str]
 ) -> dict[Block, set[str]]:
-    """Each block, with the sites and model parameters that it moves."""
+    """Group the parameters without a closed-form update into blocks. Returns each block with the names of its sites."""
     probe, dependencies = hierarchy.probe, hierarchy.dependencies
     governed = {name for names in hierarchy.governed.values() for name in names}
 
@@ -181,7 +184,7 @@ def _blocks(
     shaped = [n for n in probe.values if dependencies.in_likelihood(n) and (n in closed_form or probe.sites[n].local)]
     shaped = [name for name in shaped if not probe.sites[name].has_class_dim]  # classes begin with a shape
     priors = {above for name in shaped for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)}
-    # A response that could pull on shapeless mixtures would have them fit nothing but itself.
+    # A response that pulled on mixtures before any topics have formed would have them fit nothing but itself.
     responses = [name for name in find_responses(probe) if not probe.sites[name].has_class_dim]
     priors |= {above for name in responses for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)}
     priors -= {name for name, site in probe.sites.items() if site.local}
@@ -213,7 +216,7 @@ def _blocks(
 
 
 def _pooling(hierarchy: Hierarchy, guide: GuideProbe, blocks: dict[Block, set[str]], variances: set[str]) -> Pooling:
-    """Which MAP parameters each scale allows for, and with which others they are uncertain."""
+    """Plan the EM steps of learned scales: the MAP sites below each, and the blocks of their Laplace approximation."""
     newton = {name: block for block, names in blocks.items() if block.newton for name in names}
     setters: dict[Block | str, set[str]] = {name: {name} for name in variances}
     setters.update(blocks.items())

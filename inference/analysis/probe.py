@@ -29,7 +29,7 @@ from ...models.core.story import arguments_of
 from ..internals import tensors_in
 from .additive import Additive, Deferring
 from .contract import BATCH_HINT, Unsupported, check_guide, check_site, check_support, find_words, listed
-from .dependencies import Dependencies, sources_of, sources_under_kinks
+from .dependencies import Dependencies, sources_of
 from .handlers import Choose, Parameters, Site, run
 from .modules import runnable
 from .values import random_value, uniform
@@ -196,11 +196,10 @@ class Probe:
     def kinked(self) -> set[str]:
         """Return the sites in which a prior or a penalty is not smooth, as Laplace's is. Newton's steps would stall.
 
-        An absolute value is found in the autograd graph. Any other kink at zero shows as a jump of the gradient that
-        does not shrink with the distance. Kinks elsewhere are left to the check at the end of a fit.
+        However it is spelled, a kink at zero shows as a jump of the gradient that does not shrink with the distance.
+        Kinks elsewhere are left to the check at the end of a fit.
         """
         unusual = [n for n, site in self.sites.items() if not isinstance(site.base, _SMOOTH) and site is not self.words]
-        # A bounded site meets absolute values in Jacobians, but never crosses their zero.
         signed = {
             n: x for n, x in self._signed().items() if any(n in {u, *self.dependencies.parents[u]} for u in unusual)
         }
@@ -214,8 +213,7 @@ class Probe:
             return {name: (up[name] - down[name]).abs() for name in signed}
 
         near, far = jumps(_NEAR_ZERO), jumps(10 * _NEAR_ZERO)
-        found = {name for name in signed if ((near[name] > 1e-2) & (near[name] > far[name] / 2)).any()}
-        return found.union(*(sources_under_kinks(self.sites[name].log_prob(), signed) for name in unusual))
+        return {name for name in signed if ((near[name] > 1e-2) & (near[name] > far[name] / 2)).any()}
 
     def _signed(self) -> dict[str, Tensor]:
         return {name: value for name, value in self.values.items() if self.sites[name].unbounded}

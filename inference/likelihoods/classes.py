@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.distributions import Beta, MixtureSameFamily, Multinomial
 
-from ...models import BY_USE, AspectChain, Data, Own, Rows, StoryError, Topics, WordMixture
+from ...models import AspectChain, Data, Own, Rows, StoryError, Topics, WordMixture
 from ...models.core.mixture import Component, log_rising, take_rows
 from ..analysis.conjugacy import Conjugate, may_be_conjugate
 from ..analysis.contract import check_learned
@@ -239,17 +239,14 @@ class ClassLikelihood(Likelihood):
 
     @staticmethod
     def check(probe: Probe) -> None:
-        words, learned = probe.words, probe.learned
+        words = probe.words
         is_mixture = isinstance(words.fn, MixtureSameFamily)
         if isinstance(words.fn, AspectChain) or (is_mixture and probe.latent_class):
             raise StoryError(f"the site '{words.name}' has classes of its own; remove the site '{probe.latent_class}'")
         check_observation(probe)
         if isinstance(words.fn, WordMixture):
             check_components(probe)
-        topics = getattr(learned, "topic_words", None)
-        check_learned(learned, len(topics) if isinstance(topics, Tensor) else 0, probe.data, probe.leaves)
-        if BY_USE in (learned.group_words, learned.background) and topics is None:
-            raise StoryError("BY_USE needs topics; return each class's words as Learned(topic_words=...)")
+        check_learned(probe.learned, None, probe.data, probe.leaves)
 
     @staticmethod
     def inputs(fn: Any, data: Data) -> tuple[list[Tensor | None], list[Tensor]]:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.distributions import MixtureSameFamily, Multinomial, Poisson, constraints
 
-from ...models import BY_USE, Data, StoryError, Topics, WordMixture
+from ...models import Data, Topics, WordMixture
 from ..analysis.contract import Unsupported, check_learned
 from ..analysis.handlers import Trace, base_of
 from ..analysis.plan import Plan
@@ -47,12 +47,8 @@ class PlainLikelihood(Likelihood):
 
     @staticmethod
     def check(probe: Probe) -> None:
-        learned, words = probe.learned, probe.words
-        topics = getattr(learned, "topic_words", None)
-        check_learned(learned, len(topics) if isinstance(topics, Tensor) else 0, probe.data, probe.leaves)
-        if BY_USE in (learned.group_words, learned.background) and topics is None:
-            raise StoryError("BY_USE needs topics; return them as Learned(topic_words=...)")
-        raise Unsupported(f"is a {type(words.base).__name__}, and no WordMixture")
+        check_learned(probe.learned, None, probe.data, probe.leaves)
+        raise Unsupported(f"is a {type(probe.words.base).__name__}, and no WordMixture")
 
     @staticmethod
     def inputs(fn: Any, data: Data) -> tuple[list[Tensor | None], list[Tensor]]:

@@ -18,7 +18,7 @@ from .joint import LogJoint, Values
 
 _LANCZOS_STEPS, _LEAST_EIGENVALUE = 25, 1e-3
 _NUMBERS_AT_ONCE = 1 << 21
-_PILOT_DRAWS, _SCALE_STEPS = 12, 8  # to refit scales to a posterior, in place of point estimates
+_TRIAL_DRAWS, _SCALE_STEPS = 12, 8  # to refit scales to a posterior, in place of point estimates
 _MOST_SCALES = 16  # shared ones that get a spread of their own
 _NUDGE = 0.2  # of such a scale's log, for its curvature
 
@@ -71,7 +71,7 @@ class LaplaceApproximation:
         if not names:
             return self.centre
         shifts = correlated(
-            precision, factor, torch.randn(_PILOT_DRAWS, factor.size).sign(), _LANCZOS_STEPS, _LEAST_EIGENVALUE
+            precision, factor, torch.randn(_TRIAL_DRAWS, factor.size).sign(), _LANCZOS_STEPS, _LEAST_EIGENVALUE
         )
         estimate = logs(self.centre)
         changes = torch.stack([logs(free) - estimate for free in self._around(self.centre, shifts)])
@@ -111,7 +111,7 @@ class LaplaceApproximation:
             found.append(flat(slopes))
         return unflat(torch.stack(found).mean(0), [draws[0][name] for name in names])
 
-    def _pilot(self, centre: Values, noise: Tensor) -> list[Values]:
+    def _draws_around_mode(self, centre: Values, noise: Tensor) -> list[Values]:
         """Draws in opposite pairs for other scales than the fit's, around the mode that those give."""
         precision, factor = self._precision(centre)
         pull = flat(self._slopes(self.free, [centre])) - flat(self._slopes(self.free, [self.centre]))
@@ -128,7 +128,7 @@ class LaplaceApproximation:
             return
         wide = {name: self.centre[name].maximum(self.centre[name].mean() + 1) for name in names}
         precision, factor = self._precision(self.centre | wide)
-        noise = torch.randn(_PILOT_DRAWS, factor.size).sign()
+        noise = torch.randn(_TRIAL_DRAWS, factor.size).sign()
         shifts = correlated(precision, factor, noise, _LANCZOS_STEPS // 2, _LEAST_EIGENVALUE)
         draws, low = self._around(self.centre, torch.cat([shifts, -shifts])), dict(self.centre)
         high = {name: x + 3 for name, x in wide.items()}
@@ -144,10 +144,11 @@ class LaplaceApproximation:
     def _spread_of_scale(self, name: str) -> Tensor:
         """From the curvature of the marginal likelihood, whose slope is the prior's under the posterior."""
         size = sum(self.centre[free].numel() for free in self.free)
-        noise, centre, curvatures = torch.randn(_PILOT_DRAWS // 2, size).sign(), self.centre[name], []
+        noise, centre, curvatures = torch.randn(_TRIAL_DRAWS // 2, size).sign(), self.centre[name], []
         for nudge in torch.eye(centre.numel()).view(-1, *centre.shape) * _NUDGE:
             up, down = (
-                self._slopes([name], self._pilot(self.centre | {name: centre + x}, noise))[0] for x in (nudge, -nudge)
+                self._slopes([name], self._draws_around_mode(self.centre | {name: centre + x}, noise))[0]
+                for x in (nudge, -nudge)
             )
             curvatures.append(((down - up) * nudge).sum() / (2 * _NUDGE**2))
         return torch.stack(curvatures).view(centre.shape).clamp_min(0.25).rsqrt()

@@ -1,7 +1,6 @@
 """Where documents' latent classes start: k-means++ (Arthur and Vassilvitskii 2007) on LSA vectors."""
 
 import torch
-from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 from torch.nn.functional import embedding_bag, normalize, one_hot
 
@@ -20,6 +19,8 @@ def initialize_classes(e_step: ClassEStep, given: Tensor | None) -> None:
 
     Each cluster goes to the class that suits it best at the story's start, so that seed words and labels are followed.
     """
+    from scipy.optimize import linear_sum_assignment  # other fits need not wait for it
+
     data, processes = e_step.data, e_step.runtime.processes
     start = e_step.assign(Sweep())
     if given is not None and given.shape[1] == len(start):

@@ -61,7 +61,7 @@ def topic_warnings(posterior: Posterior, chosen: bool) -> list[str]:
 
 
 def scale_warnings(engine: Engine, pooled: bool) -> list[str]:
-    """Of learned scales that have collapsed, or were fitted in a way that makes them."""
+    """Warn of learned scales that have collapsed to zero, or were fitted to point estimates, which leads there."""
     plan, warnings = engine.plan, []
     unpooled = plan.unpooled | (
         {} if pooled else {n: plan.pooling.scales[n] for n in plan.scales & plan.pooling.scales.keys()}

@@ -50,7 +50,10 @@ def wrongly_fitted(engine: Engine, batcher: Batcher) -> dict[str, str]:
     few = Engine(program, runtime, batcher.batch(documents), engine.e_step.collapsed)
     few.adopt(program.parameters, documents=False)
     found = dict.fromkeys(_stalled(engine), "Newton's steps stalled where the gradient is not zero, as at a kink")
-    found |= dict.fromkeys(_other_form(few), "it is not simply the variance of Normal sites")
+    tested = {name for form, _ in engine.closed_forms for name in form.sites}  # when those forms were chosen
+    found |= dict.fromkeys(
+        _other_form(few, engine.plan.variances.keys() - tested), "it is not simply the variance of Normal sites"
+    )
     found |= dict.fromkeys(_not_conjugate(few), "the words' probabilities are not linear in it")
     names = sorted(engine.plan.dependencies.parents)
     (votes,) = engine.runtime.processes.sum([torch.tensor([float(name in found) for name in names], device="cpu")])
@@ -84,11 +87,11 @@ def _not_conjugate(engine: Engine) -> list[str]:
     ]
 
 
-def _other_form(engine: Engine) -> list[str]:
+def _other_form(engine: Engine, names: set[str]) -> list[str]:
     """Return the variances whose coefficient of 1/σ, which the Gamma update takes as constant, changes with σ."""
     values, found = {name: site.value.detach() for name, site in engine.current.guide.items()}, []
-    for name, variance in engine.plan.variances.items():
-        pulls = []
+    for name in names:
+        variance, pulls = engine.plan.variances[name], []
         for value in values[name], values[name] * 4:
             trace = engine.program.replay(
                 engine.data, values | {name: value.clone().requires_grad_()}, engine.parameters

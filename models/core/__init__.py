@@ -1,5 +1,11 @@
 """What stories are written with.
 
-A `story` is called with `data`, whose `counts` it observes as a `mixture`; `priors` and `guides` have what Pyro lacks;
-`lazy` keeps large tensors unbuilt; `registry` finds a story by its name or file.
+| module | holds |
+| --- | --- |
+| `story`, `registry` | a model with its guide, and how one is found by its name or file |
+| `data`, `counts`, `sentences`, `mentions` | what a story is called with |
+| `mixture`, `chain`, `priors` | distributions that Pyro lacks |
+| `roles`, `row_sets` | the rows of the comparison table, and their cues |
+| `guides` | one-line posteriors |
+| `lazy` | tensors that are built only if all their numbers are needed |
 """

@@ -81,11 +81,11 @@ def test_a_distributions_arguments_and_tensors_are_found():
     assert leaf is loc
 
 
-@pytest.mark.parametrize("kink", [torch.abs, torch.relu, torch.linalg.vector_norm])
-def test_kinks_are_seen_in_the_autograd_graph(kink):
-    kinked, smooth = torch.ones(2, requires_grad=True), torch.ones(2, requires_grad=True)
-    (leaf,) = internals.leaves_of([kink(2 * kinked) + smooth.exp()], under_kinks=True)
-    assert leaf is kinked
+@pytest.mark.parametrize("given", ["probs", "logits"])
+def test_a_multinomial_keeps_its_table_under_a_plates_expansion(given):
+    table = torch.rand(3, 1, 5)
+    found = internals.unexpanded_probs(dist.Multinomial(**{given: table}).expand((3, 7)))
+    torch.testing.assert_close(found, table.softmax(-1) if given == "logits" else table / table.sum(-1, keepdim=True))
 
 
 def test_a_cached_kernel_follows_the_constants_and_code_that_it_imports(tmp_path):

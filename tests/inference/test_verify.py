@@ -49,6 +49,7 @@ def penalised(size):
     [
         (lambda x: x.clamp(min=0) + (-x).clamp(min=0), True),
         (lambda x: torch.maximum(x, -x), True),
+        (torch.linalg.vector_norm, True),
         (lambda x: x * x.detach().sign(), True),
         (lambda x: torch.where(x.diff() > 0, x.diff(), -x.diff()), True),
         (lambda x: (x.square() + 0.01).sqrt(), False),

@@ -189,8 +189,8 @@ def _parameter_variances(joint: LogJoint, leaves: Values, trace: Trace, rates: T
     contrasts = (rates.log() - shares @ rates.log()) @ (usual * signs((data.num_words,), usual.dtype, usual.device))
     variances = []
     for jacobian in _gradients(iter(contrasts), inputs):
-        parts = unflat(factor.solve(jacobian[None])[0].square(), inputs)
-        variances.append(torch.cat([part.reshape(-1, data.num_words) for part in parts]).sum(0))
+        parts = unflat(jacobian * factor.solve_transposed(factor.solve(jacobian[None]))[0], inputs)
+        variances.append(torch.cat([part.reshape(-1, data.num_words) for part in parts]).sum(0).abs())
     return torch.stack(variances) / usual / usual / (1 - shares[:, None]).clamp_min(1e-6)
 
 

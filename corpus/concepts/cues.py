@@ -1,17 +1,6 @@
-"""Cues: patterns that describe how a concept is mentioned.
+"""Matching cues: patterns such as `in terms of X` or `X corpus @name`, in which X stands for a concept.
 
-| pattern | a mention |
-| --- | --- |
-| `in terms of X`, `X corpus` | beside these words, in any inflection; articles and adverbs between do not count |
-| `trained|tested on X` | beside either word |
-| `'using X` | beside this very form |
-| `# X`, `^ X` | after a number; first in its sentence |
-| `assigned ... or X`, `X ... assessed` | with that word earlier or later in its sentence |
-| `X:survival|rate` | whose last word is one of these; `X:*itis` is any word with that ending |
-| `X~placebo` | whose noun phrase holds that word |
-| `X @title|name`, `X !@plural` | that has one of these marks, or none of them |
-
-The members of a list share its neighbours: "on A, B and C corpora" matches `on X` and `X corpus` three times.
+docs/stories/kinds.md has the notation, and the marks.
 """
 
 import re

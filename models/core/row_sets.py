@@ -1,6 +1,6 @@
 """The rows that a table of concepts can have, with the cues that are the priors of the story `kinds`.
 
-A cue is a pattern in which X is the concept; corpus/concepts/cues.py has the notation. Its weight is the log factor by
+A cue is a pattern in which X is the concept; docs/stories/kinds.md has the notation. Its weight is the log factor by
 which the row is believed to raise the cue's rate. The cues are model-written, from how studies are reported in any
 field. They name no particular data set, drug or disease.
 """

@@ -117,17 +117,16 @@ def _share_of_documents(pairs: Pairs, flags: np.ndarray) -> np.ndarray:
     return (totals / np.bincount(pairs.family).clip(1)[:, None]).astype(np.float32)[pairs.family]
 
 
-def _is_redundant(pairs: Pairs, kind: np.ndarray) -> np.ndarray:
-    """Pairs such as "women" in a document that has "postmenopausal women" in the same row."""
+def _is_redundant(pairs: Pairs, kind: np.ndarray, is_weak: np.ndarray) -> np.ndarray:
+    """Weak pairs whose row has another with the same last word, as "women" has "postmenopausal women"."""
     keys = (pairs.document * (kind.max() + 1) + kind) * (pairs.head.max() + 1) + pairs.head
-    return pairs.is_bare & np.isin(keys, keys[(kind > 0) & ~pairs.is_bare])
+    return is_weak & np.isin(keys, keys[(kind > 0) & ~is_weak])
 
 
 def _entries(rows: RowSet, index: ConceptIndex, pairs: Pairs, posterior: np.ndarray) -> ConceptKinds:
     stream, line = index.tagged.stream, index.line
     kind, in_text = posterior.argmax(1), stream.sentence[line] >= 0
-    is_entry = (kind > 0) & (np.bincount(pairs.of_mention, in_text) > 0)
-    is_entry &= ~_is_redundant(pairs, np.where(is_entry, kind, 0))
+    is_entry = (kind > 0) & ~_is_redundant(pairs, kind, pairs.is_bare | (np.bincount(pairs.of_mention, in_text) == 0))
     evidence = (rows.weights - rows.weights[0]).T
     salience = (pairs.cues @ evidence)[np.arange(len(kind)), kind] + 0.1 * np.log(pairs.mentions)  # breaks ties
     chosen = np.flatnonzero(is_entry)

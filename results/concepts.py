@@ -10,12 +10,13 @@ class ConceptKinds:
     """The entries of the evidence matrix. An entry is a concept that a document uses, with its likeliest row.
 
     A document has at most one entry for a concept. Entries are ordered by document, and mentions by entry.
+    An entry has no mentions if only a title names it, and that title is not part of the text.
     """
 
     row_set: str  # "research", "trials", or "custom" for a user's own rows
     rows: list[str]  # in the table's order
     names: list[str]  # each concept's name, as in "progression-free survival (PFS)"; no two are equal
-    forms: list[list[str]]  # each concept's written forms, the commonest first
+    forms: list[list[str]]  # each concept's written forms, first those that most documents use
 
     document: np.ndarray  # entries: an index into the corpus's documents
     concept: np.ndarray  # entries: an index into `names`

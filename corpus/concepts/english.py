@@ -79,11 +79,11 @@ VAGUE = (MODIFIERS | HEADS_OF_NAMES | UNITS | NUMBERS) | word_set("""ability abs
     appendix""")
 LANGUAGE_NAMES = frozenset(LANGUAGES.values())
 # These name something only with a modifier: "word embeddings", "hate speech detection".
-TOO_BROAD = LANGUAGE_NAMES | word_set("""embedding classifier encoder decoder attention annotation detection
-    classification generation identification extraction recognition regularization optimization abundance mechanism
-    tumor specimen length blood plasma serum power significance favor response exposure shift decline impairment sign
-    symptom likelihood maintenance intake health delivery discharge cessation tolerability feasibility ii iii iv gender
-    sex age correction induction""")
+TOO_BROAD = LANGUAGE_NAMES | word_set("""inhibition activation regulation upregulation downregulation relevance
+    embedding classifier encoder decoder attention annotation detection classification generation identification
+    extraction recognition regularization optimization abundance mechanism tumor specimen length blood plasma serum
+    power significance favor response exposure shift decline impairment sign symptom likelihood maintenance intake
+    health delivery discharge cessation tolerability feasibility ii iii iv gender sex age correction induction""")
 
 
 @functools.cache

@@ -223,16 +223,17 @@ TRIAL_ROWS = RowSet(
             -1.5: "X group|arm, receive|undergo X, X @word @once, X~no, at|among|than X, compared with|to X",
         }, share=0.23, terms="""adverse events = adverse effects = side effects, serious adverse events,
             quality of life, length of stay = hospital stay = length of hospital stay = hospital length of stay"""),
-        Kind("design", {12: "X @design_term"}, terms="""randomized = randomly assigned = randomly allocated =
-            randomization = randomly divided = randomly assign = randomly allocate = randomize = random assignment =
-            random allocation = random order, double-blind = double-blinded = double-masked,
-            single-blind = single-blinded = assessor-blinded = assessor-blind, open-label, crossover,
-            multicenter = multicentric = multi-institutional = multisite, single-center, parallel-group = parallel-arm,
-            factorial, cluster-randomized, non-randomized, non-inferiority, phase I = phase 1, phase II = phase 2,
-            phase III = phase 3, phase IV = phase 4, pilot, prospective, retrospective, cohort study, case-control,
-            cross-sectional, observational, longitudinal study, meta-analysis, systematic review,
-            intention-to-treat = intent-to-treat, post hoc, study protocol = trial protocol, case report, case series,
-            quasi-experimental"""),
+        Kind("design", {12: "X @design_term", -12: "not|non|without X @design_term"},
+            terms="""randomized = randomly assigned = randomly allocated = randomization = randomly divided =
+                randomly assign = randomly allocate = randomize = random assignment = random allocation = random order,
+                double-blind = double-blinded = double-masked,
+                single-blind = single-blinded = assessor-blinded = assessor-blind, open-label, crossover,
+                multicenter = multicentric = multi-institutional = multisite, single-center,
+                parallel-group = parallel-arm, factorial, cluster-randomized, non-randomized, non-inferiority,
+                phase I = phase 1, phase II = phase 2, phase III = phase 3, phase IV = phase 4, pilot, prospective,
+                retrospective, cohort study, case-control, cross-sectional, observational, longitudinal study,
+                meta-analysis, systematic review, intention-to-treat = intent-to-treat, post hoc,
+                study protocol = trial protocol, case report, case series, quasi-experimental"""),
     ),
     noise={4: """X:analysis|test|regression|model|interval|ratio|range|deviation|difference|variance|age|hospital|
         center|registration|group|arm|period|phase|parameter|data|board|committee|consent|rat|mouse|study|trial|'effect|

@@ -98,6 +98,15 @@ def test_the_title_names_the_first_intervention():
         assert kinds.names[kinds.concept[own[kinds.salience[own].argmax()]]] == record["group"]
 
 
+def test_a_title_alone_can_name_the_design_and_a_denial_does_not():
+    text = "We assigned 60 adults to yoga or placebo. The trial was not multicenter."
+    records = [{"group": "a", "title": "A double-blind trial", "text": text}, {"group": "b", "text": "The end came."}]
+    kinds, _ = find_kinds(story, differentia.read(records), "trials", None, FitOptions())
+    (entry,) = np.flatnonzero(kinds.row == kinds.rows.index("design"))
+    assert kinds.names[kinds.concept[entry]] == "double-blind"
+    assert entry not in kinds.mention_entry
+
+
 def test_what_a_paper_only_cites_is_not_what_it_used():
     text = """Lee et al. (2019) evaluated on the Zorbo corpus and reported accuracy. We train a recurrent network on
     the Quilla corpus. We report perplexity and the Vantor score."""

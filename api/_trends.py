@@ -95,8 +95,9 @@ def trends(source: Corpus | Fit | Any, **options: Any) -> Trends:
         sentences=chosen.sentences,
         topic_shares=_topic_shares(corpus, subjects, chosen.seed, chosen.progress) if subjects else None,
     )
-    settings = {"version": __version__, "reading": corpus.settings, "by": chosen.by, "period": chosen.period}
-    settings |= {"order": chosen.order and periods.labels, "subjects": int(subjects), "seed": int(chosen.seed)}
+    settings: dict[str, Any] = {"version": __version__, "reading": corpus.settings, "by": chosen.by}
+    settings |= {"period": chosen.period, "order": None if chosen.order is None else periods.labels}
+    settings |= {"subjects": int(subjects), "seed": int(chosen.seed)}
     notices = [*corpus.notices, *notices, *record.notices]
     return Trends._from_record(replace(record, settings=settings | record.settings, notices=notices))
 

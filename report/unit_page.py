@@ -18,7 +18,7 @@ MOST_SENTENCES = 1000  # past this, the documents show only the sentences that a
 class ShownSentence(NamedTuple):
     """A sentence of a document, or a run of sentences that is left out."""
 
-    index: int
+    position: int
     pieces: list[tuple[str, Mark]]
     facts: list[int]  # their numbers
     left_out: int = 0
@@ -48,8 +48,10 @@ def page_values(units: Units) -> dict[str, Any]:
                 yield ShownSentence(run[0][1], [], [], len(run))
                 continue
             for place in run:
-                layers = ("shared", shared[place]), ("disputed", disputed[place])
-                yield ShownSentence(place[1], marked(units.documents[document][place[1]], layers), numbers[place])
+                layers: dict[Mark, list[Span]] = {"shared": shared[place], "disputed": disputed[place]}
+                yield ShownSentence(
+                    place[1], marked(units.documents[document][place[1]], layers.items()), numbers[place]
+                )
 
     title = f"What changed in {count(size, 'version')}" if units.redline else f"What {size:,} documents say"
     return {

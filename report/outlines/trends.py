@@ -1,6 +1,7 @@
 """Trends: what moves most, then a table of small curves for each direction."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 
 from ...results.separation import SIGNIFICANCE
@@ -93,20 +94,15 @@ def q_text(q_value: float) -> str:
 
 
 def _section(trends: Trends, title: str, listed: Sequence[Trend]) -> Section:
-    curves = [_curve(trends, trend, names_direction=title == "Asked for") for trend in listed]
+    is_asked = title == "Asked for"
+    curves = [_curve(trends, trend, is_asked) for trend in listed]
+    names = [f"{curve.word} {curve.other_forms * is_asked}".rstrip() for curve in curves]
     rows = [
-        (
-            f"{curve.word} {curve.other_forms}".rstrip(),
-            _bars(trend.shares),
-            curve.course,
-            _odds(trend),
-            q_text(trend.q_value),
-            curve.when,
-        )
-        for trend, curve in zip(listed, curves, strict=True)
+        (name, _bars(trend.shares), curve.course, _odds(trend), q_text(trend.q_value), curve.when)
+        for name, trend, curve in zip(names, listed, curves, strict=True)
     ]
     columns = ["Subject" if title == "Subjects" else "Word", "Curve", "Documents", "Odds × (90% interval)", "q"]
-    columns += ["Course"] if any(curve.when for curve in curves) else []
+    columns += ["When"] if any(curve.when for curve in curves) else []
     records = list(_records(trends, title.split()[0].lower().removesuffix("s"), listed))
     blocks: list[OutlineBlock] = [Curves(columns, [row[: len(columns)] for row in rows], curves, records=records)]
     if first := [curve.quotes[0] for curve in curves[:_QUOTED] if curve.quotes]:
@@ -118,7 +114,7 @@ def _curve(trends: Trends, trend: Trend, names_direction: bool) -> Curve:
     shares, top = course(trend.documents, trends.documents)
     when = [{"none": "no trend shown"}.get(trend.direction, trend.direction)] * (names_direction and not trend.peak)
     when += [f"from {trend.since}"] if trend.since and (top is None or trend.since != trends.periods[top]) else []
-    when += [f"peak in {trend.peak}"] if trend.peak else [] if top is None else [f"highest in {trends.periods[top]}"]
+    when += [f"peak in {trend.peak}"] if trend.peak else [] if top is None else [f"top in {trends.periods[top]}"]
     odds = f"Odds × {_odds(trend)} a {trends.unit}{' since the peak' * bool(trend.peak)}"
     figures = (
         f"{odds}; q-value {q_text(trend.q_value)}. {_counted(trend)}" if any(trend.documents) else "No document has it."
@@ -142,8 +138,9 @@ def _curve(trends: Trends, trend: Trend, names_direction: bool) -> Curve:
 
 def _other_forms(trend: Trend) -> str:
     """Name the commonest forms that a row counts besides its own. Hyphens make no other form."""
-    distinct = {form.lower().replace("-", " "): form for form in reversed(trend.forms)}
-    distinct.pop(trend.word.replace("-", " "), None)
+    own = re.findall(r"\w+", trend.word)
+    distinct = {tuple(re.findall(r"\w+", form.lower())): form for form in reversed(trend.forms)}
+    distinct = {words: form for words, form in distinct.items() if not set(words) <= set(own)}
     forms = sorted(distinct.values(), key=trend.forms.index)
     return f"(+ {', '.join(forms[:_FORMS])}{', …' * (len(forms) > _FORMS)})" if forms else ""
 

@@ -163,9 +163,10 @@ class _Search:
         times, users = periods.times[periods.of_document[rows]], np.flatnonzero(used)
         change, low, high = slope(used[rows], times, self.lengths[rows], self.design.subset(rows), 1.0 - is_subject)
         terms = list(islice(self.terms.typical(users), SUBJECT_TERMS)) if is_subject else [column]
-        names, written = list(map(self.terms.name, terms)), ", ".join(map(self.terms.written, terms[:3]))
+        names = list(map(self.terms.written, terms))
+        written = ", ".join(names[:3])
         return Trend(
-            word=", ".join(names[:3]),
+            word=written.lower(),
             direction=direction,
             documents=documents.tolist(),
             shares=(documents / self.sizes).tolist(),
@@ -176,7 +177,7 @@ class _Search:
             sentences=self.terms.quotes(terms, users, np.abs(periods.of_document - peak), self.sentences),
             since=periods.labels[self.since[column]] if self.since[column] and direction == "rising" else None,
             peak=periods.labels[peak] if direction == "peaked" else None,
-            words=names if is_subject else [],
+            words=[name.lower() for name in names] if is_subject else [],
             written=None if written == written.lower() else written,
             forms=[] if is_subject else self.terms.forms([column])[0],
         )

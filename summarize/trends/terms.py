@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import sparse
 
-from ...corpus.corpus import BREAK, Corpus
+from ...corpus.corpus import Corpus
 from ...corpus.text.mending import tidy
 from ...results.comparison import Sentence
 from ..quotes import CONTEXT_WORDS, quote
 from ..scope import Scope
 from ..selection.standalone import standalone
 from ..tokens import Phrase
-from ..words.index import TermIndex
+from ..words.index import index_terms
 from ..words.phrases import discover
 from ..words.spelling import locate
 
@@ -34,16 +34,15 @@ class TrendTerms:
 
     def __init__(self, scope: Scope, asked: Sequence[str] = ()) -> None:
         self._corpus = corpus = scope.corpus
-        wanted = [_tokens_of(corpus, text) for text in asked]
-        is_word = [len(tokens) < 2 and all(token < len(corpus.vocabulary) for token in tokens) for tokens in wanted]
-        extra = [tokens for tokens, known in zip(wanted, is_word, strict=True) if not known and len(corpus.sentences)]
-        self._index = TermIndex(scope, list(dict.fromkeys([*_phrases(corpus), *extra])))
-        term_of = {tokens: term for term, tokens in enumerate(self._index.tokens)}
-        frequency = np.bincount(self._index.by_document.indices, minlength=len(self._index))
-        named = [term_of.get(tokens, -1) for tokens in wanted]
-        is_named = np.isin(np.arange(len(frequency)), named)
-        self._terms = np.flatnonzero(frequency >= np.where(is_named, 1, LEAST_DOCUMENTS))
-        self.asked = [int(self._terms.searchsorted(term)) if term in self._terms else None for term in named]
+        wanted = [tuple(corpus.token_spans(text)[0].tolist()) for text in asked] if len(corpus.sentences) else []
+        extra = [tokens for tokens in wanted if tokens and (tokens[1:] or tokens[0] >= len(corpus.vocabulary))]
+        extra = [tokens for tokens in extra if min(tokens) >= 0]  # the corpus has all their words
+        self._index = index = index_terms(scope, list(dict.fromkeys([*_phrases(corpus), *extra])))
+        frequency, named = np.bincount(index.by_document.indices, minlength=len(index)), list(map(index.find, asked))
+        is_kept = index.is_listed & (frequency >= LEAST_DOCUMENTS)
+        is_kept[[term for term in named if term is not None and frequency[term]]] = True
+        self._terms = np.flatnonzero(is_kept)
+        self.asked = [None if term is None or not is_kept[term] else int(is_kept[:term].sum()) for term in named]
         self.counts = sparse.csc_array(self._index.by_document[:, self._terms])
         self._quoted: list[int] = []
 
@@ -53,33 +52,31 @@ class TrendTerms:
     def documents_with(self, column: int) -> np.ndarray:
         return self.counts.indices[self.counts.indptr[column] : self.counts.indptr[column + 1]]
 
-    def name(self, column: int) -> str:
-        """Return the term in lower case."""
-        return self._index.name(self._terms[column])
-
     def written(self, column: int) -> str:
-        """Return the term with its capitals, if it is a name."""
-        (spelling,) = self._index.spellings([self._terms[column]])
-        return spelling.written if spelling.is_name else self.name(column)
+        """Return the term's name, with capitals if it has them. A long form comes with its abbreviation."""
+        term = self._terms[column]
+        (spelling,) = self._index.spellings([term])
+        name = spelling.written if spelling.is_name else self._index.name(term)
+        if self._index.forms[term][1:] and " " in name and "(" not in name:
+            return next((f"{name} ({form})" for form in self.forms([column])[0] if " " not in form), name)
+        return name
 
     def forms(self, columns: Sequence[int]) -> list[list[str]]:
         """Return each term's written forms, the commonest first. Of a large corpus, an even sample is read."""
         terms, corpus = self._terms[list(columns)], self._corpus
         rows = np.unique(np.concatenate([[], *map(self._index.sentences_with, terms)])).astype(int)
-        tokens = [self._index.tokens[term] for term in terms]
+        phrases = [(place, phrase) for place, term in enumerate(terms) for phrase in self._index.forms[term]]
         seen: list[dict[str, Counter[str]]] = [defaultdict(Counter) for _ in terms]
         if len(rows):
-            text, places = locate(corpus, rows[:: len(rows) // FORM_SENTENCES + 1], tokens)
-            for (which, written), uses in Counter(
-                (which, text[start:end]) for _, which, start, end, _ in places
-            ).items():
+            text, uses = locate(corpus, rows[:: len(rows) // FORM_SENTENCES + 1], [phrase for _, phrase in phrases])
+            for (which, written), count in Counter((which, text[a:b]) for _, which, a, b, _ in uses).items():
                 form = tidy(written).replace("- ", "-").removesuffix("'s").removesuffix("’s")
-                seen[which][form.lower()][form] += uses
+                seen[phrases[which][0]][form.lower()][form] += count
         words = corpus.vocabulary + corpus.other_words
         return [
             [cases.most_common(1)[0][0] for cases in sorted(own.values(), key=lambda cases: -cases.total())]
-            or [" ".join(words[token] for token in phrase)]
-            for own, phrase in zip(seen, tokens, strict=True)
+            or [" ".join(words[token] for token in phrase) for phrase in self._index.forms[term]]
+            for own, term in zip(seen, terms, strict=True)
         ]
 
     def distinct(self, ranked: Sequence[int]) -> Iterator[int]:
@@ -143,9 +140,3 @@ def _phrases(corpus: Corpus) -> list[Phrase]:
         return []
     found = discover(corpus, rows[:: len(rows) // MOST_SENTENCES + 1], parts=True)
     return list(map(found.phrase, np.flatnonzero(np.bincount(found.counts.indices) >= LEAST_DOCUMENTS).tolist()))
-
-
-def _tokens_of(corpus: Corpus, text: str) -> Phrase:
-    """Return no tokens if the corpus lacks one of the words."""
-    tokens = tuple(token for token in corpus.token_spans(text)[0].tolist() if token != BREAK)
-    return tokens if min(tokens, default=0) >= 0 else ()

@@ -10,10 +10,8 @@ from .text import AnalyzedSentence, Token
 Disputes = dict[DifferenceKind, tuple[set[int], set[int]]]
 
 
-def are_alike(one: Token | None, other: Token | None) -> bool:
+def are_alike(one: Token, other: Token) -> bool:
     """Whether they are forms of one word, or can replace one another."""
-    if one is None or other is None:
-        return False
     most = min(len(one.features), len(other.features))
     return one.stem == other.stem or bool(one.senses & other.senses) or len(one.features & other.features) > most / 2
 

@@ -4,8 +4,8 @@ Reports differ in wording anyway, so only these kinds count, and only between wo
 beside the same word. Otherwise two different facts of the sentences would pass for a disagreement.
 """
 
-from collections.abc import Iterator
-from itertools import product, takewhile
+from collections.abc import Iterable, Iterator
+from itertools import chain, product, takewhile
 
 from ...results.units import DifferenceKind
 from .alignment import Disputes, are_alike, negated_word
@@ -52,11 +52,11 @@ class _Side:
         self.keys = {item.key for item in self.items}
         self.figures = [(item, item.word.figure) for item in self.items if item.word.figure]
 
-    def neighbours(self, item: Item) -> tuple[Token | None, Token | None]:
-        """Return the nearest content word before the item, and after it."""
+    def context(self, item: Item) -> tuple[list[Token], list[Token]]:
+        """Return the content words just before the item and just after it, the nearest first."""
         place = self.items.index(item)
         near = self.items[max(place - REACH, 0) : place][::-1], self.items[place + 1 : place + 1 + REACH]
-        before, after = (next((each.word for each in own if each.word.kind == "content"), None) for own in near)
+        before, after = ([each.word for each in own if each.word.kind == "content"] for own in near)
         return before, after
 
     def counted(self, item: Item) -> list[Token]:
@@ -70,6 +70,14 @@ class _Side:
         return len({figure.extent for _, figure in self.figures if figure.measure == measure})
 
 
+def _any_alike(these: Iterable[Token], those: Iterable[Token]) -> bool:
+    return any(are_alike(*pair) for pair in product(these, those))
+
+
+def _share_context(first: _Side, one: Item, second: _Side, other: Item) -> bool:
+    return _any_alike(chain(*first.context(one)), chain(*second.context(other)))
+
+
 def _figures(first: _Side, second: _Side, similarity: float) -> Iterator[Conflict]:
     """Yield the figures that count the same thing, and that nothing in the other sentence agrees with."""
     is_close = similarity >= NEAR
@@ -79,9 +87,11 @@ def _figures(first: _Side, second: _Side, similarity: float) -> Iterator[Conflic
         if len(measures) > 1 and (measures & CALENDAR or not is_close) or ends == {"from", "to"}:
             return False
         nouns = first.counted(one[0]), second.counted(other[0])
-        before, after = map(are_alike, first.neighbours(one[0]), second.neighbours(other[0]))
+        before, after = (
+            _any_alike(a[:1], b[:1]) for a, b in zip(first.context(one[0]), second.context(other[0]), strict=True)
+        )
         if not (measure := one[1].measure) and one[1].value != other[1].value:
-            return any(are_alike(*pair) for pair in product(*nouns)) or (before and not all(nouns))
+            return _any_alike(*nouns) or (before and not all(nouns))
         is_sole = first.amounts(measure) == second.amounts(measure) == 1
         return before or (after and similarity >= LOOSE) or (is_sole and is_close)
 
@@ -103,8 +113,7 @@ def _negations(first: _Side, second: _Side) -> Iterator[Item]:
             twins = [each for each in second.items if are_alike(each.word, words[head])]
             mine = next((each for each in first.items if head in each.indices), item)
             is_emphasis = words[item.indices[-1] + 1].text in word_class("emphasis")
-            near = (product(first.neighbours(mine), second.neighbours(twin)) for twin in twins)
-            if not is_emphasis and any(are_alike(*pair) for pairs in near for pair in pairs):
+            if not is_emphasis and any(_share_context(first, mine, second, twin) for twin in twins):
                 yield item
 
 
@@ -116,10 +125,13 @@ def _opposites(first: _Side, second: _Side) -> Iterator[Conflict]:
     )
     is_negated = ("not" in first.keys) != ("not" in second.keys)
     for one, other in product(*unshared):
-        if one.word.is_keyword and are_opposites(one, other) and not is_negated:
-            near = product(first.neighbours(one), second.neighbours(other))
-            if any(are_alike(*pair) for pair in near):
-                yield "opposite", [one], [other]
+        if (
+            one.word.is_keyword
+            and not is_negated
+            and are_opposites(one, other)
+            and _share_context(first, one, second, other)
+        ):
+            yield "opposite", [one], [other]
 
 
 def _replacements(stretches: list[Conflict], first: _Side, second: _Side) -> Iterator[Conflict]:

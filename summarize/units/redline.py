@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from itertools import groupby, pairwise, product
@@ -143,7 +143,8 @@ def histories(collection: Collection, matches: list[Match]) -> Iterator[tuple[li
         for i in np.setdiff1d(np.flatnonzero(owners != edge), matched).tolist():
             changed[i][kind] = set(range(len(sentences[i].words)))
 
-    chains, units = defaultdict(list), defaultdict(list)
+    chains: dict[int, list[int]] = defaultdict(list)
+    units: dict[Hashable, list[int]] = defaultdict(list)
     for index in (index for index in range(size) if sentences[index].words):
         chains[labels[index]].append(index)
     for members in chains.values():

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise, product
+from itertools import groupby, product
 from typing import NamedTuple
 
 from ...corpus.concepts.spelling import american
@@ -131,7 +131,7 @@ def _auxiliaries() -> frozenset[str]:
 
 def _without_articles(items: Sequence[Item]) -> list[Item]:
     kept = []
-    for before, item in pairwise([None, *items]):
+    for before, item in zip([None, *items], items, strict=False):
         if before and before.key in word_class("article"):
             item = item._replace(follows_punctuation=before.follows_punctuation, opens_phrase=True)
         if item.key not in word_class("article"):

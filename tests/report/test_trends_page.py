@@ -36,14 +36,14 @@ def saved(page, label):
 
 def test_a_row_shows_a_peak_that_its_ends_would_hide():
     (row,) = (line for line in report.render(example()).splitlines() if line.startswith("  modem"))
-    assert row.startswith("  modem (+ modems) ")
-    assert "0% → 48% → 22%" in row and row.endswith(" highest in 2002")
+    assert "0% → 48% → 22%" in row and row.endswith(" top in 2002")
 
 
 @pytest.mark.parametrize("width", [390, 1280])
 def test_trends_answer_on_the_first_screen_and_a_row_opens_its_chart(open_page, width):
     page = open_page(example(), width)
     expect(page.get_by_text("Falling: telegrams")).to_be_in_viewport()
+    expect(page.locator(".curves summary").first).to_contain_text("modem (+ modems)")
     expect(page.locator(".spark").nth(2)).to_be_in_viewport()
     page.locator(".curves summary").first.click()
     expect(page.get_by_text("Counts “modem”, “modems”.")).to_be_visible()

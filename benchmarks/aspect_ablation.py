@@ -1,4 +1,4 @@
-"""What the story `aspects` adds to its cue words, against people's marks (see docs/table.md).
+"""What the story `aspects` adds to its cue words, against people's marks (see docs/stories/aspects.md).
 
 aspect_ablation.py contributions.jsonl aclsum.jsonl hallmarks.jsonl
 
@@ -32,7 +32,7 @@ KINDS = ("problem", "method", "results")
 
 
 def unfitted(corpus: Corpus, rows: int, repeats: float) -> np.ndarray:
-    """Each sentence's chances under the priors' means, with only the first `rows` of the log odds by place."""
+    """Return each sentence's posterior under the priors' means, with only the first `rows` of the log odds by place."""
     data = Batcher(corpus, torch.device("cpu")).batch()
     lexicon = data.sentences.lexicon
     roles = choose_roles("research", lexicon)

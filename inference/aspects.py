@@ -1,5 +1,6 @@
 """Every sentence's aspect, from a quick fit of a story that has aspects: what the comparison table needs."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import torch
 from ..corpus.corpus import Corpus
 from ..models import Aspects, Story
 from ..models.core.roles import Role, roles_of, supported_aspects
+from ..models.core.row_sets import is_pattern
 from ..models.core.sentences import Lexicon
 from ..results.aspects import SentenceAspects
 from .data import Batcher
@@ -27,7 +29,11 @@ _PRIME, _SCATTER = 1_000_003, 618_034
 def find_aspects(
     story: Story, corpus: Corpus, aspects: Aspects, options: FitOptions
 ) -> tuple[SentenceAspects | None, list[str]]:
-    """The aspects, or None, and notices."""
+    """Fit a story briefly to a sample of the corpus and its commonest words, and give every sentence its aspect.
+
+    Returns:
+        The posterior over the sentences' aspects, or None if the corpus cannot support a table; and notices.
+    """
     if not len(corpus.sentences):
         return None, [] if aspects == "auto" else ["There is no comparison table: these documents are only counts."]
     roles, notices = _roles(corpus, Batcher(corpus, torch.device("cpu")).lexicon, aspects)
@@ -41,36 +47,33 @@ def find_aspects(
 
 
 def _roles(corpus: Corpus, lexicon: Lexicon, aspects: Aspects) -> tuple[tuple[Role, ...], list[str]]:
-    roles, notices = roles_of(aspects, lexicon), []
-    too_little = f"{lexicon.sentences:,} sentences are too few"
+    """Return the roles that the corpus has enough text for, and notices."""
+    roles, too_few = roles_of(aspects, lexicon), f"{lexicon.sentences:,} sentences are too few"
     if not any(role.cues for role in roles):
         supported = supported_aspects(lexicon, len(roles))
         if supported < 2:
-            return (), [
-                f"There is no comparison table: {too_little} to learn its rows. --aspects can name rows by cue words."
-            ]
-        if supported < len(roles):
-            return roles[:supported], [f"The table has {supported} rows: {too_little} to learn {len(roles)}."]
-        return roles, []
+            remedy = "--aspects can name rows by cue words"
+            return (), [f"There is no comparison table: {too_few} to learn its rows. {remedy}."]
+        fewer = f"The table has at most {supported} rows: {too_few} to learn {len(roles)}."
+        return roles[:supported], [fewer] if supported < len(roles) else []
     if lexicon.sentences < LEAST_SENTENCES:
-        return (), [f"There is no comparison table: {too_little}."]
+        return (), [f"There is no comparison table: {too_few}."]
     if roles[0].place is not None:
-        if not lexicon.is_research:
-            notices.append(
-                "These documents do not read like English research writing, so the table's rows may not suit them."
-            )
-        return roles, notices
+        unsuited = "These documents do not read like English research writing, so the table's rows may not suit them."
+        return roles, [] if lexicon.is_research else [unsuited]
+    notices = []
     for role in roles:
-        if absent := [word for word in role.cues.split() if not len(corpus.word_ids(word))]:
-            notices.append(
-                f"Cue words of the row {role.name!r} that are absent, rare or stop words: {', '.join(absent)}."
-            )
+        given = aspects.get(role.name, ()) if isinstance(aspects, Mapping) else role.cues
+        plain = [cue for cue in ([given] if isinstance(given, str) else given) if not is_pattern(cue)]
+        if absent := [word for word in " ".join(plain).split() if not len(corpus.word_ids(word))]:
+            listed = ", ".join(absent)
+            notices.append(f"Cue words of the row {role.name!r} that are absent, rare or stop words: {listed}.")
     kept = tuple(role for role in roles if not role.cues or len(corpus.word_ids(role.cues)))
     return (kept if any(role.cues for role in kept) else ()), notices
 
 
 def _common_words(corpus: Corpus, roles: tuple[Role, ...]) -> np.ndarray:
-    """The cue words, and the words that most documents use."""
+    """Return the cue words, and the words that most documents use."""
     users = np.bincount(corpus.counts.indices, minlength=len(corpus.vocabulary))
     users[corpus.word_ids(" ".join(role.cues for role in roles))] = users.max()
     most = int(np.clip(MOST_CELLS // (len(corpus.groups) * len(roles)), *MOST_WORDS))
@@ -78,6 +81,7 @@ def _common_words(corpus: Corpus, roles: tuple[Role, ...]) -> np.ndarray:
 
 
 def _with_only(corpus: Corpus, kept: np.ndarray) -> Corpus:
+    """Return the corpus with only these words in its vocabulary."""
     size, most = len(corpus.vocabulary), len(kept)
     if size == most:
         return corpus
@@ -92,7 +96,7 @@ def _with_only(corpus: Corpus, kept: np.ndarray) -> Corpus:
 
 
 def _sample(corpus: Corpus) -> Corpus:
-    """Whole documents, chosen by a hash of where their sentences end, so that their order does not matter."""
+    """Return whole documents, chosen by a hash of where their sentences end, so that their order does not matter."""
     text, counts = corpus.sentences, corpus.counts
     if len(text.tokens) <= MOST_TOKENS:
         return corpus

@@ -22,12 +22,13 @@ class AspectChain(TorchDistribution):
     Args:
         sentences: `data.sentences`, which say how long each sentence is and where it stands.
         roles: the aspects' names.
-        chances: tenths x sections x (aspects + 1) x aspects, from `aspect_chances`. The last of the previous aspects
-            stands for none, at the start of a document or section. It may have the leading dimensions of `words`.
+        chances: the transition probabilities, tenths x sections x (aspects + 1) x aspects, from `aspect_chances`.
+            The last of the previous aspects stands for none, at the start of a document or section. It may have the
+            leading dimensions of `words`.
         words: aspects x words, with one more leading dimension for each of `index`.
         *index: for each document, its row of `words`, such as `batch.groups`.
         function_words: aspects x function words, or None to pass over them.
-        repeats: the chance that a word is a copy of an earlier word of its document. What a document keeps saying
+        repeats: the probability that a word is a copy of an earlier word of its document. What a document keeps saying
             then tells nothing about a sentence's aspect, nor about the group.
 
     Whether a token is a function word is taken as given. `log_prob` gives one value a document.
@@ -57,14 +58,14 @@ class AspectChain(TorchDistribution):
         return expanded
 
     def rows(self) -> Tensor:
-        """Each document's row of `words`, with several indexes flattened into one."""
+        """Return each document's row of `words`, with several indexes flattened into one."""
         rows = torch.zeros(self.sentences.num_documents, dtype=torch.long, device=self.words.device)
         for extent, ids in zip(self.words.shape, self.index, strict=False):
             rows = rows * extent + ids
         return rows
 
     def places(self) -> Tensor:
-        """Each sentence's row of `chances`."""
+        """Return each sentence's row of `chances`."""
         text = self.sentences
         places = text.on_device(text.places)
         return (
@@ -74,7 +75,7 @@ class AspectChain(TorchDistribution):
         )
 
     def term_table(self) -> Tensor:
-        """Rows x terms x aspects. Function words that are passed over have the chance 1."""
+        """Return the emission probabilities, rows x terms x aspects. Ignored function words have probability 1."""
         size, lexicon = len(self.roles), self.sentences.lexicon
         words = self.words.reshape(-1, size, lexicon.num_words)
         rest = words.new_ones(()) if self.function_words is None else self.function_words
@@ -89,18 +90,18 @@ class AspectChain(TorchDistribution):
         return self.forward(emissions, self.chances)
 
     def log_emissions(self, text: Sentences, table: Tensor, copied: Tensor, fresh: Tensor) -> Tensor:
-        """The log probability of each sentence's words under each aspect."""
+        """Return sentences x aspects: the log probability of each sentence's words."""
         sentences, terms, shares = map(text.on_device, (text.token_sentences, text.terms, text.earlier_shares))
         cells = self.rows()[text.on_device(text.documents)][sentences] * table.shape[1] + terms
         drawn = table.reshape(-1, table.shape[-1]).index_select(0, cells)
-        chances = torch.where(shares[:, None] < 0, drawn, fresh * drawn + copied * shares[:, None])
-        logs = chances.clamp_min(TINY).log()
+        mixed = torch.where(shares[:, None] < 0, drawn, fresh * drawn + copied * shares[:, None])
+        logs = mixed.clamp_min(TINY).log()
         if self.function_words is None:
             logs = logs * (terms < text.lexicon.num_words)[:, None]
         return logs.new_zeros(len(text.sections), table.shape[-1]).index_add(0, sentences, logs)
 
     def forward(self, log_emissions: Tensor, chances: Tensor) -> Tensor:
-        """The forward algorithm, over all documents at once."""
+        """Return each document's log likelihood, by the forward algorithm over all documents at once."""
         text, size = self.sentences, len(self.roles)
         order, widths = text.on_device(text.by_rank[0]), text.by_rank[1]
         peaks = log_emissions.detach().amax(1)
@@ -117,7 +118,7 @@ class AspectChain(TorchDistribution):
         return peaks.new_zeros(text.num_documents).index_add(0, owners, torch.cat(totals).log() + peaks[order])
 
     def sample(self, sample_shape: Sequence[int] = ()) -> Sentences:
-        """Other words for the same sentences."""
+        """Draw other words for the same sentences."""
         if sample_shape:
             raise NotImplementedError("an AspectChain draws one corpus at a time")
         return self.sample_with_aspects(np.random.default_rng(int(torch.randint(2**62, (), device="cpu"))))[0]
@@ -147,7 +148,7 @@ class AspectChain(TorchDistribution):
 
 
 def _originals(owners: np.ndarray, repeats: float, random: np.random.Generator) -> np.ndarray:
-    """For each token, itself or the earlier one of its document that it is in the end a copy of."""
+    """Return for each token itself, or the earlier one of its document that it is in the end a copy of."""
     own, first = np.arange(len(owners)), owners.searchsorted(owners)
     earlier = first + (random.random(len(own)) * (own - first)).astype(np.int64)
     originals = np.where(random.random(len(own)) < repeats, earlier, own)

@@ -4,6 +4,7 @@ An *aspect* is what a sentence draws. A row of the comparison table gathers one 
 and what is lacking. With only the five rows as aspects, sentences of other kinds would pull each away from its name.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from .row_sets import is_pattern
 from .sentences import SECTIONS, TENTHS, Lexicon
 from .story import StoryError
 
@@ -113,7 +115,7 @@ class Roles:
 
     @cached_property
     def order_in_turn(self) -> np.ndarray:
-        """A start at which aspects that have no cue words follow one another through a document."""
+        """An initialization in which aspects that have no cue words follow one another through a document."""
         if any(role.cues for role in self.roles):
             return self.order
         return np.concatenate([2 * _near((np.arange(len(self)) + 0.5) / len(self)), self.order[TENTHS:]])
@@ -157,10 +159,15 @@ def roles_of(aspects: Aspects | Sequence[Role], lexicon: Lexicon) -> tuple[Role,
             return RESEARCH if supported_aspects(lexicon, _RESEARCH_ROWS) == _RESEARCH_ROWS else _BRIEF_RESEARCH
         return _learned(max(supported_aspects(lexicon, _LEARNED_ASPECTS), 2), "")
     if isinstance(aspects, Mapping):
-        cues = {name: words if isinstance(words, str) else " ".join(words) for name, words in aspects.items()}
-        named = tuple(Role(name, name, words or name) for name, words in cues.items())
+        named = tuple(Role(name, name, _cue_words(cues) or name) for name, cues in aspects.items())
         return named + _learned(max(supported_aspects(lexicon, _BESIDE_NAMED), 1), None)
     return _learned(int(aspects), "") if isinstance(aspects, int | np.integer | float) else tuple(aspects)
+
+
+def _cue_words(cues: str | Sequence[str]) -> str:
+    """Return a row's cues as plain words. A pattern such as "conducted in X" gives its longer ones."""
+    own = [cues] if isinstance(cues, str) else cues
+    return " ".join(" ".join(re.findall(r"[a-z]{3,}", cue)) if is_pattern(cue) else cue for cue in own).strip()
 
 
 def supported_aspects(lexicon: Lexicon, most: int) -> int:

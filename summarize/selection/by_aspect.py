@@ -6,6 +6,7 @@ from ..task import FactFinder, Pick, Task
 from .claims import Claims
 from .coverage import Coverage, coverage, slack
 from .recipe import DEFAULT_RECIPE, Recipe
+from .reference import ReferenceModel
 from .standalone import FLAWED
 
 
@@ -18,10 +19,12 @@ def by_aspect(task: Task, recipe: Recipe = DEFAULT_RECIPE, facts: FactFinder | N
     """Return each group's context, approaches and findings, in that order. Other text gets `coverage`."""
     if task.aspects is None or not has_claims(task):
         return coverage(task, recipe, facts)
-    method, claims = Coverage(task, recipe, facts), Claims(task, recipe)
+    plain, claims = Coverage(ReferenceModel(task, recipe)), Claims(task, recipe)  # `explain` knows the plain scores
+    emphasis = recipe.approaches * task.aspects.probabilities[:, task.aspects.with_purpose("approach")].sum(1)
+    method = Coverage(ReferenceModel(task, recipe, plain.model.ngrams, emphasis), facts)
     table_rows = task.aspects.sentence_rows % (len(task.aspects.members) + 1)  # those in no row come last
     return [
-        method.picks(group, sorted(_summary(method, claims, group), key=table_rows.__getitem__) if len(own) else [])
+        plain.picks(group, sorted(_summary(method, claims, group), key=table_rows.__getitem__) if len(own) else [])
         for group, own in enumerate(task.candidates)
     ]
 
@@ -34,14 +37,15 @@ def _summary(method: Coverage, claims: Claims, group: int) -> list[int]:
     methods = [aspect for aspect, row in enumerate(aspects.rows) if row == aspects.rows[approach[0]]]
     on_methods, on_findings = (float(aspects.probabilities[rows][:, each].sum()) + 1e-9 for each in (methods, finding))
     opening = min(recipe.opening_words, limit.size // 2) if limit.unit == "words" else int(limit.size > 2)
-    for_claims = limit.size - opening
-    for_approaches = round(for_claims * on_methods / (on_methods + recipe.findings * on_findings))
+    room = limit.size - opening
+    for_approaches = round(room * on_methods / (on_methods + recipe.findings * on_findings))
 
     greedy = replace(method.greedy(group), quality=claims.quality, least_quality=FLAWED)
+    for_claim = replace(greedy, base=recipe.claim_gain)
     relevance, chosen = method.relevance(rows), list[int]()
-    for own, budget in (approach, for_approaches), (finding, for_claims):
-        chosen = greedy.select(rows, relevance * claims.relevance(group, own, recipe.focus), budget, chosen)
+    for own, budget in (approach, for_approaches), (finding, room):
+        chosen = for_claim.select(rows, relevance * claims.relevance(group, own, recipe.focus), budget, chosen)
     is_context = (aspects.log_odds(rows, context) > 0) | (aspects.log_odds(rows, approach) > 0)
-    for weights in is_context * claims.on_subject(group, context + approach), 1:
+    for weights in is_context, 1:
         chosen = greedy.select(rows, relevance * weights, limit.size, chosen, slack(limit, recipe))
     return chosen or method.fill(group)

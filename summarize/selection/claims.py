@@ -24,6 +24,7 @@ class Claims:
         self.task, self.recipe = task, recipe
         self.quality = cache(partial(standalone_in, task.corpus, judge=quotable))
         self._index, self._scorer = TermIndex(task), cache(self._scorer_of)
+        self.on_subject = cache(self._on_subject)
         self._is_quoted = np.zeros(len(task.corpus.sentences), bool)
 
     @property
@@ -44,12 +45,12 @@ class Claims:
         cued = recipe.uncued ** (1 - np.minimum(self.aspects.cues[rows][:, aspects].max(1), 2) / 2)
         sure = np.maximum(self.aspects.log_odds(rows, aspects) + 1, 0) * cued
         return (
-            sure * np.where(self.aspects.restates[rows], recipe.restated, 1) * self.on_subject(group, aspects) ** focus
+            sure * np.where(self.aspects.restates[rows], recipe.restated, 1) * self.on_subject(group, *aspects) ** focus
         )
 
-    def on_subject(self, group: int, aspects: Sequence[int]) -> np.ndarray:
+    def _on_subject(self, group: int, *aspects: int) -> np.ndarray:
         """Return from 0 to 1 how much each candidate holds of the words that mark its group in these aspects."""
-        held = self.task.counts[self.task.candidates[group]].sign() @ self._scorer(tuple(aspects)).scores(group) ** 2
+        held = self.task.counts[self.task.candidates[group]].sign() @ self._scorer(aspects).scores(group) ** 2
         held += 1e-3 * held.max(initial=0) or 1
         return np.minimum(held / np.quantile(held, self.recipe.on_subject), 1) if len(held) else held
 

@@ -17,16 +17,16 @@ from .standalone import standalone_in
 
 def coverage(task: Task, recipe: Recipe = DEFAULT_RECIPE, facts: FactFinder | None = None) -> list[list[Pick]]:
     """Return for each group the sentences whose unigrams and bigrams are together worth most, in reading order."""
-    method = Coverage(task, recipe, facts)
+    method = Coverage(ReferenceModel(task, recipe), facts)
     return [reading_order(task, method.picks(group, method.fill(group))) for group in range(len(task.candidates))]
 
 
 class Coverage:
     """Scores and selects a task's candidates under the reference summary model."""
 
-    def __init__(self, task: Task, recipe: Recipe, facts: FactFinder | None = None) -> None:
-        self.task, self.recipe, self._facts = task, recipe, facts
-        self.model = ReferenceModel(task, recipe)
+    def __init__(self, model: ReferenceModel, facts: FactFinder | None = None) -> None:
+        task, recipe = model.task, model.recipe
+        self.task, self.recipe, self.model, self._facts = task, recipe, model, facts
         self.quality: Callable[[int], float] = (
             cache(partial(standalone_in, task.corpus)) if recipe.standalone else _flawless
         )

@@ -10,9 +10,11 @@ class Recipe:
     Attributes:
         reference_words: The length of a reference summary.
         lead: How fast a sentence's probability of being in a reference falls with its position in its document.
+        approaches: How much it rises for a sentence that states an approach, beside the first sentence's.
         model_share: The weight of the fitted story, against the counts, in dividing a word among the groups.
         sharpness: The power of the story's probabilities there. A model of bursts damps a group's own words.
-        contrast: How much a word's value to all groups counts against its value to this one.
+        contrast: How much a word's mean value to all groups counts against its value to this one.
+        empty_groups: Groups with no words that join that mean, so that among few groups shared words keep some value.
         bigrams: The weight of a bigram beside a word.
         bigram_contrast: The share of `contrast` that applies to bigrams, whose counts are sparse.
         stop_words: The weight of an n-gram that has no counted word.
@@ -22,6 +24,7 @@ class Recipe:
         slack: The share of a limit in words that may stay unused, so that a summary is not padded.
         opening_words: The most words that `aspects` keeps for context.
         findings: The weight of findings beside methods, in dividing the other words between the two.
+        claim_gain: Added to a claim's marginal gain, since a strong claim is worth quoting even in words already used.
         focus: The power of how much a summary's claim holds of its group's words.
         on_subject: The quantile of that amount beyond which more does not count.
         uncued: The factor for a claim with no cue word. One with two is not marked down.
@@ -32,18 +35,21 @@ class Recipe:
 
     reference_words: float = 135
     lead: float = 0.07
+    approaches: float = 1.0
     model_share: float = 0.7
     sharpness: float = 1.5
-    contrast: float = 1.0
+    contrast: float = 1.12
+    empty_groups: float = 0.4
     bigrams: float = 0.64
     bigram_contrast: float = 0.3
     stop_words: float = 0.65
     same_document: float = 0.85
     standalone: bool = True
     length_offset: float = 3
-    slack: float = 0.08
+    slack: float = 0.07
     opening_words: int = 120
-    findings: float = 3.0
+    findings: float = 2.25
+    claim_gain: float = 0.2
     focus: float = 3.0
     on_subject: float = 0.85
     uncued: float = 0.4

@@ -18,11 +18,20 @@ MOST_USES = 10  # further uses of an n-gram are worth nothing
 
 
 class ReferenceModel:
-    """Each n-gram's expected count in a reference summary of each group."""
+    """Each n-gram's expected count in a reference summary of each group.
 
-    def __init__(self, task: Task, recipe: Recipe) -> None:
-        self.task, self.recipe = task, recipe
-        self.ngrams = NGrams(task.corpus, np.concatenate(task.candidates))
+    Args:
+        task: The candidates, and the fitted distributions.
+        recipe: The settings.
+        ngrams: Those of the candidates, if they are already numbered.
+        emphasis: For each of the corpus's sentences, what to add to its weight in a reference. A first sentence has 1.
+    """
+
+    def __init__(
+        self, task: Task, recipe: Recipe, ngrams: NGrams | None = None, emphasis: np.ndarray | None = None
+    ) -> None:
+        self.task, self.recipe, self._emphasis = task, recipe, emphasis
+        self.ngrams = ngrams or NGrams(task.corpus, np.concatenate(task.candidates))
         means = sparse.vstack([self._counted_means(own) for own in task.candidates], format="csr")
         if task.distributions is not None and task.design.strata is None:  # the story did not hold strata equal
             means.data += recipe.model_share * (self._fitted_means(means, task.distributions) - means.data)
@@ -33,9 +42,9 @@ class ReferenceModel:
         """Return n-grams x uses: what the first, second, ... use of each ascending n-gram adds."""
         recipe, against, own = self.recipe, self.task.against, self._means_at(group, ngrams)
         if against is None or against == group:
-            usual = self._sums[ngrams] / self._groups
+            usual = self._sums[ngrams] / (self._groups + recipe.empty_groups)
         else:
-            usual = (own + self._means_at(against, ngrams)) / 2
+            usual = (own + self._means_at(against, ngrams)) / (2 + recipe.empty_groups)
         is_bigram = ngrams >= self.ngrams.num_unigrams
         contrast = recipe.contrast * np.where(is_bigram, recipe.bigram_contrast, 1)
         weights = np.where(is_bigram, recipe.bigrams, 1.0)
@@ -48,7 +57,7 @@ class ReferenceModel:
         return np.append(self._means.data[own], 0)[places] * (used[places] == ngrams)
 
     def _counted_means(self, sentences: np.ndarray) -> sparse.csr_array:
-        """Return 1 x n-grams: the mean counts in a random excerpt of a document, which favours early sentences.
+        """Return 1 x n-grams: the mean counts in a random excerpt of a document, which favours its start.
 
         A sentence is no evidence for its own n-grams, so each mean is discounted by how much of it one document gives.
         """
@@ -58,9 +67,10 @@ class ReferenceModel:
         used, counts = compact(self.ngrams.counts[sentences])
         documents, firsts, owners = np.unique(task.corpus.sentences.document[sentences], True, True)
         order = np.arange(len(sentences))
-        early = 1 / (1 + self.recipe.lead * (order - firsts[owners]))
-        lengths = np.bincount(owners, early * task.lengths[sentences].clip(1))
-        kept = np.minimum(early * self.recipe.reference_words / lengths[owners], 1)  # each sentence's probability
+        odds = 1 / (1 + self.recipe.lead * (order - firsts[owners]))
+        odds += 0 if self._emphasis is None else self._emphasis[sentences]
+        lengths = np.bincount(owners, odds * task.lengths[sentences].clip(1))
+        kept = np.minimum(odds * self.recipe.reference_words / lengths[owners], 1)  # each sentence's probability
         weights = (task.design.weights[documents] / task.design.weights[documents].sum())[owners]
         by_document = sparse.csr_array((kept * weights, (owners, order))) @ counts
         sums, squares = by_document.sum(0), by_document.power(2).sum(0)

@@ -33,7 +33,7 @@ class ComparisonTable:
 
 
 def make_table(task: Task, learned: Learned, scorer: TermScorer, ranked: list[np.ndarray]) -> ComparisonTable:
-    """Make the rows of concepts, and after them the rows of sentences: all, or only the findings beside concepts.
+    """Make the rows of concepts and of sentences. Beside concepts, sentences fill the findings and any empty row.
 
     Args:
         task: The data to compare, and the candidates for quotes.
@@ -47,8 +47,13 @@ def make_table(task: Task, learned: Learned, scorer: TermScorer, ranked: list[np
     if aspects is None:
         return ComparisonTable(rows, matrix, None, [], [], [])
     described, notices = describe_rows(index, aspects)
-    findings = set(aspects.with_purpose("finding"))
-    shown = {row: aspect for row, aspect in described.items() if not rows or findings & set(aspects.members[row])}
+    order = [] if learned.kinds is None else learned.kinds.rows
+    findings, without_entries = set(aspects.with_purpose("finding")), set(order) - {row.name for row in rows}
+    shown = {
+        row: aspect
+        for row, aspect in described.items()
+        if not rows or aspect.name in without_entries or findings & set(aspects.members[row])
+    }
     eligible = []
     for group, (name, terms) in enumerate(zip(corpus.groups, ranked, strict=True)):
         said = [name, *(word.word for row in rows for word in row.cells[group].words)]
@@ -56,7 +61,8 @@ def make_table(task: Task, learned: Learned, scorer: TermScorer, ranked: list[np
     # Findings are full of words such as "median" and "improved". Beside concepts, only those that name one are listed.
     concepts = learned.kinds and {form.lower() for forms in learned.kinds.forms for form in forms}
     filled, terms = fill_rows(shown, aspects, scorer, eligible, claims, concepts)
-    names = list(dict.fromkeys(row.name for row in [*rows, *filled, *described.values()]))
+    table = sorted(rows + filled, key=lambda row: order.index(row.name) if row.name in order else len(order))
+    names = list(dict.fromkeys(row.name for row in [*table, *described.values()]))
     places = np.full(len(aspects.members) + 1, -1)
     places[list(described)] = [names.index(row.name) for row in described.values()]
-    return ComparisonTable(rows + filled, matrix, places[aspects.sentence_rows], names, terms, [] if rows else notices)
+    return ComparisonTable(table, matrix, places[aspects.sentence_rows], names, terms, [] if rows else notices)

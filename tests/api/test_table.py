@@ -221,8 +221,9 @@ def test_latex_has_no_command_of_the_users():
 
 
 def with_long_quotes(result):
-    quote = replace(result.groups[0].sentences[0], text="The river rose again after the rain had stopped. " * 20)
-    rows = [replace(row, cells=[replace(cell, sentences=[quote]) for cell in row.cells]) for row in result.aspects]
+    quote = replace(result.groups[0].sentences[0], text="The river rose again after the rain had stopped. " * 12)
+    cells = [[replace(cell, sentences=[quote]) for cell in row.cells] for row in result.aspects]
+    rows = [replace(row, cells=own, lists_concepts=False) for row, own in zip(result.aspects, cells, strict=True)]
     return replace(result, aspects=rows)
 
 

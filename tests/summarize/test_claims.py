@@ -26,5 +26,5 @@ def test_a_word_marks_a_claim_only_in_the_aspect_where_the_groups_differ_in_it()
     theirs = "We measured the paint in town. We found the shade to be cool. We found the tiles to be cool."
     claims = claims_of({"trees": [ours] * 8, "roofs": [theirs] * 8})
     trees = claims.task.corpus.group_index("trees")
-    (method_shade, *_), (_, result_shade, result_bark) = (claims.on_subject(trees, [each])[:3] for each in (0, 1))
+    (method_shade, *_), (_, result_shade, result_bark) = (claims.on_subject(trees, each)[:3] for each in (0, 1))
     assert method_shade == result_bark == 1 and result_shade < 0.01

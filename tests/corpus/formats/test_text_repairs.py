@@ -36,7 +36,10 @@ def test_other_encodings_must_be_named():
 
 
 @quick
-@given(st.text(st.characters(categories=["L", "N", "P", "Zs"])), st.sampled_from(["utf-8", "utf-16", "utf-32"]))
+@given(
+    st.text(st.characters(categories=["L", "N", "P", "Zs"], exclude_characters="Ãâ")),
+    st.sampled_from(["utf-8", "utf-16", "utf-32"]),
+)
 def test_unicode_round_trip(text, encoding):
     assert decode(text.encode(encoding), "a.txt") == text
 

@@ -25,10 +25,7 @@ def fit_enumerated(story: Story, data: Any, site: str, seed: int, steps: int = S
     These need no learning rate, whether one row informs a parameter or thousands. They are written out because
     `torch.optim` takes seconds to import.
     """
-    model, guide = (
-        partial(function, data, **arguments_of(function, story.defaults)) if function else lambda: None
-        for function in (story.model, story.guide)
-    )
+    model, guide = _bound(story.model, story, data), _bound(story.guide or (lambda data: None), story, data)
     elbo = TraceEnum_ELBO(max_plate_nesting=1)
     with isolated(seed), pyro.get_param_store().scope():
         _check(story, site, model, guide)
@@ -46,6 +43,10 @@ def fit_enumerated(story: Story, data: Any, site: str, seed: int, steps: int = S
     return posterior
 
 
+def _bound(function: Callable[..., Any], story: Story, data: Any) -> Callable[[], Any]:
+    return partial(function, data, **arguments_of(function, story.defaults))
+
+
 def _check(story: Story, site: str, model: Callable[[], Any], guide: Callable[[], Any]) -> None:
     """Run the story once, which also makes its parameters."""
     try:
@@ -53,9 +54,9 @@ def _check(story: Story, site: str, model: Callable[[], Any], guide: Callable[[]
         sites = pyro.poutine.trace(pyro.poutine.replay(model, guided)).get_trace().nodes
     except Exception as error:
         raise StoryError(f"the story '{story.name}' failed: {type(error).__name__}: {error}") from error
-    if site not in sites or not sites[site]["infer"].get("enumerate"):
+    if site not in sites or not (sites[site]["infer"] or {}).get("enumerate"):
         raise StoryError(f"the story '{story.name}' must enumerate a site '{site}'")
     for name, node in sites.items():
         is_latent = node["type"] == "sample" and not node["is_observed"] and not site_is_subsample(node)
-        if is_latent and name not in guided and not node["infer"].get("enumerate"):
+        if is_latent and name not in guided and not (node["infer"] or {}).get("enumerate"):
             raise StoryError(f"the guide of the story '{story.name}' lacks the site '{name}'")

@@ -45,7 +45,7 @@ class CueMatcher:
         """Return the mentions that match, ascending."""
         marks = [word for word in cue.split() if word.lstrip("!")[:1] == "@"]
         words = [word for word in cue.split() if word not in marks]
-        slots = [(at, found) for at, word in enumerate(words) if (found := _SLOT.fullmatch(word))]
+        slots = [(at, slot) for at, word in enumerate(words) if (slot := _SLOT.fullmatch(word))]
         if len(slots) != 1:
             raise ValueError(f"the cue {cue!r} must have one X, which stands for the concept")
         (at, slot), matches = slots[0], np.ones(len(self._heads), bool)

@@ -38,15 +38,18 @@ AUXILIARIES = dict.fromkeys(("is", "are", "was", "were", "been", "being"), "be")
 # Dropped from the start of a phrase: "a new large treebank" is a treebank.
 MODIFIERS = word_set("""little new novel recent previous prior current present existing proposed original simple large
     larger largest small smaller good better best strong stronger great greater higher highest lower lowest longer
-    shorter fewer worse poorer superior significant substantial considerable slight modest important main major key
-    popular wellknown widelyused commonlyused common typical usual various different similar comparable multiple
-    numerous additional extra single first second third final last next whole entire full official available possible
-    potential promising effective efficient powerful competitive stateoftheart specific particular certain corresponding
-    respective following average mean median estimated observed reported expected actual absolute improved increased
-    decreased reduced elevated enhanced eligible evaluable consecutive adjuvant neoadjuvant oral intravenous
-    subcutaneous matching matched identical concurrent concomitant firstline secondline selfreported patientreported
-    baseline cumulative initial subsequent standard basic vanilla traditional conventional pretrained challenging known
-    unknown patient""")
+    shorter fewer worse poorer superior significant substantial considerable slight modest important main key popular
+    wellknown widelyused commonlyused typical usual various different similar comparable numerous additional extra first
+    second third final last next whole entire full official available possible potential promising effective efficient
+    powerful competitive stateoftheart specific particular certain corresponding respective following average mean
+    median estimated observed reported expected actual absolute improved increased decreased reduced elevated enhanced
+    eligible evaluable consecutive adjuvant neoadjuvant matching matched identical concurrent concomitant firstline
+    secondline selfreported patientreported baseline cumulative initial subsequent standard vanilla traditional
+    conventional pretrained challenging known unknown patient""")
+ROUTES = word_set("oral intravenous subcutaneous")  # dropped only before a technical term, so "oral health" stays
+SIZES = word_set("large small lower higher")
+# Before these, such a modifier is part of the name: "lower limb", "higher education".
+BINDS_MODIFIER = word_set("limb extremity back respiratory urinary bowel intestine cell education language")
 # Dropped from the end of a phrase after any noun: "the exercise group" is about exercise.
 HEADS = word_set("""group arm patient participant subject recipient intervention program level score subscale dataset
     corpus benchmark task problem metric condition session regimen efficacy""")
@@ -56,27 +59,27 @@ HEADS_OF_NAMES = HEADS | word_set("""model method algorithm approach system fram
     result performance total scale questionnaire treatment therapy monotherapy dose administration use concentration
     expression database collection network layer optimizer baseline script""")
 # A phrase of these words alone, or with those above, names nothing.
-VAGUE = (MODIFIERS | HEADS_OF_NAMES | UNITS | NUMBERS) | word_set("""ability absence account addition advantage aim
-    amount analysis answer application area article aspect assessment assignment association attempt author background
-    basis benefit case category change characteristic choice class combination comparison component concept conclusion
-    context contrast contribution course criterion decrease degree design detail difference difficulty direction
-    discussion disease drug duration effect effectiveness efficacy element end endpoint equation estimate event evidence
-    example experiment experimental extent fact factor feature field fig figure finding focus followup form frequency
-    function future gain goal hand help high hypothesis idea impact implementation importance improvement incidence
-    increase individual influence information input insight instance interest introduction issue item kind lack
-    limitation line list literature low majority management manner material measurement methodology need note number
-    objective occurrence option order outcome output overall pair paper parameter part participation people percentage
-    period person phase place population practice presence prevalence prevention primary procedure process profile
-    proportion protocol purpose quality question range rate ratio reason reduction reference relation relationship
-    report research researcher respect review risk role sample scenario scheme secondary section series setting setup
-    severity side site situation size solution source split stage state status step strategy study success sum support
-    table target term thing time trend trial type unit usage variable variant variation variety version view way work
-    clinical general relative related automatic human manual empirical extensive statistical agent medication care
-    activity confidence interval ci hazard hr odds odd or rr sd se p n randomization enrollment entry no adding link
-    schedule controlled safety meaning eq eqn a b c d e k allocation assessor back sec sequence representation
-    prediction document testing modeling learning error grade night rest superiority interaction range user sentence
-    word token january february march april may june july august september october november december abstract
-    appendix""")
+VAGUE = (MODIFIERS | ROUTES | HEADS_OF_NAMES | QUANTITIES) | word_set("""multiple major common single basic ability
+    absence account addition advantage aim amount analysis answer application area article aspect assessment assignment
+    association attempt author background basis benefit case category change characteristic choice class combination
+    comparison component concept conclusion context contrast contribution course criterion decrease degree design detail
+    difference difficulty direction discussion disease drug duration effect effectiveness efficacy element end endpoint
+    equation estimate event evidence example experiment experimental extent fact factor feature field fig figure finding
+    focus followup form frequency function future gain goal hand help high hypothesis idea impact implementation
+    importance improvement incidence increase individual influence information input insight instance interest
+    introduction issue item kind lack limitation line list literature low majority management manner material
+    measurement methodology need note number objective occurrence option order outcome output overall pair paper
+    parameter part participation people percentage period person phase place population practice presence prevalence
+    prevention primary procedure process profile proportion protocol purpose quality question range rate ratio reason
+    reduction reference relation relationship report research researcher respect review risk role sample scenario scheme
+    secondary section series setting setup severity side site situation size solution source split stage state status
+    step strategy study success sum support table target term thing time trend trial type unit usage variable variant
+    variation variety version view way work clinical general relative related automatic human manual empirical extensive
+    statistical agent medication care activity confidence interval ci hazard hr odds odd or rr sd se p n randomization
+    enrollment entry no adding link schedule controlled safety meaning eq eqn a b c d e k allocation assessor back sec
+    sequence representation prediction document testing modeling learning error grade night rest superiority interaction
+    range user sentence word token january february march april may june july august september october november december
+    abstract appendix""")
 LANGUAGE_NAMES = frozenset(LANGUAGES.values())
 # These name something only with a modifier: "word embeddings", "hate speech detection".
 TOO_BROAD = LANGUAGE_NAMES | word_set("""inhibition activation regulation upregulation downregulation relevance

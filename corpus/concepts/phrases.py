@@ -77,7 +77,9 @@ def _trimmed(
     ends_in_term = is_name[last - 1] | (~is_known[last - 1] & (tag[last - 1] != ADJECTIVE))
     last = np.where(ends_in_term, last, _trim_end(opening, closing, is_head & before(tag != ADJECTIVE), keep=1))
 
-    is_modifier = tagged.has_lemma(english.MODIFIERS) & ~is_fixed & ~(is_name & is_known & after(is_name))
+    is_modifier = tagged.has_lemma(english.MODIFIERS) | (tagged.has_lemma(english.ROUTES) & ~after(is_known))
+    is_bound = tagged.has_lemma(english.SIZES) & after(tagged.has_lemma(english.BINDS_MODIFIER))
+    is_modifier &= ~is_fixed & ~is_bound & ~(is_name & is_known & after(is_name))
     first = len(tag) - _trim_end(len(tag) - last, len(tag) - opening, is_modifier[::-1], keep=1)
     # An abbreviation of common nouns takes modifiers as they do: "metastatic BC" is "metastatic breast cancer".
     is_proper = is_name & is_name[expansions.head]

@@ -86,12 +86,12 @@ def _lines(corpus: Corpus) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarra
     firsts = sentences.document.searchsorted(np.arange(len(corpus.documents) + 1)).tolist()
     starts, ends = sentences.start.tolist(), sentences.end.tolist()
     has_tokens = (np.diff(sentences.token_offsets) > 0).tolist()  # boilerplate has none
-    lines, documents, numbers, titles = [""], [0], [-1], []
+    lines, documents, numbers, titles = [""], [0], [-1], list[int]()
     for document, title in enumerate(corpus.documents.column("title")):
         text = corpus.documents.text(document)
         own = [i for i in range(firsts[document], firsts[document + 1]) if has_tokens[i]]
         texts = [text[starts[i] : ends[i]] for i in own]
-        texts = [
+        texts = [  # most sentences are shown as they stand, and `quote` is slow
             raw if raw.isascii() and raw.isprintable() and "  " not in raw and "- " not in raw
             else quote(text, starts[i], ends[i])
             for i, raw in zip(own, texts, strict=True)

@@ -1,5 +1,6 @@
 """What the story `kinds` is given, and the distribution that it observes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pyro.distributions as dist
@@ -36,11 +37,11 @@ class Cues(dist.TorchDistribution):
     arg_constraints = {"logits": constraints.real}  # noqa: RUF012
     support = constraints.independent(constraints.boolean, 1)
 
-    def __init__(self, logits: Tensor, kind: Tensor, batch_shape: tuple[int, ...] | None = None) -> None:
+    def __init__(self, logits: Tensor, kind: Tensor, batch_shape: Sequence[int] | None = None) -> None:
         self.logits, self.kind = logits, kind.expand(batch_shape or kind.shape)
         super().__init__(self.kind.shape, logits.shape[-1:], validate_args=False)
 
-    def expand(self, batch_shape: tuple[int, ...], _instance: None = None) -> "Cues":
+    def expand(self, batch_shape: Sequence[int], _instance: None = None) -> "Cues":
         return Cues(self.logits, self.kind, batch_shape)
 
     def log_prob(self, value: Tensor) -> Tensor:

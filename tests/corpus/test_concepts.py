@@ -166,7 +166,16 @@ def test_one_thing_is_one_concept(forms):
 
 @pytest.mark.parametrize(
     "things",
-    [("DocRED", "DocRE"), ("IL-6", "IL-10"), ("MAP", "map"), ("overall survival", "survival"), ("AIDS", "aid")],
+    [
+        ("DocRED", "DocRE"),
+        ("IL-6", "IL-10"),
+        ("MAP", "map"),
+        ("overall survival", "survival"),
+        ("AIDS", "aid"),
+        ("multiple sclerosis", "sclerosis"),
+        ("oral cancer", "cancer"),
+        ("higher education", "education"),
+    ],
 )
 def test_different_things_stay_apart(things):
     assert concepts(*(f"We chose the {thing}." for thing in things)) == list(things)

@@ -51,7 +51,7 @@ def compare(source: Corpus | Fit | Any, **options: Any) -> Comparison:
     corpus, fit, rows = _from_fit(source, options) if isinstance(source, Fit) else _from_source(source, options)
     recorded = fit.settings if fit else options
     seed, preset = options.get("seed", recorded.get("seed", 0)), get_preset(recorded.get("preset"))
-    learned = Learned(fit and fit.posterior.distributions, _document_topics(fit), rows.aspects, rows.kinds)
+    learned = Learned(fit.posterior.distributions if fit else None, _document_topics(fit), rows.aspects, rows.kinds)
 
     summary = among(options, SummaryOptions)
     method, redundancy = summary.pop("method", preset.method), summary.pop("redundancy", None)

@@ -146,8 +146,8 @@ def _pack_record(folder: str, record: Any, arrays: Arrays) -> dict[str, Any]:
 def _read_rows(arrays: Arrays, header: dict[str, Any]) -> Rows:
     aspects, kinds = header["aspects"], header["kinds"]
     return Rows(
-        aspects=aspects and SentenceAspects(**aspects, **_inside("aspects", arrays)),
-        kinds=kinds and ConceptKinds(**kinds, **_inside("kinds", arrays)),
+        aspects=aspects and SentenceAspects(**aspects | _inside("aspects", arrays)),
+        kinds=kinds and ConceptKinds(**kinds | _inside("kinds", arrays)),
         group_probabilities=arrays.get("group_probabilities"),
         **header["rows"],
     )
@@ -201,6 +201,6 @@ def _within(folder: str, arrays: Arrays) -> Arrays:
     return {f"{folder}/{name}": np.asanyarray(array) for name, array in arrays.items()}
 
 
-def _inside(folder: str, arrays: Arrays) -> Arrays:
+def _inside(folder: str, arrays: Arrays) -> dict[str, Any]:
     prefix = f"{folder}/"
     return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

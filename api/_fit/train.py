@@ -1,5 +1,6 @@
 """`fit`: from a corpus and a story to a `Fit`."""
 
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -42,7 +43,7 @@ def fit(corpus: Corpus | Any, model: str | Story | None = None, **options: Any) 
     _refuse_too_many_topics(arguments.get("topics"), corpus)
     init = start_of(options["init"], corpus) if "init" in options else None
     with shown_progress(options.get("progress"), options.get("callback")) as on_step:
-        chosen = FitOptions(**training | {"callback": on_step}, init=init)
+        chosen = replace(FitOptions(**training), callback=on_step, init=init)
         posterior = fit_story(story, corpus, arguments, chosen, preset=preset)
     settings = {
         "model": story.name,

@@ -69,6 +69,8 @@ def read_docx(file: InputFile) -> list[Document]:
         authors=authors or [stated("creator")],
         doi=find_doi(stated("identifier")),
     )
+    if len(document.text) < flowing / 4:
+        file.notify(f"only {len(document.text) / flowing:.0%} of its text was kept; see it with `differentia inspect`")
     return [document]
 
 

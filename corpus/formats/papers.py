@@ -76,8 +76,9 @@ def own_prose(paragraphs: list[Paragraph]) -> Iterator[Paragraph]:
             reads_so = is_note(section) or _DECLARES.match(section) or any(kinds[index + 1 : index + 2])
             if not reads_so and not (is_placed and len(section) < _MAX_DECLARATION):
                 kind, end = None, index + 1
+        is_personal = not is_paper and paragraph.text.startswith(("I ", "We "))  # thanks can be part of an interview
         has_words = paragraph.section is not None or any(map(str.isalpha, paragraph.text))
-        if kind in (None, "abstract") and has_words and not is_note(paragraph.text):
+        if kind in (None, "abstract") and has_words and (is_personal or not is_note(paragraph.text)):
             yield paragraph
         index = end
 

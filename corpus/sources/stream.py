@@ -42,12 +42,6 @@ class Sources:
     """The documents of a source, in order. A document's `group` is the label that the grouping rule starts from."""
 
     def __init__(self, source: object, options: ReadOptions, needs_groups: bool, strict: bool = True) -> None:
-        numbered = {
-            name: str(value)
-            for name in ("text_field", "group_field")
-            if isinstance(value := getattr(options, name), int)
-        }
-        options = replace(options, **numbered)  # type: ignore[arg-type]
         self.options, self.notices = options, list[str]()
         self._group_field = options.group_field or ("year" if options.ranges is not None else None)
         self._by_place = self._group_field is None and options.keywords is None

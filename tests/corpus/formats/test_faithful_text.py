@@ -147,6 +147,13 @@ def test_a_section_on_funding_is_kept_unless_it_is_a_declaration(files):
         assert files.paragraphs("a.docx", paper) == ["Results", TIDE]
 
 
+def test_thanks_in_an_interview_stay_and_a_large_loss_is_named(files):
+    thanks = "We are grateful to the warden. He showed us the crabs."
+    assert files.paragraphs("a.docx", word_file(para(thanks))) == [thanks]
+    files.document("a.docx", word_file(para(TIDE), heading("Acknowledgements"), *[para(CRABS)] * 9))
+    assert "only 9% of its text was kept" in files.notices[0]
+
+
 @pytest.mark.parametrize("title", ["Literatuur", "Kaynakça", "Referenser", "Bibliografia", "Βιβλιογραφία"])
 def test_references_in_other_languages(files, title):
     entry = "Lund, P. (2001). Tides and shores. Bergen: Strand."

@@ -15,7 +15,6 @@ from ..runtime import Runtime
 from ..svi.dirichlet import Shares, WordTable, mean_log
 from ..sweep import make_sweeper
 from ..sweep.protocol import TINY, Factors
-from ..sweep.sums import row_sums
 from .additive_table import AdditiveTable, is_additive
 from .base import EStep, Likelihood, Sweep
 from .mixture_analysis import check_mixture, find_conjugate
@@ -99,7 +98,7 @@ class MixtureEStep(EStep):
         """Each component's weights, as means or as exp E[log], with their slopes for a collapsed step."""
         cells = {name: shares.concentration() for name, shares in self.shares.items()}
         cells = {name: each.add_(annealing) for name, each in cells.items()} if annealing else cells
-        totals = {name: row_sums(each)[:, None] for name, each in cells.items()}
+        totals = {name: each.sum(1, keepdim=True) for name, each in cells.items()}
         found = []
         for rest, links in zip(self.rests, self.links, strict=True):
             if geometric or not links:
@@ -172,11 +171,11 @@ class MixtureEStep(EStep):
             if len(uses) == 1 and uses[0][1] is None:
                 shares.counts.copy_(uses[0][0])
             elif [cell for _, cell in uses] == [*range(shares.counts.shape[1])]:  # as for dTM-SAGE's λ
-                torch.stack([row_sums(c) if c.shape[1] > 1 else c[:, 0] for c, _ in uses], 1, out=shares.counts)
+                torch.stack([c.sum(1) if c.shape[1] > 1 else c[:, 0] for c, _ in uses], 1, out=shares.counts)
             else:
                 shares.counts.zero_()
                 for counts, cell in uses:
-                    shares.counts.add_(counts) if cell is None else shares.counts[:, cell].add_(row_sums(counts))
+                    shares.counts.add_(counts) if cell is None else shares.counts[:, cell].add_(counts.sum(1))
 
     def _rest(self, trace: Trace, index: int) -> Tensor:
         """What remains of a component's weights when the conjugate sites' placeholders are divided out."""

@@ -11,7 +11,6 @@ from ...models.core.mixture import Component, log_rising
 from ..analysis.conjugacy import concentration_of
 from ..analysis.handlers import Site, base_of
 from ..sweep.protocol import TINY
-from ..sweep.sums import column_sums
 
 
 def placeholder(fn: Any, like: Tensor) -> Tensor:
@@ -118,7 +117,7 @@ class WordTable:
             spread, slopes = self.sparse.spread(totals)[:, None], 1 / totals[:, None]
             return (mean_log(cells, spread).exp() if geometric else cells / spread), slopes
         by_row = cells.view(self.layout.num_rows, -1, self.layout.width)
-        totals = column_sums(by_row)
+        totals = by_row.sum(1, keepdim=True)
         slopes = totals.reciprocal()
         values = mean_log(by_row, totals).exp_() if geometric else by_row.mul_(slopes)
         return values.view(cells.shape), slopes[:, 0]

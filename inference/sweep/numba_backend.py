@@ -17,7 +17,7 @@ from ..runtime import Runtime
 from .fused import Fused, can_fuse
 from .protocol import Expected, Factors
 from .responsibilities import MANY_TOPICS, SLOTS
-from .sums import MOST_ADDITIONS, column_sums
+from .sums import MOST_ADDITIONS
 
 _LEAST_WORK = 100_000  # entries x width; below it torch is done before numba has been imported
 _WORK_A_THREAD = 400_000  # below it, waking a thread costs more than it saves
@@ -103,7 +103,7 @@ def _followed(table: Tensor, slopes: Tensor, before: Tensor, now: Tensor) -> tup
     shape = len(slopes), -1, slopes.shape[1]
     moved = before.sub_(now).view(shape)
     torch.addcmul(table.view(shape), moved, slopes[:, None], value=-1, out=moved)
-    scales = 1 / column_sums(moved)
+    scales = 1 / moved.sum(1, keepdim=True)
     return moved.mul_(scales).view(table.shape), slopes * scales[:, 0]
 
 

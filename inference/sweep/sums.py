@@ -1,6 +1,4 @@
-"""Sums that are quick, or that stay right over very many terms."""
-
-from functools import lru_cache
+"""Sums that stay right over very many terms. `Tensor.sum` does, since it adds pairwise; `index_add_` does not."""
 
 import torch
 from torch import Tensor
@@ -26,21 +24,3 @@ def sum_by_index(values: Tensor, index: Tensor, size: int) -> Tensor:
         else:
             total += torch.zeros_like(total).index_add_(0, rows, some)
     return total.to(values.dtype)
-
-
-def row_sums(table: Tensor) -> Tensor:
-    """As a product with ones, which for short rows is several times faster on a CPU than `sum`."""
-    return table @ constant(1, table.shape[1:], table.dtype, table.device)
-
-
-def column_sums(tables: Tensor) -> Tensor:
-    """Of each table in a stack, as tables x 1 x columns."""
-    if tables.shape[1] > MOST_ADDITIONS:  # `sum` adds pairwise, and a product may not
-        return tables.sum(1, keepdim=True)
-    return constant(1, (len(tables), 1, tables.shape[1]), tables.dtype, tables.device) @ tables
-
-
-@lru_cache(64)
-def constant(value: float, shape: tuple[int, ...], dtype: torch.dtype, device: torch.device) -> Tensor:
-    """A tensor that must not be written to. On a GPU, making it afresh is a launch."""
-    return torch.full(shape, value, dtype=dtype, device=device)

@@ -14,7 +14,7 @@ from ..runtime import Runtime
 from .fused import Fused, can_fuse
 from .protocol import Expected, Factors
 from .responsibilities import SLOTS, is_sparse, widest
-from .sums import MOST_ADDITIONS, constant
+from .sums import MOST_ADDITIONS
 from .torch_backend import TorchSweeper
 from .trial import triton_serves
 
@@ -77,7 +77,7 @@ class TritonSweeper(Fused):
             *((state.topics, state.next_salts()) if state.is_sparse else (counts.words, whole)),
             *(*narrow, narrow_shares if self.collapsed else real),
             *(self.size, counts.num_entries, counts.num_words),
-            relaxation if isinstance(relaxation, Tensor) else constant(relaxation, (), real.dtype, real.device),
+            relaxation if isinstance(relaxation, Tensor) else real.new_full((), relaxation),
             *map(int, (concentration is not None, score, factors[self.wide].whole_entries)),
         ]
 

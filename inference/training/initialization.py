@@ -99,7 +99,7 @@ def _choose_topics(e_step: MixtureEStep, index: int, trace: Trace, words: Tensor
     data, runtime, table, layout = e_step.data, e_step.runtime, e_step.tables[index], e_step.components[index]
     followed = torch.zeros(layout.width, dtype=torch.bool, device=data.device)
     guide = [layout.by_cell(trace.guide[table.site].base.concentration.detach())] if table.site else []
-    for hint in [table.base, *guide] if data.device.type != "meta" else []:
+    for hint in [table.base, *guide]:
         hint = hint.view(layout.num_rows, -1, layout.width).mean(0)
         if (hint != hint[:, :1]).any():
             words, more = seeded_topics(words, hint, data, runtime)

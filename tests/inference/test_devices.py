@@ -21,7 +21,7 @@ from differentia.inference.data import Batcher
 from differentia.inference.program import Program
 from differentia.inference.runtime import Runtime, isolated
 from differentia.inference.sweep.torch_backend import TorchSweeper
-from differentia.inference.training import full_batch, minibatch
+from differentia.inference.training import full_batch, minibatch, pyro_svi
 from differentia.inference.training.full_batch import FullBatch
 from differentia.inference.training.minibatch import Minibatch
 from differentia.inference.training.pyro_svi import StockAdam, negative_elbo
@@ -111,6 +111,8 @@ def waits_in_a_step(corpus, monkeypatch):
             return found
 
     monkeypatch.setattr(minibatch, "_BATCH_SWEEPS", 4)
+    for module in full_batch, pyro_svi:  # initialization looks at values too
+        monkeypatch.setattr(module, "initialize", lambda *_: False)
     return run
 
 

@@ -57,9 +57,3 @@ def test_the_chain_in_torch_counts_a_word_that_is_used_a_million_times():
     words = torch.full((3, text.lexicon.num_words), 0.5)
     chain = AspectChain(many, choose_roles(3, text.lexicon), aspect_chances(torch.ones(24, 3)), words)
     assert expect_with_torch(chain, chain.term_table()).terms.sum().item() == pytest.approx(size, rel=1e-5)
-
-
-def test_a_topics_total_over_a_million_words():
-    table = torch.full((1, 1_000_000, 4), 0.1)
-    table[0, :1000] = 5e4
-    torch.testing.assert_close(sums.column_sums(table), table.double().sum(1, keepdim=True).float(), rtol=1e-4, atol=0)

@@ -1,5 +1,6 @@
 """Each edit in the docs does what it is for, and the default story cures what it is for."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -94,3 +95,11 @@ def test_the_topics_of_dtm_sage_stay_alive_on_real_papers(papers, preset):
     fit = differentia.fit(papers, "dtm-sage", preset=preset)
     assert not fit.posterior.dead_topics
     assert np.median(fit.shared_share) > 0.4
+
+
+def test_the_manuals_walk_through_changes_the_table_as_it_says():
+    page = (Path(__file__).parents[2] / "docs" / "editing.md").read_text(encoding="utf-8")
+    blocks, names = re.findall(r"^```python\n(.*?)^```", page.partition("## The pieces")[0], re.M | re.S), {}
+    for block in blocks:  # they hold their own assertions
+        exec(block, names)
+    assert "wider" in names

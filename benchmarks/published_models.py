@@ -177,7 +177,7 @@ def semi_supervised_naive_bayes(world: World) -> Result:
     classes = np.arange(D) // 2 % K
     labels = [own if row < D // 20 else None for row, own in enumerate(classes)]
     fit = world.fit(model, world.topics[classes] + 4 / V, length=40, label=labels)
-    return fit, "unlabelled documents, accuracy", np.mean(fit.posterior.sites["class"].mean.argmax(1) == classes)
+    return fit, "documents' classes, accuracy", np.mean(fit.posterior.sites["class"].mean.argmax(1) == classes)
 
 
 MODELS = author_topic, labeled_lda, pachinko, topics_over_time, wordfish, gamma_poisson, semi_supervised_naive_bayes

@@ -54,7 +54,7 @@ class Story:
     guide one of `pyro.infer.autoguide`.
     """
 
-    model: Callable[..., Learned]
+    model: Callable[..., Any]
     guide: Callable[..., None] | None = None
     name: str = "custom"
 

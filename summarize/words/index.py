@@ -107,6 +107,11 @@ class TermIndex:
         forms = (self.forms[term] for term in terms)
         return np.array([any(all(t in known or t >= size for t in form) for form in own) for own in forms], bool)
 
+    def find(self, text: str) -> int | None:
+        """Return the term that has this text as one of its forms, if there is one."""
+        tokens = tuple(self.corpus.token_spans(text)[0].tolist())
+        return next((term for term in reversed(range(len(self))) if tokens in self.forms[term]), None)
+
     def spellings(self, terms: Iterable[int]) -> list[Spelling]:
         """Return how the terms are written. Ask for many at once: sentences are read, and the answers kept."""
         terms = list(map(int, terms))

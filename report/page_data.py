@@ -106,7 +106,7 @@ class PageData:
         lost = [f"{papers - len(self._papers):,} of the {papers:,} documents"] * (len(self._papers) < papers)
         lost.append(f"{len(wanted - self._sentences):,} of the {len(wanted):,} sentences behind the counts and entries")
         return (
-            f"To stay small, this file leaves out {' and '.join(lost)}. The counts include them. "
+            f"To stay small, this file leaves out {' and '.join(lost)}. The counts stay whole. "
             "The option --matrix FILE.xlsx writes every document and entry."
         )
 

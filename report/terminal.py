@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from . import wording
-from .escaping import plain
+from .escaping import plain, shorten
 from .facts import Wording, Wordings
 from .sections import (
     Columns,
@@ -125,13 +125,14 @@ def _grid(grid: Grid, width: int) -> Iterator[TerminalLine]:
 
 
 def _terms(row: GridRow, cell: GridCell, width: int) -> Text:
-    """A line for each term. One that is too long hangs, and breaks only between its parts."""
+    """A line for each term, which hangs if it is too long; in a quoted row, then the start of a quote."""
     lines = [
-        Text(line.replace("\0", " "), "bold" if term.mark else "")
+        Text(line.replace("\0", " "), "bold" if term.mark == wording.MORE else "")
         for term in cell.terms
         for line in textwrap.wrap(wording.tied(plain(term.text), "\0"), width, subsequent_indent="  ")
     ]
-    return Text("\n").join(lines) or Text("see the quotes below" if row.is_quoted and cell.quotes else row.empty, "dim")
+    lines += [Text(f"“{shorten(plain(quote.text), 5 * width)}”") for quote in cell.quotes[:1] if row.is_quoted]
+    return Text("\n").join(lines) or Text(row.empty, "dim")
 
 
 def _line(text: str, style: str = "", lead: str = "") -> TerminalLine:

@@ -76,7 +76,7 @@ def main() -> int:
     parser.add_argument("--verbose", action="store_true", help="list the misses and the false flags")
     args = parser.parse_args()
     flagged = defaultdict(list)
-    for path in args.files or sorted((Path(__file__).parent / "revisions").rglob("*.txt")):
+    for path in args.files or sorted((Path(__file__).parent / "revisions").glob("*.txt")):
         for what, is_flagged, words in outcomes(path.read_text(encoding="utf-8")):
             flagged[what].append(is_flagged)
             if args.verbose and is_flagged != (what in ("changed figures", "other changes")):

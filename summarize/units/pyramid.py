@@ -13,12 +13,13 @@ from ...results.units import SummaryScore, Unit
 from .assertions import find_unasserted
 from .collection import Collection
 from .disagreement import find_disputes
-from .text import NEAR, AnalyzedSentence, Token, likeness
+from .text import AnalyzedSentence, Token, likeness
 
 LIKE_WORD = 0.7  # the credit for a synonym, or for a word that begins alike
 CONTEXT = 0.4  # the part of a word's credit that depends on finding its neighbours in the same sentence
 REACH = 3.0  # keywords, over which a neighbour's influence falls by a factor of e
 PAIR_WEIGHT = 0.3  # of two adjacent words, beside a keywords's 1
+SAME_SENTENCE = 0.75  # the likeness from which one reversed word denies a whole sentence
 COVERED = 0.5  # of a unit's weight
 
 
@@ -115,7 +116,7 @@ def _credit(word: Token, sentence: AnalyzedSentence) -> float:
 
 def _denies(one: AnalyzedSentence, other: AnalyzedSentence) -> bool:
     """Whether it is much the same sentence, but negated, reversed or only supposed."""
-    if likeness(one, other) < NEAR:
+    if likeness(one, other) < SAME_SENTENCE:
         return False
     is_reversed = not {"negation", "opposite"}.isdisjoint(find_disputes(one, other))
     return is_reversed or bool(find_unasserted([one, other]))

@@ -188,7 +188,7 @@ def test_a_change_of_sources_is_no_trend_once_they_are_held_equal():
 
 def test_thousands_of_rare_words_do_not_hide_a_modest_rise():
     random, years = np.random.default_rng(0), np.arange(2000) % 10
-    rare = sparse.random_array((2000, 6000), density=0.003, rng=random) > 0
+    rare = sparse.csr_array(random.random((2000, 6000)) < 0.003)
     common = random.random((2000, 40)) < 0.2
     rising = np.zeros((2000, 1), bool)
     for year, users in enumerate([4, 6, 7, 8, 10, 11, 13, 14, 17, 20]):

@@ -34,11 +34,12 @@ class TrendTerms:
 
     def __init__(self, scope: Scope, asked: Sequence[str] = ()) -> None:
         self._corpus = corpus = scope.corpus
-        wanted = [tuple(corpus.token_spans(text)[0].tolist()) for text in asked] if len(corpus.sentences) else []
+        wanted = [tuple(corpus.token_spans(text)[0].tolist()) for text in asked]
         extra = [tokens for tokens in wanted if tokens and (tokens[1:] or tokens[0] >= len(corpus.vocabulary))]
-        extra = [tokens for tokens in extra if min(tokens) >= 0]  # the corpus has all their words
+        extra = [tokens for tokens in extra if min(tokens) >= 0 and len(corpus.sentences)]  # all their words occur
         self._index = index = index_terms(scope, list(dict.fromkeys([*_phrases(corpus), *extra])))
-        frequency, named = np.bincount(index.by_document.indices, minlength=len(index)), list(map(index.find, asked))
+        term_of = {form: term for term, forms in enumerate(index.forms) for form in forms}  # abbreviations come last
+        frequency, named = np.bincount(index.by_document.indices, minlength=len(index)), list(map(term_of.get, wanted))
         is_kept = index.is_listed & (frequency >= LEAST_DOCUMENTS)
         is_kept[[term for term in named if term is not None and frequency[term]]] = True
         self._terms = np.flatnonzero(is_kept)

@@ -48,7 +48,7 @@ class ReadOptions:
         keep_duplicates: Count a document each time that it, or a near-copy of it, occurs in a group.
         keep_boilerplate: Count and quote text that recurs across documents, such as a publisher's lines.
         encoding: That of text files without a byte order mark. The default is UTF-8, or else cp1252.
-        sheet: The worksheet of an xlsx file.
+        sheet: The worksheet of an xlsx file, or several with commas between.
         processes: How many processes analyse a large input. The default is one a core.
     """
 
@@ -81,6 +81,7 @@ class ReadOptions:
         for name in given.keys() - names:
             raise TypeError(unknown_option("reading", name, names))
         chosen = {name: value for name, value in given.items() if value is not None}
+        chosen |= {name: str(chosen[name]) for name in chosen.keys() & {"text_field", "group_field", "sheet"}}
         preset = chosen.get("preset")
         if preset is not None and preset not in PRESETS:
             raise InputError(f"unknown preset {preset!r}; choose {' or '.join(PRESETS)}")

@@ -39,4 +39,4 @@ def guide(data: Mentions) -> None:
         pyro.sample("concept_kinds", point("concept_kinds", data.shares.log().repeat(data.num_concepts, 1)))
 
 
-story = Story(model, guide)  # type: ignore[arg-type]  # this model returns no word distributions
+story = Story(model, guide)

@@ -28,7 +28,7 @@ def to_arviz(
             logging.getLogger("differentia").warning(
                 f"the posterior predictive is left out: it has {size:,} counts; use fewer draws, or predictive=True"
             )
-    found = draw(fit.story, fit.posterior, fit.corpus, sites, draws, seed, approximation, scored, predictive)
+    found = draw(fit.story, fit.posterior, fit.corpus, sites, draws, seed, approximation, scored, bool(predictive))
     axes = {name: site_axes(fit, name, values.shape[1:]) for name, values in found.sites.items()}
     dims = {name: list(labels) for name, labels in axes.items()}
     coords = {axis: list(values) for labels in axes.values() for axis, values in labels.items()}

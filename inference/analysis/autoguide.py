@@ -65,7 +65,7 @@ class AutoSite:
             for frame in reversed(self.prototype.plates):
                 with pyro.poutine.block():  # the story's own guide may have declared this plate already
                     if frame.name == DOCUMENTS:
-                        plate = DocumentsPlate(data)
+                        plate: pyro.plate = DocumentsPlate(data)
                     else:
                         plate = pyro.plate(frame.name, frame.size, dim=frame.dim)
                 plates.enter_context(plate)

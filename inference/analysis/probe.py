@@ -223,7 +223,9 @@ class Probe:
         leaves = {name: value.detach().requires_grad_() for name, value in values.items()}
         with pyro.poutine.block():  # this may run while the guide is traced
             sites = self.rerun(leaves)
-        total = sum(sites[name].log_prob().sum() for name in terms) + 0 * sum(x.sum() for x in leaves.values())
+        total = torch.stack(
+            [*(sites[n].log_prob().sum() for n in terms), *(0 * x.sum() for x in leaves.values())]
+        ).sum()
         return dict(zip(leaves, torch.autograd.grad(total, list(leaves.values())), strict=True))
 
     def another_value(self, name: str) -> Tensor:

@@ -258,7 +258,7 @@ class ClassLikelihood(Likelihood):
     @staticmethod
     def find_conjugate(probe: Probe) -> dict[str, Conjugate]:
         """The Dirichlet sites that are a component's word distributions."""
-        found, dependencies = {}, probe.dependencies
+        found, dependencies = dict[str, Conjugate](), probe.dependencies
         for index, (table, sources) in enumerate(zip(probe.tables, dependencies.tables, strict=True)):
             for name in sources & probe.values.keys():
                 site, uses = probe.sites[name], sum(name in t for t in [*dependencies.weights, *dependencies.tables])

@@ -60,7 +60,8 @@ class LaplaceApproximation:
         """
 
         def logs(free: Values) -> Tensor:
-            return self.joint.trace({name: free[name] for name in shown}).learned.group_words.clamp_min(1e-30).log()
+            words = self.joint.trace({name: free[name] for name in shown}).learned.group_words
+            return torch.as_tensor(words).clamp_min(1e-30).log()
 
         leaves = {name: self.centre[name].clone().requires_grad_() for name in shown}
         fed = sources_of(self.joint.trace(leaves).learned.group_words, leaves)

@@ -100,6 +100,7 @@ def _sources(trace: Trace, data: Data, classes: Tensor | None) -> list[_Source]:
         return [_source(part, data, classes) for part in mixture.components if not isinstance(part, Own)]
     if isinstance(learned.group_words, Tensor):
         return [_Source(data.full((1, data.size, 1), 1), data.groups[None], learned.group_words[:, None])]
+    assert learned.topic_words is not None  # BY_USE needs them
     weights = topic_shares(trace, data) if classes is None or len(classes) != len(learned.topic_words) else classes.T
     return [_Source(weights.detach()[None], torch.zeros_like(data.groups)[None], learned.topic_words[None])]
 

@@ -1,5 +1,7 @@
 """Where topics start in a story that has no E-step. From noise, gradient steps often fuse two topics for good."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
@@ -18,7 +20,7 @@ def match_topics(engine: Engine, words: Tensor) -> None:
     Only sites that the guide leaves out are moved: a start that a guide gives is kept.
     """
 
-    def topics() -> Tensor:
+    def topics() -> Any:
         trace = engine.program.trace(
             engine.data, lambda name, fn: fn.rsample() if name in made else posterior_mean(name, fn)
         )

@@ -152,7 +152,7 @@ class DocumentsPlate(pyro.plate):
         super().__init__(DOCUMENTS, data.plate_size, subsample=_positions(data) if index is None else index, dim=-1)
         self.data = data
 
-    def __enter__(self) -> Tensor:
+    def __enter__(self) -> Any:
         index = super().__enter__()
         self._outer = CURRENT_BATCH.set(self.data)
         return index

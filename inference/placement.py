@@ -26,10 +26,10 @@ def place(story: Story, corpus: Corpus, given: dict[str, Any], options: FitOptio
     device = choose_device(options.device, demand, options.method)
     if options.batch_size or options.method == "adam" or options.device == "cpu":
         return replace(options, device=device)
-    if (resumed := resumed_header(options, processes)) and device.startswith("cuda"):
-        return replace(options, device=device, batch_size=resumed["identity"].get("batch_size"))  # as it chose then
+    resumed = resumed_header(options, processes) if device.startswith("cuda") else {}  # it keeps what it chose then
+    size = resumed["identity"].get("batch_size") if resumed else choose_batch_size(device, demand)
     sizes = torch.zeros(processes.size, dtype=torch.int64, device="cpu")  # processes must agree
-    sizes[processes.rank] = choose_batch_size(device, demand) or 0
+    sizes[processes.rank] = size or 0
     chosen = [size for size in processes.sum([sizes])[0].tolist() if size]
     return replace(options, device=device, batch_size=min(chosen, default=None))
 

@@ -43,7 +43,7 @@ class _AsynchronousCopies(TorchFunctionMode):
         return func(*args, **kwargs)
 
     def _pinned(self, tensor: Tensor) -> Tensor:
-        return tensor.pin_memory() if self.device.type == "cuda" else tensor
+        return tensor.contiguous().pin_memory() if self.device.type == "cuda" else tensor
 
 
 def _is_on_device(data: Any) -> bool:

@@ -66,7 +66,7 @@ def _of_mixture(e_step: MixtureEStep, current: Trace) -> LogLikelihoodTerms:
         shares = joint[index] / probabilities[:, None]
         seen, complete = information[:, None] * shares.square(), draws[:, None] * shares
         if moves(dependencies.weights[index]):
-            sums = (torch.zeros_like(means[index]).index_add_(0, documents, part) for part in (seen, complete))
+            sums = [sum_by_index(part, documents, data.size) for part in (seen, complete)]
             of_weights[index] = _share(*sums) * lengths * means[index]
         if table.site or table.local or not moves(dependencies.tables[index]):
             continue

@@ -1,7 +1,7 @@
 """The reference: stock `pyro.infer.SVI` with Adam on the sampled ELBO, with nothing in closed form."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyro
@@ -28,7 +28,7 @@ def negative_elbo(model: Callable[..., Any], guide: Callable[..., Any], *args: A
     """The loss of `Trace_ELBO` for a reparameterized guide. Pyro's own reads each term, and so waits for the device."""
     guide_trace = pyro.poutine.trace(guide).get_trace(*args)
     model_trace = pyro.poutine.trace(pyro.poutine.replay(model, guide_trace)).get_trace(*args)
-    return guide_trace.log_prob_sum() - model_trace.log_prob_sum()
+    return cast(Tensor, guide_trace.log_prob_sum() - model_trace.log_prob_sum())
 
 
 class StockAdam:

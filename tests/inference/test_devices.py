@@ -215,15 +215,19 @@ def test_a_gpu_fits_as_the_cpu_does(corpus, model, options):
 
 
 @pytest.mark.gpu
-def test_a_gpu_step_does_not_synchronise(corpus):
-    story = get_story("contrast")
+@pytest.mark.parametrize(
+    ("kind", "options"), [(FullBatch, {}), (Minibatch, {"batch_size": 10})], ids=["whole", "batches"]
+)
+@pytest.mark.parametrize("model", [*STORY_NAMES, *EDITS], ids=lambda model: Path(model).stem)
+def test_a_gpu_step_does_not_synchronise(corpus, model, kind, options):
+    story = get_story(model)
     with isolated(0, "cuda") as runtime:
         batcher = Batcher(corpus, runtime.device)
-        fitter = FullBatch(Program(story, story.defaults, batcher), batcher, FitOptions(), runtime)
+        fitter = kind(Program(story, story.defaults, batcher), batcher, FitOptions(**options), runtime)
         fitter.start()
         torch.cuda.set_sync_debug_mode("error")
         try:
-            objective = fitter.step([])
+            objective = fitter.step([0.0] * 20)
         finally:
             torch.cuda.set_sync_debug_mode("default")
     assert objective.isfinite()

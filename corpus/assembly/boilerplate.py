@@ -94,7 +94,7 @@ class BoilerplateFinder:
         chosen[suspects] = self._are_added(stream, passages, suspects, documents)
         is_whole &= 2 * np.bincount(owners, passages.words * chosen, len(words))[owners] >= words[owners]
         spans = np.where(is_whole, [bounds[owners], bounds[owners + 1]], [starts, ends])
-        gone = within(*spans[:, chosen], len(part.tokens))[stream.places] & (stream.words != _EDGE)
+        gone = within(spans[0, chosen], spans[1, chosen], len(part.tokens))[stream.places] & (stream.words != _EDGE)
         total, lost = np.bincount(documents, words), np.bincount(documents[stream.sentences], gone)
         chosen &= (total - lost >= np.minimum(OWN_WORDS, total / 3))[documents[owners]]
         return Found(spans.T[chosen], owners[chosen], passages.shingle[chosen])

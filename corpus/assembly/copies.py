@@ -47,7 +47,8 @@ def drop_copies(collector: Collector, group_fields: Collection[str], keep: bool)
     `group_fields` are the fields that may hold the group, and so differ between copies.
     """
     found, ids, groups = similarity(collector.parts), collector.ids, collector.group_ids
-    works, seen, dropped, shared = np.arange(len(ids), dtype=np.int32), set[tuple[int, int]](), [], {}
+    works, seen, dropped = np.arange(len(ids), dtype=np.int32), set[tuple[int, int]](), []
+    shared: dict[int, str] = {}  # how a notice names each work that is in several groups
     for copy, first, source in _copies(collector, found, group_fields):
         works[copy] = first
         seen.add((first, groups[first]))

@@ -8,6 +8,7 @@ and the variation of the documents' mixtures, as the Bayesian bootstrap gives it
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -111,7 +112,8 @@ def _source(component: Component, data: Data, classes: Tensor | None) -> _Source
     used, rows = component.rows(data.size).expand(weights.shape[:2]).unique(return_inverse=True)
     if isinstance(table, Additive):  # only the rows in use are built
         index = torch.unravel_index(used, table.shape[: len(component.index)])
-        table = torch.stack([part.expand(table.shape)[index] for part in table.parts]).sum(0).softmax(-1)
+        parts = (part[tuple(ids % size for ids, size in zip(index, part.shape, strict=False))] for part in table.parts)
+        table = reduce(torch.add, parts).softmax(-1)
         return _Source(weights, rows, table.reshape(len(used), component.width, -1))
     table = table.reshape(component.num_rows, component.width, -1)
     return _Source(weights, rows, table if len(used) == len(table) else table[used])

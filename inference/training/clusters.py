@@ -50,7 +50,8 @@ def lsa_vectors(data: Data, dimensions: int, processes: Processes) -> Tensor:
     basis = torch.randn(shape, device="cpu").to(weights)  # drawn on the CPU, to start all devices alike
     for _ in range(_POWER_ITERATIONS):
         parts = weights[:, None] * _product(data, weights, basis)[counts.documents]
-        basis = torch.linalg.qr(processes.sum([weights.new_zeros(shape).index_add_(0, counts.words, parts)])[0]).Q
+        (image,) = processes.sum([weights.new_zeros(shape).index_add_(0, counts.words, parts)])
+        basis = torch.linalg.qr(image.cpu()).Q.to(weights)  # not every device has a QR decomposition
     return normalize(_product(data, weights, basis))
 
 

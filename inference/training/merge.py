@@ -14,6 +14,7 @@ from ..program import posterior_mean
 from ..svi.dirichlet import log_evidence
 from ..svi.engine import Engine
 from ..svi.steps import HELD_STEPS, m_step
+from ..sweep.sums import summing_dtype
 
 _EMPTY = 1e-3  # of the tokens; a topic with fewer is left alone
 _PRIOR_STEPS = 12  # in which the prior follows a merge, before sweeps could fill the emptied topic again
@@ -64,12 +65,14 @@ def _improving_pairs(engine: Engine, e_step: MixtureEStep, index: int, name: str
     nearest = (roots.T @ roots).where(is_used, -1).fill_diagonal_(-1).argmax(1).tolist()
     pairs = sorted({(min(k, j), max(k, j)) for k, j in enumerate(nearest) if is_used[k] and is_used[j] and j != k})
 
+    dtype = summing_dtype(totals)
+
     def of_documents(topics: list[int]) -> Tensor:
-        share, prior, counts = (x[:, topics].sum(1).double() for x in (responsibilities, shares.prior, shares.counts))
+        share, prior, counts = (x[:, topics].sum(1).to(dtype) for x in (responsibilities, shares.prior, shares.counts))
         return log_rising(prior, counts.clamp_min(0)).sum() - (data.counts.values * share.xlogy(share)).sum()
 
     def of_words(topics: list[int]) -> Tensor:
-        return log_evidence(table.base[:, 0].double(), table.counts[:, topics].sum(1).double(), None, False)
+        return log_evidence(table.base[:, 0].to(dtype), table.counts[:, topics].sum(1).to(dtype), None, False)
 
     gains = {}
     for j, k in pairs:

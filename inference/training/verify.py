@@ -166,8 +166,8 @@ def _upward_curve(objective: Tensor, free: list[Tensor], optimizer: BlockOptimiz
         products.append(scale * hessian(scale * basis[-1]))
         rest = products[-1] - (basis @ products[-1]) @ basis
         basis = torch.cat([basis, (rest / rest.norm()).where(rest.norm() > 1e-3, 0)[None]])
-    values, vectors = torch.linalg.eigh(basis[:-1] @ torch.stack(products).T)
-    direction = scale * (vectors[:, -1] @ basis[:-1])
+    values, vectors = torch.linalg.eigh((basis[:-1] @ torch.stack(products).T).cpu())
+    direction = scale * (vectors[:, -1].to(basis) @ basis[:-1])
     return direction / direction.abs().max() if values[-1] > 0.01 else None
 
 

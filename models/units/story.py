@@ -76,4 +76,4 @@ def guide(pairs: Pairs) -> None:
         pyro.sample("links", dist.Categorical(links[relation[pairs.pair], torch.arange(pairs.candidates)]))
 
 
-story = Story(model, guide, "units")  # type: ignore[arg-type]
+story = Story(model, guide, "units")

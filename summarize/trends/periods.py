@@ -16,6 +16,7 @@ CALENDAR = ("year", "quarter", "month", "week", "day")
 MOST_PERIODS = 30  # unless a period is asked for, and then:
 MOST_ASKED_FOR = 400
 ENOUGH_PERIODS = 6  # dates take the longest period that gives this many
+PLACED = 0.95  # of the dated documents must be precise enough for that period
 THIN = 5  # a first or last period with fewer documents, beside far larger ones, joins its neighbour
 MOST_OUTLIERS = 0.15  # of the documents, at either end
 WIDE_GAP, WIDE_STEPS = 2, 20  # a gap before outliers exceeds this many times the range of the rest, and its usual step
@@ -147,7 +148,7 @@ def _of_dates(dates: list[Date | None], period: str | float | None) -> _Scale:
         "day": lambda step: str(np.datetime64(step, "D")),
     }
     known = {unit: own[~np.isnan(own)] for unit, own in steps.items()}
-    usable = [unit for unit in CALENDAR if len(known[unit]) >= MIN_READABLE * len(known["year"])]
+    usable = [unit for unit in CALENDAR if len(known[unit]) >= PLACED * len(known["year"])]
     unit = str(period or max(usable, key=lambda unit: min(len(np.unique(known[unit])), ENOUGH_PERIODS)))
     if not len(known[unit]):
         raise InputError(f"these dates do not give the day or month that --period {unit} needs; choose a longer one")

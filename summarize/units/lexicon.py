@@ -9,7 +9,6 @@ from ...corpus.concepts.spelling import american
 from ...corpus.text import Analyzer
 
 Sense = tuple[int, int]  # a line of meanings.txt, and one of its sets of words
-LONGEST_PHRASE = 3
 
 _OPPOSED_PREFIXES = (("over", "under"), ("up", "down"), ("in", "ex"), ("in", "de"), ("pre", "post"), ("hyper", "hypo"))
 # A retelling may well turn an adjective or a verb into its noun, so plain Snowball stems serve best.

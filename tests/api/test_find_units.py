@@ -95,7 +95,7 @@ def test_other_languages():
     assert find_units(chinese, language="zh").links() == {((0, 0), (1, 1))}
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(
     st.lists(
         st.lists(

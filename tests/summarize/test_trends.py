@@ -48,6 +48,7 @@ def background(seed, lengths=1.0, words=300):
         (["Q1 2020", "Q4 2019"], {}, ["Q4 2019", "Q1 2020"]),
         (["20200115", "20200301", "20200302"], {"period": "month"}, ["2020-01", "2020-03"]),
         (["1577880000", "1578484800"], {"period": "week"}, ["2019-12-30", "2020-01-06"]),
+        (["2019 Spring", *(f"2020-0{month}" for month in range(1, 6))], {}, ["2019", "2020"]),
         (["final", "draft", "review"], {"order": "draft, review,final"}, ["draft", "review", "final"]),
     ],
 )

@@ -27,10 +27,10 @@ def simulated(seed, *habits, length=60, boost=None):
 
 
 def judged(counts, design):
-    """Whether the test of the groups raises an alarm, and the first group's firm words, then the second's."""
+    """The test of the groups, and the first group's significant words, then the second's."""
     statistics = TermStatistics(design, counts, counts.sum(1))
-    firm = [np.flatnonzero(statistics.estimates(group, np.arange(WORDS)).q_value < 0.05) for group in (0, 1)]
-    return separation(counts, design).differ, *firm
+    significant = [np.flatnonzero(statistics.estimates(group, np.arange(WORDS)).q_value < 0.05) for group in (0, 1)]
+    return separation(counts, design), *significant
 
 
 def designs(name, seed):
@@ -53,12 +53,12 @@ def test_a_design_ends_false_alarms_and_keeps_real_findings(name):
     for seed in range(10):
         design, habits = designs(name, seed)
         counts = simulated(seed, *habits)
-        naive += separation(counts, Design(design.group_ids, 2)).differ
-        differ, *firm = judged(counts, design)
-        alarms += differ, any(map(len, firm))
+        found, *significant = judged(counts, design)
+        naive += found.plain_p_value < 0.05
+        alarms += found.differ, any(map(len, significant))
     assert naive >= 9 and alarms.max() <= 2
-    differ, first, _ = judged(simulated(0, *habits, boost=np.where(design.group_ids == 0, 8, 1)), design)
-    assert differ and {0, 1, 2} <= set(first) and len(first) < 6
+    found, first, _ = judged(simulated(0, *habits, boost=np.where(design.group_ids == 0, 8, 1)), design)
+    assert found.differ and {0, 1, 2} <= set(first) and len(first) < 6
 
 
 def test_adjusting_undoes_simpsons_paradox_as_mantel_and_haenszel_do():
@@ -82,16 +82,16 @@ def test_weights_give_both_sides_the_same_mix_of_strata(groups, strata):
     np.testing.assert_allclose(first * second.sum(), second * first.sum(), atol=1e-9)
 
 
-def test_small_groups_find_firm_words_at_the_nominal_rate_of_alarms(bursty):
-    def firm(seed, planted):
+def test_small_groups_find_significant_words_at_the_nominal_rate_of_alarms(bursty):
+    def significant(seed, planted):
         counts, lengths, groups, _ = bursty((6, 6), seed, effect=0, words=1500, lengths=(1500, 1500))
         counts = counts.toarray()
         counts[:, 0] = planted * (groups == 0) * np.array([3, 40, 8, 15, 6, 25] * 2)
         statistics = TermStatistics(Design(groups, 2), sparse.csr_array(counts), lengths)
         return [statistics.estimates(group, np.arange(1500)).q_value < 0.05 for group in (0, 1)]
 
-    assert sum(firm(seed, True)[0][0] for seed in range(5)) >= 4
-    assert sum(np.any(firm(seed, False)) for seed in range(40)) <= 4
+    assert sum(significant(seed, True)[0][0] for seed in range(5)) >= 4
+    assert sum(np.any(significant(seed, False)) for seed in range(40)) <= 4
 
 
 @pytest.mark.parametrize("distance", [0, 1, 2])

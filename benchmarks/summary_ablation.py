@@ -25,11 +25,12 @@ from differentia.summarize.selection.by_aspect import by_aspect
 
 # Each setting at the value that switches it off, or else at another plausible one.
 CHANGES = {
-    "reference_words": 250, "lead": 0, "approaches": 0, "model_share": 0, "sharpness": 1, "contrast": 0,
+    "reference_words": 250, "lead": 0, "model_share": 0, "sharpness": 1, "contrast": 0,
     "empty_groups": 0, "bigrams": 0, "bigram_contrast": 1, "stop_words": 1, "same_document": 1, "standalone": False,
-    "length_offset": 0, "slack": 0, "opening_words": 0, "findings": 1, "claim_gain": 0, "focus": 0, "on_subject": 1,
-    "uncued": 1, "restated": 1,
+    "length_offset": 0, "slack": 0, "stress": 1, "opening_words": 0, "findings": 1, "claim_gain": 0, "focus": 0,
+    "on_subject": 1, "uncued": 1, "restated": 1,
 }  # fmt: skip
+PLAIN = {"cluster": False, "adjust": False}  # the baseline holds no field equal either
 METRICS = ("ROUGE-1", "ROUGE-2", "Contrast", "Precision")
 
 
@@ -65,9 +66,12 @@ def main() -> None:
     found = defaultdict(list)
     for seed in args.seeds:
         for case in cases or [sampled_case(args.source, args.sample, seed)]:
-            fit, scorer = differentia.compare(case.corpus, seed=seed).fit, SummaryScorer(case, 250, stem=True)
+            fit, scorer = (
+                differentia.compare(case.corpus, seed=seed, sentences=1).fit,
+                SummaryScorer(case, 250, stem=True),
+            )
             learned = Learned(fit.posterior.distributions, aspects=fit.rows.aspects)
-            task = make_task(case.corpus, learned, words=args.words, sentences=args.sentences, seed=seed)
+            task = make_task(case.corpus, learned, words=args.words, sentences=args.sentences, seed=seed, **PLAIN)
             for name, summaries in variants(task):
                 for group, picks in zip(case.corpus.groups, summaries, strict=True):
                     found[name].append(scorer.score(group, [pick.sentence for pick in picks])[0])

@@ -104,7 +104,7 @@ def compare_groups(
         quotes = [table.labelled(quote(corpus, *pick, index.names(terms))) for pick in picks[group]]
         groups.append(Group(name, sizes[group], scorer.words(group, terms), quotes))
     common, common_terms = _common(task, scorer, lists, picks, top_words)
-    has_subjects = learned.distributions and learned.topics and query is None
+    fitted, topics = learned.distributions, learned.topics
     listed = _interleaved([*lists, common_terms, *table.terms])
     plotted = _plotted(scorer, listed)
     forms = Forms(corpus, index.names(plotted))
@@ -122,7 +122,7 @@ def compare_groups(
         rates=scorer.rates(plotted),
         contexts=Contexts(corpus, candidates, forms),
         aspects=table.rows,
-        subjects=find_subjects(index, learned.distributions, learned.topics) if has_subjects else [],
+        subjects=find_subjects(index, fitted, topics) if fitted and topics and query is None else [],
         sentence_rows=table.sentence_rows,
         row_names=table.row_names,
         matrix=table.matrix,

@@ -51,7 +51,7 @@ def explain(
     else:
         index = int(np.log(fitted).sum(1).argmax() if document is None else corpus.group_ids[document])
 
-    method = Coverage(ReferenceModel(task, DEFAULT_RECIPE))
+    method = Coverage(task, DEFAULT_RECIPE)
     gains = _token_gains(method.model, index, tokens)
     log_ratios = np.log(fitted[index] / fitted[task.others(index)].mean(0))
     shares, topics = _origins(corpus, distributions, words, index, document)

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from .row_sets import is_pattern
+from .row_sets import ROW_SETS, is_pattern
 from .sentences import SECTIONS, TENTHS, Lexicon
 from .story import StoryError
 
@@ -130,7 +130,7 @@ _CHOSEN: WeakKeyDictionary[Lexicon, dict[str, Roles]] = WeakKeyDictionary()  # a
 
 
 def choose_roles(aspects: Aspects | Sequence[Role], lexicon: Lexicon) -> Roles:
-    """`aspects` is "auto", "research", "trials", a number to learn, cue words by row, or `Role`s."""
+    """`aspects` is "auto", a row set's name, a number to learn, cue words by row, or `Role`s."""
     known, key = _CHOSEN.setdefault(lexicon, {}), repr(aspects)
     if key not in known:
         known[key] = _with_priors(roles_of(aspects, lexicon), lexicon)
@@ -144,18 +144,18 @@ def check_aspects(aspects: Aspects | Sequence[Role]) -> None:
     elif isinstance(aspects, list | tuple):
         is_valid = len(aspects) > 1 and all(isinstance(role, Role) for role in aspects)
     else:
-        is_valid = aspects in ("auto", "research", "trials", *range(2, MOST_ASPECTS + 1))
+        is_valid = aspects in ("auto", *ROW_SETS, *range(2, MOST_ASPECTS + 1))
     if not is_valid:
         raise StoryError(
-            f"aspects must be 'auto', 'research', 'trials', a number from 2 to {MOST_ASPECTS}, or rows with their cue "
-            f"words as in {{'cost': ['price', 'fee']}}, not {aspects!r:.60}"
+            f"aspects must be 'auto', {', '.join(map(repr, ROW_SETS))}, a number from 2 to {MOST_ASPECTS}, or rows "
+            f"with their cue words as in {{'cost': ['price', 'fee']}}, not {aspects!r:.60}"
         )
 
 
 def roles_of(aspects: Aspects | Sequence[Role], lexicon: Lexicon) -> tuple[Role, ...]:
     check_aspects(aspects)
     if isinstance(aspects, str):
-        if aspects != "auto" or lexicon.is_research:  # a trial's sentences have the aspects of any research
+        if aspects != "auto" or lexicon.is_research:  # every row set is for research writing
             return RESEARCH if supported_aspects(lexicon, _RESEARCH_ROWS) == _RESEARCH_ROWS else _BRIEF_RESEARCH
         return _learned(max(supported_aspects(lexicon, _LEARNED_ASPECTS), 2), "")
     if isinstance(aspects, Mapping):

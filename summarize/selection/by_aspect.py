@@ -6,7 +6,6 @@ from ..task import FactFinder, Pick, Task
 from .claims import Claims
 from .coverage import Coverage, coverage, slack
 from .recipe import DEFAULT_RECIPE, Recipe
-from .reference import ReferenceModel
 from .standalone import FLAWED
 
 
@@ -19,12 +18,10 @@ def by_aspect(task: Task, recipe: Recipe = DEFAULT_RECIPE, facts: FactFinder | N
     """Return each group's context, approaches and findings, in that order. Other text gets `coverage`."""
     if task.aspects is None or not has_claims(task):
         return coverage(task, recipe, facts)
-    plain, claims = Coverage(ReferenceModel(task, recipe)), Claims(task, recipe)  # `explain` knows the plain scores
-    emphasis = recipe.approaches * task.aspects.probabilities[:, task.aspects.with_purpose("approach")].sum(1)
-    method = Coverage(ReferenceModel(task, recipe, plain.model.ngrams, emphasis), facts)
+    method, claims = Coverage(task, recipe, facts), Claims(task, recipe)
     table_rows = task.aspects.sentence_rows % (len(task.aspects.members) + 1)  # those in no row come last
     return [
-        plain.picks(group, sorted(_summary(method, claims, group), key=table_rows.__getitem__) if len(own) else [])
+        method.picks(group, sorted(_summary(method, claims, group), key=table_rows.__getitem__) if len(own) else [])
         for group, own in enumerate(task.candidates)
     ]
 
@@ -40,7 +37,7 @@ def _summary(method: Coverage, claims: Claims, group: int) -> list[int]:
     room = limit.size - opening
     for_approaches = round(room * on_methods / (on_methods + recipe.findings * on_findings))
 
-    greedy = replace(method.greedy(group), quality=claims.quality, least_quality=FLAWED)
+    greedy = replace(method.greedy(group, recipe.stress), quality=claims.quality, least_quality=FLAWED)
     for_claim = replace(greedy, base=recipe.claim_gain)
     relevance, chosen = method.relevance(rows), list[int]()
     for own, budget in (approach, for_approaches), (finding, room):

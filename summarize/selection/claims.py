@@ -67,7 +67,9 @@ class Claims:
         task, rows = self.task, self.task.candidates[group]
         holds = np.array([np.isin(rows, own) for own in mentions], np.int32).reshape(len(mentions), len(rows)).T
         length = task.lengths[rows].clip(1) / self.recipe.quote_words  # a cell is small, and a scrap says little
-        relevance = self._strength(group, row, holds.any(1)) * np.minimum(length, length**-2) * ~self._is_quoted[rows]
+        relevance = (
+            self._strength(group, row, holds.sum(1) > 0) * np.minimum(length, length**-2) * ~self._is_quoted[rows]
+        )
         greedy = Greedy(
             task,
             counts=lambda sentences: sparse.csr_array(holds[rows.searchsorted(sentences)]),

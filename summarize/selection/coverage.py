@@ -17,23 +17,22 @@ from .standalone import standalone_in
 
 def coverage(task: Task, recipe: Recipe = DEFAULT_RECIPE, facts: FactFinder | None = None) -> list[list[Pick]]:
     """Return for each group the sentences whose unigrams and bigrams are together worth most, in reading order."""
-    method = Coverage(ReferenceModel(task, recipe), facts)
+    method = Coverage(task, recipe, facts)
     return [reading_order(task, method.picks(group, method.fill(group))) for group in range(len(task.candidates))]
 
 
 class Coverage:
     """Scores and selects a task's candidates under the reference summary model."""
 
-    def __init__(self, model: ReferenceModel, facts: FactFinder | None = None) -> None:
-        task, recipe = model.task, model.recipe
-        self.task, self.recipe, self.model, self._facts = task, recipe, model, facts
+    def __init__(self, task: Task, recipe: Recipe, facts: FactFinder | None = None) -> None:
+        self.task, self.recipe, self.model, self._facts = task, recipe, ReferenceModel(task, recipe), facts
         self.quality: Callable[[int], float] = (
             cache(partial(standalone_in, task.corpus)) if recipe.standalone else _flawless
         )
 
-    def greedy(self, group: int) -> Greedy:
-        """Return the selector for a group's summary."""
-        counts, values = self.model.ngrams.counts.__getitem__, partial(self.model.values, group)
+    def greedy(self, group: int, stress: float = 1.0) -> Greedy:
+        """Return the selector for a group's summary, with the contrast multiplied by `stress`."""
+        counts, values = self.model.ngrams.counts.__getitem__, partial(self.model.values, group, stress=stress)
         same_document = self.recipe.same_document
         return Greedy(self.task, counts, values, self.task.costs, self.quality, same_document, facts=self._facts)
 

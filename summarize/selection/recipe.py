@@ -10,7 +10,6 @@ class Recipe:
     Attributes:
         reference_words: The length of a reference summary.
         lead: How fast a sentence's probability of being in a reference falls with its position in its document.
-        approaches: How much it rises for a sentence that states an approach, beside the first sentence's.
         model_share: The weight of the fitted story, against the counts, in dividing a word among the groups.
         sharpness: The power of the story's probabilities there. A model of bursts damps a group's own words.
         contrast: How much a word's mean value to all groups counts against its value to this one.
@@ -22,6 +21,7 @@ class Recipe:
         standalone: Whether `coverage` marks down sentences that depend on their context.
         length_offset: Added to a sentence's length, so that scraps do not win on density.
         slack: The share of a limit in words that may stay unused, so that a summary is not padded.
+        stress: What `aspects` multiplies `contrast` by, since claims are full of words that all research uses.
         opening_words: The most words that `aspects` keeps for context.
         findings: The weight of findings beside methods, in dividing the other words between the two.
         claim_gain: Added to a claim's marginal gain, since a strong claim is worth quoting even in words already used.
@@ -35,21 +35,21 @@ class Recipe:
 
     reference_words: float = 135
     lead: float = 0.07
-    approaches: float = 1.0
     model_share: float = 0.7
     sharpness: float = 1.5
-    contrast: float = 1.12
+    contrast: float = 1.0
     empty_groups: float = 0.4
-    bigrams: float = 0.64
+    bigrams: float = 0.5
     bigram_contrast: float = 0.3
     stop_words: float = 0.65
     same_document: float = 0.85
     standalone: bool = True
     length_offset: float = 3
     slack: float = 0.07
+    stress: float = 1.13
     opening_words: int = 120
     findings: float = 2.25
-    claim_gain: float = 0.2
+    claim_gain: float = 0.1
     focus: float = 3.0
     on_subject: float = 0.85
     uncued: float = 0.4

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from ...results.distributions import Distributions
+from ..statistics import summing
 from ..task import Task
 from ..tokens import compact
 from .ngrams import NGrams
@@ -18,35 +19,26 @@ MOST_USES = 10  # further uses of an n-gram are worth nothing
 
 
 class ReferenceModel:
-    """Each n-gram's expected count in a reference summary of each group.
+    """Each n-gram's expected count in a reference summary of each group."""
 
-    Args:
-        task: The candidates, and the fitted distributions.
-        recipe: The settings.
-        ngrams: Those of the candidates, if they are already numbered.
-        emphasis: For each of the corpus's sentences, what to add to its weight in a reference. A first sentence has 1.
-    """
-
-    def __init__(
-        self, task: Task, recipe: Recipe, ngrams: NGrams | None = None, emphasis: np.ndarray | None = None
-    ) -> None:
-        self.task, self.recipe, self._emphasis = task, recipe, emphasis
-        self.ngrams = ngrams or NGrams(task.corpus, np.concatenate(task.candidates))
+    def __init__(self, task: Task, recipe: Recipe) -> None:
+        self.task, self.recipe = task, recipe
+        self.ngrams = NGrams(task.corpus, np.concatenate(task.candidates))
         means = sparse.vstack([self._counted_means(own) for own in task.candidates], format="csr")
         if task.distributions is not None and task.design.strata is None:  # the story did not hold strata equal
             means.data += recipe.model_share * (self._fitted_means(means, task.distributions) - means.data)
         self._means, self._sums = means, means.sum(0)
         self._groups = max(sum(len(own) > 0 for own in task.candidates), 2)
 
-    def values(self, group: int, ngrams: np.ndarray) -> np.ndarray:
-        """Return n-grams x uses: what the first, second, ... use of each ascending n-gram adds."""
+    def values(self, group: int, ngrams: np.ndarray, stress: float = 1.0) -> np.ndarray:
+        """Return n-grams x uses: what each ascending n-gram's first, second, ... use adds. `stress` scales contrast."""
         recipe, against, own = self.recipe, self.task.against, self._means_at(group, ngrams)
         if against is None or against == group:
             usual = self._sums[ngrams] / (self._groups + recipe.empty_groups)
         else:
             usual = (own + self._means_at(against, ngrams)) / (2 + recipe.empty_groups)
         is_bigram = ngrams >= self.ngrams.num_unigrams
-        contrast = recipe.contrast * np.where(is_bigram, recipe.bigram_contrast, 1)
+        contrast = stress * recipe.contrast * np.where(is_bigram, recipe.bigram_contrast, 1)
         weights = np.where(is_bigram, recipe.bigrams, 1.0)
         weights[self.ngrams.parts[:, ngrams].min(0) >= len(self.task.corpus.vocabulary)] *= recipe.stop_words
         return weights[:, None] * (_poisson_tails(own) - contrast[:, None] * _poisson_tails(usual))
@@ -68,7 +60,6 @@ class ReferenceModel:
         documents, firsts, owners = np.unique(task.corpus.sentences.document[sentences], True, True)
         order = np.arange(len(sentences))
         odds = 1 / (1 + self.recipe.lead * (order - firsts[owners]))
-        odds += 0 if self._emphasis is None else self._emphasis[sentences]
         lengths = np.bincount(owners, odds * task.lengths[sentences].clip(1))
         kept = np.minimum(odds * self.recipe.reference_words / lengths[owners], 1)  # each sentence's probability
         weights = (task.design.weights[documents] / task.design.weights[documents].sum())[owners]
@@ -86,6 +77,13 @@ class ReferenceModel:
             predicted = (1 - shared) * predicted + shared * (fitted.group_topics @ fitted.topic_words)
         predicted = (predicted + 1e-30) ** self.recipe.sharpness
         predicted *= (np.diff(means.indptr) > 0)[:, None] / predicted.sum(1, keepdims=True)
+        # The story describes whole documents, and a reference stresses some of their words more than others.
+        add = summing(corpus.group_ids, len(corpus.groups), self.task.design.weights)
+        stressed, whole = (
+            means[:, : len(corpus.vocabulary)].toarray() * add.sum(1)[:, None],
+            (add @ corpus.counts).toarray(),
+        )
+        predicted *= (stressed + 1) / (whole * (stressed.sum(1) / whole.sum(1).clip(1))[:, None] + 1)
         is_word = means.indices < len(corpus.vocabulary)
         groups, words = means.tocoo().row[is_word], means.indices[is_word]
         result[is_word] = means.sum(0)[words] * predicted[groups, words] / predicted.sum(0)[words]

@@ -59,10 +59,10 @@ def make_table(task: Task, learned: Learned, scorer: TermScorer, ranked: list[np
         said = [name, *(word.word for row in rows for word in row.cells[group].words)]
         eligible.append(terms[~index.made_of(terms, corpus.word_ids(". ".join(said)))])
     # Findings are full of words such as "median" and "improved". Beside concepts, only those that name one are listed.
-    concepts = learned.kinds and {form.lower() for forms in learned.kinds.forms for form in forms}
-    filled, terms = fill_rows(shown, aspects, scorer, eligible, claims, concepts)
+    concepts = None if learned.kinds is None else {form.lower() for own in learned.kinds.forms for form in own}
+    filled, listed = fill_rows(shown, aspects, scorer, eligible, claims, concepts)
     table = sorted(rows + filled, key=lambda row: order.index(row.name) if row.name in order else len(order))
     names = list(dict.fromkeys(row.name for row in [*table, *described.values()]))
     places = np.full(len(aspects.members) + 1, -1)
     places[list(described)] = [names.index(row.name) for row in described.values()]
-    return ComparisonTable(table, matrix, places[aspects.sentence_rows], names, terms, [] if rows else notices)
+    return ComparisonTable(table, matrix, places[aspects.sentence_rows], names, listed, [] if rows else notices)

@@ -36,7 +36,7 @@ def describe_rows(index: TermIndex, aspects: SentenceAspects) -> tuple[dict[int,
         typical = _typical_words(index, sentences)
         words = [spelling.written for spelling in index.spellings(typical)]
         if name:
-            is_cued = aspects.cues[:, members].any(1)
+            is_cued = aspects.cues[:, members].sum(1) > 0
             is_meaningful = not is_cued.any() or is_cued[sentences].sum() >= CUED_SHARE * len(sentences)
         else:
             is_scrap = len(sentences) < LEARNED_SHARE * len(aspects.sentence_rows) / len(aspects.members)

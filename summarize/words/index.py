@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
 from ...corpus.concepts.abbreviations import abbreviations
+from ...corpus.corpus import BREAK, Corpus
 from ..scope import Scope
 from ..statistics import summing
 from ..tokens import Phrase, occurrences
@@ -20,12 +22,21 @@ def index_terms(scope: Scope, phrases: Sequence[Phrase]) -> "TermIndex":
     Tokens have no case, so an abbreviation that is also a common word, as "MAP" is, stays apart from its long form.
     """
     corpus, pairs = scope.corpus, {}
-    for short, long in sorted(abbreviations(corpus).items()) if len(corpus.sentences) else ():
-        forms = tuple(corpus.token_spans(short)[0].tolist()), tuple(corpus.token_spans(long)[0].tolist())
+    defined = sorted(abbreviations(corpus).items()) if len(corpus.sentences) else []
+    tokens = _tokens_of(corpus, [form for pair in defined for form in pair]) if defined else []
+    for (short, _), *forms in zip(defined, tokens[::2], tokens[1::2], strict=True):
         is_name = len(forms[0]) > 1 or short.lower() in corpus.analyzer.names
         if is_name and all(form and 0 <= min(form) < len(corpus.vocabulary) for form in forms):
             pairs[forms[1]] = forms[0]
     return TermIndex(scope, phrases, {short: long for long, short in pairs.items() if short not in pairs})
+
+
+def _tokens_of(corpus: Corpus, texts: list[str]) -> list[Phrase]:
+    """Tokenize many short texts in one call, which is far quicker than one call each."""
+    tokens, starts, _ = corpus.token_spans(" ; ".join(texts))
+    tokens, starts = tokens[tokens != BREAK], starts[tokens != BREAK]
+    bounds = starts.searchsorted(np.cumsum([0, *(len(text) + len(" ; ") for text in texts)]))
+    return [tuple(tokens[start:stop].tolist()) for start, stop in pairwise(bounds)]
 
 
 class TermIndex:
@@ -106,11 +117,6 @@ class TermIndex:
         size, known = len(self.corpus.vocabulary), set(words.tolist())
         forms = (self.forms[term] for term in terms)
         return np.array([any(all(t in known or t >= size for t in form) for form in own) for own in forms], bool)
-
-    def find(self, text: str) -> int | None:
-        """Return the term that has this text as one of its forms, if there is one."""
-        tokens = tuple(self.corpus.token_spans(text)[0].tolist())
-        return next((term for term in reversed(range(len(self))) if tokens in self.forms[term]), None)
 
     def spellings(self, terms: Iterable[int]) -> list[Spelling]:
         """Return how the terms are written. Ask for many at once: sentences are read, and the answers kept."""

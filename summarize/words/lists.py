@@ -60,13 +60,14 @@ def rank_on_subject(scorer: TermScorer, whole: TermScorer) -> list[Ranking]:
 def first_terms(scorer: TermScorer, ranked: list[np.ndarray], words: int, phrases: int) -> list[np.ndarray]:
     """Return the head of each group's ranking, without fragments and without terms that say the same.
 
-    Phrases have places of their own. One that replaces a word, as "air conditioning" does "conditioning", takes the
-    word's place. A name gives way to no further word: "CoNLL-2003" replaces "CoNLL", but "MPQA corpus" not "MPQA".
+    Phrases and abbreviations have places of their own. One that replaces a word, as "air conditioning" does
+    "conditioning", takes the word's place. A name gives way to no further word: "CoNLL-2003" replaces "CoNLL", but
+    "MPQA corpus" does not replace "MPQA".
     """
     index, size, lists = scorer.index, len(scorer.index.corpus.vocabulary), []
     heads = [
         terms[np.where(is_phrase, is_phrase.cumsum() <= SPARE * phrases, (~is_phrase).cumsum() <= SPARE * words)]
-        for terms, is_phrase in ((terms, index.is_phrase[terms]) for terms in ranked)
+        for terms, is_phrase in ((terms, ~index.is_word[terms]) for terms in ranked)
     ]
     index.spellings(np.concatenate(heads))
     for group, terms in enumerate(map(index.whole, heads)):
@@ -74,7 +75,7 @@ def first_terms(scorer: TermScorer, ranked: list[np.ndarray], words: int, phrase
         parts = {term: set(index.tokens[term]) for term in uses}
         room, kept = [words, phrases], list[int]()
         for term, spelling in zip(uses, index.spellings(terms), strict=True):
-            kind = int(index.is_phrase[term])
+            kind = int(not index.is_word[term])
             longer = [other for other in uses if parts[other] > parts[term]]
             if spelling.is_name and not kind:
                 longer = [other for other in longer if min(parts[other] - parts[term]) >= size]
@@ -101,7 +102,7 @@ def shared_words(scorer: TermScorer, excluded: np.ndarray) -> tuple[np.ndarray, 
     words = np.setdiff1d(np.flatnonzero((present >= max(QUORUM * len(groups), 2)) & index.is_word), excluded)
     if not len(words):
         return words, np.zeros(0), np.zeros(0)
-    tallies = [rates.tally(group, words) for group in groups]
+    tallies = [rates.tally(group, words) for group in groups.tolist()]
     seen = np.stack([tally.counts for tally in tallies]) / rates.totals[groups, None]
     use = seen * np.stack([tally.documents for tally in tallies]) / rates.sizes[groups, None]
     least = np.quantile(use, 1 - QUORUM, axis=0, method="lower")

@@ -10,32 +10,36 @@ from collections.abc import Callable, Sequence
 # Each of these patterns, which commas part, is enough. A line is in lower case, with single spaces for
 # its punctuation and 0 for each number.
 _LINES = r"""
-rights reserved, (protected by|subject to|covered by) copyright, ^copyright, creative commons, cc by, public domain,
-^(\w+ )?(published|reprinted|reproduced|republished) (by|from|with|under|in|on|online|for), (may|must) not be published,
-^(translated|downloaded|distributed|licensed|supplied) (by|from|under), not for (commercial|distribution|resale),
+rights reserved, (protected by|subject to|covered by) copyright, ^copyright, creative commons, cc by,
+^(first |originally )?(published|reprinted|reproduced|republished) (by|from|with|under|in|on|online|for),
+(may|must) not be published, ^(translated|downloaded|distributed|licensed|supplied) (by|from|under),
+not for (commercial|distribution|resale),
 ^(communicated|edited|handled|reporting|editing|transcribed|scanned|digiti[sz]ed|powered|sponsored) by, ^sent from my,
-^(presented|read) (in part )?(at|before), ^(this \w+ (was|is) )?(funded|supported) (in part )?by, ^contains 0, ^page 0,
-^(\w+ )?(received|accepted|revised|submitted|posted|updated) (on )?(\w+ )?0, ^(\w+ ){1,5}(0 ){3,}0?$, ^proceedings of,
-(trial|study|review|prospero) registration, registration (number|no), clinicaltrials gov, ^registered (at|on|with|in),
-^levels? of evidence, instructions (for|to) authors, (special|themed?) (issue|section|collection), peer review under,
-ahead of print, on behalf of (\w+ ){0,6}society, (conflicts?|declarations?) of (competing )?interests?,
-version of record, ^funding, (english|spanish|french|german) version, online (issue|version|edition), full text,
-competing (financial )?interests?, nothing to (disclose|declare), (views|opinions) expressed, no (liability|warranty),
-not necessarily (those|reflect|represent), forward looking statements, publisher s note, jurisdictional claims,
-terms (of (use|service)|and conditions), privacy policy, uses? cookies, (click|tap) here, ^(read|learn|find out) more,
+^(presented|read) (in part )?(at|before),
+^(this (study|work|research|trial|project) (was|is) )?(funded|supported) (in part )?by,
+^contains 0 (tables?|figures?|references|notes|footnotes), ^page 0,
+^(received|accepted|revised|submitted|posted) (on )?(0 )?(jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)\w* 0,
+^proceedings of, (trial|study|review|prospero) registration, registration (number|no), clinicaltrials gov,
+^registered (at|on|with|in), ^levels? of evidence, instructions (for|to) authors,
+(special|themed?) (issue|section|collection), peer review under, ahead of print, on behalf of (\w+ ){0,6}society,
+(conflicts?|declarations?) of (competing )?interests?, version of record, online (issue|edition),
+full text (is available|available|of this), competing (financial )?interests?, nothing to (disclose|declare),
+(views|opinions) expressed, no (liability|warranty), not necessarily (those|reflect|represent),
+forward looking statements, publisher s note, jurisdictional claims, terms (of (use|service)|and conditions),
+privacy policy, uses? cookies, (click|tap) here, ^(read|learn|find out) more,
 ^(sign up|subscribe|follow us|share (this|on)|like us), ^for (more|further|additional) (information|details),
 ^this (story|report|post|page|record|item) (was|has been|is) (\w+ )?(updated|corrected|published|migrated|provided),
 contributed to this (report|story|article), supplementa\w+ (material|data|information), ^((how )?to|please) cite,
-^(photo|image) (credit|by|courtesy), education credit, intended recipient, ^was this \w+ helpful,
-elsevier, wiley, springer, thieme, karger, informa, sage publications, university press, verlag, psycinfo,
-rechte vorbehalten, urheberrecht\w*, droits réservés, droit d auteur, derechos (reservados|de autor),
-direitos (reservados|autorais), diritti (sono )?riservati, riproduzione riservata, rechten voorbehouden,
-права защищены, prawa zastrzeżone, 版权, 版權, 転載, 著作
+^(photo|image) (credit|by|courtesy), education credit, intended recipient, ^was this \w+ helpful, elsevier, wiley,
+springer, thieme, karger, informa, sage publications, university press, verlag, psycinfo, rechte vorbehalten,
+urheberrecht\w*, droits réservés, droit d auteur, derechos (reservados|de autor), direitos (reservados|autorais),
+diritti (sono )?riservati, riproduzione riservata, rechten voorbehouden, права защищены, prawa zastrzeżone, 版权, 版權,
+転載, 著作
 """
 _PHRASES = re.compile(r"\b(?:" + re.sub(r",\s", "|", _LINES.strip()) + r")\b")
 # Singular forms only: "articles" and "abstracts" are what a data set or a review is made of.
 _SPECIFIC = """
-abstract article paper manuscript preprint postprint publication journal newsletter periodical edition supplementary
+abstract article manuscript preprint postprint publication journal newsletter periodical edition supplementary
 supplemental doi pdf html issn isbn citation erratum corrigendum retracted publisher publishers publishing editor
 editors editorial author authors readers referee peer proofread proofreading typeset typesetting copyediting
 copyedited unedited abridged excerpt reprint reprints reprinted republished redistributed redistribution subscribe
@@ -57,6 +61,7 @@ service rights licensed permitted commercial personal private holder owner liabi
 views accuracy errors message email mail recipient privileged delete notify please contact visit click refer consult
 browser headlines reading genehmigung veröffentlicht verfügbar publié autorisation disponible ligne publicado
 autorización línea disponível pubblicato disponibile gepubliceerd
+paper
 """
 _SPECIFIC_WORDS, _WORDS = frozenset(_SPECIFIC.split()), frozenset((_SPECIFIC + _GENERAL).split())
 # Authors who describe their data and their work use such words too.

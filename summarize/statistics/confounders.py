@@ -43,7 +43,8 @@ _WRITER = re.compile(rf"(?:^|[\W_])(?:{_WRITERS.replace(' ', '|')})[ _.]?(?:name
 _TIME = _names("date year month day week quarter decade century era period time timestamp created published yr")
 _SUBJECT = _names(
     "group label class category subcategory topic subtopic subject field subfield area task theme genre type kind "
-    "keyword tag term mesh query search condition rating star score sentiment"
+    "keyword tag term mesh query search condition rating star score sentiment intervention comparator treatment drug "
+    "outcome population disease diagnosis method model data dataset evaluation"
 )
 _CATALOGUE = _names(
     "volume vol issue number no part supplement edition series page count cited citation reference "

@@ -88,7 +88,10 @@ def test_a_form_letter_is_no_boilerplate():
     "line",
     [
         "Severe liver toxicity forced withdrawal in {number} patients.",
-        "Overall survival was longer than with placebo.",
+        "Overall survival rose from 12.{number} to 18.{number}.",
+        "Adults received {number} mg twice daily.",
+        "Trials published in English were eligible.",
+        "This paper focuses on neural machine translation.",
         "The treebank contains articles from the Wall Street Journal, published in 1989.",
         "We searched the database for each article published online.",
         "The court held that the defendant had infringed the copyright of the painter.",

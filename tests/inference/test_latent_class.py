@@ -135,7 +135,7 @@ def test_a_class_sets_the_prior_of_a_documents_topics(world):
             pyro.sample("words", WordMixture(Topics(1, mix, topics)), obs=batch.counts)
         return Learned(BY_USE, BY_USE, topics)
 
-    fit = differentia.fit(corpus, model)
+    fit = differentia.fit(corpus, model, steps=15)
     assert adjusted_rand_score(classes, fit.posterior.sites["z"].mean.argmax(1)) > 0.9
     assert world.distances(fit.topic_words[world.order(fit)]).max() < 0.2
 

@@ -75,7 +75,7 @@ def planted():
 BY_INDEX, BY_FIELD = regression(lambda batch, x: x[batch.index]), regression(lambda batch, _: batch.covariate("x"))
 
 
-@pytest.mark.parametrize(("model", "options"), [(BY_INDEX, {"batch_size": 20, "steps": 12}), (BY_FIELD, {})])
+@pytest.mark.parametrize(("model", "options"), [(BY_INDEX, {"batch_size": 20, "steps": 6}), (BY_FIELD, {})])
 def test_slopes_are_recovered(planted, model, options):
     fit = differentia.fit(planted[0], model, x=planted[1], **options)
     np.testing.assert_allclose(fit.posterior.sites["slopes"].mean, [1.5, -0.5], atol=0.12)

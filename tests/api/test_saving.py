@@ -40,15 +40,23 @@ def test_the_file_is_plain_safetensors(fit, saved):
     np.testing.assert_array_equal(safetensors.numpy.load_file(saved)["distributions/group_words"], fit.group_words)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_fit_saved_in_each_format_still_loads(version):
     fit = differentia.load(FIXTURES / f"format-{version}.fit")
     assert fit.groups == ["trees", "roofs"]
     np.testing.assert_allclose(fit.group_words.sum(axis=1), 1, rtol=1e-4)
     comparison = differentia.compare(fit, sentences=1)
+    assert (fit.posterior.distributions.log_rates is None) == (version < 3)
     assert all(group.name in [word.word for word in group.words] for group in comparison.groups)
     assert "trees" in comparison.groups[0].sentences[0].text.lower()
     assert fit.group_probabilities(["White roofs reflect sunlight."]).idxmax(axis=1).tolist() == ["roofs"]
+
+
+def test_the_rows_of_format_3_still_load():
+    fit = differentia.load(FIXTURES / "format-3-rows.fit")
+    entries = differentia.compare(fit).evidence()
+    assert len(fit.rows.aspects.probabilities) == len(fit.corpus.sentences)
+    assert set(entries.query("aspect == 'comparator' and group == 'melatonin'").term) == {"placebo"}
 
 
 @settings(max_examples=25)
@@ -73,6 +81,13 @@ def test_a_truncated_fit_says_so(saved, share):
 def test_an_unreadable_fit_is_refused_whole(saved, tmp_path, change, message):
     with pytest.raises(differentia.InputError, match=f"other.fit.*{message}"):
         differentia.load(rewritten(saved, tmp_path / "other.fit", change))
+
+
+def test_the_rows_of_format_3_still_load():
+    fit = differentia.load(FIXTURES / "format-3-rows.fit")
+    entries = differentia.compare(fit).evidence()
+    assert len(fit.rows.aspects.probabilities) == len(fit.corpus.sentences)
+    assert set(entries.query("aspect == 'comparator' and group == 'melatonin'").term) == {"placebo"}
 
 
 @settings(max_examples=25)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..documents import Document
 from ..sources.fields import encodable
 from .local_paths import without_folders
 
-_CACHED_TEXTS = 8
+_CACHED_TEXTS, _CACHED_RECORDS = 8, 50_000  # more records are decoded anew each time, to bound memory
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str)
 
 
@@ -70,7 +71,11 @@ class Documents(Sequence[Document]):
 
     def description(self, index: int) -> list[Any]:
         """Return the id, title, source, metadata and page starts, without decoding the text."""
-        return self._record(index)[:5]
+        return (self._records[index] if len(self) <= _CACHED_RECORDS else self._record(index))[:5]
+
+    @cached_property
+    def _records(self) -> list[list[Any]]:
+        return [self._record(index) for index in range(len(self))]
 
     def page_labels(self, index: int) -> list[str]:
         return list(self._record(index)[6])

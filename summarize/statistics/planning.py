@@ -18,7 +18,7 @@ from .design import Design, are_major
 from .fields import NESTED, cluster_codes, listed, strata_of
 from .q_values import ranks_differ
 
-MAX_GROUPS = 200
+MAX_GROUPS = 300
 
 Cluster = str | bool | None
 Adjust = str | Sequence[str] | bool | None

@@ -31,7 +31,7 @@ def test_the_help_lists_what_exists():
 def test_the_demo_prints_a_comparison_and_can_write_a_report(cli, tmp_path):
     status, out, err = cli("demo", "--report", tmp_path / "demo.html")
     assert status == 0
-    assert all(text in out for text in ("street trees", "cool roofs", "water features", "differ more than shuffled"))
+    assert all(text in out for text in ("melatonin 10/10 ▲", "placebo 0/10 ▼", "lower in", "differ more than shuffled"))
     assert "model-written" in err
     assert "differentia demo --report" in (tmp_path / "demo.html").read_text(encoding="utf-8")
 
@@ -87,7 +87,7 @@ def test_an_edited_story_is_fitted_and_then_compared_in_a_fresh_process_without_
     ("content", "names"),
     [
         ("", ["bad.jsonl"]),
-        (RECORD % ("cats", "Cats purr.") + RECORD % ("cats", "Cats hunt."), ["group", "cats"]),
+        (RECORD % ("cats", "Cats purr.") + RECORD % ("cats", "Cats hunt."), ["groups", "at least 6 documents"]),
         (RECORD % ("cats", "Cats purr.") + RECORD % ("dogs", "the of and"), ["dogs"]),
         (RECORD % ("cats", "Cats purr.") + '{"group": \n' + RECORD % ("dogs", "Dogs bark."), ["bad.jsonl", "line 2"]),
     ],

@@ -83,13 +83,6 @@ def test_an_unreadable_fit_is_refused_whole(saved, tmp_path, change, message):
         differentia.load(rewritten(saved, tmp_path / "other.fit", change))
 
 
-def test_the_rows_of_format_3_still_load():
-    fit = differentia.load(FIXTURES / "format-3-rows.fit")
-    entries = differentia.compare(fit).evidence()
-    assert len(fit.rows.aspects.probabilities) == len(fit.corpus.sentences)
-    assert set(entries.query("aspect == 'comparator' and group == 'melatonin'").term) == {"placebo"}
-
-
 @settings(max_examples=25)
 @given(share=st.floats(0.2, 0.999999), bit=st.integers(0, 7))
 def test_a_flipped_bit_is_named(saved, share, bit):

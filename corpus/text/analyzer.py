@@ -12,7 +12,7 @@ import Stemmer
 
 from ..concepts.spelling import american
 from ..errors import InputError
-from .characters import INVISIBLES, character_kinds
+from .characters import HYPHEN, INVISIBLES, LOWER, UPPER, character_kinds
 from .citations import NEVER_WORDS
 from .languages import LANGUAGES, language_code
 from .mending import mend
@@ -22,12 +22,18 @@ from .tokens import Tokenizer, call_tokenizer, word_spans
 
 STEMMERS = ("snowball", "porter", "none")
 _MAX_WORD_CHARACTERS = 45
-_FOLD = str.maketrans({**dict.fromkeys(INVISIBLES + "\u200e\u200f"), **dict.fromkeys("’ʼ´", "'")})
+_FOLD = str.maketrans(
+    {**dict.fromkeys(INVISIBLES + "\u200e\u200f"), **dict.fromkeys("’ʼ´", "'"), "\u2010": "-", "\u2011": "-"}
+)
 _ELISION = re.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|un|(?:d[ae]|ne|a|su|que)ll|quest)'(?=.)")
 _NUMBER = re.compile(r"\d+(?:st|nd|rd|th|am|pm|[abcefskmx])?")
 _PLURAL_ACRONYM = re.compile("[b-df-hj-np-tv-xz]{2,}[b-df-hj-np-rtv-xz]s")  # "llms": Snowball wants a vowel first
 _ADJECTIVE = re.compile(r"(.+iv)(?:es?|ely|eness|ity|ities)")  # Snowball counts "positive" as "position"
 _AGENT = re.compile(r"(.+(?:er|ator))(?:s|ed|ing)?")  # and "transformer" as "transformed"
+# Not "re": to re-sign is not to resign.
+_PREFIX = re.compile(
+    r"\b(?:anti|bi|co|hyper|inter|intra|micro|multi|neo|non|peri|post|pre|semi|sub|un)$", re.IGNORECASE
+)
 _HIRAGANA = re.compile("[\u3041-\u309f]+")  # particles and endings, once Japanese is cut where the script changes
 
 
@@ -41,7 +47,8 @@ class Analyzer:
         synonyms: Main names, each with the words or phrases that are counted as it.
         names: Normalized words that are never stemmed. Reading adds those that a corpus writes as names.
         keeps_adjectives: Keep "positive" apart from "position".
-        knows_variants: Count British spellings with American ones, and keep "transformer" apart from "transformed".
+        knows_variants: Count British and hyphenated spellings with the others, and keep "transformer" apart from
+            "transformed".
     """
 
     def __init__(
@@ -91,19 +98,34 @@ class Analyzer:
         if self.tokenizer is not None:
             written = call_tokenizer(self.tokenizer, text.replace("\u00ad", ""))
         else:
-            starts, ends = word_spans(character_kinds(text))
-            written = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+            written = self.split(text)
         if self.synonyms:
             added, tokens, _, _ = self.with_main_names(written, np.arange(len(written)), np.zeros(len(written), bool))
             written = list(map([*written, *added].__getitem__, tokens.tolist()))
         return [word for word in map(self.normalize, written) if word]
+
+    def split(self, text: str) -> list[str]:
+        """The text's words as they are written."""
+        starts, ends = self.word_spans(text, character_kinds(text))
+        return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+    def word_spans(self, text: str, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The starts and ends of the words. In English a prefix stays with its word, as it does without a hyphen."""
+        if self.knows_variants and self.language == "en" and self.stemmer == "snowball":
+            hyphens = np.flatnonzero(kinds[:-1] == HYPHEN)
+            hyphens = hyphens[kinds[hyphens + 1] <= UPPER].tolist()
+            kinds = kinds.copy()
+            kinds[[place for place in hyphens if _PREFIX.search(text, max(place - 7, 0), place)]] = LOWER
+        return word_spans(kinds)
 
     def with_main_names(
         self, written: list[str], tokens: np.ndarray, opens: np.ndarray
     ) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
         """`replace_synonyms`, with this analyzer's synonyms and stems."""
         plain = self.with_names(())
-        return replace_synonyms(self.synonyms, lambda w: plain.stems([*map(self.normalize, w)]), written, tokens, opens)
+        return replace_synonyms(
+            self.synonyms, self.split, lambda w: plain.stems([*map(self.normalize, w)]), written, tokens, opens
+        )
 
     def terms(self, text: str) -> list[str]:
         """The stems of the words that count."""
@@ -150,7 +172,7 @@ class Analyzer:
         return name.upper() if name in self.names else None
 
     def _english_stems(self, words: list[str]) -> list[str]:
-        words = list(map(american, words)) if self.knows_variants else words
+        words = [american(word.replace("-", "")) for word in words] if self.knows_variants else words
         stems = Stemmer.Stemmer("english", 0).stemWords(words)
         if self.knows_variants:
             stems = [

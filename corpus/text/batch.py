@@ -16,7 +16,7 @@ from .prose import LONG_DOCUMENT_WORDS, OPENERS, Measures, edge_kinds, is_prose
 from .sections import Outline, find_sections, is_label
 from .sentences import split_mended
 from .stop_words import common_words
-from .tokens import distinct_words, has_inner_capital, own_tokens, word_spans
+from .tokens import distinct_words, has_inner_capital, own_tokens
 
 BREAK = -1  # a token for punctuation, which no phrase crosses
 _WINDOW_CHARACTERS = 10_000_000  # bounds the arrays that have one entry a character
@@ -85,7 +85,7 @@ def token_spans(sentence: str, analyzer: Analyzer) -> tuple[list[str], np.ndarra
     text = mend(sentence)
     kinds = c.character_kinds(text)
     if analyzer.tokenizer is None or analyzer.lacks_tokenizer or not text:
-        starts, ends = word_spans(kinds)
+        starts, ends = analyzer.word_spans(text, kinds)
         written = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
     else:
         written, starts, ends = own_tokens(analyzer.tokenizer, text, np.array([0]), np.array([len(text)]))
@@ -218,7 +218,7 @@ class _Scanner:
             written, word_starts, word_ends = own_tokens(self.analyzer.tokenizer, text, starts, ends)
             which = np.arange(len(written))
         else:
-            word_starts, word_ends = word_spans(kinds)
+            word_starts, word_ends = self.analyzer.word_spans(text, kinds)
             written, which = distinct_words(text, word_starts, word_ends)
         ids = np.fromiter(map(self.written_ids.__getitem__, written), np.intp, len(written))[which]
         unseen = itertools.islice(self.written_ids, self.traits.shape[1], None)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from .characters import character_kinds
-from .tokens import has_inner_capital, word_spans
+from .tokens import has_inner_capital
 
 
 def replace_synonyms(
     synonyms: Mapping[str, Sequence[str]],
+    split: Callable[[str], list[str]],
     stems_of: Callable[[list[str]], list[str]],
     written: list[str],
     tokens: np.ndarray,
@@ -19,6 +19,7 @@ def replace_synonyms(
     """Replace the longest matches. Words match in any inflection, but an acronym only as written, or with an "s".
 
     Args:
+        split: from a text to its written words.
         stems_of: from written words to their stems.
         tokens: indices into `written`.
         opens: the tokens that follow punctuation or open a sentence. No match crosses one.
@@ -30,10 +31,10 @@ def replace_synonyms(
     stems, added = stems_of(written), list[str]()
     by_first_word: dict[str, list[tuple[list[str], list[int]]]] = defaultdict(list)
     for name, others in synonyms.items():
-        main = [len(written) + len(added) + offset for offset in range(len(_words(name)))]
-        added += _words(name)
+        main = [len(written) + len(added) + offset for offset in range(len(split(name) or [name]))]
+        added += split(name) or [name]
         for form in (name, *others):  # the name itself, in case it holds one of its synonyms
-            words = _words(form)
+            words = split(form) or [form]
             keys = [w if has_inner_capital(w) else stem for w, stem in zip(words, stems_of(words), strict=True)]
             by_first_word[keys[0]].append((keys, main if form != name else []))
     matching = [(stem, word, word.removesuffix("s")) for word, stem in zip(written, stems, strict=True)]
@@ -59,7 +60,3 @@ def replace_synonyms(
     result = tokens[first]
     result[is_replaced[first]] = new
     return added, result, first, last[first]
-
-
-def _words(text: str) -> list[str]:
-    return [text[start:end] for start, end in zip(*word_spans(character_kinds(text)), strict=True)] or [text]

@@ -158,3 +158,12 @@ def test_hashing_finds_exactly_the_distinct_words(text):
         words, which = tokens.distinct_words(text, starts, ends)
     assert [words[i] for i in which] == [text[start:end] for start, end in np.column_stack([starts, ends])]
     assert len(set(words)) == len(words)
+
+
+@pytest.mark.parametrize("hyphen", ["-", "\u2010"])
+def test_a_prefix_counts_with_its_word_with_or_without_a_hyphen(hyphen):
+    closed = "Pretrained multicentre noninferiority models stay problem free."
+    texts = {"a": [closed], "b": [f"Pre{hyphen}trained multi-center non-inferiority models stay problem-free."]}
+    counts = read(texts).counts.toarray()
+    assert counts[0].tolist() == counts[1].tolist()
+    assert Analyzer().terms("re-sign") != Analyzer().terms("resign")

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
 from .comparison import Credible
 
 Terms = Sequence[Sequence[int]]  # each as the vocabulary ids of its words
 
-_REACH = ndtri(0.95)  # of a 90% interval, in standard deviations
+_REACH = NormalDist().inv_cdf(0.95)  # of a 90% interval, in standard deviations
 _LEAST_DIFFERENCE = np.log(1.1)  # rates within 10% of each other are practically equal
 
 
@@ -41,7 +41,7 @@ class Distributions:
             return [None] * len(terms)
         words = self._rarest_words(terms)
         mean, deviation, _ = self.log_ratios(words, group, others)
-        probability = ndtr((abs(mean) - _LEAST_DIFFERENCE) / deviation)
+        probability = np.vectorize(NormalDist().cdf, [float])((abs(mean) - _LEAST_DIFFERENCE) / deviation)
         rows = np.stack([mean - _REACH * deviation, mean + _REACH * deviation, probability], 1).tolist()
         return [Credible(*row) if word >= 0 else None for word, row in zip(words, rows, strict=True)]
 

@@ -11,7 +11,6 @@ import numpy as np
 from ...corpus.corpus import BREAK, Corpus
 from ...corpus.text.characters import character_kinds
 from ...corpus.text.mending import tidy
-from ...corpus.text.tokens import word_spans
 from ..tokens import Phrase, find, gather, num_tokens
 
 EXAMPLES = 7  # sentences read for each term
@@ -81,7 +80,7 @@ def locate(corpus: Corpus, rows: np.ndarray, phrases: Sequence[Phrase]) -> tuple
     )
     texts = [text_of(document)[start:end] for document, start, end in spans]
     whole, edges = "\n".join(texts), np.cumsum([0, *(len(text) + 1 for text in texts)])
-    starts, ends = word_spans(character_kinds(whole))
+    starts, ends = corpus.analyzer.word_spans(whole, character_kinds(whole))
     firsts, is_word = starts.searchsorted(edges), stream.tokens != BREAK
     sizes = np.bincount(stream.sentence[is_word], minlength=len(rows))
     ranks = np.cumsum(is_word) - 1 - (np.cumsum(sizes) - sizes)[stream.sentence]

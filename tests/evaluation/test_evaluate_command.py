@@ -102,9 +102,9 @@ def test_held_out_documents_reach_neither_the_fit_nor_the_summaries(folder, monk
 def test_the_papers_priors_do_not_replace_those_of_our_model(folder, monkeypatch):
     presets, fit = {}, experiment.fit_story
 
-    def watched(story, *arguments, preset):
+    def watched(story, *arguments, preset, **options):
         presets[story.name] = preset
-        return fit(story, *arguments, preset=preset)
+        return fit(story, *arguments, preset=preset, **options)
 
     monkeypatch.setattr(experiment, "fit_story", watched)
     evaluate(

@@ -16,7 +16,6 @@ from .ngrams import NGrams
 from .recipe import Recipe
 
 MOST_USES = 10  # further uses of an n-gram are worth nothing
-_NEGLIGIBLE = 1e-3  # expected uses
 
 
 class ReferenceModel:
@@ -28,24 +27,21 @@ class ReferenceModel:
         means = sparse.vstack([self._counted_means(own) for own in task.candidates], format="csr")
         if task.distributions is not None and task.design.strata is None:  # the story did not hold strata equal
             means.data += recipe.model_share * (self._fitted_means(means, task.distributions) - means.data)
-        self._means = means
-        # N-grams x uses: the groups' summed probabilities. Those of most bigrams are too small to matter.
-        kept = np.flatnonzero(means.data > _NEGLIGIBLE)
-        self._sums = summing(means.indices[kept], means.shape[1]) @ sparse.csr_array(_poisson_tails(means.data[kept]))
+        self._means, self._sums = means, means.sum(0)
         self._groups = max(sum(len(own) > 0 for own in task.candidates), 2)
 
     def values(self, group: int, ngrams: np.ndarray, stress: float = 1.0) -> np.ndarray:
         """Return n-grams x uses: what each ascending n-gram's first, second, ... use adds. `stress` scales contrast."""
-        recipe, against, own = self.recipe, self.task.against, _poisson_tails(self._means_at(group, ngrams))
+        recipe, against, own = self.recipe, self.task.against, self._means_at(group, ngrams)
         if against is None or against == group:
-            usual = self._sums[ngrams].toarray() / (self._groups + recipe.empty_groups)
+            usual = self._sums[ngrams] / (self._groups + recipe.empty_groups)
         else:
-            usual = (own + _poisson_tails(self._means_at(against, ngrams))) / (2 + recipe.empty_groups)
+            usual = (own + self._means_at(against, ngrams)) / (2 + recipe.empty_groups)
         is_bigram = ngrams >= self.ngrams.num_unigrams
         contrast = stress * recipe.contrast * np.where(is_bigram, recipe.bigram_contrast, 1)
         weights = np.where(is_bigram, recipe.bigrams, 1.0)
         weights[self.ngrams.parts[:, ngrams].min(0) >= len(self.task.corpus.vocabulary)] *= recipe.stop_words
-        return weights[:, None] * (own - contrast[:, None] * usual)
+        return weights[:, None] * (_poisson_tails(own) - contrast[:, None] * _poisson_tails(usual))
 
     def _means_at(self, group: int, ngrams: np.ndarray) -> np.ndarray:
         own = slice(*self._means.indptr[group : group + 2])

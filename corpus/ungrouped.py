@@ -98,4 +98,5 @@ def _is_text_list(source: Any) -> bool:
     """Return whether the source is a list of texts. Paths, also misspelt ones, have few spaces."""
     if not isinstance(source, list | tuple) or not all(isinstance(item, str) for item in source):
         return False
-    return any(item.count(" ") > 3 for item in source) and not names_groups(source) and not all(map(is_path, source))
+    is_file = [is_path(item) or names_groups(item) for item in source]  # a text may end in "= .", by chance
+    return any(item.count(" ") > 3 for item in source) and 2 * sum(is_file) < len(source)

@@ -43,6 +43,11 @@ def test_missing_groups_are_filled_in_and_known_ones_stay():
     assert any("9 of 36 documents had no group" in notice for notice in comparison.notices)
 
 
+def test_a_list_of_texts_is_a_collection_though_one_looks_like_a_named_path():
+    texts = [record["text"] for record in RECORDS] + ["The sum of all the shade =."]
+    assert len(differentia.compare(texts, find_groups=3, method="mmr").documents()) == len(texts)
+
+
 def test_a_story_without_groups_can_be_fitted_and_then_compared():
     fit = differentia.fit(UNGROUPED, "lda", topics=3)
     assert fit.document_topics.shape == (36, 3)

@@ -12,7 +12,7 @@ import Stemmer
 
 from ..concepts.spelling import american
 from ..errors import InputError
-from .characters import HYPHEN, INVISIBLES, LOWER, UPPER, character_kinds
+from .characters import HYPHEN, INVISIBLES, LOWER, character_kinds
 from .citations import NEVER_WORDS
 from .languages import LANGUAGES, language_code
 from .mending import mend
@@ -113,7 +113,7 @@ class Analyzer:
         """The starts and ends of the words. In English a prefix stays with its word, as it does without a hyphen."""
         if self.knows_variants and self.language == "en" and self.stemmer == "snowball":
             hyphens = np.flatnonzero(kinds[:-1] == HYPHEN)
-            hyphens = hyphens[kinds[hyphens + 1] <= UPPER].tolist()
+            hyphens = hyphens[kinds[hyphens + 1] == LOWER].tolist()
             kinds = kinds.copy()
             kinds[[place for place in hyphens if _PREFIX.search(text, max(place - 7, 0), place)]] = LOWER
         return word_spans(kinds)

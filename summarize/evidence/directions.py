@@ -31,7 +31,8 @@ _PREDICATE = _words(
     rf"|(?:non-?|in)significant\w*(?: {_CHANGE})?|similar(?:ly)?|comparable|equivalent|the same|unchanged|unaffected)"
     r"|(?P<up>higher|greater|larger|longer|more(?! than \d)|increas\w+|elevat\w+|prolong\w+|raised|rose|enhanc\w+)"
     r"|(?P<down>lower(?:ed|s)?(?! (?:limb|extremit|back|urinary|respiratory))|smaller|shorter|less(?! than \d)|fewer"
-    r"|earlier|(?:reduc|decreas|declin|shorten|attenuat|diminish|alleviat|reliev)\w+|prevent(?:ed|s)|fell)"
+    r"|earlier|(?:reduc|decreas|declin|shorten|attenuat|diminish|alleviat|reliev)\w+|prevent(?:ed|s)|fell"
+    r"|counter(?:ed|acted|vailed)|mitigated|offset)"
     r"|(?P<better>better|superior|improv\w+)|(?P<worse>worse|inferior|poorer|worsen\w+|deteriorat\w+)"
 )
 _COMPARATIVE = _words("higher|greater|larger|more|lower|smaller|less|fewer|longer|shorter|better|worse|poorer")
@@ -62,6 +63,7 @@ _NO_REPORT = _words(
 )
 _AT_BASELINE = re.compile(r"\bat baseline\b|(?:^(?:the )?|\bfor )baseline\b|\bbefore (?:the )?treatment", re.I)
 _SUBGROUP = re.compile(r"(?:Among|In|For) (?![^,]*\b(?:group|arm|comparison)\b)[^,]*,")  # says whom, and not which arm
+_NAMES_ARM = re.compile(r"\s+(?:intervention|arm|group|program(?:me)?)s?\b")  # "the physical activity arm"
 _AS_SETTING = re.compile(r"\b(?:during|after|following) $")
 _WITHIN_GROUPS = _words(
     r"(?:both|all|each|either) (?:[\w-]+ ){0,2}(?:groups?|arms?|treatments?)|within|^both|regardless"
@@ -125,7 +127,7 @@ class ResultSentence:
 
     def direction(self, outcome: Span) -> str | None:
         """Return "higher", "lower" or "no difference" for the outcome named at this place, or else None."""
-        if not self._is_report:
+        if not self._is_report or _NAMES_ARM.match(self._plain, outcome[1]):
             return None
         cuts = [match.start() for match in _CLAUSE_END.finditer(self._plain)]
         start = max((cut for cut in cuts if cut <= outcome[0]), default=0)

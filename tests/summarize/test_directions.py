@@ -41,6 +41,7 @@ def direction(text, outcome, treated="zorvadine", control="melitrex"):
         ("Nausea was similar, whereas zorvadine reduced pain (P<.001).", "nausea", "no difference"),
         ("Nausea was similar, whereas zorvadine reduced pain (P<.001).", "pain", "lower"),
         ("Worsening of quality of life was less common with zorvadine.", "quality of life", "higher"),
+        ("Zorvadine countered the decrease in activity.", "activity", "higher"),
         # Not a comparison of the arms, or not said plainly.
         ("We tested whether zorvadine reduced pain.", "pain", None),
         ("Zorvadine may reduce pain.", "pain", None),
@@ -53,6 +54,7 @@ def direction(text, outcome, treated="zorvadine", control="melitrex"):
         ("Among women given zorvadine, smokers had less pain than others.", "pain", None),
         ("Lower pain was significantly associated with sleep.", "pain", None),
         ("Many had zorvadine dose reductions, and 8% reported pain.", "pain", None),
+        ("Zorvadine reduced pain in the activity arm (p = 0.01).", "activity", None),
         ("There was a trend to lower pain with zorvadine than with placebo.", "pain", None),
     ],
 )

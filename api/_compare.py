@@ -128,10 +128,8 @@ def _from_source(source: Any, options: dict[str, Any], earlier: Fit | None = Non
         check_outputs(options)
         if story.name not in STORY_NAMES:
             fitting["model"] = story  # so that its file runs only once
-    corpus, rows = (
-        as_corpus(source, on_disk="batch_size" in options, keep_missing=request == "missing", **reading),
-        None,
-    )
+    corpus = as_corpus(source, on_disk="batch_size" in options, keep_missing=request == "missing", **reading)
+    rows: Rows | None = None
     if (corpus.group_ids < 0).any() or len(corpus.groups) == 1 or request not in (None, False, "missing"):
         corpus, rows = find_groups(corpus, options, earlier)
         fitting = {name: value for name, value in fitting.items() if name not in ("aspects", "kinds")}

@@ -35,7 +35,7 @@ class Comparison(Displayed, comparison.Comparison):
         corpus, rows = self.corpus, self.sentence_rows
         if corpus is None or rows is None:
             raise ValueError("this comparison has no table, so its sentences have no aspects; its notices say why")
-        owners, names = corpus.sentences.document, [*(self.row_names or (row.name for row in self.aspects)), None]
+        owners, names = corpus.sentences.document, [*self.row_names, None]
         columns = {
             "group": np.array(corpus.groups, object)[corpus.group_ids[owners]],
             "document": np.array(document_ids(corpus), object)[owners],

@@ -106,6 +106,7 @@ class Checkpoints:
             "format": FORMAT if self.batcher.natural_order else 1,
             "step": len(snapshot.history),
             "device": self.runtime.device.type,
+            "demoted": sorted(self.program.plan.demoted),
             "identity": self.identity,
         }
         processes = self.runtime.processes

@@ -6,6 +6,7 @@ forking is unsafe once torch has started threads, and spawning would run the use
 
 import contextlib
 import functools
+import multiprocessing
 import os
 import pickle
 from collections import deque
@@ -61,6 +62,9 @@ def map_in_processes(
         memory: The bytes that a process may allocate, where the system enforces that.
         ahead: How many items are drawn early, for each process.
     """
+    if multiprocessing.current_process().daemon:  # Python lets it start no process, so the limits do not hold
+        yield from map(function, items)
+        return
     count = processes or usable_cores()
     context = loky.backend.context.LokyContext()
     context.Process = functools.partial(context.Process, env=_ENVIRONMENT)

@@ -18,7 +18,7 @@ from ..errors import InputError
 from . import limits
 
 HEAD_BYTES = 1 << 16
-_BLOCK_CHARACTERS = 1 << 22
+_BLOCK_CHARACTERS = 1 << 17
 _ADVICE = "name its encoding with --encoding, such as cp1251 or gbk"
 
 

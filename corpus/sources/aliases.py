@@ -19,6 +19,7 @@ _INITIALS = r"(?:[A-ZÀ-Þ]\.?[ -]?){1,4}"
 _NAME_AND_INITIALS = re.compile(rf"[^,]+? {_INITIALS}")
 _BETWEEN_INVERTED_NAMES = re.compile(rf"(?<=\.), (?:& )?(?!{_INITIALS}(?:,|$)|Jr)")
 _FULL_NAME = re.compile(r"[^\Wa-z]\S*(?: (?!(?:of|for|the) )\S+){0,3} \S+[^\s.]")
+_ZOTERO_KEY = re.compile(r"Citation Key: (\S+)")
 _LINKS = ("url", "link", "links")
 
 
@@ -67,7 +68,7 @@ def with_aliases(fields: dict[str, str]) -> dict[str, str]:
             fields["doi"] = find_doi(found[1])
         if "pmid" not in fields and (found := re.search(r"pubmed(?:\.ncbi\.nlm\.nih\.gov)?/(\d+)", link)):
             fields["pmid"] = found[1]
-    if noted := re.search(r"Citation Key: (\S+)", fields.get("extra") or fields.get("note", "")):  # Zotero's
+    if (note := fields.get("extra") or fields.get("note")) and (noted := _ZOTERO_KEY.search(note)):
         fields["key"] = noted[1]
     if "id" not in fields and (name := fields.get("pmid") or fields.get("doi", "")):
         fields["id"] = name

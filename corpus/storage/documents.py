@@ -1,9 +1,9 @@
 """A corpus's documents as flat arrays, made into objects only when asked for."""
 
+import functools
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -18,9 +18,15 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=s
 
 def describe(document: Document) -> str:
     """Return all of a document but its text and group as JSON. It gets saved, so its source names no folders."""
-    d, source = document, without_folders(document.source, [document.group] if document.group else [])
+    d, file = document, (document.source or "").rstrip("0123456789")  # the same for all the rows of a table
+    source = d.source and _short_path(file, d.group) + d.source[len(file) :]
     layout = [d.sections, d.page_labels] if d.sections or d.page_labels else []
     return encodable(_ENCODER.encode([d.id, d.title, source, d.metadata, d.page_starts, *layout]))
+
+
+@functools.lru_cache(maxsize=1024)
+def _short_path(path: str, group: str | None) -> str:
+    return str(without_folders(path, [group] if group else []))
 
 
 def take_rows(values: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -73,7 +79,7 @@ class Documents(Sequence[Document]):
         """Return the id, title, source, metadata and page starts, without decoding the text."""
         return (self._records[index] if len(self) <= _CACHED_RECORDS else self._record(index))[:5]
 
-    @cached_property
+    @functools.cached_property
     def _records(self) -> list[list[Any]]:
         return [self._record(index) for index in range(len(self))]
 

@@ -4,8 +4,7 @@
 what is not counted, and `prose` what may be quoted. Readers use `repairs` and `abstracts` before all that.
 """
 
-from .analyzer import Analyzer
-from .mending import clean, quote
-from .sentences import split_sentences
+import lazy_loader
 
-__all__ = ["Analyzer", "clean", "quote", "split_sentences"]
+# The processes that read papers import this package, and need no numpy.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

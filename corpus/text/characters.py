@@ -4,6 +4,8 @@ import unicodedata
 
 import numpy as np
 
+from .repairs import INVISIBLES
+
 # The kinds up to INVISIBLE make words; those from COMMA on end a phrase.
 (
     LOWER, UPPER, CASELESS, DIGIT, MARK, INVISIBLE,
@@ -11,7 +13,6 @@ import numpy as np
     COMMA, STOP, QUESTION, QUOTE, OPEN, CLOSE, OTHER, MATH, JUNK,
 ) = range(21)  # fmt: skip
 KINDS = 21
-INVISIBLES = "\u00ad\u200b\u2060\ufeff\ufffe\x02"  # PDF extractors leave the last two for a line-end hyphen
 
 _UNKNOWN = 255
 _table = np.full(0x110000, _UNKNOWN, np.uint8)

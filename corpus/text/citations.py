@@ -24,17 +24,16 @@ _ET_AL = re.compile(r"et(?<= et)\.? al\b")
 _MONTHS = frozenset("January February March April May June July August September October November December".split())
 _CAPITALISED = r"(?: (?:of|on|the|for|and|in|&)){0,3} (?:[A-Z][\w-]{0,30}|\d{1,4}(?:st|nd|rd|th)?)"
 # Each pattern runs only where its cue occurs, which a plain substring search finds much faster.
-_VENUES = {
+_PATTERNS = {
     **{
-        cue: re.compile(rf"{re.escape(cue)}(?:{_CAPITALISED}){{1,14}}")
-        for cue in ("Proceedings of", "Proc.", "Journal of", "Conference on", "Workshop on")
+        cue: re.compile(rf"{re.escape(cue)}[nf]?(?:{_CAPITALISED}){{1,14}}")
+        for cue in ("Proceedings of", "Proc.", "Journal of", "Conference on", "Workshop on", "Transactions o")
     },
-    "Transactions o": re.compile(rf"Transactions o[nf](?:{_CAPITALISED}){{1,14}}"),
     "Association for": re.compile(r"Association for Comput\w+ [A-Z]\w+"),
     "ACL": re.compile(r"ACL(?<!\wACL)(?:\d{2,4})?\b(?:[ -](?:HLT|Anthology))?"),
+    "<": re.compile(r"</?(?:a|em|strong|span|div|su[bp]|li|ul)(?: [^<>]{0,300})?>"),
+    "[": re.compile(r"\[(?i:inaudible|unintelligible|unclear|crosstalk|laugh\w*|pause|music|applause)[^\]\n]{0,20}\]"),
 }
-_MARKUP = re.compile(r"</?(?:a|em|strong|span|div|su[bp]|li|ul)(?: [^<>]{0,300})?>")
-_NOISE = re.compile(r"\[(?i:inaudible|unintelligible|unclear|crosstalk|laugh\w*|pause|music|applause)[^\]\n]{0,20}\]")
 _OTHER_ACLS = ("cruciate", "ligament", "knee", "injur", "reconstruction", "access control", "access-control")
 _ADDRESS_CUES = ("://", "www.", "@", "doi:", "DOI:", "doi.org/", ".com/", ".org/", ".edu/", ".io/")
 _ADDRESS_TAIL = re.compile(r"[^\s\u3000-\u9fff]{0,2000}")
@@ -52,7 +51,8 @@ def uncounted(text: str) -> Iterator[Span]:
     for match in _ET_AL.finditer(text):
         if authors := _authors_before(text, match.start() - 1):
             yield authors.start(), match.end()
-    for match in (match for pattern in _YEARS for match in pattern.finditer(text)):
+    has_brackets = "(" in text or "[" in text
+    for match in (match for pattern in _YEARS if has_brackets for match in pattern.finditer(text)):
         before = text[max(0, match.start() - 4) : match.start()]
         gap = len(before) - len(before.rstrip(" ,(["))
         authors = _authors_before(text, match.start() - gap) if gap else None
@@ -60,9 +60,8 @@ def uncounted(text: str) -> Iterator[Span]:
             context = text[max(0, authors.start() - 200) : match.start()]
             if context.rfind("(") > context.rfind(")") or context.rfind("[") > context.rfind("]"):
                 yield authors.span()
-    yield from (match.span() for pattern in (_MARKUP, _NOISE) for match in pattern.finditer(text))
-    for cue, pattern in _VENUES.items():
-        if cue in text and not (cue == "ACL" and any(map(text.lower().__contains__, _OTHER_ACLS))):
+    for cue, pattern in _PATTERNS.items():
+        if cue[0] in text and cue in text and not (cue == "ACL" and any(map(text.lower().__contains__, _OTHER_ACLS))):
             yield from (match.span() for match in pattern.finditer(text))
 
 
@@ -74,7 +73,8 @@ def _authors_before(text: str, end: int) -> re.Match[str] | None:
 
 def boilerplate(text: str) -> Iterator[Span]:
     """Yield the spans of web and mail addresses, and of publishers' rights notices."""
-    for cue in _ADDRESS_CUES:
+    has_signs = "/" in text or ":" in text or "@" in text  # one character is sought far quicker than several
+    for cue in _ADDRESS_CUES if has_signs else ["www."]:
         position = text.find(cue)
         while position >= 0:
             head = _ADDRESS_HEAD.search(text, max(0, position - 60), position)

@@ -10,8 +10,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from .characters import INVISIBLES
-from .repairs import COLOUR_CODE, ENTITY, LineJoiner, unescaped
+from .repairs import COLOUR_CODE, ENTITY, INVISIBLES, LineJoiner, unescaped
 from .transcripts import without_speakers, without_times
 
 HIDDEN = "\u00ad"

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 OMISSION = "[…]"  # stands where a formula or an unresolved reference was left out of a sentence
+INVISIBLES = "\u00ad\u200b\u2060\ufeff\ufffe\x02"  # PDF extractors leave the last two for a line-end hyphen
 
 
 def word_set(words: str) -> frozenset[str]:

@@ -5,10 +5,9 @@ import re
 
 import sentencex
 
-from .characters import INVISIBLES
 from .languages import language_code
 from .mending import mend
-from .repairs import OMISSION
+from .repairs import INVISIBLES, OMISSION
 from .stop_words import default_stop_words
 
 Span = tuple[int, int]

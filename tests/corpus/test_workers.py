@@ -1,5 +1,6 @@
 import itertools
 import math
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -57,7 +58,7 @@ def test_a_script_without_a_main_guard_runs_once_and_workers_stay_light(tmp_path
     script.write_text(
         "from differentia.corpus.assembly.workers import can_send, map_in_processes\n"
         "def own(): pass\n"
-        "check = \"__import__('differentia.corpus.formats.pdf') and 'torch' in __import__('sys').modules\"\n"
+        "check = \"__import__('differentia.corpus.formats.pdf') and 'numpy' in __import__('sys').modules\"\n"
         "print(can_send(own), *map_in_processes(eval, [check]))\n"
     )
     run = subprocess.run([sys.executable, script], capture_output=True, text=True, cwd=folder, check=True)
@@ -67,3 +68,8 @@ def test_a_script_without_a_main_guard_runs_once_and_workers_stay_light(tmp_path
 def test_what_can_be_sent():
     assert can_send(time.sleep)
     assert not can_send(lambda: None)
+
+
+def test_a_daemonic_process_does_the_work_itself(monkeypatch):
+    monkeypatch.setitem(multiprocessing.current_process()._config, "daemon", True)
+    assert list(map_in_processes(eval, ["__import__('os').getpid()"])) == [os.getpid()]

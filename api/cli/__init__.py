@@ -1,4 +1,4 @@
-"""The command line: `main` parses `arguments`, runs one of `commands`, and prints its `output` or its failure."""
+"""The command: `main` parses the `flags` of one of `commands`, runs it, and prints its `output` or its failure."""
 
 import argparse
 import atexit
@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from .._version import __version__
+from .flags import add_flags
 from .output import check_outputs
 from .terminal import notices_on_stderr, printable, report_failure
 
@@ -49,7 +50,8 @@ def build_parser(command: str | None = None) -> argparse.ArgumentParser:
         )
         if name == command:
             module = import_module(f".commands.{name.replace(' ', '_')}", __name__)
-            module.add_arguments(subparser)
+            subparser.usage, subparser.epilog = f"%(prog)s {module.USAGE}", getattr(module, "EPILOG", None)
+            add_flags(subparser, module.FLAGS)
             subparser.set_defaults(run_command=module.run)
     return parser
 
@@ -73,7 +75,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         args = parse(arguments)
         args.command_line = shlex.join(["differentia", *arguments])
         check_outputs(args)
-        with notices_on_stderr(quiet=getattr(args, "quiet", False)):
+        with notices_on_stderr(quiet=bool(getattr(args, "quiet", False))):
             args.run_command(args)
         sys.stdout.flush()  # here, where a closed pipe or a full disk can still be reported
     except (Exception, KeyboardInterrupt) as error:

@@ -1,4 +1,4 @@
-"""--format and --report, and the check of every file that a command is to write."""
+"""What a command prints and writes: its flags, the check of its files, and its result."""
 
 import argparse
 import logging
@@ -10,14 +10,19 @@ from typing import Any
 from .. import report
 from ..corpus.storage.local_paths import without_folders
 from ..corpus.storage.outputs import check_output, write_text
-from ..report import FORMATS, TABLE_FORMATS
+from .flags import choice, switch, written
 
-__all__ = ["FORMATS", "TABLE_FORMATS", "add_output_arguments", "add_quiet_argument", "check_outputs", "emit"]
+SKIPPED_SHOWN = 10
 
+QUIET = {"--quiet -q": switch("show no progress; warnings still appear")}
+FORMAT = {"--format": choice(report.FORMATS, "what to print (default: text)", default="text")}
+OUTPUT = FORMAT | {"--report": written("FILE.html", "also write a self-contained page to share")} | QUIET
+TABLE_OUTPUT = OUTPUT | {
+    "--format": FORMAT["--format"] | {"choices": report.TABLE_FORMATS},
+    "--matrix": written("FILE", "write the evidence matrix, a paper a row: .xlsx or .csv"),
+}
 
-def writable_path(text: str) -> Path:
-    """The argument type of a file to write, which `check_outputs` checks."""
-    return Path(text).expanduser()
+logger = logging.getLogger("differentia")
 
 
 def check_outputs(args: argparse.Namespace) -> None:
@@ -32,32 +37,26 @@ def check_outputs(args: argparse.Namespace) -> None:
                 raise ValueError(f"--{other} and --{flag} both name {path}; give each a file of its own")
 
 
-def add_output_arguments(parser: argparse.ArgumentParser, formats: tuple[str, ...] = FORMATS) -> Any:
-    """Add --format, --report and --quiet, and return their group."""
-    group = parser.add_argument_group("output")
-    group.add_argument("--format", choices=formats, default="text", help="what to print (default: text)")
-    group.add_argument(
-        "--report", type=writable_path, metavar="FILE.html", help="also write a self-contained page to share"
-    )
-    add_quiet_argument(group)
-    return group
-
-
-def add_quiet_argument(group: "argparse._ActionsContainer") -> None:
-    group.add_argument("--quiet", "-q", action="store_true", help="show no progress; warnings still appear")
-
-
-def emit(result: Any, args: argparse.Namespace, posterior: Any = None) -> None:
-    """Write the report if one was asked for, then print the result. `posterior` adds fit diagnostics to the report."""
-    logger = logging.getLogger("differentia")
+def emit(result: Any, args: argparse.Namespace) -> None:
+    """Write the report and the matrix if they were asked for, then print the result."""
     for notice in result.notices:
         logger.warning("%s", notice)
     if args.report:
-        command = shlex.join(without_folders(shlex.split(args.command_line)))
-        write_text(args.report, report.html_page(result, posterior, command), "report")
+        command, fit = shlex.join(without_folders(shlex.split(args.command_line))), getattr(result, "fit", None)
+        write_text(args.report, report.html_page(result, fit and fit.posterior, command))
         logger.info("Wrote %s", args.report)
     if getattr(args, "matrix", None):
         result.save_matrix(args.matrix)
         logger.info("Wrote %s", args.matrix)
     report.print_result(result, args.format)
-    sys.stdout.flush()
+    sys.stdout.flush()  # before whatever the command logs next
+
+
+def log_reading(corpus: Any) -> None:
+    """Tell what reading noticed and skipped, in a command that prints no result."""
+    for notice in corpus.notices:
+        logger.warning("%s", notice)
+    for item in corpus.skipped[:SKIPPED_SHOWN]:
+        logger.warning("Skipped %s: %s", item.source, item.reason)
+    if (more := len(corpus.skipped) - SKIPPED_SHOWN) > 0:
+        logger.warning("Skipped %d more, which `differentia inspect` lists.", more)

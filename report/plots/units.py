@@ -1,6 +1,6 @@
 """Which documents state each unit, and Figures 1 and 2 of Hennig et al."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,8 +13,8 @@ from .style import BLUE, GREY, ORANGE, name_rows, prepare
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
-_COLOURS = (BLUE, ORANGE, "#009e73", GREY, "#cc79a7", "#e69f00")
 _MOST_NAMES = 25
 
 
@@ -42,55 +42,45 @@ def units_across_documents(units: Units, top: int = 30, ax: "Axes | None" = None
     return ax
 
 
-def topics_by_type(names: Sequence[str], types: Sequence[str], counts: np.ndarray, ax: "Axes | None" = None) -> "Axes":
-    """Figure 1a: how many gold topics of each type each set of documents has. `counts` is sets x types."""
-    ax = prepare(ax)
+def score_figure(
+    names: Sequence[str], counts: np.ndarray, f1: np.ndarray, by_type: Mapping[str, np.ndarray]
+) -> "Figure":
+    """Draw Figure 1 of Hennig et al.
+
+    Args:
+        names: Those of the sets of documents.
+        counts: Sets x types, the number of gold topics.
+        f1: Each set's F1.
+        by_type: Each type's precision, recall and F1.
+    """
+    from matplotlib.figure import Figure
+
+    figure, types = Figure((14, 4.4), layout="constrained"), list(map(plot_label, by_type))
+    topics, sets, scores = map(prepare, figure.subplots(1, 3))
     for k, kind in enumerate(types):
-        colour = _COLOURS[k % len(_COLOURS)]
-        ax.bar(range(len(names)), counts[:, k], bottom=counts[:, :k].sum(1), color=colour, label=plot_label(kind))
-    ax.set(ylabel="gold topics", ylim=(0, 1.2 * counts.sum(1).max()))
-    ax.legend(frameon=False, ncols=4, loc="upper center", columnspacing=0.8, handlelength=1)
-    _name_sets(ax, names)
-    return ax
-
-
-def f1_by_set(names: Sequence[str], f1: np.ndarray, ax: "Axes | None" = None) -> "Axes":
-    """Figure 1b: each set's F1, averaged over matched topics and annotators."""
-    ax = prepare(ax)
-    ax.bar(range(len(names)), f1, color=BLUE)
-    ax.axhline(f1.mean(), color=ORANGE, label=f"mean {f1.mean():.2f}")
-    _score_axis(ax, "F1")
-    _name_sets(ax, names)
-    return ax
-
-
-def scores_by_type(types: Sequence[str], scores: np.ndarray, ax: "Axes | None" = None) -> "Axes":
-    """Figure 1c. `scores` is types x (precision, recall, F1)."""
-    ax = prepare(ax)
+        topics.bar(range(len(names)), counts[:, k], bottom=counts[:, :k].sum(1), label=kind)
+    topics.set(title="(a) Gold topics", xlabel="set of documents", ylim=(0, 1.2 * counts.sum(1).max()))
+    sets.bar(range(len(names)), f1, color=BLUE)
+    sets.axhline(f1.mean(), color=ORANGE, label=f"mean {f1.mean():.2f}")
+    sets.set(title="(b) F1", xlabel="set of documents", ylim=(0, 1.15))
     for k, measure in enumerate(("precision", "recall", "F1")):
-        ax.bar(np.arange(len(types)) + 0.27 * (k - 1), scores[:, k], 0.27, color=_COLOURS[k], label=measure)
-    ax.set_xticks(range(len(types)), [plot_label(kind) for kind in types])
-    _score_axis(ax, "score")
-    return ax
-
-
-def topic_divergences(name: str, divergences: np.ndarray, ax: "Axes | None" = None) -> "Axes":
-    """Figure 2: gold topics (rows) against found ones, with the matches along the diagonal."""
-    ax = prepare(ax, 4.2, 5.0)
-    image = ax.imshow(divergences, cmap="Blues_r", vmin=0, vmax=1, aspect="auto")
-    ax.figure.colorbar(image, ax=ax, label="Jensen-Shannon divergence (bits)")
-    ax.set(title=plot_label(name), xlabel="found topic", ylabel="gold topic")
-    ax.locator_params(integer=True)
-    return ax
-
-
-def _score_axis(ax: "Axes", label: str) -> None:
-    ax.set(ylabel=label, ylim=(0, 1.15), yticks=np.linspace(0, 1, 6))
-    ax.legend(frameon=False, ncols=3, loc="upper center")
-
-
-def _name_sets(ax: "Axes", names: Sequence[str]) -> None:
-    if len(names) <= _MOST_NAMES:
+        scores.bar(np.arange(len(types)) + 0.27 * (k - 1), [own[k] for own in by_type.values()], 0.27, label=measure)
+    scores.set(title="(c) By type", xticks=range(len(types)), xticklabels=types, ylim=(0, 1.15))
+    for ax in figure.axes:
+        ax.legend(frameon=False, ncols=4, loc="upper center", columnspacing=0.8, handlelength=1)
+    for ax in (topics, sets) if len(names) <= _MOST_NAMES else ():
         ax.set_xticks(range(len(names)), [plot_label(name, 14) for name in names], rotation=90)
-    else:
-        ax.set_xlabel("set of documents")
+    return figure
+
+
+def divergence_figure(names: Sequence[str], divergences: Sequence[np.ndarray]) -> "Figure":
+    """Draw Figure 2 of Hennig et al. for the first three sets, from their gold x found topics' divergences."""
+    from matplotlib.figure import Figure
+
+    figure = Figure((4.7 * len(names[:3]), 4), layout="constrained")
+    for name, table, ax in zip(names, divergences, figure.subplots(1, len(names[:3]), squeeze=False)[0], strict=False):
+        image = ax.imshow(table, cmap="Blues_r", vmin=0, vmax=1, aspect="auto")
+        figure.colorbar(image, ax=ax, label="Jensen-Shannon divergence (bits)")
+        ax.set(title=plot_label(name), xlabel="found topic", ylabel="gold topic")
+        ax.locator_params(integer=True)
+    return figure

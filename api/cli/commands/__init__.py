@@ -1,1 +1,1 @@
-"""One module a command, each with `add_arguments(parser)` and `run(args)`."""
+"""One module a command, each with its `USAGE`, its groups of `FLAGS`, and `run(args)`."""

@@ -2,39 +2,27 @@
 
 import argparse
 
-from ..arguments import (
-    add_comparison_outputs,
-    add_model_arguments,
-    add_summary_arguments,
-    fitting_options,
-    summary_options,
-)
-from ..output import emit
-from ..sources import add_source_arguments, reading_options
+from ..arguments import MODEL, SUMMARIES, TESTS, TRAINING, design_options, fitting_options
+from ..flags import given, value
+from ..output import TABLE_OUTPUT, emit
+from ..sources import READING, reading_options
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s SOURCE... [--words N | --sentences N] [--report FILE.html] [more options]"
-    parser.epilog = "SOURCE may also be a file saved by `differentia fit`, which is compared without fitting again."
-    add_source_arguments(parser)
-    found = parser.add_argument_group("groups found in the text")
-    found.add_argument(
-        "--find-groups",
-        type=lambda text: int(text) if text.isdecimal() else text,
-        metavar="N",
-        help="find N groups; auto (the default without groups); or missing, to give one to documents that lack it",
-    )
-    found.add_argument("--clusters", metavar="FILE.py:NAME", help="your copy of the story that finds them")
-    add_summary_arguments(parser)
-    add_comparison_outputs(parser)
-    add_model_arguments(parser)
+USAGE = "SOURCE... [--words N | --sentences N] [--report FILE.html] [more options]"
+EPILOG = "SOURCE may also be a file saved by `differentia fit`, which is compared without fitting again."
+FOUND = {
+    "--find-groups": value(
+        "N",
+        "find N groups; auto (the default without groups); or missing, to give one to documents that lack it",
+        lambda text: int(text) if text.isdecimal() else text,
+    ),
+    "--clusters": value("FILE.py:NAME", "your copy of the story that finds them"),
+}
+FLAGS = READING | {"groups found in the text": FOUND, "summaries": SUMMARIES, "tests": TESTS, "output": TABLE_OUTPUT}
+FLAGS |= {"model": MODEL, "training": TRAINING}
 
 
 def run(args: argparse.Namespace) -> None:
     from ..._compare import compare
 
-    options = reading_options(args) | fitting_options(args) | summary_options(args)
-    comparison = compare(
-        args.sources, progress=not args.quiet, find_groups=args.find_groups, clusters=args.clusters, **options
-    )
-    emit(comparison, args, comparison.fit.posterior if comparison.fit else None)
+    options = reading_options(args) | fitting_options(args) | design_options(args) | given(args, FOUND | SUMMARIES)
+    emit(compare(args.sources, progress=not args.quiet, **options), args)

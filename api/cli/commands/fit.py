@@ -1,38 +1,29 @@
 """`differentia fit`, alone or as one of the processes that torchrun starts."""
 
 import argparse
-import logging
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..arguments import add_model_arguments, fitting_options
-from ..output import add_quiet_argument, writable_path
-from ..sources import add_source_arguments, reading_options
+from ..arguments import MODEL, TRAINING, fitting_options
+from ..flags import given, switch, value, written
+from ..output import QUIET, log_reading, logger
+from ..sources import READING, reading_options
 
 if TYPE_CHECKING:
     from ...corpus import Corpus
     from ...inference.training.distributed import Processes
 
-SKIPPED_SHOWN = 10
-
-logger = logging.getLogger("differentia")
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s SOURCE... --output FIT [--model M] [--resume] [more options]"
-    parser.epilog = "For several processes or machines: torchrun --nproc-per-node N -m differentia fit ..."
-    add_source_arguments(parser)
-    output = parser.add_argument_group("output")
-    output.add_argument("--output", "-o", type=writable_path, required=True, metavar="FIT", help="the file to write")
-    add_quiet_argument(output)
-    training = add_model_arguments(parser)
-    training.add_argument("--resume", action="store_true", help="continue an interrupted run from FIT.checkpoint")
-    training.add_argument(
-        "--checkpoint-seconds", type=float, default=60, metavar="S", help="time between checkpoints (default: 60)"
-    )
+USAGE = "SOURCE... --output FIT [--model M] [--resume] [more options]"
+EPILOG = "For several processes or machines: torchrun --nproc-per-node N -m differentia fit ..."
+CHECKPOINTS = {
+    "--resume": switch("continue an interrupted run from FIT.checkpoint"),
+    "--checkpoint-seconds": value("S", "time between checkpoints (default: 60)", float),
+}
+FLAGS = READING | {"output": {"--output -o": written("FIT", "the file to write", required=True)} | QUIET}
+FLAGS |= {"model": MODEL, "training": TRAINING | CHECKPOINTS}
 
 
 def run(args: argparse.Namespace) -> None:
@@ -41,21 +32,17 @@ def run(args: argparse.Namespace) -> None:
     from ...inference.training.checkpoints import remove_checkpoint
     from ...inference.training.distributed import join
 
-    options = fitting_options(args)
+    options = fitting_options(args) | given(args, CHECKPOINTS)
     checkpoint = Path(f"{args.output}.checkpoint")
     check_output(checkpoint, "checkpoint")
     processes = join()
     leads = processes.rank == 0
     with _opened_corpus(args, processes) as corpus:
         if leads:
-            _log_reading(corpus)
+            log_reading(corpus)
         try:
             fitted = fit(
-                corpus,
-                preset=args.preset,
-                checkpoint=checkpoint,
-                progress=leads and not args.quiet,
-                **options,
+                corpus, preset=args.preset, checkpoint=checkpoint, progress=leads and not args.quiet, **options
             )
         except KeyboardInterrupt:
             raise KeyboardInterrupt("Add --resume to continue." if checkpoint.exists() else "") from None
@@ -94,12 +81,3 @@ def _opened_corpus(args: argparse.Namespace, processes: "Processes") -> Iterator
         yield corpus
     finally:
         remove(path)
-
-
-def _log_reading(corpus: "Corpus") -> None:
-    for notice in corpus.notices:
-        logger.warning("%s", notice)
-    for item in corpus.skipped[:SKIPPED_SHOWN]:
-        logger.warning("Skipped %s: %s", item.source, item.reason)
-    if (more := len(corpus.skipped) - SKIPPED_SHOWN) > 0:
-        logger.warning("Skipped %d more, which `differentia inspect` lists.", more)

@@ -5,23 +5,20 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ..sources import add_source_arguments, reading_options
+from ..flags import choice, switch, value
+from ..sources import READING, reading_options
 from ..terminal import printable
 
 _LISTED = 20
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_source_arguments(parser)
-    output = parser.add_argument_group("output")
-    output.add_argument(
-        "--document", metavar="ID", help="show one document's cleaned text: its id, its number, or part of its title"
-    )
-    output.add_argument(
-        "--sentences", action="store_true", help="with --document: a sentence a line, + where it can be quoted"
-    )
-    output.add_argument("--all", action="store_true", help=f"list everything, not the first {_LISTED} of each kind")
-    output.add_argument("--format", choices=["text", "json"], default="text", help="what to print (default: text)")
+USAGE = "SOURCE... [--document ID] [more options]"
+SHOWN = {
+    "--document": value("ID", "show one document's cleaned text: its id, its number, or part of its title"),
+    "--sentences": switch("with --document: a sentence a line, + where it can be quoted"),
+    "--all": switch(f"list everything, not the first {_LISTED} of each kind"),
+    "--format": choice(("text", "json"), "what to print (default: text)"),
+}
+FLAGS = READING | {"output": SHOWN}
 
 
 def run(args: argparse.Namespace) -> None:

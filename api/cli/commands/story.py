@@ -3,12 +3,12 @@
 import argparse
 import sys
 
+from ..arguments import MODELS
+from ..flags import value
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "model", metavar="MODEL", help="contrast, dtm-sage, dtm-dirichlet, lda, sage, dualsum, aspects or units"
-    )
-    parser.epilog = "Save the output as my_story.py, edit it, and fit it with --model my_story.py:story."
+USAGE = "MODEL"
+EPILOG = "Save the output as my_story.py, edit it, and give my_story.py:story to --model, --kinds or --clusters."
+FLAGS = {"story": {"model": value("MODEL", f"{', '.join(MODELS)}, kinds, clusters or units")}}
 
 
 def run(args: argparse.Namespace) -> None:

@@ -2,37 +2,29 @@
 
 import argparse
 
-from ..arguments import add_adjust_argument, add_cluster_argument, design_options, positive_integer, seed_integer
-from ..output import add_output_arguments, emit
-from ..sources import add_source_arguments, reading_options
+from ..arguments import TESTS, design_options
+from ..flags import given, number, repeated, value
+from ..output import OUTPUT, emit
+from ..sources import READING, reading_options
 
-_OWN = ("by", "period", "order", "top_words", "sentences", "subjects", "seed")
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s SOURCE... [--by FIELD] [--report FILE.html] [more options]"
-    parser.epilog = "SOURCE needs no groups. Here the flags that form groups only choose documents."
-    group = parser.add_argument_group("trends")
-    group.add_argument("--by", metavar="FIELD", help="a field of numbers or dates, or 'group' (default: year)")
-    group.add_argument("--period", metavar="P", help="year, quarter, month, week or day; for numbers, a width")
-    group.add_argument("--order", metavar="LIST", help="the field's values, first to last: draft,review,final")
-    group.add_argument(
-        "--terms", action="append", metavar="LIST", help="also show these, changing or not: 'BERT,beam search'"
-    )
-    add_cluster_argument(group)
-    add_adjust_argument(group)
-    group.add_argument("--top-words", type=positive_integer, metavar="N", help="in each direction (default: 15)")
-    group.add_argument("--sentences", type=seed_integer, metavar="N", help="to cite for each (default: 2)")
-    group.add_argument("--subjects", type=seed_integer, metavar="K", help="topics to fit, or 0 (default: by size)")
-    group.add_argument("--seed", type=seed_integer, metavar="N", help="of the subjects' fit (default: 0)")
-    add_output_arguments(parser)
-    add_source_arguments(parser)
+USAGE = "SOURCE... [--by FIELD] [--report FILE.html] [more options]"
+EPILOG = "SOURCE needs no groups. Here the flags that form groups only choose documents."
+TRENDS = {
+    "--by": value("FIELD", "a field of numbers or dates, or 'group' (default: year)"),
+    "--period": value("P", "year, quarter, month, week or day; for numbers, a width"),
+    "--order": value("LIST", "the field's values, first to last: draft,review,final"),
+    "--terms": repeated("LIST", "also show these, changing or not: 'BERT,beam search'"),
+    "--top-words": number("in each direction (default: 15)"),
+    "--sentences": number("to cite for each (default: 2)", least=0),
+    "--subjects": number("topics to fit, or 0 (default: by size)", least=0),
+    "--seed": number("of the subjects' fit (default: 0)", least=0),
+}
+FLAGS = {"trends": TRENDS | TESTS | {"--adjust": repeated("FIELD", "hold a field equal")}, "output": OUTPUT} | READING
 
 
 def run(args: argparse.Namespace) -> None:
     from ..._trends import trends
 
-    options = {name: value for name in _OWN if (value := getattr(args, name)) is not None}
-    options["terms"] = [term for given in args.terms or () for term in given.split(",") if term.strip()]
-    options |= design_options(args)
-    emit(trends(args.sources, progress=not args.quiet, **options, **reading_options(args)), args)
+    options = given(args, TRENDS) | design_options(args) | reading_options(args)
+    options["terms"] = [term for listed in args.terms or () for term in listed.split(",") if term.strip()]
+    emit(trends(args.sources, progress=not args.quiet, **options), args)

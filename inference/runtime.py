@@ -22,7 +22,7 @@ _TURN = threading.RLock()
 class Runtime:
     device: torch.device
     threads: int = 1
-    pool: ThreadPoolExecutor | None = None
+    pool: ThreadPoolExecutor = field(default_factory=ThreadPoolExecutor)  # it starts its threads on demand
     processes: Processes = field(default_factory=Processes)
     draws_topics: bool | None = None  # among many, as sweep/responsibilities.py tells; by default where that saves much
 

@@ -3,6 +3,7 @@
 | module | holds |
 | --- | --- |
 | `base` | the interfaces: `Likelihood` for the analysis of a trace, and `EStep` |
+| `statistics` | expected counts, and the conjugate posteriors that they give |
 | `mixture`, `mixture_analysis`, `additive_table` | a `WordMixture` |
 | `chain`, with its kernels | an `AspectChain` |
 | `classes` | any distribution, given a latent class of the document |

@@ -9,8 +9,8 @@ from ...models import Counts, Own, Rows
 from ...models.core.mixture import Component
 from ..analysis.additive import Additive, positions
 from ..svi.curvature import flat, unflat
-from ..svi.dirichlet import WordTable
 from ..sweep.sums import sum_by_index
+from .statistics import WordTable
 
 
 def is_additive(component: Component) -> bool:
@@ -21,16 +21,13 @@ class AdditiveTable(WordTable):
     """A sweep sees one probability an entry. `counts` has each part's counts and each row's total, end to end."""
 
     def __init__(self, component: Any, counts: Counts, earlier: WordTable | None) -> None:
-        self.site, self.sparse, self.local = None, None, False
-        self._shapes = [
-            *(part.detach() for part in component.table.parts),
-            counts.values.new_empty(*component.table.shape[:-1], 1),
-        ]
+        totals = counts.values.new_empty(*component.table.shape[:-1], 1)
+        self._shapes = [*(part.detach() for part in component.table.parts), totals]
         index = [*(ids[counts.documents] for ids in component.index), counts.words.long()]
         self._cells = [positions(index, part.shape) for part in self._shapes]
         self.read(component, None)
         self.layout = Own(component.weight, self.base[:, 0])
-        self._slopes = counts.values.new_zeros(counts.shape[0], 1)
+        self._factors = {}
         self.counts = earlier.counts if earlier else self.summed(torch.zeros_like(self.base))
 
     def read(self, component: Any, site: Any) -> None:
@@ -42,9 +39,6 @@ class AdditiveTable(WordTable):
             whole = counts.view(*self._shapes[-1].shape[:-1], -1)
             counts = flat([whole.sum_to_size(part.shape) for part in self._shapes])
         super().set_counts(counts, rate)
-
-    def factors(self, geometric: bool, leave_out: bool) -> tuple[Tensor, Tensor]:
-        return self.base, self._slopes
 
     def summed(self, by_cell: Tensor) -> Tensor:
         pairs = zip(self._shapes, self._cells, strict=True)

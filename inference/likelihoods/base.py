@@ -5,33 +5,21 @@ Curvature (`information.py`) and initialization (`training/initialization.py`) a
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any, Self
 
 from torch import Tensor
 
 from ...models import Data, StoryError
 from ..analysis.conjugacy import Conjugate
-from ..analysis.handlers import Trace
+from ..analysis.handlers import Trace, part_of
 from ..analysis.plan import Plan
 from ..analysis.probe import Probe
 from ..runtime import Runtime
+from ..sweep.protocol import Sweep as Sweep
+from .statistics import Shares, WordTable
 
 # Gives a trace's scalar log-likelihood terms, each with whether it is a sum over the batch's documents.
 LogLikelihoodTerms = Callable[[Trace], Iterator[tuple[bool, Tensor]]]
-
-
-@dataclass(frozen=True)
-class Sweep:
-    """The settings of one pass over the batch."""
-
-    learn: bool = False  # the corpus's statistics include this batch and are replaced; otherwise they are held fixed
-    score: bool = False  # also compute each document's log-likelihood
-    geometric_tables: bool = False  # fixed word distributions enter as exp E[log], and not as their means
-    relaxation: Tensor | float = 1  # the over-relaxation factor of a collapsed update
-    annealing: float = 0  # added to the documents' Dirichlet priors
-    gauss_seidel: bool = False  # updates may take effect within the pass
-    whole_entries: int = 0  # as in `sweep.protocol.Factors`
 
 
 class EStep(ABC):
@@ -45,6 +33,9 @@ class EStep(ABC):
         """Start the documents afresh. The corpus's statistics carry over from the `earlier` batch."""
         self.plan, self.data, self.runtime = plan, data, runtime
         self.collapsed = True
+        self.tables: list[Any] = []  # a `Statistic` for each table of the likelihood
+        self.swept: list[Tensor] = []  # their counts in the last sweep
+        self.shares: dict[str, Shares] = {}  # by site
 
     def set_collapsed(self, collapsed: bool) -> None:
         """Choose collapsed (CVB0) or mean-field sweeps. Called before the first sweep, and at any time after."""
@@ -68,27 +59,37 @@ class EStep(ABC):
 
     def update_statistics(self, scale: float, rate: float) -> None:
         """Move the corpus's statistics by `rate` towards `scale` times the last sweep's, summed over processes."""
-        return
+        shared = {table: table.summed(x) for table, x in zip(self.tables, self.swept, strict=True) if not table.local}
+        for table, counts in zip(shared, self.runtime.processes.sum([*shared.values()]), strict=True):
+            table.set_counts(counts if scale == 1 else counts * scale, rate)
+
+    def _conjugate(self) -> dict[str, WordTable | Shares]:
+        return {table.site: table for table in self.tables if table.site} | self.shares
 
     def posteriors(self) -> dict[str, Tensor]:
-        """The concentration of each conjugate site's posterior."""
-        return {}
+        """Return the concentration of each conjugate site's posterior."""
+        return {name: site.concentration() for name, site in self._conjugate().items()}
 
     def set_posteriors(self, posteriors: dict[str, Tensor]) -> None:
         """The inverse of `posteriors`, for any of those sites."""
-        return
+        for name, concentration in posteriors.items():
+            self._conjugate()[name].set_concentration(concentration)
 
     def expected_counts(self) -> dict[str, Tensor]:
-        """Each conjugate site's posterior concentration, less its prior."""
-        return {}
+        """Return each conjugate site's posterior concentration, less its prior."""
+        return {name: site.site_counts() for name, site in self._conjugate().items()}
 
     def state(self, *, documents: bool) -> dict[str, Tensor]:
         """What a checkpoint needs, with or without the batch's own part. Keys avoid free/, assigned/ and optimizer/."""
-        return {}
+        state = {f"table/{index}": t.counts for index, t in enumerate(self.tables) if documents or not t.local}
+        return state | {f"shares/{name}": shares.counts for name, shares in self.shares.items() if documents}
 
     def restore(self, state: dict[str, Tensor]) -> None:
         """Take back its own entries of a checkpoint."""
-        return
+        for index, counts in part_of(state, "table").items():
+            self.tables[int(index)].set_counts(counts)
+        for name, counts in part_of(state, "shares").items():
+            self.shares[name].counts.copy_(counts)
 
 
 class Likelihood(ABC):

@@ -15,13 +15,14 @@ from ...models.core.chain import TINY
 from ...models.core.sentences import SECTIONS, TENTHS
 from ..analysis.contract import check_learned, is_normalised, listed, origin_of
 from ..analysis.dependencies import sources_of
-from ..analysis.handlers import Trace, part_of
+from ..analysis.handlers import Trace
 from ..analysis.plan import Plan
 from ..analysis.probe import Probe
 from ..runtime import Runtime
 from ..sweep.sums import summing_dtype
 from ..sweep.trial import triton_serves
 from .base import EStep, Likelihood, Sweep
+from .statistics import Statistic
 
 _LEAST_WORK = 200_000  # tokens x aspects; below it torch is done before numba has been imported
 _TRIAL_DOCUMENTS = 4
@@ -105,7 +106,7 @@ class ChainEStep(EStep):
         super().__init__(plan, data, trace, runtime, earlier)
         self.read(trace)
         empty = self.chain.term_table(), self.chain.chances, data.full(2, 0)
-        self.counts: list[Tensor] = earlier.counts if earlier else [torch.zeros_like(each) for each in empty]
+        self.tables = earlier.tables if earlier else [Statistic(each.new_zeros(each.shape)) for each in empty]
 
     def read(self, trace: Trace) -> None:
         self.chain: AspectChain = trace.words.fn
@@ -113,7 +114,7 @@ class ChainEStep(EStep):
 
     def set_pass(self, counts: ChainCounts) -> None:
         """Let these counts serve until the story's parameters move."""
-        self.last, self._has_moved = counts, False
+        self.last, self.swept, self._has_moved = counts, [*counts[:3]], False
 
     def sweep(self, settings: Sweep) -> Tensor:
         """The pass is exact, so another before the story has moved would give the same."""
@@ -123,15 +124,8 @@ class ChainEStep(EStep):
             self.update_statistics(1, 1)
         return self.last.log_likelihood
 
-    def update_statistics(self, scale: float, rate: float) -> None:
-        sums = self.runtime.processes.sum(self.last[:3])
-        self.counts = [
-            new if scale == rate == 1 else old.lerp(new * scale, rate)
-            for old, new in zip(self.counts, sums, strict=True)
-        ]
-
     def terms(self, trace: Trace) -> Iterator[tuple[bool, Tensor]]:
-        chain, (terms, steps, copies) = trace.words.fn, self.counts
+        chain, (terms, steps, copies) = trace.words.fn, (table.counts for table in self.tables)
         words, function_words = terms.transpose(1, 2).tensor_split([self.data.num_words], -1)
         pairs = [
             (words.reshape(chain.words.shape), chain.words),
@@ -146,13 +140,6 @@ class ChainEStep(EStep):
     def topic_use(self) -> tuple[Tensor, Tensor]:
         none = self.data.full((self.data.size, 0), 0)
         return none, none
-
-    def state(self, *, documents: bool) -> dict[str, Tensor]:
-        return {f"table/{index}": counts for index, counts in enumerate(self.counts)}
-
-    def restore(self, state: dict[str, Tensor]) -> None:
-        for index, counts in part_of(state, "table").items():
-            self.counts[int(index)] = counts
 
 
 class ChainLikelihood(Likelihood):

@@ -21,13 +21,13 @@ from ..analysis.plan import Plan
 from ..analysis.probe import Probe
 from ..internals import tensors_in, unexpanded_probs
 from ..runtime import Runtime
-from ..svi.dirichlet import WordTable
-from ..sweep.protocol import TINY
+from ..sweep.protocol import TINY, fresh_draws
 from ..sweep.sums import sum_by_index
 from .base import EStep, Likelihood, Sweep
-from .mixture import MixtureLikelihood
+from .mixture import MixtureLikelihood, mixture_terms
 from .mixture_analysis import check_components, check_observation
 from .plain import next_word_probabilities, topic_shares
+from .statistics import WordTable
 
 
 def sparse_mixture(fn: Any) -> WordMixture | None:
@@ -87,10 +87,8 @@ class ClassEStep(EStep):
         super().__init__(plan, data, trace, runtime, earlier)
         self.mixture = sparse_mixture(trace.words.fn) if plan.dependencies.tables else None
         sites = {link.table_of: trace.model[name] for name, link in plan.conjugate.items()}
-        self.tables: list[WordTable] = (
-            earlier.tables if earlier else [WordTable(part, sites.get(i)) for i, part in enumerate(self.components)]
-        )
-        self._swept = [table.counts for table in self.tables]
+        fresh = (WordTable(part, sites.get(index)) for index, part in enumerate(self.components))
+        self.tables = earlier.tables if earlier else [*fresh]
         self._by_document: list[Tensor] = []  # for each component: classes x documents x width
         self._by_entry: dict[int, Tensor] = {}  # for each conjugate table: classes x non-zero counts x width
         self.held = 0  # passes for which the responsibilities are still kept as they began
@@ -130,12 +128,12 @@ class ClassEStep(EStep):
         log_joint = reduce(torch.add, class_terms(self._trace), scores + _log_orderings(words.fn, counts))
         self.responsibilities = log_joint.softmax(0) if responsibilities is None else responsibilities
         factor = (self.responsibilities[:, counts.documents] * draws / probabilities)[..., None]
-        self._by_document, self._swept = [], []
+        self._by_document, self.swept = [], []
         for index, (component, table, joint) in enumerate(zip(self.components, self.tables, joints, strict=True)):
             expected, cells = joint * factor, component.cells(counts)
             self._by_document.append(counts.sum_by_document(expected.mT).mT)
             by_cell = expected.flatten(0, 1) if cells.dim() > 1 else expected.sum(0)
-            self._swept.append(sum_by_index(by_cell, cells.flatten(), len(table.base)))
+            self.swept.append(sum_by_index(by_cell, cells.flatten(), len(table.base)))
             if table.site and cells.dim() > 1:
                 self._by_entry[index] = expected
         return log_joint
@@ -165,30 +163,17 @@ class ClassEStep(EStep):
         repeated = (counts.values > 1).nonzero()[:, 0] if mass.is_cpu else slice(None)
         mass, values = mass[..., repeated], counts.values[repeated]
         logs[..., repeated] = log_rising(mass, values)
-        draws[..., repeated] = values.sign() * (1 + mass * ((mass + values).digamma() - (mass + 1).digamma()))
+        draws[..., repeated] = fresh_draws(mass, values)
         return counts.sum_by_document(logs) - log_rising(concentration, counts.lengths), draws
 
-    def update_statistics(self, scale: float, rate: float) -> None:
-        for table, counts in zip(self.tables, self.runtime.processes.sum(self._swept), strict=True):
-            table.set_counts(counts * scale, rate)
-
     def terms(self, trace: Trace) -> Iterator[tuple[bool, Tensor]]:
-        size, scale, weights = self.data.size, trace.words.scale, self.responsibilities
+        scale, weights = trace.words.scale, self.responsibilities
         mixture = self.mixture and sparse_mixture(trace.words.fn)
         for term in [*class_terms(trace), *([] if mixture else [word_terms(trace.words.fn, trace.words.value)])]:
             if term.requires_grad:
                 yield True, scale * (weights * term.where(weights > 0, 0)).sum()
-        if not mixture:
-            return
-        for component, counts, table in zip(mixture.components, self._by_document, self.tables, strict=True):
-            if (shares := component.weights(size)).requires_grad:
-                yield True, scale * (counts * shares.clamp_min(TINY).log()).sum()
-            if component.table.requires_grad:
-                yield False, table.log_likelihood(component)
-        if (concentration := mixture.concentrations(size)) is not None and concentration.requires_grad:
-            draws = sum(counts.sum(-1) for counts in self._by_document)
-            bursts = draws * concentration.log() - weights * log_rising(concentration, self.data.lengths)
-            yield True, scale * bursts.sum()
+        if mixture:
+            yield from mixture_terms(mixture, self, self._by_document, scale, weights)
 
     def topic_use(self) -> tuple[Tensor, Tensor]:
         """Without `Topics`, a story's topics are its classes."""
@@ -202,34 +187,25 @@ class ClassEStep(EStep):
             weights = topic_shares(trace, self.data)
         return weights.detach(), weights.detach() * self.data.lengths[:, None]
 
-    def posteriors(self) -> dict[str, Tensor]:
-        return {table.site: table.concentration() for table in self.tables if table.site}
-
-    def expected_counts(self) -> dict[str, Tensor]:
-        return {table.site: table.layout.from_cells(table.counts) for table in self.tables if table.site}
-
     def set_posteriors(self, posteriors: dict[str, Tensor]) -> None:
-        for table in self.tables:
-            if table.site in posteriors:
-                table.set_counts(table.layout.by_cell(posteriors[table.site]).contiguous() - table.base)
+        super().set_posteriors(posteriors)
         self._is_stale = True
 
     def state(self, *, documents: bool) -> dict[str, Tensor]:
-        state = {f"table/{index}": table.counts for index, table in enumerate(self.tables)}
+        state = super().state(documents=documents)
         if documents:
             state |= {f"entries/{index}": counts for index, counts in self._by_entry.items()}
-            state |= {f"swept/{index}": counts for index, counts in enumerate(self._swept)}
+            state |= {f"swept/{index}": counts for index, counts in enumerate(self.swept)}
             state |= {f"documents/{index}": counts for index, counts in enumerate(self._by_document)}
             state |= {"classes": self.responsibilities, "held": torch.tensor(self.held, device="cpu")}
         return state
 
     def restore(self, state: dict[str, Tensor]) -> None:
-        for index, counts in part_of(state, "table").items():
-            self.tables[int(index)].set_counts(counts)
+        super().restore(state)
         if "classes" in state:
             indexes, self.responsibilities, self.held = range(len(self.tables)), state["classes"], int(state["held"])
             self._by_entry = {int(index): counts for index, counts in part_of(state, "entries").items()}
-            self._swept, self._by_document = ([state[f"{key}/{i}"] for i in indexes] for key in ("swept", "documents"))
+            self.swept, self._by_document = ([state[f"{key}/{i}"] for i in indexes] for key in ("swept", "documents"))
 
 
 class ClassLikelihood(Likelihood):

@@ -16,7 +16,7 @@ from ...models import Data, Own
 from ...models.core.mixture import Component, log_rising
 from ..analysis.handlers import Trace
 from ..svi.curvature import Operator, flat, precision_of, pullback
-from ..sweep.protocol import TINY
+from ..sweep.protocol import TINY, fresh_draws
 from ..sweep.sums import sum_by_index
 from .additive_table import AdditiveTable, is_additive
 from .base import EStep, LogLikelihoodTerms
@@ -31,9 +31,8 @@ def _entry_weights(probabilities: Tensor, data: Data, concentration: Tensor | No
     if concentration is None:
         return values, values
     mass = concentration.detach()[data.counts.documents] * probabilities
-    draws = 1 + mass * ((mass + values).digamma() - (mass + 1).digamma())
     information = 1 + mass.square() * ((mass + 1).polygamma(1) - (mass + values).polygamma(1))
-    return draws.where(values > 0, 0), information.where(values > 0, 0)
+    return fresh_draws(mass, values), information.where(values > 0, 0)
 
 
 @singledispatch
@@ -74,7 +73,7 @@ def _of_mixture(e_step: MixtureEStep, current: Trace) -> LogLikelihoodTerms:
             of_tables[index] = torch.div(*total([seen.sum(), complete.sum()]))
         else:
             sums = total([sum_by_index(part, cells[index], len(table.base)) for part in (seen, complete)])
-            share, counts = table.layout.from_cells(_share(*sums)), table.layout.from_cells(table.counts)
+            share, counts = table.layout.from_cells(_share(*sums)), table.site_counts()
             of_tables[index] = share * counts.sum(-1, keepdim=True) * table.layout.from_cells(table.base)
 
     def terms(trace: Trace) -> Iterator[tuple[bool, Tensor]]:

@@ -1,23 +1,24 @@
 """The E-step of a `WordMixture`: sweeps over the counts, and the expected counts that they leave."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, Self
 
 import torch
 from torch import Tensor
 
-from ...models import Data, Topics
+from ...models import Data, Topics, WordMixture
 from ...models.core.mixture import log_rising
+from ..analysis.conjugacy import concentration_of
 from ..analysis.handlers import Trace, part_of
 from ..analysis.plan import Plan
 from ..runtime import Runtime
-from ..svi.dirichlet import Shares, WordTable, mean_log
+from ..svi.dirichlet import mean_log
 from ..sweep import make_sweeper
 from ..sweep.protocol import TINY, Factors
 from .additive_table import AdditiveTable, is_additive
 from .base import EStep, Likelihood, Sweep
 from .mixture_analysis import check_mixture, find_conjugate
+from .statistics import Shares, WordTable
 
 
 class MixtureEStep(EStep):
@@ -30,7 +31,6 @@ class MixtureEStep(EStep):
         conjugate = plan.conjugate
         self.shares = {name: Shares(trace.model[name]) for name, link in conjugate.items() if link.factor_of}
         sites = {link.table_of: trace.model[name] for name, link in conjugate.items()}
-        self.tables: list[WordTable] = []
         for index, component in enumerate(self.components):
             kept = earlier.tables[index] if earlier and not earlier.tables[index].local else None
             if is_additive(component):
@@ -49,7 +49,6 @@ class MixtureEStep(EStep):
         concentration = trace.words.fn.concentrations(data.size)
         self.concentration = None if concentration is None else data.full(data.size, 0).copy_(concentration.detach())
         self.document_counts = [torch.zeros_like(rest) for rest in self.rests]
-        self._swept = [table.counts for table in self.tables]
 
     def set_collapsed(self, collapsed: bool) -> None:
         self.collapsed = collapsed
@@ -58,7 +57,7 @@ class MixtureEStep(EStep):
     def read(self, trace: Trace) -> None:
         dependencies, moves = self.plan.dependencies, self.plan.moves
         for name, shares in self.shares.items():
-            shares.read(trace.model[name])
+            shares.prior = concentration_of(trace.model[name].base).detach()
         for index, (table, component) in enumerate(zip(self.tables, trace.words.fn.components, strict=True)):
             if moves(dependencies.parents[table.site] if table.site else dependencies.tables[index]):
                 table.read(component, trace.model[table.site] if table.site else None)
@@ -68,36 +67,25 @@ class MixtureEStep(EStep):
             self.concentration.copy_(trace.words.fn.concentrations(self.data.size).detach())
 
     def sweep(self, settings: Sweep) -> Tensor:
-        geometric, wide, factors = not self.collapsed, self.sweeper.responsibilities.wide, []
-        for (weights, slopes), table in zip(self.weights(geometric, settings.annealing), self.tables, strict=True):
+        geometric, factors = not self.collapsed, []
+        for weights, table in zip(self.weights(geometric), self.tables, strict=True):
             learning = settings.learn or table.local
             as_geometric = geometric if learning else settings.geometric_tables
-            factors.append(Factors(weights, slopes, *table.factors(as_geometric, learning and self.collapsed)))
-        gauss_seidel = settings.gauss_seidel and self.collapsed
-        factors[wide] = replace(factors[wide], whole_entries=settings.whole_entries, gauss_seidel=gauss_seidel)
-        expected = self.sweeper.sweep(factors, self.concentration, settings.relaxation, settings.score)
+            factors.append(Factors(*weights, *table.factors(as_geometric, learning and self.collapsed)))
+        self.document_counts, self.swept, scores = self.sweeper.sweep(factors, self.concentration, settings)
         if settings.score and self.concentration is not None:
-            expected.log_likelihood.sub_(log_rising(self.concentration, self.data.lengths))
-        self._set_document_counts(expected.document_counts)
-        for table, counts in zip(self.tables, expected.table_counts, strict=True):
+            scores.sub_(log_rising(self.concentration, self.data.lengths))
+        self._count_shares()
+        for table, counts in zip(self.tables, self.swept, strict=True):
             if table.local:
                 table.set_counts(counts)
-        self._swept = expected.table_counts
         if settings.learn:
             self.update_statistics(1, 1)
-        return expected.log_likelihood
+        return scores
 
-    def update_statistics(self, scale: float, rate: float) -> None:
-        shared = [index for index, table in enumerate(self.tables) if not table.local]
-        sums = self.runtime.processes.sum([self.tables[index].summed(self._swept[index]) for index in shared])
-        for index, counts in zip(shared, sums, strict=True):
-            table = self.tables[index]
-            table.set_counts(counts if scale == 1 else counts * scale, rate)
-
-    def weights(self, geometric: bool = False, annealing: float = 0) -> list[tuple[Tensor, Tensor]]:
-        """Each component's weights, as means or as exp E[log], with their slopes for a collapsed step."""
+    def weights(self, geometric: bool = False) -> list[tuple[Tensor, Tensor]]:
+        """Return each component's weights, as means or as exp E[log], with their slopes for a collapsed step."""
         cells = {name: shares.concentration() for name, shares in self.shares.items()}
-        cells = {name: each.add_(annealing) for name, each in cells.items()} if annealing else cells
         totals = {name: each.sum(1, keepdim=True) for name, each in cells.items()}
         found = []
         for rest, links in zip(self.rests, self.links, strict=True):
@@ -115,67 +103,39 @@ class MixtureEStep(EStep):
         return found
 
     def terms(self, trace: Trace) -> Iterator[tuple[bool, Tensor]]:
-        size, scale = self.data.size, trace.words.scale
-        parts = zip(trace.words.fn.components, self.document_counts, self.tables, strict=True)
-        for component, document_counts, table in parts:
-            if any(getattr(getattr(component, name, None), "requires_grad", False) for name in ("weight", "mix")):
-                yield True, scale * (document_counts * component.weights(size).clamp_min(TINY).log()).sum()
-            if component.table.requires_grad:
-                yield table.local, table.log_likelihood(component) * (scale if table.local else 1)
-        concentration = trace.words.fn.concentrations(size)
-        if concentration is not None and concentration.requires_grad:
-            draws = sum(counts.sum(1) for counts in self.document_counts)
-            yield True, scale * (draws * concentration.log() - log_rising(concentration, self.data.lengths)).sum()
+        return mixture_terms(trace.words.fn, self, self.document_counts, trace.words.scale)
 
     def topic_use(self) -> tuple[Tensor, Tensor]:
         none, means = self.data.full((self.data.size, 0), 0), [mean for mean, _ in self.weights()]
         weights, counts = ([none, *(parts[index] for index in self.topical)] for parts in (means, self.document_counts))
         return torch.cat(weights, 1), torch.cat(counts, 1)
 
-    def posteriors(self) -> dict[str, Tensor]:
-        tables = {table.site: table.concentration() for table in self.tables if table.site}
-        return tables | {name: shares.concentration() for name, shares in self.shares.items()}
-
-    def expected_counts(self) -> dict[str, Tensor]:
-        tables = {table.site: table.layout.from_cells(table.counts) for table in self.tables if table.site}
-        return tables | {name: shares.counts for name, shares in self.shares.items()}
-
-    def set_posteriors(self, posteriors: dict[str, Tensor]) -> None:
-        for table in self.tables:
-            if table.site in posteriors:
-                table.set_counts(table.layout.by_cell(posteriors[table.site]).contiguous() - table.base)
-        for name in self.shares.keys() & posteriors.keys():
-            self.shares[name].counts.copy_(posteriors[name] - self.shares[name].prior)
-
     def state(self, *, documents: bool) -> dict[str, Tensor]:
-        state = {f"table/{index}": t.counts for index, t in enumerate(self.tables) if documents or not t.local}
+        state = super().state(documents=documents)
         if documents:
-            state |= {f"shares/{name}": shares.counts for name, shares in self.shares.items()}
             state |= {f"documents/{index}": counts for index, counts in enumerate(self.document_counts)}
             state |= {f"memory/{name}": part for name, part in self.sweeper.responsibilities.state().items()}
         return state
 
     def restore(self, state: dict[str, Tensor]) -> None:
-        for index, counts in part_of(state, "table").items():
-            self.tables[int(index)].set_counts(counts)
-        for name, counts in part_of(state, "shares").items():
-            self.shares[name].counts.copy_(counts)
+        super().restore(state)
         for index, counts in part_of(state, "documents").items():
             self.document_counts[int(index)] = counts
         self.sweeper.responsibilities.restore(part_of(state, "memory"))
 
-    def _set_document_counts(self, document_counts: list[Tensor]) -> None:
-        self.document_counts = document_counts
+    def _count_shares(self) -> None:
+        """Give each document's conjugate sites the counts of the components that they are a factor of."""
         for name, shares in self.shares.items():
-            uses = [(document_counts[index], cell) for index, cell in self.plan.conjugate[name].factor_of.items()]
+            uses = [(self.document_counts[index], cell) for index, cell in self.plan.conjugate[name].factor_of.items()]
             if len(uses) == 1 and uses[0][1] is None:
                 shares.counts.copy_(uses[0][0])
-            elif [cell for _, cell in uses] == [*range(shares.counts.shape[1])]:  # as for dTM-SAGE's λ
-                torch.stack([c.sum(1) if c.shape[1] > 1 else c[:, 0] for c, _ in uses], 1, out=shares.counts)
-            else:
-                shares.counts.zero_()
-                for counts, cell in uses:
-                    shares.counts.add_(counts) if cell is None else shares.counts[:, cell].add_(counts.sum(1))
+                continue
+            shares.counts.zero_()
+            for counts, cell in uses:
+                if cell is None:
+                    shares.counts.add_(counts)
+                else:
+                    shares.counts[:, cell].add_(counts.sum(1) if counts.shape[1] > 1 else counts[:, 0])
 
     def _rest(self, trace: Trace, index: int) -> Tensor:
         """What remains of a component's weights when the conjugate sites' placeholders are divided out."""
@@ -183,6 +143,28 @@ class MixtureEStep(EStep):
         for name, _ in self.links[index]:
             weights = weights * self.shares[name].prior.shape[1]
         return weights.contiguous()
+
+
+def mixture_terms(
+    mixture: WordMixture, e_step: EStep, by_document: list[Tensor], scale: Tensor | float, classes: Tensor | int = 1
+) -> Iterator[tuple[bool, Tensor]]:
+    """Yield the terms of a mixture's expected complete-data log-likelihood that require a gradient.
+
+    Args:
+        by_document: each component's expected counts, [classes x] documents x width.
+        scale: the number of documents that each one of the batch stands for.
+        classes: the responsibilities of a latent class, classes x documents.
+    """
+    data = e_step.data
+    for component, counts, table in zip(mixture.components, by_document, e_step.tables, strict=True):
+        if any(getattr(getattr(component, name, None), "requires_grad", False) for name in ("weight", "mix")):
+            yield True, scale * (counts * component.weights(data.size).clamp_min(TINY).log()).sum()
+        if component.table.requires_grad:
+            yield table.local, table.log_likelihood(component) * (scale if table.local else 1)
+    concentration = mixture.concentrations(data.size)
+    if concentration is not None and concentration.requires_grad:
+        draws = sum(counts.sum(-1) for counts in by_document)
+        yield True, scale * (draws * concentration.log() - classes * log_rising(concentration, data.lengths)).sum()
 
 
 class MixtureLikelihood(Likelihood):

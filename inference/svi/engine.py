@@ -58,6 +58,11 @@ class Engine:
         )
         self.e_step.set_collapsed(collapsed)
 
+    @property
+    def autograd_blocks(self) -> list[Block]:
+        """The blocks of parameters that have no closed form."""
+        return [block for block in self.plan.blocks if all(block is not form.block for form, _ in self.closed_forms)]
+
     def on(self, data: Data, collapsed: bool = True) -> "Engine":
         """The engine for other documents, which replaces this one."""
         return Engine(self.program, self.runtime, data, collapsed, self)

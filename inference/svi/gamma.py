@@ -22,6 +22,7 @@ class Variance:
     power: Tensor
     decay: Tensor
     absorbing: bool  # nothing in the prior pushes σ away from zero, so a deviation that starts there stays
+    child: str | None = None  # its one child, if that is Normal(constant, √σ) entry by entry
 
     def pull(self, sites: dict[str, Site], name: str) -> Tensor:
         value = sites[name].value.detach()

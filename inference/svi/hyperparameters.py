@@ -45,11 +45,6 @@ class Hyperparameters:
             for total in *travels, rates:
                 total.zero_()
 
-    def drift(self) -> float:
-        """How far they may still be from their end, going by the last steps. This waits for the device."""
-        drift = self.engine.optimizer.get("shared/drift")
-        return 0 if drift is None else drift.max().item()
-
     def _accelerate(self, name: str, before: Tensor, after: Tensor) -> Tensor:
         """Returns the distance that may be left."""
         step = after - before
@@ -59,6 +54,12 @@ class Hyperparameters:
         last.copy_(step)
         after.copy_(before + (step.abs() * gain).clamp_max(_LONGEST).maximum(step.abs()).copysign(step))
         return step * gain.clamp_min(_STEPS_LEFT)
+
+
+def priors_have_settled(engine: Engine, tolerance: float) -> bool:
+    """Whether learned priors have less than ten times `tolerance` left to move. This waits for the device."""
+    drift = engine.optimizer.get("shared/drift")
+    return drift is None or drift.max().item() < 10 * tolerance
 
 
 def _largest_rms(changes: list[Tensor]) -> Tensor:

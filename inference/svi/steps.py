@@ -34,8 +34,7 @@ def m_step(engine: Engine, step: int, *, local: bool = True, shared: bool = True
     """
     plan, is_late = engine.plan, step >= HELD_STEPS
     forms = [form for form, _ in engine.closed_forms]
-    blocks = [block for block in plan.blocks if (local if block.local else shared) and (is_late or not block.waits)]
-    blocks = [block for block in blocks if all(block is not form.block for form in forms)]
+    blocks = [b for b in engine.autograd_blocks if (local if b.local else shared) and (is_late or not b.waits)]
     variances = [name for name in plan.variances if shared and all(name not in form.sites for form in forms)]
     with torch_threads(engine.runtime.threads if plan.largest_table > _LARGE_TABLE else 1):
         results = [form.step(engine, rate) for form in forms if shared]

@@ -9,8 +9,8 @@ from torch import Tensor
 from ...models import Counts, Own
 from ...models.core.mixture import Component
 from ..runtime import Runtime
-from .protocol import Expected, Factors
-from .responsibilities import Responsibilities, is_sparse
+from .protocol import Expected, Factors, Sweeper
+from .responsibilities import is_sparse
 
 _WIDEST = 512  # lanes; beyond it compiling takes too long
 
@@ -21,17 +21,17 @@ def can_fuse(counts: Counts, components: Sequence[Component], collapsed: bool, r
     return (is_drawn or width <= _WIDEST) and not all(isinstance(component, Own) for component in components)
 
 
-class Fused:
+class Fused(Sweeper):
+    """The layout that the two kernels share."""
+
     def __init__(self, counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> None:
-        self.counts, self.collapsed, self.size = counts, collapsed, counts.shape[0]
-        self.responsibilities = Responsibilities(counts, components, collapsed, runtime)
-        self.wide, given = self.responsibilities.wide, [component.rows(self.size) for component in components]
+        super().__init__(counts, components, collapsed, runtime)
         # The kernels do not check bounds.
-        self.rows = [
-            rows.clamp(0, c.num_rows - 1) if c.index else rows for c, rows in zip(components, given, strict=True)
-        ]
-        changed = [rows != safe for rows, safe in zip(given, self.rows, strict=True) if rows is not safe]
-        self.outside = torch.stack(changed).any(0) if changed else None  # documents whose index is out of bounds
+        self.outside = counts.offsets.new_zeros(self.size, dtype=torch.bool)  # documents whose index is out of them
+        for rows, component in zip(self.rows, components, strict=True):
+            if component.index:
+                self.outside |= (rows < 0) | (rows >= component.num_rows)
+                rows.clamp_(0, component.num_rows - 1)
 
         # The narrow tables lie end to end. A row's cell is its start for the document, plus its stride times the word.
         # An `Own` has the stride 0, and a cell for each entry.

@@ -14,8 +14,8 @@ from torch import Tensor
 from ...models import Counts
 from ...models.core.mixture import Component
 from ..runtime import Runtime
-from .fused import Fused, can_fuse
-from .protocol import Expected, Factors
+from .fused import Fused
+from .protocol import Expected, Factors, Sweep
 from .responsibilities import MANY_TOPICS, SLOTS
 from .sums import MOST_ADDITIONS
 
@@ -27,43 +27,38 @@ _ROUNDS = 4
 class NumbaSweeper(Fused):
     @staticmethod
     def suits(counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> bool:
-        pays = counts.num_entries * sum(component.width for component in components) >= _LEAST_WORK
-        return runtime.device.type == "cpu" and pays and can_fuse(counts, components, collapsed, runtime)
+        work = counts.num_entries * sum(component.width for component in components)
+        return runtime.device.type == "cpu" and work >= _LEAST_WORK
 
     def __init__(self, counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> None:
         from .numba_kernel import sweep_documents
 
         super().__init__(counts, components, collapsed, runtime)
-        if self.outside is not None and self.outside.any():
+        if self.outside.any():
             raise ValueError("the word mixture has an index that lies outside its table")
-        self.kernel, self.pool = sweep_documents, runtime.pool
+        self.kernel, self.runtime = sweep_documents, runtime
         self.arrays = counts.offsets.numpy(), counts.words.numpy(), counts.values.numpy(), counts.num_words
-
-        self.width, self.cells = components[self.wide].width, components[self.wide].table.numel()
-        self.threads = runtime.threads if runtime.pool else 1
-        # Processes that each followed their own documents alone would drift apart.
-        self.has_rounds = self.width > MANY_TOPICS and runtime.processes.size == 1
+        self.spans = {rounds: self._spans(rounds) for rounds in (1, _ROUNDS)}
 
     def _spans(self, rounds: int) -> list[list[tuple[int, int]]]:
-        """For each round, each thread's documents."""
-        entries = self.counts.num_entries // rounds
+        """Return the first and last document of each thread, for each round."""
+        entries, main = self.counts.num_entries, self.components[self.wide]
         # Each thread fills a table of its own, so more threads than entries a cell would not pay.
-        threads = max(1, min(self.threads, entries * self.width // max(_WORK_A_THREAD, self.cells)))
-        starts = np.arange(rounds * threads) * self.counts.num_entries // (rounds * threads)
+        most = entries // rounds * main.width // max(_WORK_A_THREAD, main.table.numel())
+        threads = max(1, min(self.runtime.threads, most))
+        starts = np.arange(rounds * threads) * entries // (rounds * threads)
         spans = list(pairwise([*np.searchsorted(self.arrays[0], starts).tolist(), self.size]))
         return [spans[first : first + threads] for first in range(0, len(spans), threads)]
 
-    def sweep(
-        self, factors: list[Factors], concentration: Tensor | None, relaxation: Tensor | float, score: bool
-    ) -> Expected:
+    def sweep(self, factors: list[Factors], concentration: Tensor | None, settings: Sweep) -> Expected:
         main, state, dtype = factors[self.wide], self.responsibilities, self.arrays[2].dtype
         documents = np.empty(main.weights.shape, dtype), np.zeros(self.starts.shape, dtype)
         log_likelihood = np.empty(self.size, dtype)
-        inputs = self.wide_inputs(factors)
+        inputs, gauss_seidel = self.wide_inputs(factors), settings.gauss_seidel and self.collapsed
         narrow = (*(tensor.numpy() for tensor in self.narrow_inputs(factors)), documents[1]) if self.narrow else None
         drawing = state.topics.numpy(), state.next_salts().numpy(), np.arange(SLOTS, dtype=dtype)
         bursts = None if concentration is None else concentration.contiguous().numpy()
-        settings = bursts, float(np.asarray(relaxation)), self.collapsed, score
+        flags = bursts, float(np.asarray(settings.relaxation)), self.collapsed, settings.score
         width = (0,) * (SLOTS if state.is_sparse else state.width)
 
         def sweep_part(first: int, last: int) -> list[np.ndarray]:
@@ -72,8 +67,8 @@ class NumbaSweeper(Fused):
             if state.is_sparse:
                 running = np.empty(((state.width - 1) // SLOTS, SLOTS), dtype)
                 sparse = (*drawing, running, *(array.reshape(-1) for array in arrays[2:5]))
-            wide = (*arrays, documents[0], int(main.whole_entries), main.gauss_seidel)
-            self.kernel(width, first, last, self.arrays, wide, sparse, narrow, *settings, *tables, log_likelihood)
+            wide = (*arrays, documents[0], int(settings.whole_entries), gauss_seidel)
+            self.kernel(width, first, last, self.arrays, wide, sparse, narrow, *flags, *tables, log_likelihood)
             return tables
 
         def work(first: int, last: int) -> list[np.ndarray]:
@@ -82,10 +77,12 @@ class NumbaSweeper(Fused):
                 _add(tables, sweep_part(start, min(start + MOST_ADDITIONS, last)))
             return tables
 
-        rounds = self._spans(_ROUNDS if main.gauss_seidel and self.has_rounds and main.table_slopes.any() else 1)
+        # Processes that each followed their own documents alone would drift apart.
+        follows = gauss_seidel and state.width > MANY_TOPICS and self.runtime.processes.size == 1
+        rounds = self.spans[_ROUNDS if follows and main.table_slopes.any() else 1]
         earlier, found = state.rounds if rounds[1:] else [], []
         for spans in rounds:
-            others = [self.pool.submit(work, *span) for span in spans[1:]] if self.pool else []
+            others = [self.runtime.pool.submit(work, *span) for span in spans[1:]]
             found.append(work(*spans[0]))
             for other in others:  # in a fixed order, so that a seed gives the same sums
                 _add(found[-1], other.result())

@@ -11,9 +11,9 @@ from torch import Tensor
 from ...models import Counts, Own, Topics
 from ...models.core.mixture import Component
 from ..runtime import Runtime
-from .fused import Fused, can_fuse
-from .protocol import Expected, Factors
-from .responsibilities import SLOTS, is_sparse, widest
+from .fused import Fused
+from .protocol import Expected, Factors, Sweep
+from .responsibilities import SLOTS, is_sparse
 from .sums import MOST_ADDITIONS
 from .torch_backend import TorchSweeper
 from .trial import triton_serves
@@ -25,16 +25,14 @@ _MOST_ENTRIES = 64  # of a tile; an abstract has about so many
 class TritonSweeper(Fused):
     @staticmethod
     def suits(counts: Counts, components: Sequence[Component], collapsed: bool, runtime: Runtime) -> bool:
-        if not counts.num_entries or not can_fuse(counts, components, collapsed, runtime):
-            return False
         widths = tuple(0 if isinstance(component, Own) else component.width for component in components)
         runtime = replace(runtime, draws_topics=is_sparse(counts.num_entries, max(widths), runtime.draws_topics))
         kind = "mixture", widths, collapsed, runtime.draws_topics
-        return triton_serves(counts.values, kind, partial(_trial, widths, collapsed, runtime))
+        return counts.num_entries > 0 and triton_serves(
+            counts.values, kind, partial(_trial, widths, collapsed, runtime)
+        )
 
-    def sweep(
-        self, factors: list[Factors], concentration: Tensor | None, relaxation: Tensor | float, score: bool
-    ) -> Expected:
+    def sweep(self, factors: list[Factors], concentration: Tensor | None, settings: Sweep) -> Expected:
         from .triton_kernel import sweep_documents
 
         main, zeros = factors[self.wide], self.counts.values.new_zeros
@@ -46,7 +44,7 @@ class TritonSweeper(Fused):
             part[:length] for part, length in zip(zeros(sum(padded)).split(padded), lengths, strict=True)
         )
         documents = [wide.view(main.weights.shape), narrow.view(self.starts.shape)]
-        arguments = self.arguments(factors, concentration, relaxation, score)
+        arguments = self.arguments(factors, concentration, settings)
         for first in range(0, self.size, MOST_ADDITIONS):
             sums = zeros(sum(sizes)) if first else total
             outputs = documents[0], documents[bool(self.narrow)], log_likelihood, sums
@@ -54,31 +52,25 @@ class TritonSweeper(Fused):
             sweep_documents[grid](*arguments, *outputs, sizes[0], first, **self.constants(), enable_fp_fusion=True)
             if first:
                 total += sums
-        if score and self.outside is not None:  # an error here would wait for the device
+        if settings.score:  # an error here would wait for the device
             log_likelihood.masked_fill_(self.outside, torch.nan)
         table, narrow_table = total.split(sizes)
         return self.expected(documents, [table.view(main.table.shape), narrow_table], log_likelihood)
 
-    def arguments(
-        self, factors: list[Factors], concentration: Tensor | None, relaxation: Tensor | float, score: bool
-    ) -> list[Any]:
+    def arguments(self, factors: list[Factors], concentration: Tensor | None, settings: Sweep) -> list[Any]:
         """The kernel's inputs. Where there is none, a tensor of the same type stands in, and is not read."""
         counts, state, whole, real = self.counts, self.responsibilities, self.counts.offsets, self.counts.values
         *wide, shares = self.wide_inputs(factors)
         *narrow, narrow_shares = self.narrow_inputs(factors) if self.narrow else [whole, whole, *[real] * 5]
+        bursts, relaxation = real if concentration is None else concentration.contiguous(), settings.relaxation
         return [
-            *(
-                counts.offsets,
-                counts.words,
-                counts.values,
-                real if concentration is None else concentration.contiguous(),
-            ),
+            *(counts.offsets, counts.words, counts.values, bursts),
             *(*wide, shares if self.collapsed else real),
             *((state.topics, state.next_salts()) if state.is_sparse else (counts.words, whole)),
             *(*narrow, narrow_shares if self.collapsed else real),
             *(self.size, counts.num_entries, counts.num_words),
             relaxation if isinstance(relaxation, Tensor) else real.new_full((), relaxation),
-            *map(int, (concentration is not None, score, factors[self.wide].whole_entries)),
+            *map(int, (concentration is not None, settings.score, settings.whole_entries)),
         ]
 
     def constants(self) -> dict[str, Any]:
@@ -117,17 +109,17 @@ def _trial(widths: tuple[int, ...], collapsed: bool, runtime: Runtime) -> Iterat
         for width in widths
     ]
 
-    def random_factors(part: Component, whole_entries: int) -> Factors:
+    def random_factors(part: Component) -> Factors:
         """With slopes so steep that wrong responsibilities show."""
         rows = size if isinstance(part, Own) else part.num_rows
         weights, table = random(size, part.width) / sum(widths, 1), random(*part.by_cell(part.table).shape) / words
-        whole = whole_entries if part is components[widest(components)] else 0
-        return Factors(weights, weights * 0.9, table, random(rows, part.width) / words / 20, whole)
+        return Factors(weights, weights * 0.9, table, random(rows, part.width) / words / 20)
 
     sweepers = [kind(counts, components, collapsed, runtime) for kind in (TritonSweeper, TorchSweeper)]
     for concentration, whole_entries in (None, 0), (None, 1), (random(size) * 300, 2):
-        factors = [random_factors(part, whole_entries) for part in components]
-        ours, theirs = (sweeper.sweep(factors, concentration, 1.8, True) for sweeper in sweepers)
+        factors = [random_factors(part) for part in components]
+        settings = Sweep(score=True, relaxation=1.8, whole_entries=whole_entries)
+        ours, theirs = (sweeper.sweep(factors, concentration, settings) for sweeper in sweepers)
         yield from zip(ours.document_counts, theirs.document_counts, strict=True)
         yield from zip(ours.table_counts, theirs.table_counts, strict=True)
         yield ours.log_likelihood, theirs.log_likelihood

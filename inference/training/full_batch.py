@@ -12,10 +12,10 @@ from ..program import Program
 from ..runtime import Runtime
 from ..svi.closed_form import use_closed_forms
 from ..svi.engine import Engine
-from ..svi.hyperparameters import Hyperparameters
+from ..svi.hyperparameters import priors_have_settled
 from ..svi.steps import m_step
 from .initialization import initialize
-from .schedule import STEADY, SWEEPS, Schedule
+from .schedule import STEADY, SWEEPS, Schedule, relaxations
 
 WARM_STEPS = 8  # collapsed steps before mean-field ones, which kill topics if they begin at a uniform start
 _CATCH_UP = 10  # sweeps of the documents, and M-steps, after topics that start fitted
@@ -32,8 +32,8 @@ class FullBatch:
         self.objective = "collapsed objective" if self.collapsed else "ELBO"
         self.max_steps = options.steps or 300
         self.engine = Engine(program, runtime, self._first_batch(), self.collapsed)
-        self.schedule = Schedule.choose(self.engine, options, batcher.training.counts.nnz / batcher.size)
         use_closed_forms(self.engine)
+        self.schedule = Schedule.choose(self.engine, options, batcher.training.counts.nnz / batcher.size)
         # On the device, so that a recorded step could be replayed with other factors.
         self.relaxations, self._factors = self.engine.data.full(SWEEPS, 1), tuple[float, ...]()
 
@@ -55,35 +55,33 @@ class FullBatch:
             self._sweep(1)
             for _ in range(_CATCH_UP if is_fitted else 1):
                 m_step(engine, 0)
-        for step in range(steps):
-            self._warm_step(0, self.schedule.annealing_at(step))
+        for _ in range(steps):
+            self._warm_step(0)
         if steps:
             engine.e_step.set_collapsed(self.collapsed)
 
-    def _warm_step(self, step: int, annealing: float = 0) -> None:
+    def _warm_step(self, step: int) -> None:
         for _ in range(SWEEPS):
-            self._sweep(STEADY[0], annealing)
+            self._sweep(STEADY[0])
         m_step(self.engine, step)
 
-    def _sweep(self, relaxation: Tensor | float, annealing: float = 0, score: bool = False) -> Tensor:
-        kind = Sweep(learn=True, gauss_seidel=self.schedule.gauss_seidel, whole_entries=self.schedule.whole_entries)
-        return self.engine.e_step.sweep(replace(kind, score=score, relaxation=relaxation, annealing=annealing))
+    def _sweep(self, relaxation: Tensor | float, score: bool = False) -> Tensor:
+        return self.engine.e_step.sweep(replace(self.schedule.sweep, score=score, relaxation=relaxation))
 
     def step(self, history: list[float]) -> Tensor:
-        annealing = self.schedule.annealing_at(len(history)) if self.collapsed else 0
-        if (factors := self.schedule.relaxations(history)) != self._factors:
+        if (factors := relaxations(history)) != self._factors:
             self._factors = factors
             for relaxation, factor in zip(self.relaxations, factors, strict=True):
                 relaxation.fill_(factor)
         *earlier, last = self.relaxations
         for relaxation in earlier:
-            self._sweep(relaxation, annealing)
+            self._sweep(relaxation)
         sites = self.engine.site_bound()
-        words = self._sweep(last, annealing, score=True).sum()
+        words = self._sweep(last, score=True).sum()
         return self.processes.sum([words + sites + m_step(self.engine, len(history))])[0] / self.batcher.tokens
 
     def has_converged(self, history: list[float]) -> bool:
-        return self.schedule.has_converged(history, Hyperparameters(self.engine).drift())
+        return self.schedule.has_converged(history) and priors_have_settled(self.engine, self.schedule.tolerance)
 
     def finish(self) -> None:
         if self.engine.closed_forms:  # which left the trace behind

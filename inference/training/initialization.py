@@ -25,7 +25,7 @@ from ..options import Start
 from ..runtime import Runtime
 from ..svi.engine import Engine
 from ..sweep import make_sweeper
-from ..sweep.protocol import Factors
+from ..sweep.protocol import Factors, Sweep
 from ..sweep.responsibilities import MANY_TOPICS
 from ..sweep.sums import sum_by_index
 from .clusters import initialize_classes
@@ -198,8 +198,9 @@ def _fit_lda(data: Data, runtime: Runtime, start: Tensor) -> tuple[Tensor, Tenso
     for sweep in range(_LDA_SWEEPS):
         mixes, words = by_document + mix_prior + max(0, 1 - sweep / 20), by_word + word_prior
         mix_slopes, word_slopes = (1 / mixes.sum(1, keepdim=True)).expand_as(mixes), 1 / words.sum(0, keepdim=True)
-        factors = Factors(mixes * mix_slopes, mix_slopes, words * word_slopes, word_slopes, topics > MANY_TOPICS)
-        expected = sweeper.sweep([factors], None, _LDA_RELAXATION, sweep + 1 == _LDA_SWEEPS)
+        factors = Factors(mixes * mix_slopes, mix_slopes, words * word_slopes, word_slopes)
+        settings = Sweep(score=sweep + 1 == _LDA_SWEEPS, relaxation=_LDA_RELAXATION, whole_entries=topics > MANY_TOPICS)
+        expected = sweeper.sweep([factors], None, settings)
         by_document, (by_word,) = expected.document_counts[0], runtime.processes.sum(expected.table_counts)
     return by_word + word_prior, runtime.processes.sum([expected.log_likelihood.sum()])[0]
 

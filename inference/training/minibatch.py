@@ -11,7 +11,7 @@ from ..likelihoods.base import Sweep
 from ..options import FitOptions
 from ..program import Program
 from ..runtime import Runtime
-from ..svi.hyperparameters import Hyperparameters
+from ..svi.hyperparameters import Hyperparameters, priors_have_settled
 from ..svi.steps import HELD_STEPS, fit_documents, m_step
 from ..transfers import without_waiting
 from .full_batch import WARM_STEPS, FullBatch
@@ -97,7 +97,8 @@ class Minibatch(FullBatch):
         return objective / tokens.clamp_min(1)
 
     def has_converged(self, history: list[float]) -> bool:
-        return self.schedule.has_converged_by_epoch(history, Hyperparameters(self.engine).drift(), self.batches)
+        is_level = self.schedule.has_converged_by_epoch(history, self.batches)
+        return is_level and priors_have_settled(self.engine, self.schedule.tolerance)
 
     def state(self) -> dict[str, Tensor]:
         return self.engine.state(documents=False)

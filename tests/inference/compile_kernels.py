@@ -10,7 +10,7 @@ import differentia
 from differentia.inference.data import Batcher
 from differentia.inference.likelihoods.chain import expect_on_gpu
 from differentia.inference.runtime import Runtime
-from differentia.inference.sweep.protocol import Factors
+from differentia.inference.sweep.protocol import Factors, Sweep
 from differentia.inference.sweep.triton_backend import TritonSweeper
 from differentia.models import AspectChain, Rows, Topics, aspect_chances, choose_roles
 
@@ -32,7 +32,9 @@ for width, collapsed, rows in (20, True, 1), (100, True, 3), (5, False, 0):
     components = [Topics(1, torch.ones(2, width), torch.ones(width, data.num_words))]
     components += [Rows(1, torch.ones(data.num_words))] * rows
     factors = [Factors(c.weights(2), c.weights(2), c.by_cell(c.table), c.weights(2)[:1]) for c in components]
-    TritonSweeper(data.counts, components, collapsed, Runtime(cpu, draws_topics=True)).sweep(factors, None, 1.8, True)
+    TritonSweeper(data.counts, components, collapsed, Runtime(cpu, draws_topics=True)).sweep(
+        factors, None, Sweep(score=True)
+    )
 text = data.sentences
 chain = AspectChain(
     text, choose_roles(8, text.lexicon), aspect_chances(torch.ones(29, 8)), torch.ones(8, data.num_words)

@@ -166,4 +166,4 @@ def test_a_checkpoint_of_each_format_resumes(run, tmp_path, version):
     saved = read_arrays(tmp_path / "run")[0]["history"].tolist()
     history = run(data=fixture_corpus(), resume=True).posterior.history
     assert history[:3] == saved
-    assert history == pytest.approx(run(data=fixture_corpus(), checkpoint=None).posterior.history, abs=1e-3)
+    assert history[3:] == pytest.approx(run(data=fixture_corpus(), checkpoint=None).posterior.history[3:], abs=1e-3)

@@ -1,7 +1,6 @@
 """The fused kernel against the torch path, and the torch path against autograd."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -16,7 +15,7 @@ from differentia.inference.runtime import Runtime
 from differentia.inference.sweep import numba_backend as fused
 from differentia.inference.sweep import responsibilities
 from differentia.inference.sweep.numba_backend import NumbaSweeper
-from differentia.inference.sweep.protocol import Factors
+from differentia.inference.sweep.protocol import Factors, Sweep
 from differentia.inference.sweep.torch_backend import TorchSweeper
 from differentia.models import Counts, Rows, Topics, WordMixture
 
@@ -28,15 +27,15 @@ CPU = Runtime(torch.device("cpu"))
 @given(st.integers(0, 10**6), st.integers(1, 9), st.integers(1, 400), st.booleans(), st.booleans(), st.integers(1, 3))
 def test_the_kernel_equals_the_torch_path(mixture_problem, seed, documents, words, collapsed, bursty, threads):
     counts, components, factors, concentration = mixture_problem(seed, documents, words, WIDTH)
-    factors[1] = replace(factors[1], whole_entries=seed % 3)
+    settings = Sweep(score=True, relaxation=1.8, whole_entries=seed % 3)
     with ThreadPoolExecutor(2) as pool:
         kernel = NumbaSweeper(counts, components, collapsed, Runtime(torch.device("cpu"), pool=pool))
         bounds = np.linspace(0, documents, threads + 1).astype(int).tolist()
-        kernel._spans = lambda rounds: [list(pairwise(bounds))]
+        kernel.spans[1] = [list(pairwise(bounds))]
         reference = TorchSweeper(counts, components, collapsed, CPU)
         for _ in range(3):
-            ours, theirs = (s.sweep(factors, concentration if bursty else None, 1.8, True) for s in (kernel, reference))
-            torch.testing.assert_close(vars(ours), vars(theirs), rtol=2e-3, atol=1e-3)
+            ours, theirs = (s.sweep(factors, concentration if bursty else None, settings) for s in (kernel, reference))
+            torch.testing.assert_close(ours, theirs, rtol=2e-3, atol=1e-3)
 
 
 @pytest.mark.parametrize("bursty", [False, True])
@@ -45,7 +44,7 @@ def test_expected_counts_are_the_gradient_of_the_likelihood_in_logs(mixture_prob
     concentration = concentration if bursty else None
     tables = [part.table.requires_grad_() for part in components]
     log_prob = WordMixture(*components, concentration=concentration).log_prob(counts)
-    found = TorchSweeper(counts, components, False, CPU).sweep(factors, concentration, 1, True).table_counts
+    found = TorchSweeper(counts, components, False, CPU).sweep(factors, concentration, Sweep(score=True)).table_counts
     for part, gradient, ours in zip(components, torch.autograd.grad(log_prob.sum(), tables), found, strict=True):
         torch.testing.assert_close(part.from_cells(ours), gradient * part.table.detach())
 
@@ -73,8 +72,8 @@ def collapsed_lda(sweeper, by_document, by_word, sweeps, gauss_seidel):
     for _ in range(sweeps):
         mixes, words = by_document + 0.5, by_word + 0.5
         mix_slopes, word_slopes = (1 / mixes.sum(1, keepdim=True)).expand_as(mixes), 1 / words.sum(0, keepdim=True)
-        factors = Factors(mixes * mix_slopes, mix_slopes, words * word_slopes, word_slopes, gauss_seidel=gauss_seidel)
-        found = sweeper.sweep([factors], None, 1, False)
+        factors = Factors(mixes * mix_slopes, mix_slopes, words * word_slopes, word_slopes)
+        found = sweeper.sweep([factors], None, Sweep(gauss_seidel=gauss_seidel))
         by_document, by_word = found.document_counts[0], found.table_counts[0]
     return by_document, by_word
 
@@ -109,7 +108,7 @@ def test_a_gauss_seidel_fit_of_many_documents_finds_their_topics_soon(monkeypatc
     # With any schedule, about every other start merges two of these topics.
     fit = differentia.fit(corpus, "lda", topics=10, topic_prior=0.1, word_prior=0.05, restarts=6)
     assert fit.posterior.converged
-    assert len(fit.posterior.history) < 8  # the fewest that annealing allows
+    assert len(fit.posterior.history) < 8
     assert (np.sqrt(truth) @ np.sqrt(fit.topic_words).T).max(1).min() > 0.98
 
 
@@ -121,21 +120,21 @@ def always_sparse(monkeypatch):
 @pytest.mark.parametrize("width", [33, 40, 103, 700])
 def test_the_kernel_draws_the_topics_that_the_torch_path_does(mixture_problem, always_sparse, width):
     counts, components, factors, concentration = mixture_problem(width, 6, 40, width)
-    factors[1] = replace(factors[1], whole_entries=width % 3)
+    settings = Sweep(score=True, relaxation=1.8, whole_entries=width % 3)
     kernel, reference = (kind(counts, components, True, CPU) for kind in (NumbaSweeper, TorchSweeper))
     for _ in range(3):
-        ours, theirs = (sweeper.sweep(factors, concentration, 1.8, True) for sweeper in (kernel, reference))
-        torch.testing.assert_close(vars(ours), vars(theirs), rtol=2e-3, atol=1e-3)
+        ours, theirs = (sweeper.sweep(factors, concentration, settings) for sweeper in (kernel, reference))
+        torch.testing.assert_close(ours, theirs, rtol=2e-3, atol=1e-3)
     assert kernel.responsibilities.shares[1].shape == (counts.num_entries, responsibilities.SLOTS)
     assert torch.equal(kernel.responsibilities.topics, reference.responsibilities.topics)
 
 
 def test_drawn_topics_have_the_exact_counts_on_average(mixture_problem, always_sparse):
     counts, components, factors, concentration = mixture_problem(0, 6, 40, 45)
-    factors = [replace(f, weight_slopes=0 * f.weight_slopes, table_slopes=0 * f.table_slopes) for f in factors]
-    exact = TorchSweeper(counts, components, False, CPU).sweep(factors, concentration, 1, True)
+    factors = [f._replace(weight_slopes=0 * f.weight_slopes, table_slopes=0 * f.table_slopes) for f in factors]
+    exact = TorchSweeper(counts, components, False, CPU).sweep(factors, concentration, Sweep(score=True))
     sweeper = NumbaSweeper(counts, components, True, CPU)
-    drawn = [sweeper.sweep(factors, concentration, 1, True) for _ in range(2000)]
+    drawn = [sweeper.sweep(factors, concentration, Sweep(score=True)) for _ in range(2000)]
     torch.testing.assert_close(drawn[0].log_likelihood, exact.log_likelihood)
     torch.testing.assert_close(drawn[0].table_counts[0], exact.table_counts[0])
     tables = torch.stack([each.table_counts[1] for each in drawn])
@@ -161,5 +160,5 @@ def test_millions_of_additions_to_one_cell_lose_nothing(kind):
     counts = Counts(torch.arange(size + 1), torch.zeros(size, dtype=torch.int32), torch.full((size,), 0.1), 1)
     one, none = torch.ones(1, 1), torch.zeros(1, 1)
     factors = Factors(one.expand(size, 1), none.expand(size, 1), one, none)
-    expected = kind(counts, [Rows(1, one[0])], False, CPU).sweep([factors], None, 1, False)
+    expected = kind(counts, [Rows(1, one[0])], False, CPU).sweep([factors], None, Sweep())
     assert expected.table_counts[0].item() == pytest.approx(size / 10, rel=1e-3)

@@ -16,7 +16,7 @@ from differentia.inference.data import Batcher
 from differentia.inference.likelihoods import chain as chains
 from differentia.inference.runtime import Runtime
 from differentia.inference.sweep import make_sweeper, trial, triton_backend
-from differentia.inference.sweep.protocol import Factors
+from differentia.inference.sweep.protocol import Factors, Sweep
 from differentia.inference.sweep.torch_backend import TorchSweeper
 from differentia.inference.sweep.triton_backend import TritonSweeper
 from differentia.models import AspectChain, Counts, Rows, aspect_chances, choose_roles
@@ -40,8 +40,7 @@ def problem(mixture_problem):
         counts.values[::11] = 0
         for part in components:
             part.table, part.index = part.table.to(DEVICE), tuple(ids.to(DEVICE) for ids in part.index)
-        factors = [Factors(*(tensor.to(DEVICE) for tensor in list(vars(f).values())[:4])) for f in factors]
-        factors[1] = replace(factors[1], whole_entries=width % 3)
+        factors = [Factors(*(tensor.to(DEVICE) for tensor in f)) for f in factors]
         return counts.to(DEVICE), [components[i] for i in kept], [factors[i] for i in kept], concentration.to(DEVICE)
 
     return make
@@ -66,8 +65,11 @@ def test_the_kernel_equals_the_torch_path(problem, monkeypatch, width, kept, col
     runtime = replace(RUNTIME, draws_topics=drawn)
     kernel, reference = (kind(counts, components, collapsed, runtime) for kind in (TritonSweeper, TorchSweeper))
     for bursts in concentration, None:
-        ours, theirs = (sweeper.sweep(factors, bursts, 1.8, True) for sweeper in (kernel, reference))
-        torch.testing.assert_close(vars(ours), vars(theirs), rtol=2e-3, atol=1e-3)
+        ours, theirs = (
+            sweeper.sweep(factors, bursts, Sweep(score=True, relaxation=1.8, whole_entries=width % 3))
+            for sweeper in (kernel, reference)
+        )
+        torch.testing.assert_close(ours, theirs, rtol=2e-3, atol=1e-3)
     torch.testing.assert_close(kernel.responsibilities.state(), reference.responsibilities.state(), check_stride=False)
 
 
@@ -76,7 +78,7 @@ def test_bursts_are_as_exact_as_single_precision_allows(mass):
     values = torch.tensor([0.2, 1, 2, 3, 50, 5000], device=DEVICE)
     counts, one = Counts.from_dense(values[:, None]), torch.ones(6, 1, device=DEVICE)
     sweeper = TritonSweeper(counts, [Rows(1, one[0])], False, RUNTIME)
-    found = sweeper.sweep([Factors(one, 0 * one, one[:1], 0 * one[:1])], one[:, 0] * mass, 1, True)
+    found = sweeper.sweep([Factors(one, 0 * one, one[:1], 0 * one[:1])], one[:, 0] * mass, Sweep(score=True))
     exact, mass = values.double(), one[:, 0].double() * mass
     draws = mass * ((mass + exact).digamma() - mass.digamma())
     torch.testing.assert_close(found.document_counts[0][:, 0], draws.float(), rtol=1e-5, atol=1e-5)

@@ -4,13 +4,12 @@ A document keeps the text that the user gave, so that offsets point into it. `me
 length: what should vanish becomes a soft hyphen, which `tidy` drops from words and quoted sentences.
 """
 
-# ruff: noqa: SIM905 (a list of words reads best as one string)
 import functools
 import re
 import unicodedata
-from collections import Counter
 
-from .repairs import COLOUR_CODE, ENTITY, INVISIBLES, LineJoiner, unescaped
+from .hyphens import LineJoiner
+from .repairs import COLOUR_CODE, ENTITY, IDEOGRAPH, INVISIBLES, unescaped
 from .transcripts import without_speakers, without_times
 
 HIDDEN = "\u00ad"
@@ -19,11 +18,10 @@ _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl",
 _TIDY = str.maketrans({**_LIGATURES, **dict.fromkeys(INVISIBLES)}) | dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
 _UNTIDY = re.compile(f"[{''.join(_LIGATURES)}{INVISIBLES}\ud800-\udfff]")
 _LINE_ENDS = "\r\v\f\x85\u2028\u2029"
-_UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff1f"
-_UNSPACED_WRAP = re.compile(rf"(?<=[{_UNSPACED}]) ?\n(?=[{_UNSPACED}])")
+_UNSPACED_WRAP = re.compile(rf"(?<={IDEOGRAPH.pattern}) ?\n(?={IDEOGRAPH.pattern})")
 # A pattern that opens with a literal is searched several times faster, so each hyphen has its own.
 _BROKEN_WORD = {
-    hyphen: re.compile(rf"{hyphen}(?<=[^\W\d_]{hyphen})([ \t]{{0,3}}\n[ \t]{{0,40}}| )(?=([^\W\d_]{{1,40}}))")
+    hyphen: re.compile(rf"{hyphen}(?<=[^\W\d_]{hyphen})([ \t]{{0,3}}\n[ \t]{{0,40}}| )(?=([^\W\d_]{{1,40}})(.?))")
     for hyphen in "-\u2010\u00ad"
 }
 _HTML_BREAK = re.compile(r"<(?:br ?/?|/?p)>", re.IGNORECASE)
@@ -32,13 +30,9 @@ _ESCAPED_LINE_END = re.compile(
     r"(?:\\r)?\\n(?<![\\:]\\n)(?!(?:u|e|eq|i|ot|otin|abla|ew[a-z]+|o(?:indent|number|cite|rmal\w+))\b|\w*(?:\{|\\[^nr]))"
     r"(?!(?<=[ '\"`]\\n)[ '\"`])"
 )
-_LETTERS = re.compile(r"[^\W\d_]+")
-_SEPARATORS = bytes(b if b > 127 or chr(b).isalpha() or chr(b) == "-" else 32 for b in range(256))
 _LIST_ITEM = re.compile(r"\s*(?:[-*•◦▪‣]|\(?\d{1,2}[.)]|\(?[a-z]\))\s")
-_OPEN_ENDINGS = tuple(f" {w}" for w in "a an the of and or in on by to for with from as at that is are".split()) + (
-    ",",
-)
-_SUSPENDED_BEFORE = frozenset(["and", "or", "to", "nor", "versus", "vs", "und", "oder", "bzw", "en", "och", "og"])
+_OPEN_ENDING = re.compile(r"(?:,| (?:an?|the|of|and|or|in|on|by|to|for|with|from|as|at|that|is|are))$")
+_joiner = functools.lru_cache(maxsize=2)(LineJoiner)  # a document's sentences are quoted one after another
 
 
 def clean(text: str) -> str:
@@ -100,7 +94,7 @@ def _is_wrapped(line: str, after: str, width: int) -> bool:
         return is_full and line[-1] not in ".:;!?" and not opening.startswith(tuple("-*•◦▪‣"))
     if line[-1] in ".!?":
         return is_full and not (len(after) < width / 2 and after.rstrip()[-1].isalpha())  # a heading follows
-    return is_full or opening[0].islower() or line.endswith(_OPEN_ENDINGS)
+    return is_full or opening[0].islower() or bool(_OPEN_ENDING.search(line[-6:]))
 
 
 def _mend_words(part: str, document: str) -> str:
@@ -108,18 +102,18 @@ def _mend_words(part: str, document: str) -> str:
         hyphen, gap, right = match[0][0], match[1], match[2]
         if hyphen == HIDDEN:
             return HIDDEN * len(match[0]) if "\n" in gap or right[0].islower() else match[0]
-        left = _LETTERS.findall(match.string[max(0, match.start() - 40) : match.start()])[-1]
-        joint = _joint(left, right, "\n" in gap, _words_of(document))
-        return match[0] if joint is None else (hyphen if joint else HIDDEN) + HIDDEN * len(gap)
+        before, joiner = tidy(match.string[max(0, match.start() - 60) : match.start()]), _joiner(document)
+        if "\n" in gap:
+            joint: str | None = joiner.joint(before, tidy(right) + match[3])
+        else:  # the line end has become a space, if there was one
+            joint = joiner.spelling(left := re.split(r"[\W\d_]", before)[-1], tidy(right))
+            joint = joint if joint or right[0].islower() or left.isupper() else None
+        return match[0] if joint in (None, "- ") else (hyphen if joint else HIDDEN) + HIDDEN * len(gap)
 
     for hyphen, pattern in _BROKEN_WORD.items():
         if hyphen in part:
             part = pattern.sub(join, part)
-    if (
-        "\n" in part
-        and not part.isascii()
-        and ("。" in part or "，" in part or "、" in part or "。" in document[:5000])
-    ):
+    if "\n" in part and ("，" in part or "、" in part or "。" in document[:5000]):
         part = _UNSPACED_WRAP.sub(_unspaced_joint, part)
     return part
 
@@ -128,23 +122,3 @@ def _unspaced_joint(match: re.Match[str]) -> str:
     """Chinese and Japanese wrap inside words. A short line is a heading."""
     before = match.string[max(0, match.start() - 20) : match.start()]
     return match[0] if "\n" in before or len(before) < 20 else HIDDEN * len(match[0])
-
-
-def _joint(left: str, right: str, at_line_end: bool, words: Counter[bytes]) -> str | None:
-    """Return what stands between the halves of a word: nothing or a hyphen. None if they are two words."""
-    left, right = tidy(left), tidy(right)
-    closed, hyphenated, *halves = (words[w.lower().encode()] for w in (left + right, f"{left}-{right}", left, right))
-    if hyphenated > closed:
-        return "-"
-    if closed and (right[0].islower() or left.isupper()):
-        return ""
-    if not at_line_end or right in _SUSPENDED_BEFORE:
-        return None
-    # The right half is itself among the document's words, so it needs a second occurrence to be evidence.
-    known = [half for half, count in zip((left, right), (halves[0], halves[1] - 1), strict=True) if count > 0]
-    return "-" if LineJoiner(known).continued(f"{left}-", right).endswith("-") else ""
-
-
-@functools.lru_cache(maxsize=2)
-def _words_of(text: str) -> Counter[bytes]:
-    return Counter(text.lower().encode(errors="replace").translate(_SEPARATORS).split())

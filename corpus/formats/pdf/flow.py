@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
+from ...text.hyphens import LineJoiner
 from ...text.matter import is_note, names_other_matter, names_references
-from ...text.repairs import OMISSION, LineJoiner, ends_sentence
+from ...text.repairs import OMISSION, ends_sentence
 from ..papers import LOWEST_LEVEL, Paragraph
 from .blocks import LIST_ITEM, Body, Kind, TextBlock
 from .context import is_certain_heading, reconsider
@@ -59,7 +60,7 @@ def paragraphs(blocks: list[TextBlock], body: Body) -> list[Paragraph]:
             headings, after_formula = [], False
     if not drafts:  # slides and forms hold nothing but short lines
         drafts = [_heading(heading, body) for heading in headings]
-    joiner = LineJoiner(line.text for block in blocks for line in block.lines)
+    joiner = LineJoiner("\n".join(line.text for block in blocks for line in block.lines))
     return [_finish(draft, joiner) for draft in drafts]
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from ...dates import find_year
 from ...sources.aliases import find_doi
+from ...text.hyphens import LineJoiner
 from ...text.matter import is_note, names_abstract
-from ...text.repairs import OMISSION, LineJoiner, clean_line, ends_sentence
+from ...text.repairs import OMISSION, clean_line, ends_sentence
 from .blocks import Body, Kind, TextBlock
 from .lines import Line
 
@@ -91,7 +92,7 @@ def read_front(
     texts = [
         line.raw.rstrip("⋆∗*†‡, ") if OMISSION in line.text else line.text for block in title for line in block.lines
     ]
-    joiner = LineJoiner(line.text for block in first_page for line in block.lines)
+    joiner = LineJoiner("\n".join(line.text for block in first_page for line in block.lines))
     printed_title = "".join(map(joiner.continued, texts, [*texts[1:], ""]))
     after_title = first_page.index(title[-1]) + 1 if title else start
     authors = _names(first_page[after_title:start])

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from differentia.corpus.errors import InputError
 from differentia.corpus.formats.decoding import decode
 from differentia.corpus.text.abstracts import read_abstract
-from differentia.corpus.text.repairs import LineJoiner, clean_line
+from differentia.corpus.text.hyphens import LineJoiner
+from differentia.corpus.text.repairs import clean_line
 
 quick = settings(max_examples=100, deadline=None, derandomize=True)
 TEXT = "Müller's naïve café model\nworks."
@@ -87,14 +88,14 @@ def test_cleaning_twice_changes_nothing(text):
     ],
 )
 def test_joining_lines(line, following, elsewhere, joined):
-    assert LineJoiner([line, following, elsewhere]).continued(line, following) + following == joined
+    assert LineJoiner(f"{line}\n{following}\n{elsewhere}").continued(line, following) + following == joined
 
 
 @quick
 @given(st.from_regex(r"[a-z]{4,12}", fullmatch=True), st.integers(1, 3), st.sampled_from(["", "-"]))
 def test_the_documents_own_spelling_decides(word, cut, joint):
     left, right = word[:cut], word[cut:] + "x"
-    assert LineJoiner([f"{left}{joint}{right}"]).continued(f"{left}-", right) == left + joint
+    assert LineJoiner(f"{left}{joint}{right}").continued(f"{left}-", right) == left + joint
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from .errors import InputError
 
 MIN_READABLE = 0.8  # the share of a column that must be dates; the rest are values such as "in press"
-_YEARS = range(1000, 2200)
+_YEARS = range(1000, 2100)
 _SERIALS = (25_000, 60_000)  # a spreadsheet's day numbers, from 1968 to 2064. Smaller ones may be R's or Stata's
 _UNIX_SECONDS = (1e8, 4e9)  # from 1973 to 2096
 
@@ -46,14 +46,18 @@ _TIME_FIELD = re.compile(
     rf"{_DATE_FIELD.pattern}|year|time|epoch|utc|period|jahr|ann[ée]e|\b(?:t|ts|dt|fy|py|yr|dp|ea|at)\b"
 )
 
-_MISSING = re.compile(r"-\d{1,4}|0+|9{4,}|(?:0000|9999)\D.*|n\.? ?[ad]\.?|n/a|nan|nat|none|null|unknown")
+_MISSING = re.compile(r"-\d{1,4}|0+|9{4,}|(?:000\d|9999|1899-12-3\d)\b.*|n\.? ?[ad]\.?|n/a|nan|nat|none|null|unknown")
+_DOTTED = re.compile(r"\D*\d\d?\. ?\d\d?\.")  # dots are written where the day comes first
+_LIKE_A_DATE = re.compile(r"\d+\D+\d+\D+\d|\d{6}|^(?:0\d|1[0-2])[/.]\d\d$")
+# Marks of direction, a spreadsheet's guards for text, a leading time, and Tuesday in Spanish or French.
+_AROUND_A_DATE = re.compile(r"[\u200e\u200f]|^['=\"]+|\"$|^\d\d?:\d\d\S* |^mar\.?,? (?=\d\d?(?: de)? [a-z]{3})")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e\+?\d\d?)?")
 _TIME_OF_DAY = re.compile(r"(?:t|\b)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[a-z]{1,4})?(?: ?[+-]\d\d:?(?:\d\d)?)?")
-_SEPARATOR = r"(?: ?[-/.m年月년월] ?| )"
+_SEPARATOR = r"(?: ?[-/._:m年月년월] ?| )"
 _YEAR_FIRST = re.compile(rf"(\d{{4}}){_SEPARATOR}(\d\d?)(?:{_SEPARATOR}(\d\d?)(?!\d)|[/.月월]*$)")
 _YEAR_LAST = re.compile(rf"(?:[^\W\d]+\.?,? )?(?:(\d\d?){_SEPARATOR})?(\d\d?){_SEPARATOR}(\d{{4}}|\d\d)(?!\d|[-/.]\d)")
 _SEASON = re.compile(r"\b(?:spring|summer|autumn|fall|winter)\b")
-_TWO_YEARS = re.compile(r"(\d{4}) ?[-/–] ?(\d\d|\d{4})")
+_TWO_YEARS = re.compile(r"(\d{4}) ?[-/] ?(\d\d|\d{4})")
 _SHORT_FISCAL_YEAR = re.compile(r"(?<![a-z])(?:fy ?'?|q[1-4][ '-]+|[1-4]q)(\d\d)(?!\d)")
 _YEAR_IN_TEXT = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 
@@ -95,9 +99,8 @@ def read_date(value: str, field: str = "date") -> Date | None:
     text, field = _plain(value), _plain_name(field)
     if _MISSING.fullmatch(text) or (_NUMBER.fullmatch(text) and not _TIME_FIELD.search(field)):
         return None
-    dates = {date for date in _readings(text, field) if date}
-    if dates:
-        return dates.pop() if len(dates) == 1 else Date(dates.pop().year)
+    if dates := [date for date in _readings(text, field) if date]:
+        return dates[0] if len(set(dates)) == 1 or _DOTTED.match(text) else Date(dates[0].year)
     if _NUMBER.fullmatch(text):
         return Date(int(float(text))) if _YEARS.start <= float(text) < _YEARS.stop else None
     if year := find_year(text):
@@ -114,14 +117,19 @@ def read_dates(column: Iterable[str | None], field: str) -> dict[str, Date] | No
         periods such as "wave 2", "Q3 FY20" and "2007/08", which `period_key` puts in order.
 
     Raises:
-        InputError: The order of day, month and year cannot be told, or differs from row to row.
+        InputError: The order of day, month and year cannot be told, or differs from row to row. Or the values
+            are dates in a form that is not known, which must not be sorted as names or numbers.
     """
     counts, name = Counter(filter(None, column)), _plain_name(field)
     texts = {value: text for value in counts if not _MISSING.fullmatch(text := _plain(value))}
     if all(map(_is_school_year, texts.values())):
         return None
     readings = {value: pair for value, text in texts.items() if any(pair := _readings(text, name))}
-    if sum(map(counts.get, readings)) < MIN_READABLE * sum(map(counts.get, texts)):  # type: ignore[arg-type]
+    least = MIN_READABLE * sum(counts[value] for value in texts)
+    if sum(counts[value] for value in readings) < least:
+        unread = [value for value, text in texts.items() if value not in readings and _LIKE_A_DATE.search(text)]
+        if _DATE_FIELD.search(name) and sum(counts[value] for value in [*readings, *unread]) >= least:
+            raise InputError(f"cannot read the dates in {field!r}, such as {unread[0]!r}; write them as 2024-03-31")
         return None
     if not _TIME_FIELD.search(name) and all(len(texts[value]) == 4 for value in readings):
         return None
@@ -141,7 +149,7 @@ def period_key(label: str) -> tuple[int, ...]:
 
 
 def _plain(value: str) -> str:
-    return " ".join(value[:100].lower().split())
+    return _AROUND_A_DATE.sub("", re.sub("[\u2010-\u2013]", "-", " ".join(value[:100].lower().split())))
 
 
 @functools.lru_cache(maxsize=256)
@@ -158,21 +166,20 @@ def _readings(text: str, field: str) -> _Readings:
         pass
     elif (found := _YEAR_LAST.match(text)) and (found[1] or len(found[3]) == 4 and found.start(2) == 0):
         first, second, year = found[1], found[2], _full_year(found[3])
-        day_first = _checked(year, second, first)
-        is_dotted = "." in text[found.end(1) : found.start(2)]  # dots are written where the day comes first
-        if first and not (is_dotted and day_first):
-            return _Readings(day_first, _checked(year, first, second))
-        date = day_first
+        date = _checked(year, second, first)
+        if first:
+            return _Readings(date, _checked(year, first, second))
     return _Readings(date, date)
 
 
 def _from_number(text: str, allows_serials: bool) -> Date | None:
     """Read a year, `yyyymm`, `yyyymmdd`, `mm.yyyy`, `yyyy.mm`, a spreadsheet's day number, or Unix time."""
     text = text.removesuffix(".0")  # pandas writes whole numbers so when a column has gaps
+    text += "0" * bool(re.fullmatch(r"\d{4}\.1", text))  # as a number, 2020.10 has lost its last zero
     found = re.fullmatch(r"(\d{4})(?:\.?(\d\d)|(\d\d)(\d\d)(?:\d{4}|\d{6})?)?", text)
     if found and (len(text) < 12 or text >= "19") and (date := _checked(found[1], found[2] or found[3], found[4])):
         return date
-    if found := re.fullmatch(r"(\d\d?)\.((?:19|20)\d\d?)", text):  # as a number, 10.2020 has lost its last zero
+    if found := re.fullmatch(r"(\d\d?)\.((?:19|20)\d\d?)", text):  # and so has 10.2020
         return _checked(found[2].ljust(4, "0"), found[1])
     number = float(text)
     if allows_serials and _SERIALS[0] <= number < _SERIALS[1]:
@@ -229,7 +236,7 @@ def _is_day_first(readings: dict[str, _Readings], field: str) -> bool:
     either = next((value for value, pair in readings.items() if all(pair) and len(set(pair)) > 1), None)
     if day_first and month_first:
         problem = f"have the day first in {day_first!r}, but the month first in {month_first!r}"
-    elif either and not day_first and not month_first:
+    elif either and not day_first and not month_first and not _DOTTED.match(either):
         problem = f"may have the day or the month first, as in {either!r}"
     else:
         return month_first is None

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..documents import Document
 from ..errors import InputError
 from ..sources.aliases import find_doi
-from ..text.repairs import OMISSION, ends_sentence, superscript, word_set
+from ..text.repairs import OMISSION, ends_sentence, subscript, superscript, takes_a_power, word_set
 from . import limits
 from .file import InputFile
 from .papers import Paragraph, is_caption, paper, tidy, title_page_length
@@ -29,7 +29,6 @@ _SYMBOLS = str.maketrans(
     "\xb8\xb9\xba\xbb\xbc\xbe\xd2\xd3\xd4\xd6\xd7\xde\xe2\xe3\xe4\xe5",
     "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ−∼≅′≤∞↔←↑→↓″≥×∝∂•÷≠≡≈…—®©™√⋅⇒®©™∑",
 )
-_TAKES_A_POWER = re.compile(r"(?:(?<!\d{3})\d|(?:\d |/)[^\W\d]{1,3}|\b(?:[^\W\daI]|[ckmµμnd]m|ft|[A-Z]O\d?))$")
 _UNSTYLED_HEADING = 10
 _MEETING_CUE = re.compile(r"^[\d:. ]+-->[\d:. ]+\n(.{1,60})\n")  # a time, a name and the words, as Teams writes them
 
@@ -179,13 +178,15 @@ def _in_font(text: str, font: str) -> str:
 
 def _text(runs: list[tuple[str, Settings]]) -> str:
     """Join runs. A raised number is a power, a charge or an isotope's mass, unless it cites a note or a reference."""
-    grouped = groupby(runs, lambda run: run[1].get("vertAlign") == "superscript")
-    parts = [(is_raised, "".join(text for text, _ in group)) for is_raised, group in grouped]
+    grouped = groupby(runs, lambda run: run[1].get("vertAlign"))
+    parts = [(place, "".join(text for text, _ in group)) for place, group in grouped]
     text = ""
-    for (is_raised, part), (_, following) in pairwise([*parts, (False, "")]):
-        is_mark = is_raised and re.fullmatch(r"[\d*†‡][\d, –*†‡-]*", part) and not following[:1].isalpha()
-        if not is_mark or _TAKES_A_POWER.search(text[-12:]) and re.fullmatch(r"\d+-? ?", part):
-            text += superscript(part) if is_raised else part
+    for (place, part), (_, following) in pairwise([*parts, (None, "")]):
+        is_mark = re.fullmatch(r"[\d*†‡][\d, –*†‡-]*", part) and not following[:1].isalpha()
+        if place != "superscript":
+            text += subscript(text, part) if place == "subscript" else part
+        elif not is_mark or (takes_a_power(text) and re.fullmatch(r"\d+-? ?", part)):
+            text += superscript(part)
         elif part.endswith(" "):
             text += " "
     return text

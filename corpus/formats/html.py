@@ -12,7 +12,7 @@ from ..text.repairs import word_set
 from .file import InputFile
 from .limits import TOO_DEEP
 from .papers import is_caption, paper, title_page_length
-from .xml_tree import Element, TagRole, check_depth, mark_superscripts, paragraphs_of, text_of
+from .xml_tree import PARSER_OPTIONS, Element, TagRole, normalized, paragraphs_of, text_of
 
 _DROPPED = word_set(
     "head script style noscript template nav header footer aside figure figcaption caption button select "
@@ -28,19 +28,19 @@ _FURNITURE = re.compile(
     r"|sr-only|visually-hidden|screen-reader-text|skip-link|headerlink|contentinfo|complementary|search"
     r"|doc-(?:bibliography|endnotes|footnote|noteref|toc|acknowledgments))"
 )
+_HIDDEN = re.compile(r"display: ?none|visibility: ?hidden")
 _FORMULA_CLASSES = frozenset({"math", "katex", "mathjax", "mwe-math-element", "equation", "ltx_equation"})
 
 
 def read_html(file: InputFile) -> list[Document]:
     text, path = file.text(), file.path
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    parser = etree.HTMLParser(encoding="utf-8", **PARSER_OPTIONS)
     root = etree.fromstring(text.encode("utf-8", "replace"), parser) if text.strip() else None
     if root is None:
         raise InputError(f"{path}: holds no running text")
-    check_depth(root, path)
     if any("depth" in error.message.lower() for error in parser.error_log):
         raise InputError(f"{path}: {TOO_DEEP}")
-    mark_superscripts(root)
+    normalized(root, path)
     meta: dict[str, list[str]] = {}
     for tag in root.iter("meta"):
         meta.setdefault((tag.get("name") or tag.get("property") or "").lower(), []).append(tag.get("content") or "")
@@ -73,10 +73,8 @@ class _Page:
         self.linked: dict[Element, int] = {}
         for _, element in etree.iterwalk(root):
             own = len((element.text or "").strip()) + sum(len((child.tail or "").strip()) for child in element)
-            length = (
-                0 if element.tag in ("script", "style", "head") else own + sum(map(self.lengths.__getitem__, element))
-            )
-            self.lengths[element] = length
+            is_code = element.tag in ("script", "style", "head")
+            length = self.lengths[element] = 0 if is_code else own + sum(map(self.lengths.__getitem__, element))
             is_link = element.tag == "a" and element.get("href") is not None
             self.linked[element] = length if is_link else sum(map(self.linked.__getitem__, element))
         self.content = root
@@ -93,11 +91,9 @@ class _Page:
         names = f"{element.get('class', '')} {element.get('id', '')} {element.get('role', '')}".lower().split()
         if tag in ("math", "mjx-container") or _FORMULA_CLASSES.intersection(names):
             return TagRole.FORMULA
-        if (
-            tag in _DROPPED
-            or element.get("hidden") is not None
-            or re.search(r"display: ?none|visibility: ?hidden|line-through", element.get("style", ""))
-        ):
+        is_hidden = "hidden" in element.attrib or _HIDDEN.search(element.get("style", ""))
+        holds_abstract = tag == "header" and element.xpath(".//*[@class='abstract' or @id='abstract']")
+        if is_hidden or (tag in _DROPPED and not holds_abstract):
             return TagRole.DROPPED
         if re.fullmatch(r"h[1-6]", tag):
             return int(tag[1])

@@ -18,7 +18,7 @@ _NOT_TEXT = re.compile(r"[-=*_ \t|:]+$|\s*\|.*\|\s*$| {0,3}\[[^\]^]{1,200}\]:\s"
 _QUOTE = re.compile(r"(?: {0,3}>)+")
 _TARGET = r"\((?:[^()\n]|\([^()\n]{0,200}\)){0,1000}\)"
 _DROPPED = re.compile(
-    rf"!\[[^\[\]]{{0,500}}\]{_TARGET}|\[\^[^\[\]\s]{{1,30}}\]:?|\\(?=[*_`#\[\]])"
+    rf"!\[[^\[\]]{{0,500}}\]{_TARGET}|\[\^[^\[\]\s]{{1,30}}\]:?|\\(?=[*_`#<>$~^\[\]])"
     r"|~~(?=\S)[^~]{1,1000}(?<=\S)~~|<(del|s|strike)>[^<]{0,1000}</\1>"
     r"|</?(?:a|b|i|u|p|em|br|div|img|span|strong|sub|sup|center|details|summary)(?:\s[^<>]{0,500})?/?>"
 )
@@ -41,7 +41,7 @@ def without_markup(text: str) -> tuple[str, dict[str, str]]:
     """Return the prose, and the fields of any front matter. The first heading stands in for a missing title."""
     fields = {}
     if front := _FRONT_MATTER.match(text):
-        fields = {name.lower(): value.strip().strip("\"'") for name, value in _FIELD.findall(front[1])}
+        fields = {name.lower(): value.strip().strip("\"'[]") for name, value in _FIELD.findall(front[1])}
         text = " " * (front.end() - 1) + "\n" + text[front.end() :]
     lines, closing = text.split("\n"), None
     for number, line in enumerate(lines):

@@ -37,9 +37,7 @@ def tidy(text: str) -> str:
     """Clean a paragraph, and remove the empty brackets and spaces that dropped citations leave."""
     text = re.sub(r" \([ ,;–-]*\)| ?\[[ ,;–-]*\]", "", clean_line(text))
     text = re.sub(r" (?=[,.;)](?: |$))", "", _OMISSIONS.sub(OMISSION, text))
-    if text.endswith(OMISSION) and text != OMISSION:
-        return text + "."
-    return text
+    return text + "." if text.endswith(OMISSION) and text != OMISSION else text
 
 
 def is_caption(text: str) -> bool:
@@ -104,13 +102,7 @@ def _section_end(paragraphs: list[Paragraph], levels: list[float | None], start:
 
 
 def paper(
-    path: Path,
-    paragraphs: Iterable[Paragraph],
-    *,
-    title: str = "",
-    authors: Iterable[str] = (),
-    page_count: int = 0,
-    **fields: str,
+    path: Path, paragraphs: Iterable[Paragraph], title: str, authors: Iterable[str], page_count: int = 0, **fields: str
 ) -> Document:
     """Make a document of a paper's own prose. `fields` are further metadata, such as `year` and `doi`."""
     kept = list(own_prose(list(paragraphs)))
@@ -125,9 +117,8 @@ def paper(
             headings.append(Heading(offset, paragraph.section, 0))
             continue
         if paragraph.level is not None:
-            headings.append(
-                Heading(offset, paragraph.text, paragraph.level if paragraph.rank is None else paragraph.rank)
-            )
+            rank = paragraph.level if paragraph.rank is None else paragraph.rank
+            headings.append(Heading(offset, paragraph.text, rank))
         for start, page in paragraph.pages:
             page_starts += [offset + start] * (page + 1 - len(page_starts))
         offset += len(paragraph.text) + 2

@@ -26,7 +26,7 @@ class Format(NamedTuple):
     """A file format. Its content outweighs its extension.
 
     Attributes:
-        holds: A table's reader returns a `InputTable`, and the others return documents. Papers and bibliographies are
+        holds: A table's reader returns an `InputTable`, and the others return documents. Papers and bibliographies are
             read in separate processes.
         reader: "module:function" below this package, imported on first use.
         signature: Recognises the format from the start of the file's text.
@@ -71,7 +71,7 @@ _BIBTEX = _opens(
     _COMMENTS + r"@(?i:comment|string|preamble)\s*[{(]",
     _COMMENTS + _BANNER + r"@[A-Za-z]+ *[{(][^\n,]{0,300},\s*[\w-]+\s*=",
 )
-_SUBTITLES = _opens(r"\s*(?:WEBVTT\b|(?:\d+ *\n)?[\d:]+[.,]\d+ *--> *\d)")
+_SUBTITLES = _opens(r"\s*(?:WEBVTT\b|(?:\d+ *\n)?[\d:]+[.,]\d+(?: *--> *\d|,\d+:\d\d:))")
 
 # Signatures are tried in this order.
 FORMATS = (
@@ -89,7 +89,7 @@ FORMATS = (
     Format("ris", "bibliography", "bibliography.tagged:RIS.read", ".ris", _RIS),
     Format("latex", "paper", "latex.reader:read_latex", ".tex .ltx .latex", _LATEX),
     Format("bibtex", "bibliography", "bibliography.bibtex:read_bibtex", ".bib .bibtex .biblatex", _BIBTEX),
-    Format("subtitles", "text", "plain:read_subtitles", ".vtt .srt", _SUBTITLES),
+    Format("subtitles", "text", "plain:read_subtitles", ".vtt .srt .sbv", _SUBTITLES),
     Format("csl-json", "bibliography", "json_records:read_csl", "", looks_like_csl),
     Format("json", "table", "json_records:read_json", ".json .jsonl .ndjson", looks_like_json),
     Format("table", "table", "delimited:read_delimited", ".csv .tsv .tab", looks_like_table),
@@ -102,7 +102,7 @@ _BY_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes
 _REMEDIES = {
     **dict.fromkeys([".xls", ".ods", ".numbers", ".sav", ".dta", ".rds"], "; save it as xlsx or CSV"),
     **dict.fromkeys([".doc", ".odt", ".rtf", ".pages"], "; save it as docx, PDF or text"),
-    **dict.fromkeys([".sbv", ".ass", ".ssa", ".ttml"], "; save it as SRT or WebVTT"),
+    **dict.fromkeys([".ass", ".ssa", ".ttml"], "; save it as SRT or WebVTT"),
     **dict.fromkeys([".zip", ".tar", ".tgz", ".7z", ".rar", ".bz2", ".xz"], "; unpack it first"),
 }
 

@@ -8,11 +8,15 @@ from typing import Any
 
 from ..errors import InputError
 from ..sources.fields import as_text, find_column, text_columns
+from ..text.abstracts import is_placeholder
 from .bibliography.labelled import records_of
 from .file import InputFile
 
 HEADER_ROWS = 50  # how far down the header may be
 SAMPLE_ROWS = 2000
+# What Qualtrics and SurveyMonkey write below the names of the columns.
+_SURVEY_HEADER = re.compile(r'\{"ImportId".*|Open-Ended Response|Start ?Date|EndDate|Response ?I[Dd]')
+_NUMERIC = re.compile(r"\W?\d[\d\W]*(?:T[\d\W]+Z?|[AP]M)?|R_\w+")  # the last is an id of Qualtrics
 
 
 @dataclass(frozen=True)
@@ -39,19 +43,17 @@ def read_parquet(file: InputFile) -> InputTable:
     import pyarrow
     from pyarrow import parquet
 
-    def records() -> Iterator[tuple[str, dict[str, Any]]]:
+    def rows() -> Iterator[Any]:
+        """Yield the names of the columns, and then each row."""
         try:
             with parquet.ParquetFile(file.path) as opened:
-                rows = (row for batch in opened.iter_batches(1024) for row in batch.to_pylist())
-                for number, row in enumerate(rows, 1):
-                    yield f"row {number}", {name: "" if value is None else value for name, value in row.items()}
+                yield opened.schema_arrow.names
+                for batch in opened.iter_batches(1024):
+                    yield from ({name: "" if v is None else v for name, v in row.items()} for row in batch.to_pylist())
         except (pyarrow.ArrowException, OSError, UnicodeError) as error:
-            raise InputError(f"{file.path}: a damaged Parquet file ({error})") from None
+            raise InputError(f"{file.path}: damaged, or not a Parquet file ({error})") from None
 
-    try:
-        return InputTable(parquet.read_schema(file.path).names, records())
-    except (pyarrow.ArrowException, OSError, UnicodeError) as error:
-        raise InputError(f"{file.path}: damaged, or not a Parquet file ({error})") from None
+    return InputTable(next(read := rows()), ((f"row {number}", row) for number, row in enumerate(read, 1)))
 
 
 def frame_table(frame: Any) -> InputTable:
@@ -72,8 +74,9 @@ def table_of(header: Sequence[str], rows: Iterable[Row]) -> InputTable:
     if {"UT", "TI", "ID"} <= set(names):  # in Web of Science, ID is not an identifier
         names[names.index("ID")] = "Keywords Plus"
     rows = ((place, cells) for place, cells in rows if isinstance(cells, Broken) or not _is_filler(cells, names))
-    opening = list(itertools.islice(rows, 2))
-    extra = max((number for number, (_, cells) in enumerate(opening, 1) if _describes(cells, names)), default=0)
+    opening = list(itertools.islice(rows, 20))
+    sample = [list(map(as_text, cells)) for _, cells in opening if not isinstance(cells, Broken)]
+    extra = next((count for count in (2, 1) if _describes(names, sample[count - 1 :])), 0)
 
     def record(cells: Sequence[Any]) -> dict[str, Any]:
         filled = ["" if cell is None else cell for cell in cells[: len(names)]]
@@ -116,16 +119,15 @@ def _is_filler(cells: Sequence[Any], names: list[str]) -> bool:
     return len(cells) > 1 and all(isinstance(cell, str) and cell.strip('\ufeff" ') == name for cell, name in pairs)
 
 
-def _describes(cells: Sequence[Any] | Broken, names: list[str]) -> bool:
-    """Whether a row holds the wording or the codes of a survey's questions, as Qualtrics and SurveyMonkey write."""
-    if isinstance(cells, Broken):
-        return False
-    texts = {name: cell.strip() for name, cell in zip(names, cells, strict=False) if isinstance(cell, str)}
-    questions = [text for name, text in texts.items() if re.match(r"Q(?:ID)?\d", name)]
-    return (
-        any(text.startswith('{"ImportId"') or text == "Open-Ended Response" for text in texts.values())
-        or not {"StartDate", "EndDate", "ResponseId", "ResponseID", "Response ID", "Start Date"}.isdisjoint(
-            texts.values()
-        )
-        or (len(questions) > 1 and 2 * sum(text.endswith(("?", ":")) for text in questions) > len(questions))
-    )
+def _describes(names: list[str], rows: list[list[str]]) -> bool:
+    """Whether the first of some rows holds the wording or the codes of a survey's questions, and no answers."""
+    first, *others = [dict(zip(names, map(str.strip, row), strict=False)) for row in rows] or [{}]
+    if any(map(_SURVEY_HEADER.fullmatch, first.values())) or ("Response" in first.values() and not rows[0][0]):
+        return True
+    questions = [text for name, text in first.items() if re.match(r"Q(?:ID)?\d", name)]
+    if len(questions) > 1 and 2 * sum(text.endswith(("?", ":")) for text in questions) > len(questions):
+        return True
+    # As `csv.Sniffer` judges a header: it has words in every column of numbers or dates.
+    numeric = [name for name in first if len(others) > 1 and all(_NUMERIC.fullmatch(r.get(name, "")) for r in others)]
+    has_words = all(re.search(r"[^\W\d_]{2}", first[name]) and not is_placeholder(first[name]) for name in numeric)
+    return has_words and (len(numeric) > 1 or bool(find_column(numeric, "id")))

@@ -3,6 +3,7 @@
 import re
 import warnings
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from openpyxl.utils.escape import unescape
 from ..errors import InputError
 from ..sources.aliases import field_key
 from ..sources.fields import as_text, find_column, list_names, text_columns
+from ..text.repairs import superscript
 from . import limits
 from .file import InputFile
 from .json_records import record_table
@@ -59,11 +61,12 @@ def _table(sheet: _Sheet, file: InputFile) -> InputTable:
     texts = {rows[header].index(name) + 1 for name in text_columns(rows[header], file.text_field)}
     # A merged cell holds for all its rows. A merged text is still one document.
     for column, first, _, last in sheet.merged:
-        if first > header and column not in texts and len(rows.get(first, ())) >= column:
+        if column not in texts and len(rows.get(first, ())) >= column:
             for cells in filter(None, map(rows.get, range(first + 1, min(last, numbers[-1]) + 1))):
                 cells += [""] * (column - len(cells))
                 cells[column - 1] = rows[first][column - 1]
-    return table_of(rows[header], ((f"row {number}", rows[number]) for number in numbers if number > header))
+    end = max([header, *(last for _, first, _, last in sheet.merged if first <= header)])  # a header of several rows
+    return table_of(rows[header], ((f"row {number}", rows[number]) for number in numbers if number > end))
 
 
 def _joined(tables: dict[str, InputTable], file: InputFile) -> InputTable:
@@ -93,7 +96,7 @@ def _worksheets(path: Path) -> dict[str, _Sheet]:
     try:
         with path.open("rb") as file, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions that openpyxl would not save
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False, rich_text=True)
             for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
                 sheet.reset_dimensions()  # some programs declare one cell, others a million
                 rows = enumerate((list(map(_shown, row)) for row in sheet.iter_rows()), 1)
@@ -106,7 +109,15 @@ def _worksheets(path: Path) -> dict[str, _Sheet]:
     return sheets
 
 
+def _with_run(text: str, run: Any) -> str:
+    """Add a part of a cell that has its own font: raised text keeps its meaning, and struck-out text goes."""
+    font = getattr(run, "font", None)
+    if font is not None and font.strike:
+        return text
+    return text + (superscript(str(run)) if font is not None and font.vertAlign == "superscript" else str(run))
+
+
 def _shown(cell: Any) -> str:
-    text = unescape(as_text(cell.value))
+    text = unescape(reduce(_with_run, cell.value, "") if isinstance(cell.value, list) else as_text(cell.value))
     is_padded = text.isdigit() and cell.data_type == "n" and set(cell.number_format or "") == {"0"}
     return text.zfill(len(cell.number_format)) if is_padded else text.replace("\r\n", "\n")

@@ -34,9 +34,7 @@ def read_xml(file: InputFile) -> Iterator[Document | Skipped]:
     readers: dict[str, Callable[[Element, Path], Document]] = {"TEI": _tei, "article": _jats}
     if root.tag in readers:
         yield readers[root.tag](root, path)
-    elif members := [
-        element for element in root.iter(*readers) if element.find("front") is not None or element.tag == "TEI"
-    ]:
+    elif members := root.xpath(".//TEI | .//article[front]"):
         for number, member in enumerate(members, 1):
             try:
                 yield replace(readers[member.tag](member, path), id=f"{path.name}#{number}")
@@ -87,11 +85,7 @@ def _tei(root: Element, path: Path) -> Document:
 
 
 def _tei_role(element: Element) -> TagRole | float:
-    if (
-        element.tag in _TEI_DROPPED
-        or "strike" in element.get("rend", "")
-        or (element.tag == "ref" and element.get("type") == "foot")
-    ):
+    if element.tag in _TEI_DROPPED or (element.tag == "ref" and element.get("type") == "foot"):
         return TagRole.DROPPED
     if getattr(element.getparent(), "tag", "") == "choice" and (element.tag in _TEI_ORIGINALS or _has_chosen(element)):
         return TagRole.DROPPED
@@ -132,16 +126,12 @@ def _jats(root: Element, path: Path) -> Document:
     people = root.xpath(f"{meta}/contrib-group/{_JATS_AUTHORS}")
     title = root.find(f"{meta}/title-group/article-title")
     dates = [f"{text_of(date, ' ')} {date.get('iso-8601-date')}" for date in root.xpath(f"{meta}/{_JATS_DATES}")]
-    authors = [
-        _jats_name(name)
-        for person in people
-        for name in person.xpath("(.//name | .//string-name | .//collab | .//collab-name)[1]")
-    ]
+    names = "(.//name | .//string-name | .//collab | .//collab-name)[1]"
     return paper(
         path,
         _sections(abstracts + root.xpath("body | back/app-group"), _jats_role),
         title="" if title is None else " ".join(part.text for part in paragraphs_of(title, _title_role)),
-        authors=authors,
+        authors=[_jats_name(name) for person in people for name in person.xpath(names)],
         year=find_year(" ".join(dates)),
         doi=find_doi(text_of(root.find(f"{meta}/article-id[@pub-id-type='doi']"))),
         journal=text_of(root.find("front/journal-meta//journal-title")),
@@ -150,13 +140,9 @@ def _jats(root: Element, path: Path) -> Document:
 
 
 def _title_role(element: Element) -> TagRole:
-    return (
-        TagRole.DROPPED
-        if element.tag in ("xref", *_JATS_DROPPED)
-        else TagRole.SPACE
-        if element.tag == "break"
-        else TagRole.INLINE
-    )
+    if element.tag == "xref" or element.tag in _JATS_DROPPED:
+        return TagRole.DROPPED
+    return TagRole.SPACE if element.tag == "break" else TagRole.INLINE
 
 
 def _jats_name(person: Element) -> str:
@@ -174,11 +160,8 @@ def _jats_role(element: Element) -> TagRole | float:
         numeric = element.get("ref-type") == "bibr" and re.fullmatch(r"[\[(]?[\d, –-]{0,3}\d?[\])]?", text_of(element))
         is_year = find_year(text_of(element))
         dropped = element.get("ref-type") == "fn" or element.find("sup") is not None or (numeric and not is_year)
-        if (
-            dropped
-            and re.fullmatch(r"[, –-]{1,2}", element.tail or "")
-            and getattr(element.getnext(), "tag", "") == "xref"
-        ):
+        is_listed = re.fullmatch(r"[, –-]{1,2}", element.tail or "") and getattr(element.getnext(), "tag", "") == "xref"
+        if dropped and is_listed:
             element.tail = ""
         return TagRole.DROPPED if dropped else TagRole.INLINE
     if tag == "verse-line":

@@ -10,12 +10,14 @@ from typing import TypeAlias
 from lxml import etree
 
 from ..errors import InputError
-from ..text.repairs import OMISSION, clean_line, superscript
+from ..text.repairs import OMISSION, clean_line, subscript, superscript
 from .limits import MAX_NESTING, TOO_DEEP
 from .papers import Paragraph, tidy
 
 Element: TypeAlias = etree._Element
 _MATH_LAYOUTS = ("msup", "msub", "msubsup", "mfrac", "msqrt", "mroot", "mover", "munder", "mtable", "mmultiscripts")
+_RAISED = re.compile(r"(?<![\w-])(?:sup(?:er(?:script)?)?(?![\w-])|top: ?-\d)")  # Word's HTML shifts it up
+PARSER_OPTIONS = {"no_network": True, "remove_comments": True, "remove_pis": True, "huge_tree": True}
 _DECLARES_ENTITIES = "declares XML entities, which are refused because they can expand or read files"
 
 
@@ -33,47 +35,39 @@ def parse_xml(data: bytes, path: Path, encoding: str | None = None) -> Element:
     """Parse XML and remove namespaces from its tags. No entity is expanded, and no DTD or other file is loaded."""
     if re.search(rb"<!ENTITY\s", data[: 1 << 16]):
         raise InputError(f"{path}: {_DECLARES_ENTITIES}")
-    parser = etree.XMLParser(
-        encoding=encoding,
-        resolve_entities=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-        huge_tree=True,
-    )
+    parser = etree.XMLParser(encoding=encoding, resolve_entities=False, **PARSER_OPTIONS)
     try:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
-        if "depth" in str(error).lower():
-            raise InputError(f"{path}: {TOO_DEEP}") from None
-        raise InputError(f"{path}: not well-formed XML: {error.msg}") from None
+        problem = TOO_DEEP if "depth" in str(error).lower() else f"not well-formed XML: {error.msg}"
+        raise InputError(f"{path}: {problem}") from None
     declared = root.getroottree().docinfo.internalDTD
     if declared is not None and declared.entities():
         raise InputError(f"{path}: {_DECLARES_ENTITIES}")
     for entity in list(root.iter(etree.Entity)):  # such as &nbsp;, which the DTD would have defined
         entity.tail = html.entities.html5.get(f"{entity.name};", "") + (entity.tail or "")
     etree.strip_elements(root, etree.Entity, with_tail=False)
-    check_depth(root, path)
     for element in root.iter(etree.Element):
         element.tag = element.tag.rpartition("}")[2]
-    mark_superscripts(root)
+    return normalized(root, path)
+
+
+def normalized(root: Element, path: Path) -> Element:
+    """Refuse a tree that is too deep. Rewrite raised and lowered text in place, so that 10⁵ does not become 105."""
+    if root.xpath("/*" * (MAX_NESTING + 1)):
+        raise InputError(f"{path}: {TOO_DEEP}")
+    for element in list(root.iter("sub", "sup", "span", "hi", "style")):
+        style = _style(element) if element.attrib and len(text_of(element)) < 20 else ""
+        if element.tag == "sub" or re.search(r"\bsub(?:script)?(?![\w-])", style):
+            before = element.getparent().text if element.getprevious() is None else element.getprevious().tail
+            element.text = subscript(before or "", element.text or "")
+        elif (element.tag == "sup" or _RAISED.search(style)) and not element.xpath(".//xref | .//a[@href] | .//ref"):
+            element.text, element[:] = superscript("".join(element.itertext())), []  # a link is left to each reader
     return root
 
 
-def check_depth(root: Element, path: Path) -> None:
-    depth = 0
-    for event, _ in etree.iterwalk(root, ("start", "end")):
-        depth += 1 if event == "start" else -1
-        if depth > MAX_NESTING:
-            raise InputError(f"{path}: {TOO_DEEP}")
-
-
-def mark_superscripts(root: Element) -> None:
-    """Rewrite raised text in place, so that 10⁵ does not become 105. Links to notes are left to each reader."""
-    for element in root.iter("sup", "hi", "style"):
-        style = element.get("rend") or element.get("face") or ""
-        if (element.tag == "sup" or "sup" in style) and not element.xpath(".//xref | .//a[@href] | .//ref"):
-            element.text, element[:] = superscript("".join(element.itertext())), []
+def _style(element: Element) -> str:
+    return " ".join(value for name, value in element.items() if name in ("class", "style", "rend", "rendition", "face"))
 
 
 def text_of(element: Element | None, separator: str = "") -> str:
@@ -94,7 +88,8 @@ def paragraphs_of(root: Element, role_of: Callable[[Element], TagRole | float]) 
     walk = etree.iterwalk(root, ("start", "end"))
     for event, element in walk:
         if event == "start":
-            roles.append(TagRole.BLOCK if element is root else role_of(element))
+            is_struck = re.search(r"line-?through|\b(?:over)?strike(?:-?through|out)?(?![\w-])", _style(element))
+            roles.append(TagRole.BLOCK if element is root else TagRole.DROPPED if is_struck else role_of(element))
         role = roles[-1] if event == "start" else roles.pop()
         is_heading = not isinstance(role, TagRole)
         if role is TagRole.BLOCK or is_heading:

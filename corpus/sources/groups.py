@@ -242,4 +242,5 @@ def _parse_term(term: str, fields: list[str], group: str) -> Term:
         raise InputError(f"the group {group!r} has an empty keyword")
     # Looking back after the first word, not before it, lets the search skip ahead to that word.
     parts[0] += rf"(?<![^\W\u3040-\u9fff]{parts[0]})"
-    return [name.strip()] if name else fields, re.compile(r"[\s-]+".join(parts) + (r"\b" if words[0] == '"' else ""))
+    pattern = r"[\s\u2010\u2011-]+".join(parts)
+    return [name.strip()] if name else fields, re.compile(pattern + r"\b" * (words[0] == '"'))

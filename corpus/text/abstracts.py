@@ -29,8 +29,9 @@ _PLACEHOLDER = re.compile(
     r"\W*(?:n\.?/?a|nan|null|none|nil|unknown|(?:no )?abstract"
     r"|(?:abstract )?(?:is )?(?:not |un)(?:available|applicable)"
     r"|no abstracts?(?: is| was)? (?:available|provided|found)(?: for this \w+)?"
-    r"|abstract missing|without abstract|(?<=\[)(?:deleted|removed)(?: by \w+)?|removed by reddit|undefined"
-    r"|(?<=#)(?:name|value|ref|num|div/0|error|spill))?\W*",
+    r"|abstract missing|without abstract|removed by reddit|undefined|(?-i:NaT)|err:\d+"
+    r"|(?<=[\[<(])(?:\w+ )?(?:deleted|removed|omitted|redacted|blank|empty|object|no (?:answer|response))(?: by \w+)?"
+    r"|(?<=#)(?-i:[A-Z/¡0]+(?=[!?])|NV))?\W*",  # the last are a spreadsheet's errors, in any language
     re.IGNORECASE,
 )
 
@@ -102,6 +103,7 @@ def _unmarked(text: str) -> str:
     if "<" not in text and "\\" not in text:
         return text
     text = _RAISED.sub(lambda found: superscript(found[1]), _DROPPED.sub("", text))
+    text = re.sub(r"\\(?=[<>\[\]*^~])", "", text)  # registries escape these for Markdown
     closed = {name.lower() for slash, _, name, _ in _TAG.findall(text) if slash}
 
     def replacement(tag: re.Match[str]) -> str:

@@ -1,22 +1,20 @@
 """Mend hyphenation, wrapped lines and ligatures.
 
 A document keeps the text that the user gave, so that offsets point into it. `mend` therefore never changes a text's
-length: what should vanish becomes a soft hyphen, which `tidy` drops from words and quoted sentences.
+length: what should vanish becomes a soft hyphen, which `clean_line` drops from words and quoted sentences.
 """
 
 import functools
 import re
-import unicodedata
 
 from .hyphens import LineJoiner
-from .repairs import COLOUR_CODE, ENTITY, IDEOGRAPH, INVISIBLES, unescaped
+from .repairs import COLOUR_CODE, ENTITY, IDEOGRAPH, clean_line, unescaped
 from .transcripts import without_speakers, without_times
 
 HIDDEN = "\u00ad"
 
-_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
-_TIDY = str.maketrans({**_LIGATURES, **dict.fromkeys(INVISIBLES)}) | dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
-_UNTIDY = re.compile(f"[{''.join(_LIGATURES)}{INVISIBLES}\ud800-\udfff]")
+tidy = clean_line
+_ESCAPED_CHARACTER = re.compile(r"_x00(0[9AD])_|<U\+([0-9A-F]{4})>")  # as pandas leaves Excel's, and as R writes
 _LINE_ENDS = "\r\v\f\x85\u2028\u2029"
 _UNSPACED_WRAP = re.compile(rf"(?<={IDEOGRAPH.pattern}) ?\n(?={IDEOGRAPH.pattern})")
 # A pattern that opens with a literal is searched several times faster, so each hyphen has its own.
@@ -37,21 +35,12 @@ _joiner = functools.lru_cache(maxsize=2)(LineJoiner)  # a document's sentences a
 
 def clean(text: str) -> str:
     """Return the text as it is analysed: one paragraph or heading a line, with words mended."""
-    return "\n\n".join(filter(None, map(tidy, mend(text).split("\n"))))
+    return "\n\n".join(filter(None, map(clean_line, mend(text).split("\n"))))
 
 
 def quote(text: str, start: int, end: int) -> str:
     """Return the sentence `text[start:end]`, as people should see it."""
-    return tidy(_mend_words(_unified(text[start:end]), text))
-
-
-def tidy(text: str) -> str:
-    """Normalize spaces and accents, and remove ligatures and invisible characters."""
-    if not text.isascii() or "\x02" in text:
-        text = text.translate(_TIDY) if _UNTIDY.search(text) else text
-        # In pieces, because normalizing a run of accents takes quadratic time.
-        text = "".join(unicodedata.normalize("NFC", text[i : i + 2000]) for i in range(0, len(text), 2000))
-    return " ".join(text.split())
+    return clean_line(_mend_words(_unified(text[start:end]), text))
 
 
 def mend(text: str) -> str:
@@ -74,6 +63,8 @@ def _unified(text: str) -> str:
     """Give a text one kind of line end, undo the escapes of scraped posts, and hide colour codes and time stamps."""
     if "&" in text:
         text = ENTITY.sub(lambda entity: unescaped(entity[0]).ljust(len(entity[0]), "\u2060"), text)
+    if "_" in text or "<" in text:
+        text = _ESCAPED_CHARACTER.sub(lambda code: chr(int(code[1] or code[2], 16)).rjust(len(code[0]), "\u2060"), text)
     if "\\n" in text:
         text = _ESCAPED_LINE_END.sub(lambda escape: "\n".ljust(len(escape[0])), text)
     if "\x1b" in text:
@@ -102,11 +93,11 @@ def _mend_words(part: str, document: str) -> str:
         hyphen, gap, right = match[0][0], match[1], match[2]
         if hyphen == HIDDEN:
             return HIDDEN * len(match[0]) if "\n" in gap or right[0].islower() else match[0]
-        before, joiner = tidy(match.string[max(0, match.start() - 60) : match.start()]), _joiner(document)
+        before, joiner = clean_line(match.string[max(0, match.start() - 60) : match.start()]), _joiner(document)
         if "\n" in gap:
-            joint: str | None = joiner.joint(before, tidy(right) + match[3])
+            joint: str | None = joiner.joint(before, clean_line(right) + match[3])
         else:  # the line end has become a space, if there was one
-            joint = joiner.spelling(left := re.split(r"[\W\d_]", before)[-1], tidy(right))
+            joint = joiner.spelling(left := re.split(r"[\W\d_]", before)[-1], clean_line(right))
             joint = joint if joint or right[0].islower() or left.isupper() else None
         return match[0] if joint in (None, "- ") else (hyphen if joint else HIDDEN) + HIDDEN * len(gap)
 

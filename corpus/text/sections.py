@@ -7,8 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from .mending import tidy
-from .repairs import ends_sentence, word_set
+from .repairs import clean_line, ends_sentence, word_set
 
 Outline = Sequence[tuple[int, str]]  # the offset at which each section starts, and its name
 
@@ -71,7 +70,7 @@ class Heading(NamedTuple):
 @functools.lru_cache(maxsize=1024)
 def heading_name(title: str) -> str:
     """Return a heading in lower case and without its number."""
-    title = tidy(title).strip("# ")
+    title = clean_line(title).strip("# ")
     number = _NUMBER.match(title)
     return title[number.end() if number else 0 :].strip(" .:—–").lower()
 
@@ -152,7 +151,7 @@ def _heading_lines(lines: list[tuple[int, str]]) -> Iterator[Heading]:
     if marked:
         yield from (Heading(start, line.lstrip("# "), line.index(" ")) for start, line in marked)
         return
-    short = [(index, start, tidy(line)) for index, (start, line) in enumerate(lines[:-1]) if len(line) <= _MAX_LINE]
+    short = [(i, start, clean_line(line)) for i, (start, line) in enumerate(lines[:-1]) if len(line) <= _MAX_LINE]
     uses_stops = any(line.endswith(".") and is_label(line) for _, _, line in short)
     uses_numbers = any(_NUMBER.match(line) and is_label(line) for _, _, line in short)
     for index, start, line in short:

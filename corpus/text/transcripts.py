@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-_NAME = r"(?:[^\W\d_a-zß-ÿа-яα-ω][\w.'’\u0300-\u036f-]{0,25}|de|van|von|der|to)"
+_NAME = r"(?:[^\W\d_a-zß-ÿа-яα-ω][\w.'’\u0300-\u036f-]{0,25}|i[A-Z]\w+|de|van|von|der|to)"
 _ROLE = r"(?i:interview(?:er|ee)|respondent|participant|moderator|speaker|researcher)"
 SPEAKER = (
     rf"(?!(?:Fig|Tab)\w*\.? \d)\[?(?:{_NAME}(?:,? {_NAME}){{0,4}}|{_ROLE})(?:[ _]?\d{{1,3}})?\]?"
@@ -19,6 +19,7 @@ _TURN = re.compile(
     r")[ \t]*",
     re.MULTILINE,
 )
+_CHAT_LABEL = re.compile(rf"^(?:{_TIME} (?:- )?)?(?P<untimed>[^:\n]{{1,40}}): ", re.MULTILINE)
 # A time without a speaker: in square brackets, alone on its line, or in full at the start of one.
 _LONE_TIME = re.compile(
     rf"(?<!\w)(?=\[\d\d:\d\d){_TIME}(?<=\])|^{_TIME} *\n|^(?=\(?\d\d:\d\d:\d\d){_TIME}", re.MULTILINE
@@ -33,11 +34,19 @@ def without_times(text: str) -> str:
     return _LONE_TIME.sub(lambda time: " " * len(time[0]), text) if re.search(r":\d\d", text) else text
 
 
+def chat_labels(text: str) -> list[re.Match[str]]:
+    """Return the labels of a text in which most lines open with one of a few. These need not look like names."""
+    labels = list(_CHAT_LABEL.finditer(text))
+    lines = len(re.findall(r"^.*\S", text, re.MULTILINE))
+    return labels if lines / 2 < len(labels) >= 1.5 * len({label["untimed"] for label in labels}) else []
+
+
 def without_speakers(text: str) -> str:
     """Return a text of the same length in which a blank line stands for the label of each turn."""
     if "\n" not in text or text.count(":") + text.count("：") < max(2, len(text) / _MOST_CHARACTERS_A_TURN):
         return text
-    labels = list(_TURN.finditer(_SPACE.sub(" ", text)))
+    plain = _SPACE.sub(" ", text)
+    labels = max(list(_TURN.finditer(plain)), chat_labels(plain), key=len)
     turns = Counter(label["untimed"] for label in labels)
     sure = sum(count for name, count in turns.items() if name is None or count > 1 or _IS_ROLE.match(name))
     if sure < max(2, len(text) / _MOST_CHARACTERS_A_TURN):

@@ -3,6 +3,7 @@
 import csv
 import json
 
+import openpyxl
 import pytest
 
 
@@ -34,6 +35,23 @@ def write_csv(tmp_path):
         with (tmp_path / name).open("w", newline="", encoding=encoding) as file:
             csv.writer(file, **dialect).writerows(rows)
         return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def write(merged=(), **sheets):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
+        book.save(tmp_path / "book.xlsx")
+        return tmp_path / "book.xlsx"
 
     return write
 

@@ -98,3 +98,25 @@ def test_what_strftime_writes_is_read_back(days, form):
 def test_any_value_gives_a_date_or_none(text):
     date = read_date(text)
     assert date is None or 1000 <= date.year < 2200
+
+
+@pytest.mark.parametrize(
+    "written",
+    ["mar. 18 janv. 2022", "mar, 18 ene 2022", "14:03 18/01/2022", "2022:01:18 12:00:00", "2022_01_18", "2022–01–18"]
+    + ["\u200e1/\u200e18/\u200e2022", '="2022-01-18"', "1.18.2022"],
+)
+def test_what_stands_around_a_date(written):
+    assert column([written]) == ["2022-01-18"]
+
+
+def test_a_column_outweighs_the_usual_reading_of_one_value():
+    assert column(["1.5.2021", "1.13.2021"]) == ["2021-01-05", "2021-01-13"]
+    assert column(["1.5.2021", "2.5.2021"]) == ["2021-05-01", "2021-05-02"]
+    assert column(["2020.09", "2020.1", "2020.11"]) == ["2020-09", "2020-10", "2020-11"]
+
+
+@pytest.mark.parametrize("values", [["05012021", "25022020"], ["01/21", "12/20"], ["25/01/2564"], ["210105", "210213"]])
+def test_dates_in_an_unknown_form_are_refused_and_not_sorted_as_names(values):
+    with pytest.raises(InputError, match=f"cannot read the dates in 'date', such as '{values[0]}'"):
+        read_dates(values, "date")
+    assert read_dates(values, "code") is None

@@ -1,10 +1,11 @@
 """Tables, workbooks and exports as surveys, registries and programs write them."""
 
 import json
+import zipfile
 
-import openpyxl
 import pandas as pd
 import pytest
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from differentia.corpus import InputError, read, stream_documents
 from differentia.corpus._read import survey
@@ -17,23 +18,6 @@ ROWS = [["East", TIDE], ["East", CRABS], ["West", GULLS], ["West", NETS]]
 
 def rows_of(corpus):
     return [[document.group, document.text] for document in corpus.documents]
-
-
-@pytest.fixture
-def workbook(tmp_path):
-    def write(merged=(), **sheets):
-        book = openpyxl.Workbook()
-        book.remove(book.active)
-        for name, rows in sheets.items():
-            sheet = book.create_sheet(name)
-            for row in rows:
-                sheet.append(row)
-        for cells in merged:
-            sheet.merge_cells(cells)
-        book.save(tmp_path / "book.xlsx")
-        return tmp_path / "book.xlsx"
-
-    return write
 
 
 @pytest.mark.parametrize(
@@ -202,3 +186,44 @@ def test_a_language_without_a_stemmer():
     assert "але" not in survey(source, language="uk").vocabulary
     with pytest.raises(InputError, match="--stemmer none --stop-words FILE"):
         survey(source, language="cy")
+
+
+@pytest.mark.parametrize(
+    ("names", "first", "is_header"),
+    [
+        (["id", "age"], ["Respondent", ""], False),
+        (["id", "note"], ["Respondent number", "Note"], True),
+        (["Start", "age"], ["Startdatum", "Alter"], True),
+        (["Start", "note"], ["", "Response"], True),
+        (["year", "note"], ["in press", "new"], False),
+        (["year", "age"], ["unknown", "none"], False),
+    ],
+)
+def test_a_row_of_labels_has_words_where_the_others_have_numbers(write_csv, names, first, is_header):
+    answers = [[2020 + number, "old" if "note" in names else 30, *row] for number, row in enumerate(ROWS)]
+    corpus = read(write_csv([[*names, "group", "text"], [*first, "Shore", "Remarks"], *answers]))
+    assert rows_of(corpus) == [["Shore", "Remarks"]] * (not is_header) + ROWS
+
+
+@pytest.mark.parametrize("header", [[["group", "Answers"], [None, "text"]], [["group", "text"], [None, None, "x"]]])
+def test_a_header_that_is_merged_over_two_rows(workbook, header):
+    corpus = read(workbook(["A1:A2"], answers=[*header, *ROWS]))
+    assert (rows_of(corpus), corpus.skipped) == (ROWS, [])
+
+
+def test_raised_and_struck_out_text_in_a_cell(workbook, tmp_path):
+    """Excel keeps such a cell among the shared strings, which openpyxl does not write."""
+    runs = [("", "Nets held 10"), ('<vertAlign val="superscript"/>', "5"), ("<strike/>", " no"), ("", " crabs.")]
+    cell = "".join(f'<r><rPr>{font}</rPr><t xml:space="preserve">{text}</t></r>' for font, text in runs)
+    listed = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/></Types>'
+    with zipfile.ZipFile(workbook(a=[["text"], [0]])) as source, zipfile.ZipFile(tmp_path / "a.xlsx", "w") as target:
+        for name in set(source.namelist()) - {"xl/sharedStrings.xml"}:
+            target.writestr(name, source.read(name).decode().replace('t="n"', 't="s"').replace("</Types>", listed))
+        target.writestr("xl/sharedStrings.xml", f'<sst xmlns="{SHEET_MAIN_NS}"><si>{cell}</si></sst>')
+    assert [document.text for document in stream_documents(tmp_path / "a.xlsx")] == ["Nets held 10⁵ crabs."]
+
+
+@pytest.mark.parametrize("text", ["#WERT!", "#¡VALOR!", "#NV", "NaT", "(blank)", "<Media omitted>", "[no answer]"])
+def test_other_programs_placeholders(write_csv, text):
+    corpus = read(write_csv([["group", "text"], *ROWS, ["East", text], ["West", "#crabs!"]]))
+    assert rows_of(corpus) == [*ROWS, ["West", "#crabs!"]]

@@ -6,7 +6,6 @@ import io
 import json
 import zipfile
 
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import assume, given, settings
@@ -31,17 +30,6 @@ def untidy_rows(records, header):
     return [["Abstract", "", ""], [], ["ID", "Group", header], ["", "", ""], *rows[:2], [], *rows[2:], ["", "", ""]]
 
 
-def write_workbook(path, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-    return path
-
-
 @pytest.mark.parametrize("delimiter", ",;\t|")
 @pytest.mark.parametrize("header", ["Abstract", " TEXT "])
 @pytest.mark.parametrize(
@@ -56,8 +44,8 @@ def test_untidy_table_equals_the_clean_one(records, write_csv, content, clean, d
     assert bool(corpus.notices) == (encoding == "cp1252")
 
 
-def test_untidy_workbook_equals_the_clean_table(records, tmp_path, content, clean):
-    path = write_workbook(tmp_path / "a.xlsx", notes=[["Made in May"]], data=untidy_rows(records, "Abstract"))
+def test_untidy_workbook_equals_the_clean_table(records, workbook, content, clean):
+    path = workbook(notes=[["Made in May"]], data=untidy_rows(records, "Abstract"))
     assert content(read(path)) == clean
 
 
@@ -180,8 +168,8 @@ def test_bombs_are_refused(tmp_path, monkeypatch):
             read(tmp_path / name)
 
 
-def test_a_workbook_with_entities_is_refused(tmp_path):
-    plain = write_workbook(tmp_path / "plain.xlsx", data=[["group", "text"], ["a", "Cats"], ["b", "Dogs"]])
+def test_a_workbook_with_entities_is_refused(tmp_path, workbook):
+    plain = workbook(data=[["group", "text"], ["a", "Cats"], ["b", "Dogs"]])
     with zipfile.ZipFile(plain) as source, zipfile.ZipFile(tmp_path / "a.xlsx", "w") as target:
         for name in source.namelist():
             data = source.read(name)
@@ -199,10 +187,10 @@ def test_a_file_above_the_size_limit_is_skipped(write_tree, monkeypatch):
     assert skipped.source.endswith("big.txt") and "size limit" in skipped.reason
 
 
-def test_two_sheets_with_text_need_a_choice(tmp_path):
+def test_two_sheets_with_text_need_a_choice(workbook):
     header = ["group", "text"]
     sheets = {"old": [header, [1, "Cats."], [2, "Dogs."]], "new": [header, [1, "Owls."], [2, "Bats."]]}
-    path = write_workbook(tmp_path / "a.xlsx", **sheets)
+    path = workbook(**sheets)
     with pytest.raises(InputError, match="'old', 'new' each have a text column.*--sheet"):
         read(path)
     assert read(path, sheet="New").vocabulary == ["bats", "owls"]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ...errors import InputError
-from ...text.repairs import OMISSION, superscript, word_set
+from ...text.repairs import OMISSION, subscript, superscript, word_set
 from ..limits import MAX_NESTING
 
 HEADING_MARK = "\x01"  # a paragraph that starts with it and a digit is a heading of that level
@@ -21,38 +21,26 @@ _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _SPACE = re.compile(r"[ \t]*\n?[ \t]*")
 _OPTION = re.compile(r"[ \t]*\[(?:[^\[\]{}]|\{[^{}]{0,300}\}){0,500}\]")
 _DIMENSION = re.compile(r" ?=? ?-?[\d.]{1,9} ?(?:pt|em|ex|[cm]m|in)\b")
-_PLAIN_MATH = re.compile(r"[^\W\d_](?: ?[=<>≤≥≈] ?-?[\d.]+ ?%?)?|[-+±×∼≈<>≤≥=\d.,%° ]+[^\W\d_]?")
+_PLAIN_MATH = re.compile(r"[^\W\d_](?: ?[=<>≤≥≈] ?-?[\d.]+ ?%?)?|[-+±×∼≈<>≤≥=\d.,%°¹²³⁰-⁻ ]+[^\W\d_]?")
+_POWER = re.compile(r"\^(?:\{([-+\d]+)\}|([-+\d])|\{?\\circ\}?)")
 _MATH_SYMBOL = re.compile(r"\\(?:math(?:rm|bf|it)|text)\b|[{}]|\\([A-Za-z]+|.)")
 _LITERALS = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "{": "", "}": ""}
 _SYMBOLS = {"\\": " ", "-": "", "/": "", "@": "", "!": "", "LaTeX": "LaTeX", "TeX": "TeX", "par": "\n\n", "and": "\n\n"}
 _SYMBOLS |= {"And": "\n\n", "AND": "\n\n", "item": "\n\n", "newline": " ", "textless": "<", "textgreater": ">"}
 _SYMBOLS |= {sign: sign for sign in "%&$#_{}"} | dict.fromkeys(" \n\t,;:", " ")
 _ACCENTS = frozenset("`'^\"~=.uvHcdbrk")
-_LEVELS = {
-    "part": 0,
-    "chapter": 1,
-    "section": 2,
-    "subsection": 3,
-    "subsubsection": 4,
-    "paragraph": 5,
-    "subparagraph": 6,
-}
-_UNRESOLVED = word_set("url citet Citet newcite textcite citeauthor")
-# Commands to leave out, with this many arguments.
-_DROPPED = (
-    dict.fromkeys(
-        word_set(
-            "label footnote footnotetext thanks caption includegraphics vspace hspace index bibliography "
-            "bibliographystyle todo marginpar title author date affiliation affil address email institute keywords "
-            "pagestyle inst color thispagestyle usepackage documentclass input include orcid orcidID textcolor href "
-            "ccsdesc pacs tnoteref IEEEauthorblockA IEEEauthorrefmark sout deleted linespread graphicspath "
-            "addbibresource"
-        ),
-        1,
-    )
-    | dict.fromkeys(word_set("setlength addtolength setcounter addtocounter markboth rule captionof fontsize"), 2)
-    | {"addcontentsline": 3, "footnotemark": 0}
+_LEVELS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph")
+_UNRESOLVED = word_set("url citet Citet newcite textcite citeauthor si unit")
+# Commands to leave out with their first argument, and those that have another number of them.
+_DROPPED = word_set(
+    "label footnote footnotetext thanks caption includegraphics vspace hspace index bibliography bibliographystyle "
+    "todo marginpar title author date affiliation affil address email institute keywords pagestyle inst color "
+    "thispagestyle usepackage documentclass input include orcid orcidID textcolor href ccsdesc pacs tnoteref "
+    "IEEEauthorblockA IEEEauthorrefmark sout xout st deleted linespread graphicspath addbibresource texorpdfstring "
+    "foreignlanguage colorbox hypertarget"
 )
+_ARGUMENTS = dict.fromkeys(word_set("setlength addtolength setcounter addtocounter markboth rule fontsize"), 2)
+_ARGUMENTS |= {"captionof": 2, "addcontentsline": 3, "footnotemark": 0}
 _DISPLAYS = word_set("equation align alignat flalign gather multline eqnarray displaymath math IEEEeqnarray")
 _FLOATS = re.compile(
     r".*(?:figure|table|tabular[xy]?|picture|listing|keywords?|bibliography|biography)|algorithm.*|ack(?:s|nowledge?ments?)?"
@@ -83,11 +71,12 @@ def _symbol(source: str) -> str:
         text = str(LatexNodes2Text().latex_to_text(source))
     except (IndexError, KeyError, TypeError, ValueError, AttributeError):  # a command that lacks its arguments
         return ""
-    return (
-        unicodedata.normalize("NFC", text.replace("ı", "i") if "{" in source else text)
-        if len(text) < 4 and "%" not in text
-        else ""
-    )
+    text = text.replace("ı", "i") if "{" in source else text
+    return unicodedata.normalize("NFC", text) if len(text) < 4 and "%" not in text else ""
+
+
+def _meaning(command: str) -> str:
+    return _SYMBOLS[command] if command in _SYMBOLS else _symbol(f"\\{command}")
 
 
 class Source:
@@ -161,32 +150,25 @@ class Converter:
             return opener if opener[0] == "$" else "", at
         if opener in ("$$", "\\["):
             return _omitted_display(formula), end
-        if len(formula) < 60:
-            plain = _MATH_SYMBOL.sub(
-                lambda found: (_SYMBOLS.get(found[1]) or _symbol(found[0]) or "??") if found[1] else "", formula
-            )
-            if re.fullmatch(r"\d*\^[-+]?\d+[-+]?", plain) and ("{" in formula or plain[-2] == "^"):
-                return plain.partition("^")[0] + superscript(plain.partition("^")[2]), end
-            if _PLAIN_MATH.fullmatch(plain.strip()) or not self._strict_math and re.fullmatch(r"_\d+", plain):
-                return plain.strip(" _"), end
-        return OMISSION, end
+        plain = _POWER.sub(lambda power: superscript(power[1] or power[2] or "°"), formula[:60])
+        plain = _MATH_SYMBOL.sub(lambda found: (_meaning(found[1]) or "??") if found[1] else "", plain).strip()
+        if re.fullmatch(r"_\d+", plain):
+            return subscript(source.text[max(0, at - 5) : at - len(opener)], plain[1:]), end
+        return plain if len(formula) < 60 and _PLAIN_MATH.fullmatch(plain) else OMISSION, end
 
     def _command(self, source: Source, name: str, at: int) -> tuple[str, int]:
         if name in _DEFINITIONS:
             return "", self._define(source, at)
         if name in _LEVELS:
             title, at = source.argument(at)
-            return f"\n\n{HEADING_MARK}{_LEVELS[name]}{' '.join(self.text(title).split())}\n\n", at
+            return f"\n\n{HEADING_MARK}{_LEVELS.index(name)}{' '.join(self.text(title).split())}\n\n", at
         cites = "cite" in name.lower()
-        if (
-            name in _UNRESOLVED
-            or (name.endswith("ref") and name not in _DROPPED and name != "hyperref")
-            or (cites and _is_noun(source, name, at))
-        ):
+        refers = name.endswith("ref") and name not in _DROPPED and name != "hyperref"
+        if name in _UNRESOLVED or refers or (cites and _is_noun(source, name, at)):
             return OMISSION, source.argument(at)[1]
-        if name in _DROPPED or cites:
+        if name in _DROPPED or name in _ARGUMENTS or cites:
             at = source.option(at)[1]
-            for _ in range(_DROPPED.get(name, 1)):
+            for _ in range(_ARGUMENTS.get(name, 1)):
                 at = source.argument(at)[1]
             return "", at
         if name in ("begin", "end"):
@@ -205,7 +187,9 @@ class Converter:
             return self.text(f"${inner}$") if name == "ensuremath" else superscript(self.text(inner)), at
         if name in ("item", "\\"):
             at = source.option(at)[1]
-        symbol = _SYMBOLS[name] if name in _SYMBOLS else _symbol(f"\\{name}")
+        symbol, (first, end) = _meaning(name), source.argument(at)
+        if not symbol and first and source.text.startswith("{", end) and not source.text.startswith("{}", end):
+            return OMISSION, end  # two arguments side by side, as in \nicefrac{1}{2}, would run together
         if not symbol and (dimension := _DIMENSION.match(source.text, at)):
             return "", dimension.end()
         return symbol, source.after_space(at) if name.isalpha() and len(symbol) == 1 and symbol.isalpha() else at
@@ -236,11 +220,8 @@ class Converter:
     def _expand(self, source: Source, name: str, at: int) -> tuple[str, int]:
         macro, values = self._macros[name], []
         if opens := re.fullmatch(r"\s*\\begin\{(\w+)\*?\}\s*", macro.body):  # such as \be and \ee around equations
-            closers = (
-                other
-                for other, end in self._macros.items()
-                if end.body.strip() == opens[0].strip().replace("begin", "end")
-            )
+            ending = opens[0].strip().replace("begin", "end")
+            closers = (other for other, each in self._macros.items() if each.body.strip() == ending)
             if opens[1] in _DISPLAYS and (closer := next(closers, None)):
                 formula, at = source.until(f"\\{closer}", at)
                 return _omitted_display(formula or ""), at
@@ -287,9 +268,8 @@ def _omitted_display(formula: str) -> str:
 
 def _looks_like_math(text: str) -> bool:
     """Exports leave "$5 to $10" unescaped."""
-    return len(text) < 300 and (
-        len(text) < 3 or bool(re.search(r"[\\_^=]", text)) or not re.match(r"\s*\d|.*\s$", text)
-    )
+    is_price = len(text) > 2 and re.match(r"\s*\d|.*\s$", text) and not re.search(r"[\\_^=]", text)
+    return len(text) < 300 and not is_price
 
 
 def field_text(markup: str) -> str:

@@ -116,8 +116,6 @@ def is_row(line: Line) -> bool:
     if not gaps or max(gaps) < 0.95 or _is_stretched(line):
         return False
     justified = abs(line.slack) < 0.3 and line.indent < 3 and len(line.words) > len(gaps) / 2
-    if line.slack > 5 and min(gaps) < 0.4 and sum(gap >= 0.95 for gap in gaps) >= 2:
-        return True
     if justified or (line.wide and sum(word.islower() for word in line.words) > 0.6 * len(gaps)):
         return max(gaps) > 3.5 or max(gaps) > max(2.3, 2.5 * median(gaps))
     return max(gaps) > 1.8 or sum(gap >= 0.95 for gap in gaps) >= max(2, len(gaps) / 3)
@@ -149,8 +147,6 @@ def _continues(group: list[Line], line: Line, body: Body) -> bool:
     open_ended = not ends_sentence(above.text) and above.slack < _room_needed(line)
     if not 0.5 < step < max(body.leading, 1.15) * (1.45 if open_ended else 1.14):
         return False
-    if CAPTION.match(group[0].text) and step < body.leading * 1.14 and not is_row(line):
-        return above.slack < _room_needed(line) or not ends_sentence(above.text)
     if CAPTION.match(line.text) and ends_sentence(above.text) and len(line.words) > 3:
         return False
     announces = above.text.endswith(":") and not above.text.endswith(("http:", "https:"))
@@ -160,8 +156,6 @@ def _continues(group: list[Line], line: Line, body: Body) -> bool:
         return False
     if _is_formula(above) != _is_formula(line) or is_row(above) != is_row(line):
         return open_ended and above.wide and abs(line.left - above.left) < 0.2 * line.size and len(group) > 1
-    if names_other_matter(above.text) and len(group) == 1 and above.text[0].isupper() and above.slack > 3:
-        return False
     if above.bold != line.bold and not (open_ended and above.slack < 1 and not SECTION_NUMBER.match(group[0].raw)):
         return False
     if above.bold and line.bold:
@@ -196,11 +190,8 @@ def _classify(block: TextBlock, last_caption: TextBlock | None, last_prose: Text
     if len(lines) == 1 and (names_other_matter(block.text) or names_abstract(block.text)):
         named = block.text[0].isupper() or block.text[0].isdigit() or not block.text.isascii()
         if named and not is_row(first) and (first.bold or not ends_sentence(block.text)):
-            return (
-                Kind.HEADING
-                if block.size > 0.75 * body.size and (first.bold or first.indent < 1 or not small)
-                else Kind.OTHER
-            )
+            stands_out = block.size > 0.75 * body.size and (first.bold or first.indent < 1 or not small)
+            return Kind.HEADING if stands_out else Kind.OTHER
     if sum(map(_is_formula, lines)) > len(lines) / 2:
         return Kind.OTHER if small else Kind.FORMULA
     if sum(map(is_row, lines)) > len(lines) / 2:
@@ -256,20 +247,13 @@ def _is_heading(block: TextBlock, body: Body) -> bool:
 
 def _reads_as_prose(block: TextBlock) -> bool:
     lines, first = block.lines, block.lines[0]
-    characters = sum(len(line.text) for line in lines)
-    at_margin = first.indent < 3.2
+    at_margin, is_closed = first.indent < 3.2, ends_sentence(block.text)
     if LIST_ITEM.match(block.text) and first.indent < 6 and len(block.words) > 1:
         return True
-    if not any(
-        line.wide or (at_margin and line.slack < 6 and len(line.words) > 3) for line in lines
-    ):  # the end of a paragraph, or the words between two formulas
-        narrow_column = len(lines) > 3 and len(block.words) > 3 * len(lines) and ends_sentence(block.text)
-        linking = _LINKING_WORD.match(block.text) is not None
-        return narrow_column or (
-            at_margin and (ends_sentence(block.text) or block.text.endswith((":", ",")) or linking)
-        )
-    if sum(map(len, block.words)) < 0.35 * characters:
-        return at_margin and ends_sentence(block.text) and len(lines) == 1
-    if len(lines) == 1:
-        return (at_margin and (first.slack < 4 or block.capitalized < 0.6)) or ends_sentence(block.text)
-    return at_margin or ends_sentence(block.text) or len(lines) > 2
+    if any(line.wide or (at_margin and line.slack < 6 and len(line.words) > 3) for line in lines):
+        is_worded = sum(map(len, block.words)) >= 0.35 * len(block.text)
+        return (is_worded or len(lines) == 1) and (at_margin or is_closed or len(lines) > 2)
+    # What remains is the end of a paragraph, the words between two formulas, or a narrow column.
+    if at_margin and (is_closed or block.text.endswith((":", ",")) or _LINKING_WORD.match(block.text)):
+        return True
+    return is_closed and len(lines) > 3 and len(block.words) > 3 * len(lines)

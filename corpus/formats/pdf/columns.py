@@ -22,9 +22,8 @@ def remove_running_text(pages: list[list[Line]]) -> list[Line]:
         running = set()
         for line, apart in outer:
             repeats = len(places[_pattern(line), round(line.baseline / 3)])
-            if repeats >= (2 if apart else max(3, len(pages) / 3)) or (
-                apart and _PAGE_NUMBER.fullmatch(_pattern(line))
-            ):
+            is_number = apart and _PAGE_NUMBER.fullmatch(_pattern(line))
+            if is_number or repeats >= (2 if apart else max(3, len(pages) / 3)):
                 running.add(line)
         # Heads that name the current section seldom repeat, but they keep their place beside a page number.
         rows = Counter(row for row, _ in {(round(line.baseline), line.page) for line in running})
@@ -42,9 +41,8 @@ def remove_running_text(pages: list[list[Line]]) -> list[Line]:
 
 def printed_numbers(running: list[Line], pages: int) -> tuple[str, ...]:
     """Return the page numbers that the running heads show, or nothing if they count from 1."""
-    found = {
-        (int(n) - line.page, line.page) for line in running for n in re.findall(r"(?<![\w.])\d{1,6}(?!\w)", line.raw)
-    }
+    numbers = ((n, line.page) for line in running for n in re.findall(r"(?<![\w.])\d{1,6}(?!\w)", line.raw))
+    found = {(int(number) - page, page) for number, page in numbers}
     for first, count in Counter(first for first, _ in found).most_common(1):
         if first != 1 and count >= max(2, pages / 3):
             return tuple(str(number) if number > 0 else "" for number in range(first, first + pages))
@@ -78,9 +76,7 @@ def reading_order(pages: list[list[Line]]) -> list[Line]:
     ordered: list[Line] = []
     for number, (lines, gutter) in enumerate(zip(pages, gutters, strict=True)):
         if gutter is None:  # a column that holds only a figure or a few lines: try the neighbours' gutter
-            nearby = (
-                gutters[other] for other in (number - 2, number + 2, number - 1, number + 1) if 0 <= other < len(pages)
-            )
+            nearby = (gutters[number + step] for step in (-2, 2, -1, 1) if 0 <= number + step < len(pages))
             gutter = next((other for other in nearby if other is not None and _fits(other, lines)), None)
         columns = [merge_rows(column) for column in _columns(lines, gutter, inner_gutters)]
         _set_margins(columns)
@@ -112,9 +108,8 @@ def _strip_between(lefts: list[Line], rights: list[Line]) -> float | None:
 
 def _count_beside(lines: list[Line], others: list[Line]) -> int:
     baselines = sorted(other.baseline for other in others)
-    return sum(
-        bisect(baselines, line.baseline - line.size) < bisect(baselines, line.baseline + line.size) for line in lines
-    )
+    spans = ((line.baseline - line.size, line.baseline + line.size) for line in lines)
+    return sum(bisect(baselines, top) < bisect(baselines, bottom) for top, bottom in spans)
 
 
 def _side(line: Line, gutter: float) -> int:

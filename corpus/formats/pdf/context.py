@@ -27,21 +27,21 @@ _SOURCE = re.compile(r"\b(?:1[89]|20)\d\d|https?:|www\.|^\[\w+\]|^\d+\. ")
 def reconsider(blocks: list[TextBlock], body: Body) -> None:
     _doubt_headings(blocks, body)
     _keep_small_print(blocks)
-    _drop_footnotes(blocks, body)
     _drop_reference_lists(blocks)
     _drop_cells(blocks)
     _drop_figure_labels(blocks)
     _drop_interruptions(blocks)
 
 
-def is_certain_heading(heading: TextBlock) -> bool:
-    """Whether a heading is one even with a table below it, and is not that table's own bold text."""
-    numbered = SECTION_NUMBER.match(heading.text) and heading.lines[0].bold and heading.lines[0].indent < 1
-    return bool(numbered) or names_other_matter(heading.text) or heading.text.lower().startswith("appendi")
+def is_certain_heading(block: TextBlock) -> bool:
+    """Whether a block is a heading even with a table below it, and is not that table's own bold text."""
+    first, text = block.lines[0], block.text
+    numbered = SECTION_NUMBER.match(text) and first.bold and first.indent < 1
+    return block.kind is Kind.HEADING and bool(numbered or names_other_matter(text) or re.match("(?i)appendi", text))
 
 
 def _doubt_headings(blocks: list[TextBlock], body: Body) -> None:
-    """ "Reference" or "Index" in a figure or table must not end the paper."""
+    """A figure's or a table's "Reference" or "Index" must not end the paper."""
     for index, block in enumerate(blocks):
         if block.kind is Kind.HEADING and names_other_matter(block.text):
             following = blocks[index + 1 : index + 12]
@@ -82,19 +82,6 @@ def _finishes(previous: TextBlock, block: TextBlock) -> bool:
     return broken_off and directly_below and first.size > 0.85 * above.size and block.text[:1].islower()
 
 
-def _drop_footnotes(blocks: list[TextBlock], body: Body) -> None:
-    """Numbered notes that end a column in another size, where small print would otherwise be kept."""
-    below: TextBlock | None = None
-    for block in reversed(blocks):
-        line = block.lines[0]
-        at_foot = below is None or (below.page, below.lines[0].column) != (block.page, line.column)
-        noted = re.match(r"(?:\d{1,2}|[*∗†‡]) ?(?:[A-Z][a-z]|http)", line.raw) and abs(block.size - body.size) > 0.3
-        if at_foot and block.kind is Kind.PROSE and noted:
-            block.kind = Kind.OTHER
-        elif block.kind is Kind.PROSE:
-            below = block
-
-
 def _drop_reference_lists(blocks: list[TextBlock]) -> None:
     """Find reference lists by their entries: some have no heading, or one in an unknown language."""
     lines = [(line.raw, block) for block in blocks for line in block.lines]
@@ -128,7 +115,7 @@ def _drop_cells(blocks: list[TextBlock]) -> None:
 def _drop_figure_labels(blocks: list[TextBlock]) -> None:
     """Text that a figure breaks off fills its last line. Other words above a figure's caption are in the figure."""
     for index, caption in enumerate(blocks):
-        if caption.kind is not Kind.CAPTION or caption.text.lower().startswith("tab"):
+        if caption.kind is not Kind.CAPTION or _is_table_caption(caption):
             continue
         for block in blocks[max(0, index - 60) : index][::-1]:
             last = block.lines[-1]
@@ -141,12 +128,16 @@ def _drop_figure_labels(blocks: list[TextBlock]) -> None:
                 block.kind = Kind.OTHER
 
 
+def _is_table_caption(block: TextBlock) -> bool:
+    return block.kind is Kind.CAPTION and block.text.lower().startswith("tab")
+
+
 def _may_be_cell(caption: TextBlock, block: TextBlock) -> bool:
     if block.kind is Kind.PROSE:
         if block.size > caption.size + 1.2 and sum(line.wide for line in block.lines) > 1:
             return False  # it only looks indented, beside a table that is wider than the text
         return block.lines[-1].indent > 2.5 or (len(block.lines) == 1 and not ends_sentence(block.text))
-    return block.kind is not Kind.CAPTION and not (block.kind is Kind.HEADING and is_certain_heading(block))
+    return block.kind is not Kind.CAPTION and not is_certain_heading(block)
 
 
 def _drop_interruptions(blocks: list[TextBlock]) -> None:
@@ -165,16 +156,9 @@ def _table_at_top(column: list[TextBlock]) -> list[TextBlock]:
     for index, block in enumerate(column):
         first, above = block.lines[0], column[index - 1]
         if block.kind is Kind.PROSE and block.text[:1].islower() and first.wide and first.indent < 1:
-            captioned = any(
-                end.kind is Kind.CAPTION and end.text.lower().startswith("tab") for end in (column[0], above)
-            )
+            captioned = _is_table_caption(column[0]) or _is_table_caption(above)
             closed = above.kind is Kind.CAPTION or (above.kind is not Kind.FORMULA and ends_sentence(above.text))
             return column[:index] if captioned and closed and not block.text.startswith("where") else []
-        if (
-            len(block.lines) > 8
-            and block.kind is Kind.PROSE
-            or block.kind is Kind.HEADING
-            and is_certain_heading(block)
-        ):
+        if (block.kind is Kind.PROSE and len(block.lines) > 8) or is_certain_heading(block):
             break
     return []

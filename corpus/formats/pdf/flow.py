@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import compress, count
 
 from ...text.hyphens import LineJoiner
 from ...text.matter import is_note, names_other_matter, names_references
@@ -88,9 +89,7 @@ def _level(heading: TextBlock, body: Body) -> float:
     """Headings that stand out share one rank: sizes say too little about which contains which."""
     line = heading.lines[0]
     stands_out = line.bold or heading.size > 1.08 * body.size or heading.text.isupper()
-    if stands_out or heading.text.lower().startswith("appendi") or names_references(heading.text):
-        return 1
-    return 2
+    return 1 if stands_out or heading.text.lower().startswith("appendi") or names_references(heading.text) else 2
 
 
 def _goes_on(draft: _Draft, block: TextBlock, after_formula: bool) -> bool:
@@ -115,30 +114,22 @@ def _start_paragraph(block: TextBlock, body: Body) -> list[_Draft]:
     text, page = lines[0]
     if label := _RUN_IN_ABSTRACT.match(text):
         return [_Draft([("Abstract", page)], 1), _Draft([(text[label.end() :], page), *lines[1:]])]
-    if not body.bold:
-        for index, line in enumerate(block.lines[:2]):
-            if split := _split_run_in(line):
-                heading, rest = split
-                return [
-                    _Draft([*lines[:index], (heading, line.page)], LOWEST_LEVEL),
-                    _Draft([(rest, line.page), *lines[index + 1 :]]),
-                ]
-            if not line.bold:
-                break
-        else:
-            index = len(block.lines)
-        if 0 < index < len(lines) and lines[index][0][:1].isupper():
-            return [_Draft(lines[:index], LOWEST_LEVEL), _Draft(lines[index:])]
+    for index, line in enumerate([] if body.bold else block.lines[:2]):
+        if split := _split_run_in(line):
+            heading, rest = ((part, line.page) for part in split)
+            return [_Draft([*lines[:index], heading], LOWEST_LEVEL), _Draft([rest, *lines[index + 1 :]])]
+        if not line.bold:
+            if index and lines[index][0][:1].isupper():
+                return [_Draft(lines[:index], LOWEST_LEVEL), _Draft(lines[index:])]
+            break
     return [_Draft(lines)]
 
 
 def _split_run_in(line: Line) -> tuple[str, str] | None:
     """A heading in bold or italics at the start of a line, and the rest of the line."""
     for style in ("bold", "italic"):
-        plain = (
-            i for i, run in enumerate(line.runs) if not getattr(run.font, style) and any(map(str.isalpha, run.text))
-        )
-        cut = next(plain, 0)
+        is_plain = (not getattr(run.font, style) and any(map(str.isalpha, run.text)) for run in line.runs)
+        cut = next(compress(count(), is_plain), 0)
         while cut and not line.runs[cut - 1].text.strip("([“"):
             cut -= 1
         if not cut or not any(getattr(run.font, style) for run in line.runs[:cut]):

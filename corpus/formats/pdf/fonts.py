@@ -19,24 +19,15 @@ _MONOSPACED = re.compile(r"mono|courier|consol|menlo|typewriter|^(?:cm|sf|tx|t1x
 
 # Fonts of Greek letters agree on these places, and differ on the others.
 _GREEK = dict(zip("abdeghklmnprstzD", "αβδεγηκλμνπρστζΔ", strict=True))
-_TEX_GREEK = dict(zip(map(chr, range(0x0B, 0x20)), "αβγδεζηθικλμνξπρστυφχ", strict=True)) | {
-    ":": ".",
-    ";": ",",
-    "=": "/",
-}
+_TEX_GREEK = dict(zip([*map(chr, range(0x0B, 0x20)), *":;="], "αβγδεζηθικλμνξπρστυφχ.,/", strict=True))
 _TEX_GREEK_FONT = re.compile("CMMI|AdvP4C4E51")
 _TEX_BRACKETS = dict(zip(b"fghijk", "{}⟨⟩|‖", strict=True))
 # What a ligature that is mapped to a bare "f" stands for, by the letters around it. The first that fits counts.
-_LIGATURES = (
-    (
-        "ff",
-        re.compile(
-            r"(?:e\|(?:ec|or|ic|ut|lu)|(?:di|su|bu|pro)\|(?:er|us|ra|ic)|\ba\|(?:ec|or|ai)|\bo\|(?:er|s|i|l)|o\|ee|\|s?$)"
-        ),
-    ),
-    ("fi", re.compile(r"\|(?:[b-df-hj-np-tvxz]|e(?:[dr]s?$|s$|l|rc)|abl)")),
-    ("fl", re.compile(r"\|(?:[aouy]|e[cxew]|i[cpg])")),
-)
+_LIGATURES = {
+    "ff": r"e\|(?:ec|or|ic|ut|lu)|(?:di|su|bu|pro)\|(?:er|us|ra|ic)|\ba\|(?:ec|or|ai)|\bo\|(?:er|s|i|l)|o\|ee|\|s?$",
+    "fi": r"\|(?:[b-df-hj-np-tvxz]|e(?:[dr]s?$|s$|l|rc)|abl)",
+    "fl": r"\|(?:[aouy]|e[cxew]|i[cpg])",
+}
 
 
 class Font(NamedTuple):
@@ -70,14 +61,13 @@ def font_named(name: str) -> Font:
 def ligature_at(word: str, index: int, is_triple: bool) -> str | None:
     """Guess the ligature behind an "f" that is too wide. Return None for "ofthis", which has lost a space."""
     before, after = re.split("[^A-Za-z]", word[:index])[-1], re.split("[^a-z]", word[index + 1 :])[0]
-    if not before + after or (
-        before.lower() in ("o", "i") and not re.match(r"er|set|ce$|ces$|cer|cia|lin|en[cds]|sp|$", after)
-    ):
+    is_of_or_if = before.lower() in ("o", "i") and not re.match(r"er|set|ce$|ces$|cer|cia|lin|en[cds]|sp|$", after)
+    if is_of_or_if or not before + after:
         return None
     if is_triple:
         return "ffl" if re.match("[eu]", after) else "ffi"
     context = f"{before}|{after}".lower()
-    return next((letters for letters, pattern in _LIGATURES if pattern.search(context)), UNKNOWN)
+    return next((letters for letters, pattern in _LIGATURES.items() if re.search(pattern, context)), UNKNOWN)
 
 
 def decode_symbols(runs: Iterable[Run]) -> None:
@@ -105,6 +95,4 @@ def _symbols(name: str, runs: list[Run]) -> dict[str, str]:
     if _TEX_GREEK_FONT.match(name):
         return _TEX_GREEK if used & set(map(chr, range(0x0B, 0x20))) else {}
     # In other typesetters' fonts, control codes are TeX's ligatures.
-    return {
-        run.text: UNKNOWN for run in runs if len(run.text) == 1 and "\x02" < run.text < " " and name.startswith("Adv")
-    }
+    return {code: UNKNOWN for code in used if "\x02" < code < " " and name.startswith("Adv")}

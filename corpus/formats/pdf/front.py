@@ -3,14 +3,16 @@
 import math
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ...dates import find_year
 from ...sources.aliases import find_doi
 from ...text.hyphens import LineJoiner
 from ...text.matter import is_note, names_abstract
-from ...text.repairs import OMISSION, clean_line, ends_sentence
+from ...text.repairs import OMISSION, clean_line, ends_sentence, word_set
 from .blocks import Body, Kind, TextBlock
 from .lines import Line
+from .spelling import is_script
 
 _AFFILIATION = re.compile(
     r"@|\b(?:univ|institu|department|dept|school|college|facult|laborator|labs?\b|cent(?:er|re)\b|academy|research"
@@ -19,9 +21,7 @@ _AFFILIATION = re.compile(
     re.IGNORECASE,
 )
 _NAME_PART = re.compile(r"[^\W\d_][\w.'’-]*")
-_PARTICLES = frozenset(
-    ["van", "von", "de", "der", "den", "del", "della", "di", "da", "dos", "du", "la", "le", "bin", "al", "ter"]
-)
+_PARTICLES = word_set("van von de der den del della di da dos du la le bin al ter")
 _NOT_A_TITLE = re.compile(
     r"untitled|^microsoft \w+ -|\.(?:pdf|docx?|dvi|tex|indd|qxd|html?|ps|rtf|odt)$|^doi:|^\S*$"
     r"|\d\.\.\d|\d{6}",
@@ -35,7 +35,7 @@ _KIND_OF_ARTICLE = re.compile(
 )
 _JOURNAL = re.compile(
     r"(?:\w+ ){0,2}(?:Journal|Annals|Proceedings|Transactions|Archives|Bulletin) o[fn]"
-    r"|arXiv:|PLOS |(?:THE )?JOURNAL OF|BMC |Frontiers in "
+    r"|\S*\d{4}\S*$|arXiv:|PLOS |(?:THE )?JOURNAL OF|BMC |Frontiers in "
     r"|(?:[A-Z&][\w-]* ){1,4}(?:Letters|Journal|Reports|Reviews|Communications|Quarterly|Transactions)$"
 )
 _VOLUME = r"(?:vol(?:ume|\.)? ?\d|\d+ ?\(\d{4}\)|\(\d{4}\),? \d|\d{4}[;,] ?\d+ ?[:,(])"
@@ -86,16 +86,14 @@ def read_front(
     skipped = first_page.index(title[-1]) + 1 if title else 0
     start = _start_of_text(blocks, body, skipped)
     title = title if start >= skipped else []
-    printed = _letters(" ".join(block.text for block in first_page))
+    printed = _letters(" ".join(line.raw for block in first_page for line in block.lines))
     if title and _letters(title[0].text)[:20] not in _letters(stated_title) or _is_label(stated_title):
         stated_title = ""
-    texts = [
-        line.raw.rstrip("⋆∗*†‡, ") if OMISSION in line.text else line.text for block in title for line in block.lines
-    ]
+    lines = [line for block in title for line in block.lines]
+    texts = [line.raw.rstrip("⋆∗*†‡, ") if OMISSION in line.text else line.text for line in lines]
     joiner = LineJoiner("\n".join(line.text for block in first_page for line in block.lines))
     printed_title = "".join(map(joiner.continued, texts, [*texts[1:], ""]))
-    after_title = first_page.index(title[-1]) + 1 if title else start
-    authors = _names(first_page[after_title:start])
+    authors = _names(first_page[skipped:start]) if title else []
     stated_authors = [name for name in re.split(r"\s*(?:;|,|\band\b)\s*", properties.get("Author", "")) if name]
     if stated_authors and all(_letters(name) in printed for name in stated_authors):
         authors = stated_authors if len(stated_authors) > 1 or not authors else authors
@@ -130,19 +128,14 @@ def _start_of_text(blocks: list[TextBlock], body: Body, after: int) -> int:
         if block.kind in (Kind.PROSE, Kind.SMALL_PRINT) and _is_paragraph(block):
             if block.kind is Kind.SMALL_PRINT:
                 labelled = block.text.lower().startswith(("abstract", "summary"))
-                if not labelled and (
-                    len(block.words) < 20 or any(names_abstract(other.text) for other in early[index:])
-                ):
+                comes_later = any(names_abstract(other.text) for other in early[index:])
+                if not labelled and (len(block.words) < 20 or comes_later):
                     continue
                 _keep_abstract(early[index:])
             above = early[index - 1]
-            headed = (
-                index > max(1, after)
-                and above.kind is Kind.HEADING
-                and above.lines[0].indent < 1
-                and above.lines[0].bold
-            )
-            return index - 1 if headed and above.size < max(other.size for other in early[:index]) else index
+            is_heading = above.kind is Kind.HEADING and above.lines[0].indent < 1 and above.lines[0].bold
+            is_headed = is_heading and index > max(1, after) and above.size < max(each.size for each in early[:index])
+            return index - 1 if is_headed else index
     return 0
 
 
@@ -166,11 +159,8 @@ def _above_the_text(page: list[TextBlock]) -> list[TextBlock]:
     """Return the blocks that stand higher than every paragraph that is read before them: a sidebar is read first."""
     found, top = [], math.inf
     for block in page:
-        if (
-            block.kind is not Kind.HEADING
-            and _is_paragraph(block)
-            and (block.kind is Kind.PROSE or len(block.words) > 60)
-        ) or names_abstract(block.text):
+        is_text = block.kind is Kind.PROSE or (block.kind is not Kind.HEADING and len(block.words) > 60)
+        if (is_text and _is_paragraph(block)) or names_abstract(block.text):
             top = min(top, block.lines[0].baseline)
         elif block.lines[0].baseline < top - 2 * block.size:
             found.append(block)
@@ -178,39 +168,31 @@ def _above_the_text(page: list[TextBlock]) -> list[TextBlock]:
 
 
 def _is_label(text: str) -> bool:
-    return bool(
-        _KIND_OF_ARTICLE.fullmatch(_letters(text)) or _JOURNAL.match(text) or re.fullmatch(r"\S*\d{4}\S*", text)
-    )
+    """Whether a text names a kind of article, a journal or a number."""
+    return bool(_KIND_OF_ARTICLE.fullmatch(_letters(text)) or _JOURNAL.match(text))
 
 
 def _title_blocks(blocks: list[TextBlock], body: Body, stated: str, running: list[Line]) -> list[TextBlock]:
     """The largest text that is no journal's name, or the text that the file states. It may be in several blocks."""
     lines = [line.raw.lower() for line in (*running[:20], *(line for block in blocks for line in block.lines))]
 
-    def is_journal(block: TextBlock, below: TextBlock) -> bool:
+    def is_journal(block: TextBlock) -> bool:
         with_volume = re.compile(rf"{re.escape(block.text.lower())},? {_VOLUME}")
         is_short = len(block.words) <= 8 and len(block.lines) <= 2
-        return is_short and (below.text.lower().startswith("journal homepage") or any(map(with_volume.search, lines)))
+        has_homepage = below[block].text.lower().startswith("journal homepage")
+        return is_short and (has_homepage or any(map(with_volume.search, lines)))
 
-    worded = [
-        block
-        for block, below in zip(blocks, [*blocks[1:], *blocks[-1:]], strict=True)
-        if (block.words or not block.text.isascii())
-        and not _is_label(block.text)
-        and not is_journal(block, below)
-        and (block.size >= 1.08 * body.size or block.lines[0].bold)
-    ]
+    below = dict(pairwise([*blocks, *blocks[-1:]]))
+    large = [block for block in blocks if block.size >= 1.08 * body.size or block.lines[0].bold]
+    worded = [block for block in large if block.words and not _is_label(block.text) and not is_journal(block)]
     if not worded:
         return []
     largest = max(worded, key=lambda block: round(block.size))
     opening = _letters(stated)[:20] if len(stated.split()) > 3 and not _is_label(stated) else None
     rivals = [block for block in worded if opening and _letters(block.text).startswith(opening)]
     if not rivals and len(largest.words) <= 3:  # a masthead, if a longer line below it is large too
-        rivals = [
-            block
-            for block in worded[worded.index(largest) + 1 :]
-            if len(block.words) > 4 and 1.4 * body.size < block.size < largest.size - 0.3 and not _names([block])
-        ]
+        lower = (block for block in worded[worded.index(largest) + 1 :] if len(block.words) > 4)
+        rivals = [block for block in lower if 1.4 * body.size < block.size < largest.size - 0.3 and not _names([block])]
     largest = max(rivals, key=lambda block: round(block.size), default=largest)
     title = [largest]
     for block in blocks[blocks.index(largest) + 1 :]:
@@ -228,9 +210,10 @@ def _names(blocks: list[TextBlock]) -> list[str]:
     for line in sorted((line for block in blocks for line in block.lines), key=lambda line: round(line.baseline / 3)):
         cells, right = [""], line.left
         for run in line.runs:
-            if run.left - right > 0.55 * line.size or run.size < 0.88 * line.size and run.baseline < line.baseline - 1:
+            is_mark = is_script(run, line.size, line.baseline)
+            if is_mark or run.left - right > 0.55 * line.size:
                 cells.append("")
-            if run.size >= 0.88 * line.size or run.baseline >= line.baseline - 1:
+            if not is_mark:
                 cells[-1] += " " * (run.left - right > 0.15 * line.size) + run.text
             right = run.right
         parts = [clean_line(part) for cell in cells for part in re.split(r"[,;&·•∗*†‡]|\band\b|\bAND\b|^by\b", cell)]

@@ -115,9 +115,8 @@ class _PageReader:
                     continue
                 is_plain = style.turns == 0 and not style.invisible and not style.font.math
                 extra = (run.right - run.left) / style.size - style.widths[run.text] if is_plain else 0
-                is_suspect = extra > (_LEAST_SPACE if run.text[-1] == "f" else _LEAST_SPACE / 2) or (
-                    may_lack_ligatures and is_plain and "f" in run.text
-                )
+                is_wide = extra > (_LEAST_SPACE if run.text[-1] == "f" else _LEAST_SPACE / 2)
+                is_suspect = is_wide or (may_lack_ligatures and is_plain and "f" in run.text)
                 if is_suspect and end - start > 1 and run.text.isascii():
                     yield from ((style, part) for part in self._respelled(style, start, end, may_lack_ligatures))
                 else:
@@ -127,17 +126,13 @@ class _PageReader:
         pdfium.FPDFText_GetCharOrigin(self.handle, start, self.x, self.y)
         pdfium.FPDFText_GetLooseCharBox(self.handle, end - 1, box := self.box)
         x, y, text = self.x.value, self.y.value, self.text[start:end]
-        left, right, baseline = (
-            ((y, box.top, x), (-x, -box.left, y), (-y, -box.bottom, -x))[style.turns - 1]
-            if style.turns
-            else (x, box.right, -y)
-        )
+        left, right, baseline = x, box.right, -y
+        if style.turns:
+            left, right, baseline = ((y, box.top, x), (-x, -box.left, y), (-y, -box.bottom, -x))[style.turns - 1]
         if not math.isfinite(left + right + baseline):
             return None
         spaced = self.text[start - 1 : start] in " \t\xa0"
-        if left > right:
-            left, right = right, left
-        run = Run(text, left, right, baseline, style.size, style.font, spaced)
+        run = Run(text, min(left, right), max(left, right), baseline, style.size, style.font, spaced)
         if text in ("b", "h", "m", "r") and not style.turns:
             edges = [ctypes.c_double() for _ in range(4)]
             pdfium.FPDFText_GetCharBox(self.handle, start, *edges)
@@ -163,12 +158,8 @@ class _PageReader:
                 continue
             # The last step is to the edge of the letter, which may lean out.
             is_wide = steps[index] > (1.75 if index + 1 < len(text) else 2.1) * narrow > 0.2
-            if (
-                letter == "f"
-                and may_lack_ligatures
-                and is_wide
-                and (found := ligature_at(text, index, steps[index] > 2.8 * narrow))
-            ):
+            is_ligature = letter == "f" and may_lack_ligatures and is_wide
+            if is_ligature and (found := ligature_at(text, index, steps[index] > 2.8 * narrow)):
                 letters[index] = found
             elif gap - tracking > _LEAST_SPACE and widths[letter] and _MAY_PART.fullmatch(text, index, index + 2):
                 cuts.append(index + 1)
@@ -179,41 +170,29 @@ class _PageReader:
                     run.right = min(run.right, (origins[last] - 0.18) * style.size)
                 yield run
 
-    def _split_by_object(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
+    def _split_by_object(self, start: int, end: int) -> list[tuple[int, int, int]]:
         """Most words lie in one text object, which two calls show; only the others cost a call a character."""
         first = _text_object(self.handle, start)
         if first == _text_object(self.handle, end - 1):
-            if first:
-                yield first, start, end
-            return
-        for owner, group in groupby(range(start, end), lambda index: _text_object(self.handle, index)):
-            indices = list(group)
-            if owner:
-                yield owner, indices[0], indices[-1] + 1
+            return [(first, start, end)] if first else []
+        groups = groupby(range(start, end), lambda index: _text_object(self.handle, index))
+        return [(owner, (indices := list(group))[0], indices[-1] + 1) for owner, group in groups if owner]
 
     def _style(self, owner: int, index: int) -> _Style:
         """Many programs make an object of each word, so a style is worked out only once."""
         matrix = self.matrix
         pdfium.FPDFText_GetMatrix(self.handle, index, matrix)
         stated = pdfium.FPDFText_GetFontSize(self.handle, index)
-        key = font, mode, _, a, b, c, d = (
-            _font_of(owner),
-            _render_mode(owner),
-            stated,
-            matrix.a,
-            matrix.b,
-            matrix.c,
-            matrix.d,
-        )
+        font, mode, a, b, c, d = _font_of(owner), _render_mode(owner), matrix.a, matrix.b, matrix.c, matrix.d
+        key = font, mode, stated, a, b, c, d
         if key not in self.known:
             length = pdfium.FPDFText_GetFontInfo(self.handle, index, self.name, len(self.name), None)
             name = self.name.value.decode("latin-1") if 0 < length <= len(self.name) else ""
             size = abs(stated) * abs(a * d - b * c) / (math.hypot(a, b) or 1)
             angle = math.atan2(b, a) / (math.pi / 2)
             upright = math.isfinite(angle + size) and abs(angle - round(angle)) < 0.06 and size > 0
+            turns = round(angle) % 4 if upright else None
             widths = self.widths.setdefault(font, _Widths(ctypes.cast(font, pdfium.FPDF_FONT)))
-            self.known[key] = _Style(
-                font_named(name), size, round(angle) % 4 if upright else None, mode in _INVISIBLE, widths
-            )
+            self.known[key] = _Style(font_named(name), size, turns, mode in _INVISIBLE, widths)
         self.styles[owner] = self.known[key]
         return self.known[key]

@@ -61,9 +61,8 @@ class Line:
     def prose(self) -> str:
         """The text of a line that is known to be prose, where a hole means that something is missing."""
         hole = median(self.gaps) + 0.55 if len(self.gaps) > 3 else math.inf
-        return (
-            line_text(self.runs, self.size, self.baseline, hole=hole) if max(self.gaps, default=0) > hole else self.text
-        )
+        has_hole = max(self.gaps, default=0) > hole
+        return line_text(self.runs, self.size, self.baseline, hole=hole) if has_hole else self.text
 
     @cached_property
     def words(self) -> list[str]:
@@ -98,9 +97,8 @@ class Line:
     def starts_with_mark(self) -> bool:
         """Whether it opens with a raised number or sign, as footnotes and affiliations do."""
         first = self.runs[0]
-        return first.text[0] in "∗†‡§¶" or (
-            is_script(first, self.size, self.baseline) and first.baseline < self.baseline
-        )
+        is_raised = is_script(first, self.size, self.baseline) and first.baseline < self.baseline
+        return is_raised or first.text[0] in "∗†‡§¶"
 
     def share(self, style: str) -> float:
         """Return the share of the letters that are "bold", "italic" or "monospaced"."""
@@ -208,27 +206,23 @@ def _join_fragments(rows: list[list[Run]]) -> list[list[Run]]:
                 joined.append(row)
             elif row[0].left >= joined[-1][-1].right - 1:
                 joined[-1] += row
-            elif len(level) < 20 and not any(_overlap(run, other) for run in row for other in joined[-1]):
+            elif len(level) < 20 and all(_overlap(run, other) <= 1 for run in row for other in joined[-1]):
                 joined[-1] = sorted(joined[-1] + row, key=lambda run: run.left)
             else:
                 joined.append(row)
     return joined
 
 
-def _overlap(run: Run, other: Run) -> bool:
-    return min(run.right, other.right) - max(run.left, other.left) > 1
+def _overlap(run: Run, other: Run) -> float:
+    """Return the width that two runs share, which is negative if they stand apart."""
+    return min(run.right, other.right) - max(run.left, other.left)
 
 
 def _without_line_numbers(rows: list[list[Run]]) -> list[list[Run]]:
     """Manuscripts number their lines in the margin."""
     for end, inner in ((0, 1), (-1, -2)):
-        numbers = [
-            row[end]
-            for row in rows
-            if row[end].text.isdecimal()
-            and len(row[end].text) < 6
-            and (len(row) == 1 or _distance(row[end], row[inner]) > 0.6 * row[end].size)
-        ]
+        apart = (row[end] for row in rows if len(row) == 1 or -_overlap(row[end], row[inner]) > 0.6 * row[end].size)
+        numbers = [run for run in apart if run.text.isdecimal() and len(run.text) < 6]
         edges = Counter(round(run.right / 8) for run in numbers).most_common(1)
         numbers = [run for run in numbers if abs(round(run.right / 8) - edges[0][0]) <= 1]
         values = [int(run.text) for run in sorted(numbers, key=lambda run: run.baseline)]
@@ -237,10 +231,6 @@ def _without_line_numbers(rows: list[list[Run]]) -> list[list[Run]]:
             margin = {id(run) for run in numbers}
             rows = [kept for row in rows if (kept := [run for run in row if id(run) not in margin])]
     return rows
-
-
-def _distance(run: Run, other: Run) -> float:
-    return max(run.left - other.right, other.left - run.right)
 
 
 def _split_at_gutters(rows: list[list[Run]], known: set[int]) -> list[list[Run]]:

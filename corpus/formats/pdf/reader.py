@@ -37,15 +37,8 @@ def read_pdf(file: InputFile) -> list[Document]:
     _refuse_garbled(path, lines)
     body = measure_body(lines)
     front = read_front(find_blocks(lines, body), running, body, properties, cover)
-    document = paper(
-        path,
-        paragraphs(front.rest, body),
-        title=front.title,
-        authors=front.authors,
-        page_count=len(pages),
-        year=front.year,
-        doi=front.doi,
-    )
+    cited = {"year": front.year, "doi": front.doi}
+    document = paper(path, paragraphs(front.rest, body), front.title, front.authors, len(pages), **cited)
     share = sum(map(str.isalpha, document.text)) / (sum(sum(map(str.isalpha, line.text)) for line in lines) or 1)
     if share < _SUSPICIOUS_SHARE:
         file.notify(f"only {share:.0%} of its text was recognised as prose; see it with `differentia inspect`")

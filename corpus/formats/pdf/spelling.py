@@ -3,11 +3,11 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
 
-from ...text.repairs import OMISSION, clean_line, superscript
-from .fonts import Run
+from ...text.repairs import OMISSION, clean_line, subscript, superscript, takes_a_power, without_ideograph_spaces
+from .fonts import UNKNOWN, Run
 
 # TeX draws an accent as a character of its own before the letter.
 _ACCENTS = dict(
@@ -21,19 +21,16 @@ _TEX_CODES = str.maketrans(
 )
 _CALIBRI = {"Ɵ": "ti", "Ʃ": "tt", "ƫ": "tti", "Ō": "ft"}  # the ligatures of Word's PDFs, mapped by their glyph numbers
 _CALIBRI_LIGATURE = re.compile("(?<=[a-z])[ƟƩƫŌ]|Ɵ(?=[a-z])")
-_SIGN = re.compile("[=<>+|^\u0391-\u03c9\u2200-\u22ff\u2190-\u21ff×±\U0001d400-\U0001d7ff]")
+_SIGN = re.compile("[=<>+|^\u0391-\u03c9\u2200-\u22ff\u2190-\u21ff×±\U0001d400-\U0001d7ff\ud835]")
 _ONLY_IN_FORMULAS = re.compile("[∈∉∑∏∫∂∇∀∃⊂⊆⊕⊗⊙∪∩√∝‖\ue000-\uf8ff\ufffd]")
 _GREEK_LETTER = re.compile("[Ά-ώ]")
 _GREEK_WORD = re.compile("[Α-Ω]{4}|[Ά-ώ][άέήίόύώ]|[άέήίόύώ][Ά-ώ]|και|το[υν]|τη[ςν]|των")
-_BETWEEN_IDEOGRAPHS = re.compile(
-    "(?<=[\u3001-\u30ff\u3400-\u9fff\uff01-\uff1f]) (?=[\u3001-\u30ff\u3400-\u9fff\uff01-\uff1f])"
-)
 _TWO_LETTERS = re.compile(r"[^\W\d_]{2}")
 _FUNCTIONS = frozenset({"log", "exp", "tanh", "sin", "cos", "arg"})
 # What reads well in a sentence: one symbol, a quantity, or a statement such as "p < 0.05".
 _PLAIN_MATH = re.compile(
     r"[(\[“\"]?(?:[^\W\d_](?:[2²]?(?:\([\d, ]+\))? ?[=<>≤≥≈](?: ?[-−]?[\d.,]+ ?%?(?: ?± ?[\d.]*)?)?)?"
-    r"|[-−+±×∼~≈<>≤≥=*/\d.,%() ]+[^\W\d_]{0,2})"
+    r"|[-−+±×∼~≈<>≤≥=*/\d¹²³⁰-⁻.,%() ]+[^\W\d_]{0,2})"
     r"(?:-?[a-z]{2,}[\w-]*|[’']s)?[)\]”\".,;:]*"
 )
 # Figures, and statements about them: "57.5% (n = 23)", "[F(2, 117) = 4.2, p < .05]".
@@ -44,7 +41,7 @@ _STATISTICS = re.compile(
 # Ions, cell markers and proteins: "Na+", "Ca2+", "CD4+", "IL-1β".
 _NAME = re.compile(r"\(?(?:(?:[A-Z][A-Za-z]{0,3}\d{0,2}[²³]?[+−]/?)+(?:-\w+)?|[A-Z]+-?\d*[α-ω][A-Z]?\d*)[).,;:]*")
 _SQUARED = re.compile(r"\(?[χηRr][2²]\)?[.,;]?")
-_MARK = re.compile(r"[\d,–\-−∗*†‡§¶ ]+")
+_MARK = re.compile(r"(?!\+$)[\d,–\-−+∗*†‡§¶ ]+")
 _BULLETS = "•◦▪■●○‣∙·\uf0b7\uf0a7"
 
 
@@ -59,9 +56,8 @@ class _Word:
     def mathematical(self) -> bool:
         if len(self.runs) == 1 and self.text.isascii() and self.text.isalpha() and not self.scripted:  # most words
             return self.runs[0].font.math
-        if "++" in self.text or (
-            self.in_greek and not _ONLY_IN_FORMULAS.search(self.text) and _GREEK_LETTER.search(self.text)
-        ):
+        is_greek = self.in_greek and _GREEK_LETTER.search(self.text) and not _ONLY_IN_FORMULAS.search(self.text)
+        if is_greek or "++" in self.text:
             return False
         if _NAME.fullmatch(self.text) and not (self.runs[0].font.math or self.runs[0].font.italic):
             return False
@@ -91,9 +87,9 @@ def line_text(runs: list[Run], size: float, baseline: float, verbatim: bool = Fa
 def _spell(words: list[_Word], verbatim: bool) -> str:
     text = " ".join([word.text for word in words] if verbatim else _without_formulas(words))
     if not text.isascii() or not text.isprintable() or "`" in text:
-        text = re.sub("[\x02\ufffe\xad]$", "-", text).replace("\x02", "-").replace("\ufffe", "-")
+        text = re.sub("\xad$|[\x02\ufffe\u2010\u2011]", "-", text)
         text = _LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text)
-        text = _BETWEEN_IDEOGRAPHS.sub("", text)
+        text = without_ideograph_spaces(text)
         text = _CALIBRI_LIGATURE.sub(lambda found: _CALIBRI[found[0]], text)
         text = text.translate(_TEX_CODES).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return clean_line(text)
@@ -104,7 +100,7 @@ def _words(runs: list[Run], size: float, baseline: float, verbatim: bool, hole: 
     right = 0.0
     in_mark = False
     in_greek = _GREEK_WORD.search("".join([run.text for run in runs])) is not None
-    for index, run in enumerate(runs):
+    for run, following in pairwise([*_with_whole_scripts(runs, size, baseline), runs[0]]):
         gap = (run.left - right) / size
         script = run.size < size and is_script(run, size, baseline)
         # An "f" leans into the space after it.
@@ -114,43 +110,47 @@ def _words(runs: list[Run], size: float, baseline: float, verbatim: bool, hole: 
             words.append(_Word(OMISSION, [run]))
             starts = run.text[0] not in ".,;:)"
         raised = script and run.baseline < baseline and _MARK.fullmatch(run.text)
-        is_isotope = (
-            raised
-            and starts
-            and words
-            and not words[-1].mathematical
-            and index + 1 < len(runs)
-            and _opens_element(run, runs[index + 1], size)
-        )
-        is_power = raised and run.text[0] in "-−–" and not in_mark
-        in_mark = bool(raised and words and not is_isotope and not is_power and (in_mark or _takes_mark(words[-1])))
+        follows_word = bool(raised and words and not words[-1].mathematical)
+        is_isotope = follows_word and starts and _opens_element(run, following, size)
+        is_signed = not in_mark and (run.text[0] in "-−–" or run.text[-1] in "+-−–")  # a power or a charge
+        in_mark = bool(raised and words and not is_isotope and not is_signed and (in_mark or _takes_mark(words)))
         if in_mark and not verbatim:
             continue
         if starts or in_mark:
             words.append(_Word(in_greek=in_greek))
         word = words[-1]
-        word.text += (
-            superscript(run.text)
-            if is_isotope or raised and word.text and (word.text[-1] in "χη" or not word.mathematical)
-            else run.text
-        )
-        word.runs.append(run)
+        is_power = raised and word.text and (word.text[-1] in "χη" or not word.mathematical)
+        if is_isotope or is_power:
+            word.text += superscript(run.text)
+        else:
+            word.text += subscript(word.text, run.text) if script and run.baseline > baseline else run.text
+        word.runs += [] if is_power else [run]
         word.scripted |= script
     return words
+
+
+def _with_whole_scripts(runs: list[Run], size: float, baseline: float) -> list[Run]:
+    """Make one run of each superscript and subscript. Two above each other, as in a fraction, cannot be spelled."""
+    whole = runs[:1]
+    for run in runs[1:]:
+        last = whole[-1]
+        if is_script(run, size, baseline) and is_script(last, size, baseline) and run.left - last.right < 0.08 * size:
+            is_level = abs(run.baseline - last.baseline) < 0.08 * size
+            whole[-1] = replace(last, text=last.text + (run.text if is_level else UNKNOWN), right=run.right)
+        else:
+            whole.append(run)
+    return whole
 
 
 def place_accents(runs: list[Run]) -> list[Run]:
     """Put each accent that was drawn apart, often after its whole line, on the letter below it."""
     placed: list[Run] = []
     for index, run in enumerate(runs):
-        if run.text in _ACCENTS:
-            middle = (run.left + run.right) / 2
-            for other in (*runs[index + 1 : index + 2], *placed[:-40:-1]):
-                if other.left <= middle <= other.right and abs(other.baseline - run.baseline) < 0.5 * run.size:
-                    _add_accent(other, run.text, (middle - other.left) / (other.right - other.left or 1))
-                    break
-            else:
-                placed.append(run)
+        middle = (run.left + run.right) / 2
+        for other in (*runs[index + 1 : index + 2], *placed[:-40:-1]) if run.text in _ACCENTS else ():
+            if other.left <= middle <= other.right and abs(other.baseline - run.baseline) < 0.5 * run.size:
+                _add_accent(other, run.text, (middle - other.left) / (other.right - other.left or 1))
+                break
         else:
             placed.append(run)
     return placed
@@ -175,14 +175,14 @@ def _lacks_picture(words: list[_Word], run: Run) -> bool:
 
 def _opens_element(number: Run, following: Run, size: float) -> bool:
     """Whether a raised number is the mass of an isotope, as in "¹⁴C"."""
-    return following.left - number.right < 0.08 * size and bool(re.match(r"[A-Z][a-z]?(?![a-z])", following.text))
+    return abs(following.left - number.right) < 0.1 * size and bool(re.match(r"[A-Z][a-z]?(?![a-z])", following.text))
 
 
-def _takes_mark(word: _Word) -> bool:
-    """Whether a raised number after this word points to a note, and is not a power as in "10³" or "km²"."""
-    if word.text[-1] in '.,;:”’"?!':
-        return True
-    return not word.mathematical and len(word.text) > 2 and not re.fullmatch(r"[\d.,×]*10", word.text)
+def _takes_mark(words: list[_Word]) -> bool:
+    """Whether a raised number after these words points to a note, and is not a power as in "10³" or "km²"."""
+    before = " ".join(word.text for word in words[-2:])
+    is_symbol = words[-1].mathematical or re.fullmatch("[A-Z][a-z]", words[-1].text)
+    return before[-1] in '.,;:”’"?!' or not (is_symbol or takes_a_power(before))
 
 
 def _without_formulas(words: list[_Word]) -> list[str]:

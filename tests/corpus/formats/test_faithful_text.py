@@ -273,3 +273,78 @@ def test_mending_keeps_offsets(parts):
 )
 def test_stops_that_end_no_sentence(language, expected):
     assert sentences(" ".join(expected), language) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.html", '<p>Nets held 10<span style="vertical-align:super">5</span> or 11<sub>2</sub> g of CO<sub>2</sub>.'),
+        ("a.html", '<p>Nets held 10<span style="top:-4pt">5</span> or 11<span class="sub">2</span> g of CO2.'),
+        (
+            "a.tei",
+            '<TEI><text><body><p>Nets held <hi rendition="simple:strikethrough">no</hi> 10<hi rendition="simple:'
+            'superscript">5</hi> or 11<hi rend="subscript">2</hi> g of CO2.</p></body></text></TEI>',
+        ),
+        ("a.tex", r"Nets held \st{no}\xout{no}$10^5$ or 11$_2$ \foreignlanguage{german}{g} of CO$_{2}$."),
+        (
+            "a.docx",
+            word_file(
+                para("Nets held 10", run("5", RAISED), " or 11", run("2", RAISED.replace("super", "sub")), " g of CO2.")
+            ),
+        ),
+    ],
+    ids=lambda value: value if len(value) < 9 else "",
+)
+def test_other_ways_to_raise_lower_and_strike_out(files, name, content):
+    assert files.paragraphs(name, content) == ["Nets held 10⁵ or 11₂ g of CO2."]
+
+
+@pytest.mark.parametrize("markup", [r"\nicefrac{1}{2}", r"\SI{5}{\milli\gram}", r"5 \si{\gram}", r"\replaced{a}{b}"])
+def test_latex_that_would_change_its_meaning_is_not_quoted(files, markup):
+    assert "[…]" in files.document("a.tex", f"The nets held {markup} of the crabs.").text
+
+
+@pytest.mark.parametrize(
+    ("printed", "read"),
+    [
+        ("held| |^1|^4|C", "held ¹⁴C"),
+        ("Ca|^2|^+", "Ca²⁺"),
+        ("10|^−|^3", "10⁻³"),
+        ("5| |mol|^2", "5 mol²"),
+        ("in| |2019|^4", "in 2019"),
+        ("log|_1|_0|5", "log₁₀5"),
+        ("and| |^1|<2| |of", "and […] of"),
+    ],
+)
+def test_scripts_that_a_pdf_draws_sign_by_sign(printed, read):
+    """^ raises a part, _ lowers it, and < sets it below the part before."""
+    runs, left = [], 0
+    for part in printed.split("|"):
+        text, left = part.lstrip("^_<"), left - 4 * (part[0] == "<")
+        size, baseline = (10, 0) if text == part else (7, -4 if part[0] == "^" else 3)
+        runs += [Run(text, left, left + 4 * len(text), baseline, size, font_named("Times"), False)] * (text != " ")
+        left += 4 * len(text)
+    assert line_text(runs, 10, 0) == read
+
+
+@pytest.mark.parametrize(
+    ("cues", "paragraphs"),
+    [
+        (["We counted\n300\ncrabs at", "-5 degrees."], ["We counted 300 crabs at -5 degrees."]),
+        (["<i>(door slams) The tide...</i>", "...is in.", "- MAN: Good."], ["The tide is in.", "Good."]),
+        (["pia: The tide", "pia: is in.", "ben's phone: Good."], ["The tide is in.", "Good."]),
+        (["河水每天", "涨两次。"], ["河水每天涨两次。"]),
+    ],
+)
+@pytest.mark.parametrize("cue", ["7\n00:00:01,000 --> 00:00:02,000\n{}\n", "0:00:01.000,0:00:02.000\n{}\n\n"])
+def test_what_subtitles_say(files, cue, cues, paragraphs):
+    assert files.paragraphs("a.txt", "".join(map(cue.format, cues))) == paragraphs
+
+
+def test_the_names_of_a_chat_need_no_capitals():
+    chat = f"1/5/21, 3:04 PM - pia: {TIDE}\n1/5/21, 3:05 PM - +44 7700 900123: {CRABS}\n" * 2
+    assert sentences(chat) == [TIDE, CRABS] * 2
+
+
+def test_characters_that_excel_and_r_escape():
+    assert sentences("It<U+2019>s wet._x000D_\nIt is cold.") == ["It’s wet.", "It is cold."]

@@ -25,7 +25,8 @@ from .training.loop import Fitter, train
 from .training.merge import merge_topics
 from .training.minibatch import Minibatch
 from .training.pyro_svi import StockAdam
-from .training.verify import leave_saddle, wrongly_fitted
+from .training.saddle import leave_saddle
+from .training.verify import wrongly_fitted
 
 _log = logging.getLogger("differentia")
 
@@ -86,7 +87,8 @@ def _fit_once(
         if options.init and "topics" in story.adapts and len(options.init.topic_words):
             kept["topics"] = len(options.init.topic_words)
         kept = {name: value for name, value in kept.items() if value is not None}
-        program = Program(story, settle_arguments(story, kept | given, batcher.size, batcher.tokens, preset), batcher)
+        arguments = settle_arguments(story, kept | given, batcher.size, batcher.tokens, preset)
+        program = Program(story, arguments, batcher, frozenset(resumed.get("demoted", ())))
         if processes.size > 1:
             program.check_batches("several processes")
         if program.plan.fallback and options.method != "adam" and processes.rank == 0:
@@ -112,17 +114,24 @@ def _train_and_verify(
     if options.method == "adam":
         stock = StockAdam(program, batcher, options, runtime)
         return stock, *train(stock, options, checkpoints), []
-    fitter: Fitter = (Minibatch if options.batch_size else FullBatch)(program, batcher, options, runtime)
+    fitter = (Minibatch if options.batch_size else FullBatch)(program, batcher, options, runtime)
     history, converged = train(fitter, options, checkpoints, _escape)
-    wrong = wrongly_fitted(fitter.engine, batcher) if converged or options.steps is None else {}
-    if not wrong:
-        return fitter, history, converged, []
+    is_final = converged or options.steps is None
+    wrong = wrongly_fitted(fitter.engine, batcher, fitter.schedule.tolerance) if is_final else []
+    if program.plan.demoted.issuperset(wrong):
+        warnings = [
+            f"the site '{name}' was fitted again by gradient steps, since its fast update failed the gradient check"
+            for name in sorted(program.plan.demoted)
+        ]
+        if wrong:
+            warnings.append("the fit still fails the gradient check, so do not trust it; try --inference adam")
+        return fitter, history, converged and not wrong, warnings
     found = extract_posterior(fitter.engine, batcher, options, fitter.objective, history, converged, rates=False)
     options = replace(options, init=Start(found.distributions.topic_words, found.parameters), resume=False)
     program = Program(program.story, program.arguments, batcher, program.plan.demoted.union(wrong))
-    fitter, history, converged, later = _train_and_verify(program, batcher, options, runtime, None)
-    warnings = [f"the site '{name}' was fitted again by gradient steps: {why}" for name, why in wrong.items()]
-    return fitter, history, converged, warnings + later
+    if checkpoints:
+        checkpoints.program = program
+    return _train_and_verify(program, batcher, options, runtime, checkpoints)
 
 
 def _escape(engine: Engine) -> bool:

@@ -3,10 +3,10 @@
 | module | does |
 | --- | --- |
 | `handlers`, `modules` | run a model or guide on chosen values, with private parameters and network weights |
-| `probe`, `values` | run it on a few documents at random values |
+| `probe`, `guide_probe`, `values` | trace the model and the guide on a few documents at random values |
 | `contract` | refuse what cannot be fitted, naming the site |
 | `dependencies`, `metadata` | find what each site depends on: other sites, and the documents' fields |
-| `conjugacy`, `hierarchy` | find the sites with closed-form updates, and the learned scales |
+| `conjugacy`, `hierarchy`, `kinks` | find closed-form updates, learned scales, and priors that are not smooth |
 | `autoguide` | make a posterior for each site that the guide leaves out |
 | `planner`, `plan` | choose each site's update |
 | `additive` | keep large sums of deviations unbuilt |

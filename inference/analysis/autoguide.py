@@ -16,35 +16,50 @@ from ...models.core.data import DOCUMENTS, DocumentsPlate
 from .handlers import Site
 from .hierarchy import Hierarchy
 from .probe import Probe
-from .values import unconstrained_shape, uniform
+from .values import unconstrained_shape
 
 
 def choose_families(
-    hierarchy: Hierarchy, conjugate_sites: Container[str], variances: Container[str], forced: dict[str, str]
+    hierarchy: Hierarchy, conjugate: Container[str], variances: Container[str], sampled: set[str], newton: set[str]
 ) -> dict[str, type]:
-    """The conjugate family for a conjugate site, a Gamma for a variance, and a MAP estimate for most others.
+    """Return each site's family: its own if conjugate, a Gamma for a variance, and a MAP estimate for most others.
 
-    A MAP estimate that cannot take Newton steps has no Laplace approximation either. So a site gets a Normal if it has
-    a learned scale that would collapse without one, or belongs to a document under plain SVI.
+    A MAP estimate that cannot take Newton steps has no Laplace approximation either. So a site gets a distribution if
+    it has a learned scale that would collapse without one, or belongs to a document under plain SVI.
+
+    Args:
+        sampled: sites that have to take gradient steps.
+        newton: sites that ask for Newton steps.
     """
     probe, families = hierarchy.probe, dict[str, type]()
-    governed = {name for names in hierarchy.governed.values() for name in names}
-    rough = probe.kinked() | {name for name, update in forced.items() if update == "gradient"}
+    plain, nested = not probe.likelihood.has_e_step, nested_mixtures(probe, conjugate)
     for name in probe.values:
-        site, plain = probe.sites[name], not probe.likelihood.has_e_step
-        conjugate = next(
-            (family for family in (SparseDirichlet, Beta, Dirichlet) if isinstance(site.base, family)), None
-        )
-        if forced.get(name) == "newton" and conjugate is not SparseDirichlet:
+        site = probe.sites[name]
+        own = next((family for family in (SparseDirichlet, Beta, Dirichlet) if isinstance(site.base, family)), None)
+        if name in newton and own is not SparseDirichlet:
             families[name] = dist.Delta
-        elif conjugate and (name in conjugate_sites or conjugate is SparseDirichlet or (plain and site.local)):
-            families[name] = conjugate
+        elif own and (name in conjugate or name in nested or own is SparseDirichlet or (plain and site.local)):
+            families[name] = own
         elif name in variances:
             families[name] = dist.Gamma
+        elif (plain and site.local) or (name in hierarchy.under_scales and (plain or name in sampled)):
+            families[name] = dist.Normal
         else:
-            needs_spread = (plain and site.local) or (name in governed and (plain or name in rough))
-            families[name] = dist.Normal if needs_spread else dist.Delta
+            families[name] = dist.Delta
     return families
+
+
+def nested_mixtures(probe: Probe, conjugate: Container[str]) -> set[str]:
+    """Return the documents' Dirichlet sites that mix each other under a learned prior, as in pachinko allocation.
+
+    The words say nothing of a branch that a document does not use. A Laplace approximation in logits is then too far
+    from that branch's Dirichlet to learn the prior by.
+    """
+    shares = {
+        n for n, site in probe.sites.items() if site.local and isinstance(site.base, Dirichlet) and n not in conjugate
+    }
+    nests = [term & shares for term in probe.dependencies.weights]
+    return {n for nest in nests if len(nest) > 1 and any(map(probe.dependencies.parents.get, nest)) for n in nest}
 
 
 @dataclass(frozen=True)
@@ -85,35 +100,21 @@ class AutoSite:
         if self.family is Dirichlet:
             return dist.Dirichlet(positive(f"{name}.concentration", one)).to_event(event_dim - 1)
         if self.family is Beta:
-            return dist.Beta(positive(f"{name}.concentration1", one), positive(f"{name}.concentration0", one)).to_event(
-                event_dim
-            )
-        return dist.Gamma(positive(f"{name}.shape", one + 1, above=1), positive(f"{name}.rate", one)).to_event(
-            event_dim
-        )
-
-
-def _is_matrix_of_priors(probe: Probe, site: Site) -> bool:
-    """Whether a bounded matrix sets the priors of documents' latent sites, and nothing else."""
-    children = [probe.sites[name] for name in probe.dependencies.children(site.name)]
-    is_prior = bool(children) and all(child.local and not child.observed for child in children)
-    return is_prior and site.value.dim() > 1 and not (site.unbounded or site.local)
+            return dist.Beta(*(positive(f"{name}.concentration{side}", one) for side in (1, 0))).to_event(event_dim)
+        gamma = dist.Gamma(positive(f"{name}.shape", one + 1, above=1), positive(f"{name}.rate", one))
+        return gamma.to_event(event_dim)
 
 
 def _start(probe: Probe, site: Site) -> Tensor:
-    """The corpus's frequencies for a word distribution; else the prior's median or mean, or the support's middle."""
+    """Return the corpus's frequencies for words; else the prior's median or mean, or the middle of its support."""
     if site.base.support is dist.constraints.simplex and site.value.shape[-1] == probe.data.num_words:
-        noise = 1 if probe.likelihood.has_e_step else uniform(site.value.shape, site.value) + 0.1  # unlike topics
-        start = probe.data.frequencies * noise
-        return start if probe.likelihood.has_e_step else start / start.sum(-1, keepdim=True)
+        return probe.data.frequencies
     transform = biject_to(site.fn.support)
     start = transform(site.value.new_zeros(unconstrained_shape(transform, site.value.shape)))
     with suppress(NotImplementedError):
         if not probe.dependencies.parents[site.name] and not site.has_class_dim and torch.isfinite(site.fn.mean).all():
             start = site.fn.mean
             start = site.base.icdf(torch.full_like(start, 0.5))  # a vague prior's mean lies far out
-    if site.unbounded and not site.local and (not probe.likelihood.has_e_step or site.name in probe.factors):
-        start = start + (uniform(site.value.shape, start) - 0.5) / 5  # a product of zeros is a saddle point
-    elif _is_matrix_of_priors(probe, site):  # rows that start equal may stay so, as two super-topics would
-        start = transform(transform.inv(start) + 1.6 * (uniform(transform.inv(start).shape, start) - 0.5))
+    if site.unbounded and not site.local:  # a product of zeros is a saddle point
+        start = start + site.value / 5
     return (start.narrow(start.dim() - site.fn.event_dim - 1, 0, 1) if site.local else start).detach()

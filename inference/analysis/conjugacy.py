@@ -8,7 +8,8 @@ from torch import Tensor
 from torch.distributions import Beta, Dirichlet, constraints
 
 from ...models import SparseDirichlet
-from ..svi.gamma import Variance, quadratic
+from ..svi.gamma import Variance
+from .handlers import Site
 from .probe import Probe
 
 
@@ -40,8 +41,7 @@ def cells_of(fn: Any, value: Tensor) -> Tensor:
 def may_be_conjugate(probe: Probe, name: str) -> bool:
     """Whether a site is a plain Dirichlet or Beta on which no other site depends."""
     site = probe.sites[name]
-    plain = site.mask is None and not isinstance(site.scale, Tensor) and site.scale == 1
-    return bool(concentration_names(site.base)) and plain and not probe.dependencies.children(name)
+    return bool(concentration_names(site.base)) and site.is_plain and not probe.dependencies.children(name)
 
 
 def find_variances(probe: Probe) -> dict[str, Variance]:
@@ -50,7 +50,7 @@ def find_variances(probe: Probe) -> dict[str, Variance]:
 
 
 def _variance(probe: Probe, name: str) -> Variance | None:
-    """Return the coefficients, if the log joint is A log σ - B / σ - C σ in this site. They are found numerically."""
+    """Return the coefficients, if the log joint is A log σ - B / σ - C σ in this site. They are read twice."""
     site, dependencies = probe.sites[name], probe.dependencies
     children = dependencies.children(name)
     if site.base.support not in (constraints.positive, constraints.nonnegative) or not children:
@@ -65,23 +65,30 @@ def _variance(probe: Probe, name: str) -> Variance | None:
     if not all(isinstance(probe.sites[child].base, torch.distributions.Normal) for child in children):
         return None
 
-    def at(value: Tensor, others: dict[str, Tensor]) -> Tensor:
-        return quadratic(probe.rerun(others | {name: value.clone().requires_grad_()}), name)
-
-    one, two, three = (at(torch.full_like(site.value.detach(), value), {}) for value in (1, 2, 3))
-    decay = two - (one + three) / 2
-    power = two - one + 3 * decay
-    # The form must hold at any other values too.
-    neighbours = {
-        other for child in children for other in [child, *dependencies.parents[child]] if other in probe.values
-    }
-    others = {other: probe.another_value(other) for other in sorted(neighbours)}
-    x, y = probe.another_value(name), 4 * probe.another_value(name)
-    expected = (power - decay * (x + y)) * (x - y)
+    neighbours = {n for child in children for n in [child, *dependencies.parents[child]] if n in probe.values}
+    elsewhere = probe.rerun(
+        {n: (probe.another_value(n) * (4 if n == name else 1)).requires_grad_(n == name) for n in sorted(neighbours)}
+    )
+    (power, decay), again = (_coefficients([sites[n] for n in (name, *children)]) for sites in (probe.sites, elsewhere))
     noise = 1e-5 * (1 + power.abs() + decay.abs())
-    if not ((at(x, others) - at(y, others) - expected).abs() <= 100 * noise).all() or (decay < -noise).any():
+    if not ((again[0] - power).abs() + (again[1] - decay).abs() <= 100 * noise).all() or (decay < -noise).any():
         return None
     decay = decay.where(decay > noise / 10, 0)
     if ((decay == 0) & (power > -1 - noise)).any():  # no proper Gamma posterior
         return None
-    return Variance(power, decay, absorbing=bool((power < -1 - noise).any()))
+    child = probe.sites[children[0]]
+    is_sole = len(children) == 1 and dependencies.parents[child.name] == {name} and child.is_plain
+    is_sole = is_sole and child.value.shape == site.value.shape and torch.allclose(child.base.scale**2, site.value)
+    return Variance(power, decay, bool((power < -1 - noise).any()), child.name if is_sole else None)
+
+
+def _coefficients(sites: list[Site]) -> tuple[Tensor, Tensor]:
+    """Return A and C from the derivatives of σ² ∂L/∂σ = B + A σ - C σ², where σ is the first site's value."""
+    value = sites[0].value
+
+    def derivative(of: Tensor) -> Tensor:
+        return torch.autograd.grad(of.sum() + 0 * value.sum(), value, create_graph=True)[0]
+
+    slope = derivative(derivative(torch.stack([site.log_prob().sum() for site in sites])) * value.square())
+    bend = derivative(slope)
+    return (slope - bend * value).detach(), -bend.detach() / 2

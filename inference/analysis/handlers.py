@@ -42,6 +42,11 @@ class Site:
         return any(plate.name == DOCUMENTS for plate in self.plates)
 
     @property
+    def is_plain(self) -> bool:
+        """Whether it is neither masked nor scaled."""
+        return self.mask is None and not isinstance(self.scale, Tensor) and self.scale == 1
+
+    @property
     def is_class(self) -> bool:
         """Whether it is a document's discrete latent variable."""
         return self.local and not self.observed and self.fn.has_enumerate_support

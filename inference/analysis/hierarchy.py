@@ -6,6 +6,8 @@ them. So it is fitted to their posterior, as in the EM algorithm, and ends where
 
 from torch.distributions import Dirichlet, constraints
 
+from ..internals import tensors_in
+from .dependencies import sources_of
 from .probe import Probe
 
 
@@ -15,11 +17,14 @@ class Hierarchy:
     def __init__(self, probe: Probe) -> None:
         self.probe, self.dependencies = probe, probe.dependencies
         self.shared = [name for name in probe.leaves if name not in probe.values or not probe.sites[name].local]
-        self.locations = {name for name in self.shared if self._is_location(name)}
+        # The means of other deviations, as a field's is of its venues'.
+        real = [name for name in self.shared if name in probe.values and probe.sites[name].unbounded]
+        self.locations = {name for name in real if self.over_words(name) and self.is_location(name)}
         self.multipliers = {name: scaled for name in self.shared if (scaled := self._multiplied_by(name))}
         below = {name: self._below(name) for name in self.shared if name not in self.locations}
         # For each scale, the sites whose uncertainty it must allow for.
         self.governed = {name: sites for name, sites in below.items() if self.size(*sites) > self.size(name)}
+        self.under_scales = set[str]().union(*self.governed.values())
 
     def size(self, *names: str) -> int:
         """Return the number of values that these sites have together."""
@@ -34,10 +39,16 @@ class Hierarchy:
         direct = self.dependencies.in_likelihood(name) or name in self.locations
         return name in self.multipliers or not direct
 
+    def is_location(self, name: str) -> bool:
+        """Whether it reaches other sites through their `loc` and in no other way."""
+        children = [self.probe.sites[child].base for child in self.dependencies.children(name)]
+        others = [t for fn in children for t in tensors_in(fn) if t is not getattr(fn, "loc", None)]
+        return bool(children) and name not in sources_of(others, self.probe.leaves)
+
     def is_scale(self, name: str) -> bool:
         """Whether the site sets the spread of real sites, and does nothing else."""
         sites, dependencies = self.probe.sites, self.dependencies
-        if dependencies.in_likelihood(name) or name in self.multipliers or self.probe.is_location(name):
+        if dependencies.in_likelihood(name) or name in self.multipliers or self.is_location(name):
             return False
         below = any(sites[n].unbounded and name in dependencies.ancestors(n) for n in self.probe.values)
         return below or bool(self._penalised_by(name))
@@ -66,11 +77,6 @@ class Hierarchy:
         penalties = [child for child in dependencies.children(name) if sites[child].observed and not sites[child].local]
         beside = {other for child in penalties for other in dependencies.parents[child] & sites.keys()}
         return {other for other in beside if sites[other].unbounded and self.size(other) > self.size(name)}
-
-    def _is_location(self, name: str) -> bool:
-        """A mean of other deviations, as a field's is of its venues'."""
-        real = name in self.probe.values and self.probe.sites[name].unbounded
-        return real and self.over_words(name) and self.probe.is_location(name)
 
     def _multiplied_by(self, name: str) -> set[str]:
         """Return the sites z that this one multiplies, as in the non-centred parameterization scale * z."""

@@ -57,6 +57,7 @@ class Plan:
     unpooled: dict[str, set[str]]  # scales that are fitted to these sites' point estimates, for want of a posterior
     made: list[AutoSite]
     local_parameters: frozenset[str]
+    memberships: tuple[str, ...]  # the parameters of documents' shares of components that start alike
     networks: frozenset[str]  # the parameters of torch modules
     uses_modules: bool
     joint_site: str | None  # a site of the guide that spans all documents, and so serves no others

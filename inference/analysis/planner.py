@@ -1,26 +1,27 @@
 """Deciding which step moves which site, from the story's trace alone."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from pyro.distributions import Delta
-from torch.distributions import Gamma, constraints
+from torch.distributions import Dirichlet, Gamma, constraints
 
 from ...models import BY_USE, Data, Story, StoryError
 from ..data import INDEX, Batcher
 from ..svi.curvature import DENSE
-from ..svi.gamma import Variance
 from .autoguide import AutoSite, choose_families
-from .conjugacy import Conjugate, concentration_names, find_variances
+from .conjugacy import concentration_names, find_variances
+from .guide_probe import GuideProbe, probe_guide
 from .handlers import Site
 from .hierarchy import Hierarchy
-from .metadata import find_responses, reads_groups, response_fields
+from .kinks import find_kinks
+from .metadata import check_batching, find_responses, reads_groups, response_fields
 from .plan import Block, Plan, Pooling
-from .probe import GuideProbe, Probe
+from .probe import Probe
 
+_UPDATES = "collapsed", "mean-field", "fixed-point", "newton", "gradient"
 _PROBE_SIZE = 11  # documents; an unusual size, so that a dimension over documents is recognised
 _ENTRIES_A_SCALE, _MOST_DRAWS = 3000, 4  # a scale's estimate is to rest on so many drawn numbers
 
@@ -38,12 +39,13 @@ def plan_inference(
     """
     spread = np.linspace(0, batcher.size - 1, _PROBE_SIZE).round().astype(np.int64)
     data = batcher.batch(spread)
-    probe = Probe(story, arguments, data, likelihoods)
-    fields = {name for name, _ in batcher.fields_in_use()} | ({INDEX} if probe.reads_index else set())
-    probe.check_batching(lambda: batcher.batch(spread[1:]), reads_numbers=bool(fields))
-    hierarchy, forced = Hierarchy(probe), probe.forced_updates() | dict.fromkeys(demoted, "gradient")
-    conjugate, variances = probe.likelihood.find_conjugate(probe), find_variances(probe)
-    families = choose_families(hierarchy, conjugate, variances, forced)
+    probe = Probe(story, arguments, data, likelihoods, demoted)
+    of_model = {INDEX} if probe.reads_index else set()
+    check_batching(probe, batcher.batch(spread[1:]), reads_fields=bool(of_model or batcher.fields_in_use()))
+    hierarchy, kinks, responses = Hierarchy(probe), find_kinks(probe), find_responses(probe)
+    conjugate, variances, forced = probe.likelihood.find_conjugate(probe), find_variances(probe), _forced(probe.sites)
+    sampled, newton = ({name for name in forced if forced[name] == update} for update in ("gradient", "newton"))
+    families = choose_families(hierarchy, conjugate, variances, sampled | demoted | kinks, newton - demoted)
     made: dict[str, AutoSite] = {}
 
     def complete(given: dict[str, Site], data: Data) -> None:
@@ -53,29 +55,27 @@ def plan_inference(
                     made[name] = AutoSite.plan(probe, name, families[name])
                 made[name].sample(data)
 
-    guide = probe.guide(complete)
-    forced |= guide.forced_updates() | dict.fromkeys(demoted, "gradient")
-    fields |= {name for name, _ in batcher.fields_in_use()}
-    of_guide = {INDEX} if probe.guide_reads_index else set()
-    unread = response_fields(probe, fields) - of_guide
-    networks, closed_form = probe.networks(), _closed_form(probe, guide, conjugate, variances)
-    exact = _demote(
-        probe, guide, forced, _points(probe, guide, networks) | closed_form.keys(), conjugate & closed_form.keys()
-    )
+    guide = probe_guide(probe, complete)
+    forced |= _forced(guide.sites) | dict.fromkeys(demoted, "gradient")
+    fields, of_guide = of_model | {name for name, _ in batcher.fields_in_use()}, {INDEX} if guide.reads_index else set()
+    unread = response_fields(probe, fields, responses) - of_guide
+    closed_form = _closed_form(probe, guide, conjugate, variances)
+    exact = _points(probe, guide) - kinks | closed_form.keys()
+    exact = _demote(probe, guide, forced, exact, conjugate & closed_form.keys())
     closed_form = {name: found for name, found in closed_form.items() if name in exact}
     points, local = exact - closed_form.keys(), _local_parameters(guide, data)
-    blocks = _blocks(hierarchy, guide, closed_form, points, local)
+    blocks = _blocks(hierarchy, guide, closed_form, points, local, responses)
     pooling = _pooling(hierarchy, guide, blocks, variances.keys() & closed_form.keys())
     learned = {name for block in blocks if block.newton and not block.local for name in blocks[block]}
     learned = {name for name in learned if hierarchy.sets_prior(name) and not hierarchy.over_words(name)}
     tables = zip(probe.tables, probe.dependencies.tables, strict=True)
-    is_point = {name for name, site in guide.sites.items() if isinstance(site.base, Delta) and not guide.parents[name]}
+    estimates = guide.point_estimates()
 
     def parameters_of(names: Iterable[str]) -> tuple[str, ...]:
         found = (closed_form[n][1:] if n in closed_form else guide.parameters.get(n, [n]) for n in names)
         return tuple(sorted({parameter for parameters in found for parameter in parameters}))
 
-    accelerated = {name for name in pooling.scales if name in exact and not probe.is_location(name)}
+    accelerated = {name for name in pooling.scales if name in exact and not hierarchy.is_location(name)}
     plan = Plan(
         words=probe.words.name,
         likelihood=probe.likelihood,
@@ -85,7 +85,7 @@ def plan_inference(
         variances={name: variance for name, variance in variances.items() if name in closed_form},
         closed_form=closed_form,
         points=frozenset(points),
-        point_estimates={name: guide.parameters[name] for name in is_point},
+        point_estimates=estimates,
         blocks=list(blocks),
         scales=frozenset(filter(hierarchy.is_scale, probe.values)),
         pooling=pooling,
@@ -94,14 +94,15 @@ def plan_inference(
         unpooled={
             name: sites
             for name, below in hierarchy.governed.items()
-            if (sites := below & is_point - pooling.scales.get(name, set())) and not probe.is_location(name)
+            if (sites := below & estimates.keys() - pooling.scales.get(name, set())) and not hierarchy.is_location(name)
         },
         made=list(made.values()),
         local_parameters=local,
-        networks=networks,
+        memberships=tuple(p for p in parameters_of(_memberships(probe, closed_form)) if p in local),
+        networks=guide.networks,
         uses_modules=probe.uses_modules,
         joint_site=guide.joint_site(),
-        responses=find_responses(probe),
+        responses=responses,
         response_fields=unread,
         side_data=frozenset((fields | of_guide) - unread),
         latent_class=probe.latent_class,
@@ -110,14 +111,28 @@ def plan_inference(
         defers=probe.likelihood.takes_additive(probe.words.fn),
         largest_table=max((t.numel() for t, sources in tables if not sources & closed_form.keys()), default=0),
     )
-    _check_forced(plan, {name: update for name, update in forced.items() if name not in demoted})
+    for name in forced.keys() - demoted:
+        if (found := plan.update(name, "collapsed")) != forced[name]:
+            raise StoryError(
+                f"the site '{name}' cannot take {forced[name]} steps, because of its place in the model or its guide; "
+                f"it would take {found} steps"
+            )
     return plan
 
 
+def _forced(sites: dict[str, Site]) -> dict[str, str]:
+    """Return the updates that sites ask for, with infer={"update": ...}."""
+    forced = {name: site.infer["update"] for name, site in sites.items() if "update" in site.infer}
+    for name, update in forced.items():
+        if update not in _UPDATES:
+            raise StoryError(f"the site '{name}' asks for the update {update!r}; choose from {', '.join(_UPDATES)}")
+    return {name: "collapsed" if update == "mean-field" else update for name, update in forced.items()}
+
+
 def _closed_form(
-    probe: Probe, guide: GuideProbe, conjugate: dict[str, Conjugate], variances: dict[str, Variance]
+    probe: Probe, guide: GuideProbe, conjugate: Container[str], variances: Container[str]
 ) -> dict[str, tuple[str, ...]]:
-    """The sites whose posterior is of the right family, with free parameters of its own."""
+    """Return the sites whose posterior is of the family that their update needs, with its own free parameters."""
     found = {}
     for name, site in guide.sites.items():
         arguments = None
@@ -132,7 +147,7 @@ def _closed_form(
 
 
 def _local_parameters(guide: GuideProbe, data: Data) -> frozenset[str]:
-    """Parameters with one part a document, as against those that the documents' posteriors share."""
+    """Return the parameters with one part a document, as against those that the documents' posteriors share."""
     sizes = data.size, data.size + data.counts.num_entries
     used = {
         local: {p for name, site in guide.sites.items() if site.local == local for p in guide.parameters[name]}
@@ -141,14 +156,21 @@ def _local_parameters(guide: GuideProbe, data: Data) -> frozenset[str]:
     return frozenset(p for p in used[True] - used[False] if any(size in guide.values[p].shape for size in sizes))
 
 
-def _points(probe: Probe, guide: GuideProbe, networks: frozenset[str]) -> set[str]:
-    """The MAP sites, and the model's small parameters, that Newton's method could move."""
-    if not probe.likelihood.has_e_step:
-        return set()
-    points = {name for name, site in guide.sites.items() if isinstance(site.base, Delta) and not guide.parents[name]}
-    points = {name for name in points if not guide.parameters[name] & networks}
-    points |= {name for name in probe.model_parameters if probe.leaves[name].numel() <= DENSE and name not in networks}
-    return points - probe.kinked()
+def _points(probe: Probe, guide: GuideProbe) -> set[str]:
+    """Return the MAP sites, and the model's small parameters, that Newton's method could move."""
+    small = {name: frozenset([name]) for name in probe.model_parameters if probe.leaves[name].numel() <= DENSE}
+    points = guide.point_estimates() | small if probe.likelihood.has_e_step else {}
+    return {name for name, parameters in points.items() if not parameters & guide.networks}
+
+
+def _memberships(probe: Probe, closed_form: Container[str]) -> list[str]:
+    """Return the documents' Dirichlet sites that mix the rows of another site, as of super-topics."""
+    values, sites = probe.values, probe.sites
+    shares = [n for n in values if sites[n].local and isinstance(sites[n].base, Dirichlet) and n not in closed_form]
+    pairs = [
+        (n, other) for term in probe.dependencies.weights for n in term & {*shares} for other in term & values.keys()
+    ]
+    return [n for n, other in pairs if values[other].shape[sites[other].local : -1] == values[n].shape[1:]]
 
 
 def _demote(
@@ -170,11 +192,16 @@ def _demote(
 
 
 def _blocks(
-    hierarchy: Hierarchy, guide: GuideProbe, closed_form: Iterable[str], points: set[str], local: frozenset[str]
+    hierarchy: Hierarchy,
+    guide: GuideProbe,
+    closed_form: Container[str],
+    points: set[str],
+    local: frozenset[str],
+    responses: Iterable[str],
 ) -> dict[Block, set[str]]:
     """Group the parameters without a closed-form update into blocks. Returns each block with the names of its sites."""
     probe, dependencies = hierarchy.probe, hierarchy.dependencies
-    governed = {name for names in hierarchy.governed.values() for name in names}
+    governed = hierarchy.under_scales
 
     def sees_documents(name: str) -> bool:
         involved = [other for other in [name, *dependencies.children(name)] if other in probe.sites]
@@ -182,11 +209,9 @@ def _blocks(
         return in_weights or any(probe.sites[other].local for other in involved)
 
     shaped = [n for n in probe.values if dependencies.in_likelihood(n) and (n in closed_form or probe.sites[n].local)]
-    shaped = [name for name in shaped if not probe.sites[name].has_class_dim]  # classes begin with a shape
-    priors = {above for name in shaped for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)}
     # A response that pulled on mixtures before any topics have formed would have them fit nothing but itself.
-    responses = [name for name in find_responses(probe) if not probe.sites[name].has_class_dim]
-    priors |= {above for name in responses for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)}
+    shaped = [name for name in [*shaped, *responses] if not probe.sites[name].has_class_dim]  # classes start formed
+    priors = {above for name in shaped for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)}
     priors -= {name for name, site in probe.sites.items() if site.local}
     served = {name: [name] for name in probe.model_parameters}
     for name in guide.sites:
@@ -246,12 +271,3 @@ def _pooling(hierarchy: Hierarchy, guide: GuideProbe, blocks: dict[Block, set[st
         logits=frozenset(parameter for name in simplex for parameter in guide.parameters[name]),
         draws=min(_MOST_DRAWS, math.ceil(_ENTRIES_A_SCALE / (1 if entrywise else min(sizes.values(), default=1)))),
     )
-
-
-def _check_forced(plan: Plan, forced: dict[str, str]) -> None:
-    for name, update in forced.items():
-        if (found := plan.update(name, "collapsed")) != update:
-            raise StoryError(
-                f"the site '{name}' cannot take {update} steps, because of its place in the model or its guide; "
-                f"it would take {found} steps"
-            )

@@ -1,7 +1,6 @@
 """What a `WordMixture` must be, and which sites are conjugate to it."""
 
 import torch
-from torch import Tensor
 from torch.distributions import Beta
 
 from ...models import Data, Own, SparseDirichlet, StoryError, Topics, WordMixture
@@ -22,12 +21,8 @@ def check_mixture(probe: Probe) -> None:
         raise Unsupported(f"has the log_prob of {type(words.fn).__name__}")
     for part in (part for part in words.fn.components if not isinstance(part, Own)):
         local = any(sites[name].local for name in sources_of(part.table, leaves) & sites.keys())
-        by_document = (
-            part.table.shape[:1] == (data.size,)
-            and part.index
-            and torch.equal(part.index[0].cpu(), torch.arange(data.size, device="cpu"))
-        )
-        if local or (by_document and data.num_groups != data.size):
+        ids = part.index[0] if part.index and len(part.table) == data.size else data.groups
+        if local or (ids is not data.groups and ids.tolist() == [*range(data.size)]):
             raise Unsupported("has word distributions for each document")
     topics = sum(part.width for part in words.fn.components if isinstance(part, Topics))
     check_learned(probe.learned, topics, data, leaves)
@@ -35,9 +30,7 @@ def check_mixture(probe: Probe) -> None:
 
 def check_observation(probe: Probe) -> None:
     """An E-step counts each token of the batch once."""
-    words = probe.words
-    is_weighted = words.mask is not None or isinstance(words.scale, Tensor) or words.scale != 1
-    if words.value is not probe.data.counts or is_weighted:
+    if probe.words.value is not probe.data.counts or not probe.words.is_plain:
         raise Unsupported("is masked or scaled, or observes other counts than batch.counts")
 
 

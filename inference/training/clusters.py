@@ -1,4 +1,4 @@
-"""Where documents' latent classes start: k-means++ (Arthur and Vassilvitskii 2007) on LSA vectors."""
+"""Where documents' latent classes and memberships start: k-means++ (Arthur and Vassilvitskii 2007) on LSA vectors."""
 
 import torch
 from torch import Tensor
@@ -7,10 +7,13 @@ from torch.nn.functional import embedding_bag, normalize, one_hot
 from ...models import Data
 from ..likelihoods.base import Sweep
 from ..likelihoods.classes import ClassEStep
+from ..svi.engine import Engine
+from ..svi.steps import HELD_STEPS, fit_documents, m_step
 from .distributed import Processes
 
 _LEAST_DIMENSIONS, _POWER_ITERATIONS = 16, 5  # of LSA, which has twice as many dimensions as there are classes
 _STARTS, _ITERATIONS = 10, 20  # of k-means
+_MEMBERSHIP_LOG_ODDS = 4
 _HELD_PASSES = 10  # in which documents' own sites take shape, before they can tell the classes apart
 
 
@@ -38,6 +41,21 @@ def initialize_classes(e_step: ClassEStep, given: Tensor | None) -> None:
     e_step.assign(Sweep(), members.T[order.tolist()])
     e_step.update_statistics(1, 1)
     e_step.held = _HELD_PASSES if e_step.plan.local_parameters else 0
+
+
+def initialize_memberships(engine: Engine) -> None:
+    """Start each document in one of the components that it mixes, such as super-topics, and fit those to the split.
+
+    From even shares, one component takes all documents with few topics and the other the rest, a poor local optimum.
+    """
+    processes = engine.runtime.processes
+    for logs in map(engine.parameters.release, engine.plan.memberships):
+        size = logs.shape[-1]
+        vectors = lsa_vectors(engine.data, max(2 * size, _LEAST_DIMENSIONS), processes)
+        logs.add_(one_hot(k_means(vectors, size, processes), size), alpha=_MEMBERSHIP_LOG_ODDS)
+    for _ in range(_HELD_PASSES if engine.plan.memberships else 0):
+        fit_documents(engine, 1)
+        m_step(engine, HELD_STEPS, local=False)
 
 
 def lsa_vectors(data: Data, dimensions: int, processes: Processes) -> Tensor:

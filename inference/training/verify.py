@@ -1,14 +1,11 @@
-"""The check at the end of a fit. The fast updates rest on guesses about a story's structure, so their result is tested.
+"""The gradient check at the end of a fit. The fast updates rest on guesses about a story's structure, which it tests.
 
-| test | finds | remedy |
-| --- | --- | --- |
-| the E-step's log-likelihood against the story's `log_prob` | a site that is not conjugate |  gradient steps |
-| the Gamma update's coefficients at two values | a variance that is not of that form | gradient steps |
-| a gradient that is not zero, where Newton's steps keep failing | a kink | gradient steps |
-| the Hessian's lowest eigenvalue | a saddle point | a step along its eigenvector |
+A collapsed fit leaves each token out of its own statistics, so it is no exact stationary point of the log joint, and
+the gradient over a sample of documents is mostly noise. The story's gradient is therefore taken in two exact parts:
 
-Where the two log-likelihoods agree, so do their gradients (Fisher's identity), and the last two tests may use the
-E-step's, which costs no pass over the corpus.
+1. On a sample, the gradient of the words' own `log_prob` must equal that of the E-step's expected counts (Fisher's
+   identity). So the expected counts of the whole corpus can stand for the words.
+2. With those counts and every other site's own `log_prob`, no gradient may promise a gain.
 """
 
 import copy
@@ -18,159 +15,136 @@ from functools import reduce
 import numpy as np
 import torch
 from torch import Tensor
+from torch.distributions import Beta
 
-from ..analysis.plan import Block
+from ..analysis.conjugacy import cells_of
+from ..analysis.handlers import Trace
+from ..analysis.plan import Block, Plan
 from ..data import Batcher
 from ..likelihoods.base import Sweep
 from ..likelihoods.classes import ClassEStep, class_terms, word_terms
 from ..program import posterior_mean
 from ..svi.blocks import BlockOptimizer, is_summed
-from ..svi.curvature import flat, signs, unflat
+from ..svi.curvature import flat
 from ..svi.engine import Engine
+from ..svi.gamma import plug_in
 from ..svi.newton import newton_direction
 from ..svi.steps import fit_documents
 from .distributed import Processes
 
-_DOCUMENTS = 16  # on which the log-likelihoods are compared
-_DISAGREEMENT = 1e-3  # nats a token; rounding gives a hundredth of it
-_SHARPNESS = 1e4  # a Dirichlet this much more concentrated is as good as its mean
-_LEAST_GAIN = 2.0  # nats
+_SAMPLE_COUNTS, _SAMPLE_DOCUMENTS = 4096, (4, 64)  # non-zero counts in the sample; its fewest and most documents
+_DISAGREEMENT = 1e-3  # of two gradients in logits, which is the share of the tokens that they assign differently
+_LEAST_GAIN, _NEGLIGIBLE = 2.0, 0.1  # nats: for an iterative update, and for one in closed form
 _FAILING = 0.1  # a trust radius, to which Newton's steps shrink only by failing again and again
-_KRYLOV_STEPS = 8
 
 
-def wrongly_fitted(engine: Engine, batcher: Batcher) -> dict[str, str]:
-    """Return the sites whose fast update was wrong, each with the reason. All processes get the same answer."""
-    if not engine.plan.likelihood.has_e_step:
-        return {}
+def wrongly_fitted(engine: Engine, batcher: Batcher, tolerance: float) -> list[str]:
+    """Return the sites whose fast update was wrong. All processes get the same answer.
+
+    Args:
+        tolerance: the gain of a step, in nats a token, at which the fit counted as converged.
+    """
+    plan = engine.plan
+    if not plan.likelihood.has_e_step:
+        return []
+    sample = _on_sample(engine, batcher)
+    trace = sample.program.trace(
+        sample.data, lambda name, fn: posterior_mean(name, fn).detach().requires_grad_(), sample.posterior()
+    )
+    wrong = set[str]()
+    if not _e_step_agrees(sample, trace):  # a guess about the weights is the likely fault; failing that, trust nothing
+        wrong = {name for name, link in plan.conjugate.items() if link.factor_of} or {*trace.guide}
+    wrong |= {name for name in plan.variances if _variance_gain(plan, trace, name) > _NEGLIGIBLE}
+    for block in plan.blocks:
+        if _can_gain(engine, block, 10 * tolerance * batcher.tokens):
+            wrong |= {name for name in plan.points if plan.point_estimates.get(name, {name}) & {*block.parameters}}
+    names = sorted({*plan.points, *trace.guide})
+    (votes,) = engine.runtime.processes.sum([torch.tensor([float(name in wrong) for name in names], device="cpu")])
+    return [name for name, count in zip(names, votes, strict=True) if count]
+
+
+def least_gain(objective: Tensor) -> Tensor:
+    """Return the least gain that counts, given the objective's rounding error."""
+    return _LEAST_GAIN + 10 * torch.finfo(objective.dtype).eps * objective.detach().abs()
+
+
+def _on_sample(engine: Engine, batcher: Batcher) -> Engine:
+    """Return a copy of the engine with some documents of its own, fitted."""
     program = copy.copy(engine.program)
     program.parameters = engine.posterior()
-    documents = np.unique(np.linspace(0, batcher.size - 1, _DOCUMENTS).astype(np.int64))
-    runtime = replace(engine.runtime, processes=Processes(), draws_topics=False)
-    few = Engine(program, runtime, batcher.batch(documents), engine.e_step.collapsed)
-    few.adopt(program.parameters, documents=False)
-    found = dict.fromkeys(_stalled(engine), "Newton's steps stalled where the gradient is not zero, as at a kink")
-    tested = {name for form, _ in engine.closed_forms for name in form.sites}  # when those forms were chosen
-    found |= dict.fromkeys(
-        _other_form(few, engine.plan.variances.keys() - tested), "it is not simply the variance of Normal sites"
-    )
-    found |= dict.fromkeys(_not_conjugate(few), "the words' probabilities are not linear in it")
-    names = sorted(engine.plan.dependencies.parents)
-    (votes,) = engine.runtime.processes.sum([torch.tensor([float(name in found) for name in names], device="cpu")])
-    return {name: found.get(name, "another process found it wrong") for name, n in zip(names, votes, strict=True) if n}
+    size = np.clip(_SAMPLE_COUNTS * batcher.size // batcher.training.counts.nnz, *_SAMPLE_DOCUMENTS)
+    data = batcher.batch(np.unique(np.linspace(0, batcher.size - 1, size).astype(np.int64)))
+    sample = Engine(program, replace(engine.runtime, processes=Processes(), draws_topics=False), data, True)
+    sample.adopt(program.parameters, documents=False)
+    fit_documents(sample, 2)
+    # A Dirichlet of so many counts is as good as its mean, with or without a token left out.
+    posteriors = sample.e_step.posteriors()
+    sample.e_step.set_posteriors({name: x * 1e6 for name, x in posteriors.items() if sample.current.model[name].local})
+    return sample
 
 
-def _not_conjugate(engine: Engine) -> list[str]:
-    """Return the conjugate sites that the story does not use as the E-step assumes, at their posterior means."""
+def _e_step_agrees(engine: Engine, trace: Trace) -> bool:
+    """Return whether the expected counts give the gradient of the words' `log_prob` in the values of `trace`."""
     plan, e_step, data = engine.plan, engine.e_step, engine.data
-    if not plan.conjugate:
-        return []
-    fit_documents(engine, 2)
-    local = {name: x * _SHARPNESS for name, x in e_step.posteriors().items() if engine.current.model[name].local}
-    e_step.set_posteriors(local)
-    parameters, others = engine.posterior(), {name: site.value for name, site in engine.current.guide.items()}
-    trace = engine.program.trace(
-        data, lambda n, fn: posterior_mean(n, fn) if n in plan.conjugate else others[n], parameters
-    )
+    sites = [trace.model[name] for name in trace.guide if plan.dependencies.in_likelihood(name)]
+    if not sites:
+        return True
     if isinstance(e_step, ClassEStep):
-        stock = reduce(torch.add, class_terms(trace), word_terms(trace.words.fn, trace.words.value)).logsumexp(0)
+        own = reduce(torch.add, class_terms(trace), word_terms(trace.words.fn, trace.words.value)).logsumexp(0).sum()
     else:
-        stock = trace.words.log_prob()
-    if not (stock - e_step.sweep(Sweep(score=True))).abs().sum() > _DISAGREEMENT * data.lengths.sum():
-        return []
-    # A table that is its site's value is used as assumed, so the fault lies with the others.
-    tables = plan.likelihood.inputs(trace.words.fn, data)[1]
-    return [
-        name
-        for name, link in plan.conjugate.items()
-        if link.table_of is None or not torch.allclose(tables[link.table_of], trace.model[name].value, atol=0)
-    ]
+        own = trace.words.log_prob().sum()
+    e_step.sweep(Sweep(score=True))
+    e_step.update_statistics(1, 1)
+    counts, difference = e_step.expected_counts(), data.full((), 0)
+    others = [site for site in sites if site.name not in counts]
+    expected = _slopes(sum(term for _, term in e_step.terms(trace)), [site.value for site in others]) if others else ()
+    for site, slope in zip(sites, _slopes(own, [site.value for site in sites]), strict=True):
+        value = site.value.detach()
+        if site.name in counts:  # in the logits of its cells
+            cells = cells_of(site.base, value)
+            slope = torch.stack([slope, 0 * slope], -1) if isinstance(site.base, Beta) else slope
+            error = (cells * slope).sub_(counts[site.name])
+            error.addcmul_(cells, error.sum(-1, keepdim=True), value=-1)
+        else:
+            error = (slope - expected[[s.name for s in others].index(site.name)]) * (1 if site.unbounded else value)
+        difference += error.abs_().sum()
+    return not difference > _DISAGREEMENT * data.lengths.sum() * max(1, data.largest_covariate())
 
 
-def _other_form(engine: Engine, names: set[str]) -> list[str]:
-    """Return the variances whose coefficient of 1/σ, which the Gamma update takes as constant, changes with σ."""
-    values, found = {name: site.value.detach() for name, site in engine.current.guide.items()}, []
-    for name in names:
-        variance, pulls = engine.plan.variances[name], []
-        for value in values[name], values[name] * 4:
-            trace = engine.program.replay(
-                engine.data, values | {name: value.clone().requires_grad_()}, engine.parameters
-            )
-            pulls.append(variance.pull(trace.model, name))
-        size = pulls[0].abs() + values[name] * (1 + variance.decay * values[name])
-        if ((pulls[1] - pulls[0]).abs() > 0.05 * size).any():
-            found.append(name)
-    return found
+def _variance_gain(plan: Plan, trace: Trace, name: str) -> Tensor | float:
+    """Return about how much the ELBO could gain from rescaling each entry of a variance's Gamma posterior.
+
+    The log joint's slope is read at E[σ], and the update read it at 1 / E[1/σ], so a wrong form shows too.
+    """
+    variance, gamma = plan.variances[name], trace.guide[name].base
+    if variance.absorbing or name in plan.pooling.shifted:  # no stationary point is sought for these
+        return 0
+    pull = variance.pull({site: trace.model[site] for site in (name, *plan.dependencies.children(name))}, name)
+    return (1 + pull / plug_in(gamma) + variance.power - variance.decay * gamma.mean).square().sum() / 2
 
 
-def _stalled(engine: Engine) -> list[str]:
-    """Return the sites of the blocks where Newton's method promises a gain that its steps do not deliver."""
-    found, plan = [], engine.plan
-    for block in plan.blocks:
-        trust = engine.optimizer.get(f"{'local' if block.local else 'shared'}/trust/{block.parameters[0]}")
-        is_noisy = block in plan.pooling.shifted or (is_summed(block) and engine.data.plate_size != engine.data.size)
-        if trust is None or trust > _FAILING or is_noisy:
-            continue
-        optimizer = BlockOptimizer(engine, block, 1)
-        with optimizer.leaves() as free:
-            objective = optimizer.objective()
-            slopes = optimizer.reduce(torch.autograd.grad(objective, free, retain_graph=True, materialize_grads=True))
-            steps = newton_direction(objective, free, 1, optimizer.reduce)
-        if flat(slopes) @ flat(steps) / 2 > _noise(objective):
-            found += [site for site, own in plan.point_estimates.items() if own & {*block.parameters}]
-    return found
+def _can_gain(engine: Engine, block: Block, allowed: float) -> bool:
+    """Return whether Newton's method on the story's own gradient promises a gain that the block's update misses.
 
-
-def leave_saddle(engine: Engine) -> bool:
-    """If the point estimates lie at or near a saddle point, move them uphill from it. Returns whether they did."""
-    plan, is_whole = engine.plan, engine.data.size == engine.data.num_documents
-    held = {name for block in plan.blocks if block in plan.pooling.shifted for name in block.parameters}
-    held = {name for name in held if engine.parameters.release(name).any()}  # a scale is no mode, unless it never moved
-    held |= plan.networks | (frozenset() if is_whole else plan.local_parameters)
-    names = sorted(frozenset().union(*plan.point_estimates.values()) - held)
-    if not names:
+    A closed form takes one more step here, and must deliver half of the promise. Steps that keep failing, as at a
+    kink, may leave no gain, and any others `allowed` nats.
+    """
+    is_noisy = is_summed(block) and engine.data.plate_size != engine.data.size
+    if not block.newton or is_noisy or block in engine.plan.pooling.shifted:
         return False
-    optimizer = BlockOptimizer(engine, Block(tuple(names), True, False, True, False), 1)
+    form = next((form for form, _ in engine.closed_forms if form.block is block), None)
+    optimizer = BlockOptimizer(engine, block, 1)
     with optimizer.leaves() as free:
         objective = optimizer.objective()
-        direction = _upward_curve(objective, free, optimizer)
-        if direction is None:
-            return False
-        shifts = [
-            dict(zip(names, unflat(direction * size, free), strict=True)) for size in (1, -1, 0.3, -0.3, 0.1, -0.1)
-        ]
-        before, *after = optimizer.reduce([objective.detach(), *(optimizer.objective(s).detach() for s in shifts)])
-    gain, best = (torch.stack(after) - before).nan_to_num(-torch.inf).max(0)
-    if gain < _noise(before) * (engine.data.plate_size / engine.data.size) ** 2:  # a minibatch's noise is scaled up too
-        return False
-    for name, shift in shifts[int(best)].items():
-        engine.parameters.release(name).add_(shift)
-    engine.refresh()
-    return True
+        (slopes,) = optimizer.reduce([flat(_slopes(objective, free))])
+        steps = newton_direction(objective, free, 0 if form else 1, optimizer.reduce)
+    promised, before = slopes @ flat(steps) / 2, flat(free)
+    if form:
+        form.step(engine, 1)
+        return bool(promised > _NEGLIGIBLE and slopes @ (flat(free) - before) < promised)
+    trust = engine.optimizer.get(f"{'local' if block.local else 'shared'}/trust/{block.parameters[0]}", 1)
+    return bool(promised > least_gain(optimizer.reduce([objective.detach()])[0]) + (0 if trust < _FAILING else allowed))
 
 
-def _upward_curve(objective: Tensor, free: list[Tensor], optimizer: BlockOptimizer) -> Tensor | None:
-    """Return a direction of positive curvature whose largest entry is 1, if Lanczos' method finds one."""
-    slopes = flat(torch.autograd.grad(objective, free, create_graph=True, materialize_grads=True))
-    if not slopes.requires_grad:
-        return None
-
-    def hessian(vector: Tensor) -> Tensor:
-        product = torch.autograd.grad(slopes @ vector, free, retain_graph=True, materialize_grads=True)
-        return optimizer.reduce([flat(product)])[0].nan_to_num(0, 0, 0)
-
-    *probes, start = signs((3, len(slopes)), slopes.dtype, slopes.device)
-    scale = torch.stack([hessian(probe).square() for probe in probes]).mean(0).clamp_min(1e-2) ** -0.25  # equilibrates
-    basis, products = (start / start.norm())[None], []
-    for _ in range(min(_KRYLOV_STEPS, len(slopes))):
-        products.append(scale * hessian(scale * basis[-1]))
-        rest = products[-1] - (basis @ products[-1]) @ basis
-        basis = torch.cat([basis, (rest / rest.norm()).where(rest.norm() > 1e-3, 0)[None]])
-    values, vectors = torch.linalg.eigh((basis[:-1] @ torch.stack(products).T).cpu())
-    direction = scale * (vectors[:, -1].to(basis) @ basis[:-1])
-    return direction / direction.abs().max() if values[-1] > 0.01 else None
-
-
-def _noise(objective: Tensor) -> Tensor:
-    """The least gain that counts."""
-    return _LEAST_GAIN + 10 * torch.finfo(objective.dtype).eps * objective.detach().abs()
+def _slopes(objective: Tensor, leaves: list[Tensor]) -> tuple[Tensor, ...]:
+    return torch.autograd.grad(objective, leaves, retain_graph=True, materialize_grads=True)

@@ -1,6 +1,7 @@
-"""Stories whose fast updates would be wrong: saddle points, kinks, false conjugacy and twin topics."""
+"""Fast updates that would be wrong: saddle points, kinks, false conjugacy, planted faults and twin topics."""
 
 import logging
+from dataclasses import replace
 
 import numpy as np
 import pyro
@@ -12,7 +13,10 @@ from scipy.special import log_softmax, softmax
 
 import differentia
 from differentia.inference.data import Batcher
+from differentia.inference.likelihoods.mixture import MixtureEStep
 from differentia.inference.program import Program
+from differentia.inference.svi import closed_form
+from differentia.inference.svi.gamma import Variance
 from differentia.models import Learned, Rows, Story, WordMixture, point
 
 V = 30
@@ -113,6 +117,68 @@ def test_a_variance_of_another_form_near_zero_gets_gradient_steps():
         return pyro.sample("shift", dist.Normal(0, variances.sqrt().clamp(min=0.4)).to_event(1))
 
     assert differentia.fit(two_groups(np.zeros(V)), shifted(floored)).sites["variances"]["update"] == "fallback"
+
+
+def wrapped(monkeypatch, owner, name, change):
+    """Plant a fault: `change` gets the function and its arguments."""
+    function = getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *arguments: change(function, *arguments))
+
+
+def fallbacks(fit):
+    return {name for name, site in fit.sites.items() if site["update"] == "fallback"}
+
+
+@pytest.fixture
+def deviating(world):
+    return world.deviating(world.random.laplace(0, 1, (2, world.V)), each=15, length=100)
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "change", "blamed"),
+    [
+        (closed_form, "sage_moves", lambda moves, *a: moves(*a[:-1], 2 * a[-1]), {"background", "deviations"}),
+        (closed_form, "sage_moves", lambda moves, *a: (moves(*a)[0], 0), {"background", "deviations"}),
+        (Variance, "best_gamma", lambda best, own, *a: best(replace(own, decay=1.2 * own.decay), *a), {"variances"}),
+    ],
+    ids=["prior twice as tight", "deviations never move", "wrong rate"],
+)
+def test_a_fault_in_an_m_step_is_caught_and_mended(deviating, monkeypatch, owner, name, change, blamed):
+    right = differentia.fit(deviating, topics=4)
+    assert not fallbacks(right)
+    wrapped(monkeypatch, owner, name, change)
+    fit = differentia.fit(deviating, topics=4, steps=40)
+    assert blamed <= fallbacks(fit) <= {"background", "deviations", "variances"}
+    assert np.abs(fit.group_words - right.group_words).sum(1).max() / 2 < 0.1
+
+
+def test_a_fault_in_the_e_step_ends_in_plain_svi(world, monkeypatch):
+    def tilted(weights, *arguments):
+        return [(means * torch.tensor([1.1, 1, 1, 1]), slopes) for means, slopes in weights(*arguments)]
+
+    wrapped(monkeypatch, MixtureEStep, "weights", tilted)
+    fit = differentia.fit(world.corpus(world.mixes(0.3, 80) @ world.topics, 80), world.lda(), tolerance=0.02)
+    assert fallbacks(fit) == {"topic_words", "topic_shares"}
+    assert fit.posterior.converged
+    assert world.distances(fit.topic_words[world.order(fit)]).max() < 0.15
+
+
+def test_a_refit_resumes_from_its_own_checkpoint(tmp_path):
+    corpus = two_groups(np.r_[np.full(4, 1.5), np.full(V - 4, 0.3)])
+    model, steps = penalised(lambda x: torch.maximum(x - 0.3, 0.3 - x)), []
+    options = {"checkpoint": tmp_path / "run", "checkpoint_seconds": 0, "tolerance": 0.01}
+
+    def stop_in_the_refit(progress):
+        steps.append(progress.step)
+        if steps.count(1) == 2 and progress.step == 30:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        differentia.fit(corpus, model, callback=stop_in_the_refit, **options)
+    steps.clear()
+    resumed = differentia.fit(corpus, model, resume=True, callback=lambda p: steps.append(p.step), **options)
+    assert (steps[0], fallbacks(resumed)) == (30, {"shift"})
+    np.testing.assert_equal(resumed.group_words, differentia.fit(corpus, model, tolerance=0.01).group_words)
 
 
 def test_a_stick_breaking_prior_keeps_the_planted_topics(world):

@@ -107,6 +107,105 @@ def pachinko(world: World) -> Result:
     return fit, "super-topics, correlation", abs(correlation(found / found.sum(1, keepdims=True), priors))
 
 
+def correlated_topics(world: World) -> Result:
+    """Blei and Lafferty (2007), with an LKJ prior."""
+
+    def model(data: Data) -> Learned:
+        topics = topic_words(data)
+        mean = pyro.sample("mean", dist.Normal(data.full(K, 0), 1).to_event(1))
+        scales = pyro.sample("scales", dist.HalfNormal(data.full(K, 2)).to_event(1))
+        root = scales[:, None] * pyro.sample("correlations", dist.LKJCholesky(K, 1.0))
+        with data.documents() as batch:
+            mix = pyro.sample("logits", dist.MultivariateNormal(mean, scale_tril=root)).softmax(-1)
+            pyro.sample("words", WordMixture(Topics(1, mix, topics)), obs=batch.counts)
+        return Learned(BY_USE, BY_USE, topics)
+
+    covariance, centring = 2 * np.kron(np.eye(2), [[1, 0.7], [0.7, 1]]), np.eye(K) - 1 / K
+    fit = world.fit(model, softmax(world.random.multivariate_normal(np.zeros(K), covariance, D), 1) @ world.topics)
+    root = (fit.posterior.sites["scales"].mean[:, None] * fit.posterior.sites["correlations"].mean)[world.order(fit)]
+    found, truth = (centring @ matrix @ centring for matrix in (root @ root.T, covariance))
+    error = np.linalg.norm(found - truth) / np.linalg.norm(truth)
+    return fit, "covariance of centred logits, 1 less the relative error", 1 - error
+
+
+def dynamic_topics(world: World) -> Result:
+    """Blei and Lafferty (2006): each topic's logits take a random walk, whose step is learned."""
+
+    def model(data: Data) -> Learned:
+        years, step = data.facet("year"), pyro.sample("step", dist.HalfNormal(1.0))
+        logits = [pyro.sample("logits_0", dist.Normal(data.full((K, V), 0), 3).to_event(2))]
+        for year in range(1, years.size):
+            logits.append(pyro.sample(f"logits_{year}", dist.Normal(logits[-1], step).to_event(2)))
+        topics = torch.stack(logits).softmax(-1)
+        with data.documents() as batch:
+            mix = pyro.sample("topic_shares", dist.Dirichlet(data.full(K, 0.3)))
+            pyro.sample("words", WordMixture(Topics(1, mix, topics, years.ids)), obs=batch.counts)
+        return Learned(BY_USE, BY_USE, topics[0])
+
+    moves, years = world.random.normal(0, 0.4, (4, K, V)), np.arange(D) // (D // 4)
+    topics = softmax(np.log(world.topics + 1e-4) + moves.cumsum(0) - moves[0], -1)
+    fit = world.fit(model, np.einsum("dk,dkv->dv", world.random.dirichlet([0.3] * K, D), topics[years]), year=years)
+    return fit, "the step, 1 less the relative error", 1 - abs(fit.posterior.sites["step"].mean / 0.4 - 1)
+
+
+def cross_collection(world: World) -> Result:
+    """Paul and Girju (2009): each topic has shared words, and words of each group."""
+
+    def model(data: Data) -> Learned:
+        topics = topic_words(data)
+        with pyro.plate("own_topics", K), pyro.plate("groups", 2):
+            own_words = pyro.sample("own_words", dist.Dirichlet(data.full(V, 0.1)))
+            own_share = pyro.sample("own_share", dist.Beta(2.0, 2.0))
+        table = own_share[..., None] * own_words + (1 - own_share[..., None]) * topics
+        with data.documents() as batch:
+            mix = pyro.sample("topic_shares", dist.Dirichlet(data.full(K, 0.3)))
+            pyro.sample("words", WordMixture(Topics(1, mix, table, batch.groups)), obs=batch.counts)
+        pyro.deterministic("table", table)
+        return Learned(BY_USE, BY_USE, topics)
+
+    table = 0.6 * world.topics + 0.4 * world.random.dirichlet(np.full(V, 0.05), (2, K))
+    fit = world.fit(model, np.einsum("dk,dkv->dv", world.random.dirichlet([0.3] * K, D), table[np.arange(D) % 2]))
+    found = fit.posterior.sites["table"].mean[:, world.order(fit)]
+    return fit, "groups' topics, overlap", float(np.minimum(found, table).sum(-1).min())
+
+
+def joint_sentiment_topic(world: World) -> Result:
+    """Lin and He (2009): two sentiments with two topics each, told apart by a lexicon in the topics' prior."""
+    lexicon = (world.topics.reshape(2, 2, V).sum(1) - world.topics.sum(0) / 2).argsort(1)[:, -6:]
+
+    def model(data: Data) -> Learned:
+        prior = data.full((2, V), 0.1).scatter(1, torch.tensor(lexicon), 5)
+        with pyro.plate("topics", K):
+            topics = pyro.sample("topic_words", dist.Dirichlet(prior.repeat_interleave(2, 0)))
+        with data.documents() as batch:
+            sentiment = pyro.sample("sentiment", dist.Dirichlet(data.full(2, 0.5)))
+            shares = pyro.sample("shares", dist.Dirichlet(data.full((2, 2), 0.5)).to_event(1))
+            mix = (sentiment[..., None] * shares).flatten(-2)
+            pyro.sample("words", WordMixture(Topics(1, mix, topics)), obs=batch.counts)
+        return Learned(BY_USE, BY_USE, topics)
+
+    sentiments = world.random.dirichlet([0.5, 0.5], D)
+    mixes = sentiments[..., None] * world.random.dirichlet([0.5, 0.5], (D, 2))
+    fit = world.fit(model, mixes.reshape(D, K) @ world.topics)
+    return fit, "documents' sentiments, correlation", correlation(fit.document_topics[:, :2].sum(1), sentiments[:, 0])
+
+
+def prod_lda(world: World) -> Result:
+    """Srivastava and Sutton (2017), without the encoder: topics are mixed before the softmax."""
+
+    def model(data: Data) -> Learned:
+        logits = pyro.sample("topic_logits", dist.Normal(data.full((K, V), 0), 3).to_event(2))
+        with data.documents() as batch:
+            mix = pyro.sample("logits", dist.Normal(data.full(K, 0), 2).to_event(1)).softmax(-1)
+            pyro.sample("words", dist.Multinomial(80, logits=mix @ logits), obs=batch.counts)
+        return Learned(BY_USE, BY_USE, logits.softmax(-1), mix)
+
+    logits = np.log(world.topics + 1e-3)
+    world.topics = softmax(logits, -1)
+    fit = world.fit(model, softmax(softmax(world.random.normal(0, 2, (D, K)), 1) @ logits, 1))
+    return fit, "topics, overlap", world.overlap(fit.topic_words[world.order(fit)])
+
+
 def topics_over_time(world: World) -> Result:
     """Wang and McCallum (2006), with one time stamp a document."""
 
@@ -180,7 +279,20 @@ def semi_supervised_naive_bayes(world: World) -> Result:
     return fit, "documents' classes, accuracy", np.mean(fit.posterior.sites["class"].mean.argmax(1) == classes)
 
 
-MODELS = author_topic, labeled_lda, pachinko, topics_over_time, wordfish, gamma_poisson, semi_supervised_naive_bayes
+MODELS = (
+    author_topic,
+    labeled_lda,
+    pachinko,
+    correlated_topics,
+    dynamic_topics,
+    cross_collection,
+    joint_sentiment_topic,
+    prod_lda,
+    topics_over_time,
+    wordfish,
+    gamma_poisson,
+    semi_supervised_naive_bayes,
+)
 
 
 def main() -> None:

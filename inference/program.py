@@ -25,7 +25,8 @@ class Program:
         self, story: Story, arguments: dict[str, Any], batcher: Batcher, demoted: frozenset[str] = frozenset()
     ) -> None:
         self.story, self.arguments, self._device = story, arguments, batcher.device
-        self.plan = plan_inference(story, self.bind({}), batcher, LIKELIHOODS, demoted)
+        with torch.random.fork_rng([]):  # so that a seed gives the same first topics, however the story is written
+            self.plan = plan_inference(story, self.bind({}), batcher, LIKELIHOODS, demoted)
         self.parameters = Parameters(modules=self.plan.uses_modules)
         self.hidden: frozenset[str] = frozenset()  # responses whose values are not to count
         self._guide = runnable(story.guide) if story.guide else None

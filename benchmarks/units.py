@@ -38,7 +38,7 @@ def sampler_seconds(seed: int, repeats: int) -> tuple[float, float]:
 
     case, analyzer = planted_case(seed), Analyzer()
     sentences, topics = [text for document in case.documents for text in document], len(case.gold)
-    counts, words = term_matrix(sentences, analyzer)[0], [terms(text, analyzer) for text in sentences]
+    counts, words = term_matrix(sentences, analyzer), [terms(text, analyzer) for text in sentences]
 
     def peer() -> None:
         model = tomotopy.LDAModel(

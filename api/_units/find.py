@@ -2,14 +2,15 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import partial
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
+from tqdm import tqdm
 
 from .._results import Units
 from .._version import __version__
@@ -96,17 +97,16 @@ def find_units(
     _check_lengths([*texts, *judged])
 
     settings: dict[str, Any] = {"version": __version__, "language": analyzer.language, "preset": preset}
-    with _shown_progress(progress) as show:
-        collection = Collection([text.sentences for text in texts], analyzer)
-        if topics is None:
-            edited = edited_sentences(collection, redline)
-            links = _link(collection, edited, story=story, arguments=arguments, progress=show)
-            found = read_links(collection, links.shared, links.whole, edited is not None or redline)
-            settings |= {"model": story.name, "threshold": THRESHOLD, "learned": links.rates}
-            settings |= {"arguments": {name: _plain(value) for name, value in arguments.items()}}
-        else:
-            units, used = _published_units(collection, analyzer, int(topics), int(seed))
-            found, settings = Findings(units, [], []), settings | used
+    collection = Collection([text.sentences for text in texts], analyzer)
+    if topics is None:
+        edited = edited_sentences(collection, redline)
+        links = _link(collection, edited, story=story, arguments=arguments, progress=_progress_bar(progress))
+        found = read_links(collection, links.shared, links.whole, edited is not None or redline)
+        settings |= {"model": story.name, "threshold": THRESHOLD, "learned": links.rates}
+        settings |= {"arguments": {name: _plain(value) for name, value in arguments.items()}}
+    else:
+        units, used = _published_units(collection, analyzer, int(topics), int(seed))
+        found, settings = Findings(units, [], []), settings | used
     pyramid = Pyramid(collection, found.units) if judged else None
     record = results.Units(
         units=found.units,
@@ -169,23 +169,10 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, int | float | str | None) else f"a {type(value).__name__}"
 
 
-@contextmanager
-def _shown_progress(progress: bool | None) -> Iterator[Callable[[int, int], None] | None]:
+def _progress_bar(progress: bool | None) -> Callable[..., Any]:
     is_watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    if not (is_watched if progress is None else progress):
-        yield None
-        return
-    from tqdm import tqdm
-
-    layout = "Comparing |{bar:20}| {n:,} of {total:,} pairs of passages [{elapsed}, {remaining} left]"
-    delay, interval = SECONDS_BEFORE_BAR, 0.1 if is_watched else 5
-    with tqdm(total=1, bar_format=layout, delay=delay, mininterval=interval, leave=False) as bar:
-
-        def show(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        yield show
+    is_shown, layout = is_watched if progress is None else progress, "Linking sentences |{bar:20}| {remaining} left"
+    return partial(tqdm, bar_format=layout, disable=not is_shown, delay=SECONDS_BEFORE_BAR, leave=False, mininterval=1)
 
 
 def _published_units(
@@ -193,7 +180,7 @@ def _published_units(
 ) -> tuple[list[results.Unit], dict[str, Any]]:
     from ..inference.units.gibbs import PAPER_PRIORS, PAPER_SWEEPS, sample_as_published
 
-    counts, _ = term_matrix((sentence.text for sentence in collection.sentences), analyzer)
+    counts = term_matrix((sentence.text for sentence in collection.sentences), analyzer)
     if not counts.nnz:
         raise InputError("the documents have only stop words, so there is nothing to sample")
     if topics > counts.sum():
@@ -205,7 +192,7 @@ def _published_units(
 
 
 def _closest(texts: list[NamedText], analyzer: Analyzer, skipped: list[Skipped]) -> list[NamedText]:
-    pair = closest_pair(term_matrix((" ".join(text.sentences) for text in texts), analyzer)[0])
+    pair = closest_pair(term_matrix((" ".join(text.sentences) for text in texts), analyzer))
     if pair is None:
         raise InputError(f"every two of these documents are near copies (cosine above {MOST_SIMILAR})")
     first, second, cosine = pair
@@ -244,7 +231,7 @@ def _notices(collection: Collection, found: Findings, analyzer: Analyzer) -> lis
     elif size > 1 and is_unedited and all(unit.type == "copy" and unit.weight == size for unit in found.units):
         notices.append("These documents have the same sentences, word for word.")
     if collection.headings and not found.redline:  # a redline shows them
-        notices.append(f"Headings and fragments are in no unit. Short lines taken for them: {collection.headings}.")
+        notices.append(f"Headings are in no unit. Short lines taken for them: {collection.headings}.")
     commonest = Counter(word.text for sentence in collection.sentences for word in sentence.words).most_common(300)
     if code := likelier_language(dict(commonest), analyzer.language):
         notices.append(f"The text looks {LANGUAGES[code].title()}; if it is, give --language {code}.")

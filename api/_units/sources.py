@@ -5,9 +5,9 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..corpus import Document, InputError, Skipped, stream_documents
 from ..corpus.text import quote, split_sentences
@@ -16,25 +16,9 @@ from ..summarize.units.collection import join_fragments
 _FILE_NAME = re.compile(r"[!-~]+\.[a-z][a-z\d]{1,4}|[!-~]*[/\\][!-~]*|.{1,200}\.(?:txt|md|pdf|docx|html?|tex|xml)")
 
 
-@dataclass(frozen=True)
-class NamedText:
+class NamedText(NamedTuple):
     name: str
     sentences: list[str]
-
-
-@dataclass
-class _Tally:
-    most: float
-    sentences: int = 0
-
-    def count(self, text: NamedText) -> NamedText:
-        self.sentences += len(text.sentences)
-        if self.sentences > self.most:
-            raise InputError(
-                f"content units take at most {self.most:,} sentences, and with {text.name} there are "
-                f"{self.sentences:,}; give fewer documents, or compare them part by part"
-            )
-        return text
 
 
 def read_texts(
@@ -52,19 +36,20 @@ def read_texts(
     if hasattr(given, "columns"):
         raise TypeError("expected a list of texts, not a table; give one of its columns")
     texts: list[NamedText] = []
-    tally = _Tally(most)
-    for number, (key, item) in enumerate(given.items() if isinstance(given, Mapping) else _unnamed(given), 1):
-        name = f"{kind} {number}" if key is None else str(key)
-        if isinstance(item, os.PathLike) or (isinstance(item, str) and _is_path(item)):
-            found = _read_path(Path(item), language, skipped, options, tally)
-            texts += [NamedText(name, found[0].sentences)] if key is not None and len(found) == 1 else found
-        else:
-            texts.append(tally.count(_given_text(item, name, language)))
+    sentences = 0
+    for number, (key, item) in enumerate(given.items() if isinstance(given, Mapping) else zip(repeat(None), given), 1):
+        name, before = f"{kind} {number}" if key is None else str(key), len(texts)
+        is_path = isinstance(item, os.PathLike) or (isinstance(item, str) and _is_path(item))
+        for text in _read_path(Path(item), language, skipped, options) if is_path else [_given(item, name, language)]:
+            texts.append(text)
+            if (sentences := sentences + len(text.sentences)) > most:
+                raise InputError(
+                    f"content units take at most {most:,} sentences, and with {text.name} there are {sentences:,}; "
+                    "give fewer documents, or compare them part by part"
+                )
+        if is_path and len(texts) == before + 1 and (key is not None or Path(item).expanduser().is_file()):
+            texts[-1] = texts[-1]._replace(name=str(item) if key is None else name)
     return _distinct_names(texts)
-
-
-def _unnamed(items: Iterable[Any]) -> Iterator[tuple[None, Any]]:
-    return ((None, item) for item in items)
 
 
 def _is_path(text: str) -> bool:
@@ -72,21 +57,17 @@ def _is_path(text: str) -> bool:
     return bool(_FILE_NAME.fullmatch(text)) or (bool(text) and os.path.exists(text))  # noqa: PTH110
 
 
-def _read_path(
-    path: Path, language: str, skipped: list[Skipped], options: dict[str, Any], tally: _Tally
-) -> list[NamedText]:
-    path = path.expanduser()
-    if not path.exists():
+def _read_path(path: Path, language: str, skipped: list[Skipped], options: dict[str, Any]) -> Iterator[NamedText]:
+    if not (path := path.expanduser()).exists():
         raise InputError(f"{path}: no such file or folder")
-    before = len(skipped)
-    documents = stream_documents(path, skipped, language=language, **options)
-    texts = [tally.count(NamedText(document.id, _split(document.text, language))) for document in documents]
-    if not texts:
+    before, document = len(skipped), None
+    for document in stream_documents(path, skipped, language=language, **options):
+        yield NamedText(document.id, _split(document.text, language))
+    if document is None:
         raise InputError(f"{path}: {skipped[before].reason if len(skipped) > before else 'no text'}")
-    return [NamedText(str(path), texts[0].sentences)] if len(texts) == 1 and path.is_file() else texts
 
 
-def _given_text(item: Any, name: str, language: str) -> NamedText:
+def _given(item: Any, name: str, language: str) -> NamedText:
     if isinstance(item, str | Document):
         sentences = _split(item if isinstance(item, str) else item.text, language)
     elif isinstance(item, Iterable) and not isinstance(item, bytes | Mapping):

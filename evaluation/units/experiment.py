@@ -48,7 +48,7 @@ class _Prepared:
         self.collection = Collection(case.documents, self.analyzer)
         self.places = [(d, i) for d, document in enumerate(case.documents) for i in range(len(document))]
         self.gold_links = self.judged(links_of(unit.sentences for unit in case.gold))
-        self.counts = term_matrix((text for document in case.documents for text in document), self.analyzer)[0]
+        self.counts = term_matrix((text for document in case.documents for text in document), self.analyzer)
         if not self.counts.nnz:
             raise InputError(f"the documents of {case.name} have only stop words")
 

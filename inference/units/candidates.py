@@ -1,6 +1,6 @@
 """Choose the pairs of sentences that may be linked, and build the data that the story is called with."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -62,11 +62,11 @@ class Candidates:
             edges = np.concatenate([*(_cuts(*ends) for ends in pairwise(self.offsets)), self.offsets[-1:]])
         return self._both_ways(edges, self._near(edges, documents)), self._sample(documents)
 
-    def batches(self, blocks: Blocks) -> Iterator[Blocks]:
+    def batches(self, blocks: Blocks) -> list[Blocks]:
         """Split the blocks into batches. No pair is cut, since a retold sentence's links compete."""
         pair = self._numbered(blocks)
         numbers = (np.cumsum(np.bincount(pair, _sizes(blocks))) - 1)[pair] // BATCH
-        yield from np.split(blocks, np.flatnonzero(np.diff(numbers)) + 1) if len(blocks) else []
+        return np.split(blocks, np.flatnonzero(np.diff(numbers)) + 1) if len(blocks) else []
 
     def pairs(self, blocks: Blocks) -> Pairs:
         """Return the story's data. Neighbouring blocks with one source document and one retold run are one pair."""

@@ -102,17 +102,17 @@ def fit_links(
     story: Story = bundled,
     arguments: dict[str, Any] | None = None,
     texts: Sequence[str] = (),
-    progress: Callable[[int, int], None] | None = None,
+    progress: Callable[[list[np.ndarray]], Iterable[np.ndarray]] = iter,
 ) -> Links:
     """Link the sentences of these `pairs` of documents, or of all. The same input gives the same result.
 
     Document d owns rows offsets[d] to offsets[d + 1] of `pieces`. Each document of a pair takes a turn as the source
     and the two posteriors are averaged in log odds, so the documents' order does not matter. A document paired with
-    itself has its sentences linked to one another. `progress` gets the passages compared so far, and their number.
+    itself has its sentences linked to one another. `progress` wraps the list of batches, as tqdm does.
     """
     settled, candidates = story.settle(arguments or {}), Candidates(pieces, offsets, texts)
     blocks, sample = candidates.blocks(None if pairs is None else np.array(list(pairs), np.int64).reshape(-1, 2))
-    found, rates, done = [np.empty((3, 0))], {}, 0
+    found, rates = [np.empty((3, 0))], {}
     with isolated(0, threads=1):
         if len(sample) and (data := candidates.pairs(sample)).candidates:
             reader = StoryReader(partial(story.model, **arguments_of(story.model, settled)), data)
@@ -120,13 +120,10 @@ def fit_links(
                 guide = partial(story.guide, **arguments_of(story.guide, settled))
                 check_guide(guide, data, reader.relations, reader.states)
             rates = learn_rates(reader, data)
-            for batch in candidates.batches(blocks):
+            for batch in progress(candidates.batches(blocks)):
                 data = candidates.pairs(batch)
                 with torch.no_grad():
                     found.append(_one_way(data, reader.factors(data, rates), pieces.shape[0]))
-                done += len(batch)
-                if progress:
-                    progress(done, len(blocks))
     keys, odds, wholes = np.concatenate(found, axis=1)
     shared, whole = _both_ways(keys, odds, wholes, pieces.shape[0])
     return Links(shared, whole, {name: _array(v).round(4).tolist() for name, v in rates.items()})

@@ -12,22 +12,18 @@ from ...results.units import Edit, OwnClause, Span, Unit, UnitType
 from .alignment import spans_of
 from .assertions import find_unasserted
 from .clauses import MOST_MAYBE, find_own_clauses, heading
-from .clusters import cluster, copies, pool_evidence
+from .clusters import cluster, copies, mean_link, pool_evidence
 from .collection import Collection
 from .differences import DisputedWords, describe_disputes, written_figures
 from .disagreement import find_disputes
-from .redline import find_versions, histories, match_sentences, redline
-from .revisions import find_changes
-from .text import NEAR, AnalyzedSentence, Token, likeness
+from .redline import are_versions, histories, match_sentences, redline
+from .text import AnalyzedSentence, Token
 
 TOPIC_THRESHOLD = 0.1  # the paper's: a sentence has a topic whose share of it is greater
-SIMILAR_SHARE = 0.5  # of a sentence's features, that a unit must cover to be about the whole of it
 MAYBE = 0.2  # the probability from which a match that is too unsure to link is still shown
 SURE = 0.55  # the probability from which two sentences can be said to disagree, and not to be about two things
 SHOWN_WORDS = 8
 COMPARED_WORDINGS = 4  # in a large unit, each wording is compared with this many before it
-
-Versions = set[tuple[int, int]]  # pairs of documents, the earlier first
 
 
 @dataclass(frozen=True)
@@ -47,43 +43,35 @@ def read_links(
         whole: the same, that each retells the whole of the other.
         as_versions: whether each document is a version of the one before it. By default, the links decide.
     """
-    probabilities = pool_evidence(shared, whole, collection.owners)
-    probabilities = probabilities.maximum(
-        copies(collection.sentences, collection.owners)
-    )  # a copy is a unit by definition
-    versions = find_versions(collection, probabilities) if as_versions is None else set()
-    successive = list(pairwise(range(len(collection.offsets) - 1)))
-    if successive and (as_versions or versions.issuperset(successive)):
-        return _read_versions(collection, probabilities, successive)
-    clusters = cluster(probabilities, collection.sentences, collection.owners)
-    units = [describe(collection, found.members, found.confidence, versions, probabilities) for found in clusters]
-    units += _unique_units(collection, shared, {member for found in clusters for member in found.members})
+    pooled, owners = pool_evidence(shared, whole, collection.owners), collection.owners
+    probabilities = pooled.maximum(copies(collection.sentences, owners))  # a copy is a unit by definition
+    if len(collection.offsets) > 2 and (
+        are_versions(collection, probabilities) if as_versions is None else as_versions
+    ):
+        return _read_versions(collection, pooled.maximum(copies(collection.written, owners)))
+    clusters = cluster(probabilities, collection.sentences, owners)
+    units = [describe(collection, own, mean_link(probabilities, owners, own, own), probabilities) for own in clusters]
+    units += _unique_units(collection, shared, set().union(*clusters))
     return Findings(in_pyramid_order(units), find_own_clauses(collection, units), [])
 
 
 def describe(
-    collection: Collection,
-    members: Sequence[int],
-    confidence: float,
-    versions: Versions | None = None,
-    probabilities: sparse.csr_array | None = None,
+    collection: Collection, members: Sequence[int], confidence: float, probabilities: sparse.csr_array | None = None
 ) -> Unit:
-    """Make a unit of these sentences, and compare them. `versions` lists the documents that revise one another."""
+    """Make a unit of these sentences, and compare them: all, or those whose link has a sure probability."""
     sentences, owners = [collection.sentences[m] for m in members], collection.owners[members]
     if len(set(owners)) == 1 or len({one.wording for one in sentences}) == 1:
         return _unit(collection, members, confidence, {})
-    is_sure = (
-        np.ones((len(members),) * 2, bool)
-        if probabilities is None
-        else probabilities[members][:, members].toarray() >= SURE
-    )
-    disputed = find_unasserted(sentences) | _disputes(sentences, owners.tolist(), versions or set(), is_sure)
-    unit = _unit(collection, members, confidence, disputed)
+    is_compared = owners[:, None] != owners
+    if probabilities is not None:
+        is_compared &= probabilities[members][:, members].toarray() >= SURE
+    unit = _unit(collection, members, confidence, find_unasserted(sentences) | _disputes(sentences, is_compared))
     return replace(unit, text=heading(sentences, owners.tolist()))
 
 
-def _read_versions(collection: Collection, probabilities: sparse.csr_array, pairs: list[tuple[int, int]]) -> Findings:
+def _read_versions(collection: Collection, probabilities: sparse.csr_array) -> Findings:
     """A unit follows a sentence through the versions. Its differences are the changes that it underwent."""
+    pairs = list(pairwise(range(len(collection.offsets) - 1)))
     matches = {pair: match_sentences(collection, probabilities, *pair) for pair in pairs}
     units = []
     for members, confidence, disputed in histories(collection, [match for own in matches.values() for match in own]):
@@ -129,11 +117,11 @@ def facts_of_sentences(collection: Collection, shared: sparse.csr_array) -> list
     size = len(collection.sentences)
     facts: list[list[int]] = [[] for _ in range(size)]
     has_more = np.ones(size, bool)
-    for number, found in enumerate(cluster(shared, collection.sentences, collection.owners), size):
-        sentences = [collection.sentences[member] for member in found.members]
-        words = _shared_words(sentences, collection.owners[found.members])
-        has_more[found.members] &= ~np.array(list(map(_is_whole, sentences, words)))
-        for member in found.members:
+    for number, members in enumerate(cluster(shared, collection.sentences, collection.owners), size):
+        sentences = [collection.sentences[member] for member in members]
+        words = _shared_words(sentences, collection.owners[members])
+        has_more[members] &= ~np.array(list(map(_is_whole, sentences, words)))
+        for member in members:
             facts[member].append(number)
     return [[*own, index] if has_more[index] else own for index, own in enumerate(facts)]
 
@@ -183,9 +171,7 @@ def _may_match(collection: Collection, one: int, other: int) -> bool:
     return len(common) >= 2 and min(collection.uses[text] for text in common) <= len(collection.offsets)
 
 
-def _disputes(
-    sentences: list[AnalyzedSentence], owners: list[int], versions: Versions, is_sure: np.ndarray
-) -> DisputedWords:
+def _disputes(sentences: list[AnalyzedSentence], is_compared: np.ndarray) -> DisputedWords:
     """Compare the distinct wordings of a unit in pairs, and return each sentence's disputed words by kind."""
     alike: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for position, sentence in enumerate(sentences):
@@ -194,15 +180,9 @@ def _disputes(
     disputed: DisputedWords = {}
     for n, later in enumerate(wordings):
         for earlier in wordings[max(0, n - COMPARED_WORDINGS) : n]:
-            pairs = {(min(owners[a], owners[b]), max(owners[a], owners[b])) for a in earlier for b in later}
-            one, other = sentences[earlier[0]], sentences[later[0]]
-            if pairs & versions and likeness(one, other) >= NEAR:
-                disputes = find_changes(one, other)
-            elif any(first != second for first, second in pairs) and is_sure[np.ix_(earlier, later)].any():
-                disputes = find_disputes(one, other)
-            else:
+            if not is_compared[np.ix_(earlier, later)].any():
                 continue
-            for kind, words in disputes.items():
+            for kind, words in find_disputes(sentences[earlier[0]], sentences[later[0]]).items():
                 for side, position in ((side, p) for side, own in enumerate((earlier, later)) for p in own):
                     disputed.setdefault(kind, [set() for _ in sentences])[position] |= words[side]
     return disputed
@@ -245,7 +225,8 @@ def _shared_words(sentences: list[AnalyzedSentence], owners: np.ndarray) -> list
 
 
 def _is_whole(sentence: AnalyzedSentence, shared: list[Token]) -> bool:
-    return len(set().union(*(word.features for word in shared))) >= SIMILAR_SHARE * len(sentence.keyword_features)
+    """Whether the shared words have half of the sentence's features."""
+    return 2 * len(set().union(*(word.features for word in shared))) >= len(sentence.keyword_features)
 
 
 def _spans(sentence: AnalyzedSentence, marked: list[Token], members: list[AnalyzedSentence]) -> list[Span]:

@@ -83,8 +83,9 @@ def find_own_clauses(collection: Collection, units: Sequence[Unit]) -> list[OwnC
         found += [(index, words) for words in _own_runs(collection.sentences[index], others, disputed[index])]
 
     # Another sentence may have the clause, though the two were not linked.
-    stems = [{word.stem for word in words if word.is_keyword} for _, words in found]
-    table = set_matrix([*stems, *({word.stem for word in sentence.keywords} for sentence in collection.sentences)])
+    runs = [*(words for _, words in found), *(sentence.words for sentence in collection.sentences)]
+    stems = [{word.stem: 1 for word in words if word.is_keyword} for words in runs]
+    table = set_matrix(stems)
     columns, clauses = table[len(found) :].T.tocsr(), []
     for row, (index, words) in enumerate(found):
         common = table[[row]] @ columns

@@ -1,13 +1,13 @@
 """Cluster linked sentences into sets that state one fact. A sentence may be in several.
 
 The clustering is greedy. The most probable link that no cluster explains seeds the next one, which grows by average
-linkage among the sentences that have its shared features (its *wording*).
+linkage among the sentences that have its shared features (its *wording*). Clusters that rest on the same words of one
+sentence are then joined.
 """
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -15,19 +15,8 @@ from scipy import sparse
 from .text import NEAR, AnalyzedSentence, likeness
 
 THRESHOLD = 0.3  # F1 is best when links are kept above half of the F1 that can be had
-SAME_WORDING = 0.7  # the cosine from which two overlapping clusters are one fact
 SAME_WORDS = 0.4  # the Jaccard index from which two parts of a sentence are one fact
-ROUNDS = 3  # of growing a cluster from its own wording
-JOINING_SHARE = 0.5  # of a fact's wording, that another document's sentence needs to state it too
-REPEATING_SHARE = 0.8  # and that a second sentence of the same document needs
-
-
-@dataclass(frozen=True)
-class Cluster:
-    """Sentences that state one fact, by their indices over all documents."""
-
-    members: list[int]
-    confidence: float
+REPEATING_SHARE = 0.8  # of a fact's wording, that a second sentence of one document needs; any other needs half
 
 
 def pool_evidence(shared: sparse.csr_array, whole: sparse.csr_array, owners: np.ndarray) -> sparse.csr_array:
@@ -59,150 +48,96 @@ def copies(sentences: Sequence[AnalyzedSentence], owners: np.ndarray) -> sparse.
     return sparse.csr_array((same.data * (owners[rows] != owners[others]), same.coords), same.shape)
 
 
-def have_words_in_common(first: AnalyzedSentence, second: AnalyzedSentence) -> bool:
-    """Whether a link between them could be shown: position and a few function words make no fact."""
-    if any(map(second.has, first.keywords)) or any(map(first.has, second.keywords)):
-        return True
-    return likeness(first, second) >= NEAR
-
-
 def cluster(
     probabilities: sparse.csr_array, sentences: Sequence[AnalyzedSentence], owners: np.ndarray
-) -> list[Cluster]:
-    """Return clusters that cover the likely links, given sentences x sentences `probabilities`."""
-    clustering = _Clustering(probabilities, sentences, owners)
+) -> list[list[int]]:
+    """Return clusters of sentences that cover the likely links, given sentences x sentences `probabilities`."""
+    features = [sentence.keyword_features or sentence.features for sentence in sentences]
     table = sparse.coo_array(sparse.triu(probabilities))
     likely = table.data >= THRESHOLD
     links = zip(table.data[likely].tolist(), *(side[likely].tolist() for side in table.coords), strict=True)
+    clusters: list[set[int]] = []
+    memberships: dict[int, set[int]] = defaultdict(set)
     for _, first, second in sorted(links, key=lambda link: (-round(link[0], 6), link[1:])):
-        is_new = clustering.memberships[first].isdisjoint(clustering.memberships[second])
-        if is_new and have_words_in_common(sentences[first], sentences[second]):
-            clustering.add(_Neighbours(clustering, first, second).converged())
-    return [Cluster(members, clustering.confidence(members)) for members in map(sorted, clustering.without_repeats())]
+        if memberships[first].isdisjoint(memberships[second]) and _are_alike(sentences[first], sentences[second]):
+            clusters.append(_grown(probabilities, features, owners, first, second))
+            for member in clusters[-1]:
+                memberships[member].add(len(clusters))
+    return list(map(sorted, _without_repeats(clusters, probabilities, features, owners)))
 
 
-class _Clustering:
-    """The clusters so far, and those that each sentence is in."""
-
-    def __init__(
-        self, probabilities: sparse.csr_array, sentences: Sequence[AnalyzedSentence], owners: np.ndarray
-    ) -> None:
-        self.probabilities, self.owners = probabilities, owners
-        self.features = [sentence.keyword_features or sentence.features for sentence in sentences]
-        self.clusters: list[set[int]] = []
-        self.memberships: dict[int, set[int]] = defaultdict(set)
-
-    def add(self, members: set[int]) -> None:
-        """A new cluster, or more members for the one that has the same fact."""
-        known = sorted(set().union(*(self.memberships[member] for member in members)))
-        number = next((n for n in known if self._is_same_fact(members, self.clusters[n])), len(self.clusters))
-        if number == len(self.clusters):
-            self.clusters.append(members)
-        else:
-            self.clusters[number] |= {m for m in members if self._fits(m, self.clusters[number])}
-        for member in self.clusters[number]:
-            self.memberships[member].add(number)
-
-    def without_repeats(self) -> list[set[int]]:
-        """Join the clusters that share the same words of one sentence, as when a headline and a lead both say them."""
-        kept: list[set[int]] = []
-        parts: dict[int, list[tuple[int, Set[str]]]] = defaultdict(list)
-        for members in self.clusters:
-            wording = self.wording(members).keys()
-            own = {member: self.features[member] & wording for member in sorted(members)}
-            same = (n for m, part in own.items() for n, other in parts[m] if _are_same_words(part, other))
-            number = next((n for n in same if self._are_linked(members, kept[n])), len(kept))
-            if number == len(kept):
-                kept.append(set())
-            kept[number] |= members
-            for member, part in own.items():
-                parts[member].append((number, part))
-        return kept
-
-    def _are_linked(self, these: set[int], those: set[int]) -> bool:
-        """Whether the links that joining them would claim are likely enough."""
-        new, old = sorted(these - those), sorted(those - these)
-        across = self.owners[new][:, None] != self.owners[old]
-        return not across.any() or self.probabilities[new][:, old].toarray()[across].mean() >= THRESHOLD / 2
-
-    def wording(self, members: set[int]) -> dict[str, float]:
-        """Return each shared feature's weight: the cube of the share of members that have it."""
-        uses = Counter(feature for member in sorted(members) for feature in sorted(self.features[member]))
-        return {feature: (count / len(members)) ** 3 for feature, count in uses.items() if count > 1}
-
-    def confidence(self, members: list[int]) -> float:
-        across = self.owners[members][:, None] != self.owners[members]
-        return float(self.probabilities[members][:, members].toarray()[across].mean())
-
-    def is_established(self, members: set[int]) -> bool:
-        """Whether three documents state it. Only such a cluster may overrule a link of the story."""
-        return len(set(self.owners[list(members)])) >= 3
-
-    def _is_same_fact(self, new: set[int], old: set[int]) -> bool:
-        if not self.is_established(old) or 2 * len(new & old) < min(len(new), len(old)):
-            return new == old
-        one, other = self.wording(new), self.wording(old)
-        product = sum(weight * other.get(feature, 0) for feature, weight in one.items())
-        return product >= SAME_WORDING * math.hypot(*one.values()) * math.hypot(*other.values())
-
-    def _fits(self, sentence: int, members: set[int]) -> bool:
-        others = sorted(member for member in members if self.owners[member] != self.owners[sentence])
-        return len(others) == len(members) and self.probabilities[[sentence]][:, others].sum() >= THRESHOLD * len(
-            others
-        )
+def mean_link(probabilities: sparse.csr_array, owners: np.ndarray, these: list[int], those: list[int]) -> float:
+    """Return the mean probability of the links between two sets of sentences, or 1 if there could be none."""
+    across = owners[these][:, None] != owners[those]
+    return float(probabilities[these][:, those].toarray()[across].mean()) if across.any() else 1.0
 
 
-class _Neighbours:
-    """The sentences that are linked to either end of a link, among which its cluster is sought."""
+def _are_alike(first: AnalyzedSentence, second: AnalyzedSentence) -> bool:
+    """Whether a link between them could be shown: position and a few function words make no fact."""
+    has_keyword = any(map(second.has, first.keywords)) or any(map(first.has, second.keywords))
+    return has_keyword or likeness(first, second) >= NEAR
 
-    def __init__(self, clustering: _Clustering, first: int, second: int) -> None:
-        self.clustering, self.seeds, probabilities = clustering, {first, second}, clustering.probabilities
-        rows = [slice(*probabilities.indptr[end : end + 2]) for end in (first, second)]
-        self.indices = np.union1d(
-            *(probabilities.indices[row][probabilities.data[row] >= THRESHOLD / 2] for row in rows)
-        )
-        self.probabilities = probabilities[self.indices][:, self.indices].toarray()
-        self.across = clustering.owners[self.indices][:, None] != clustering.owners[self.indices]
 
-    def converged(self) -> set[int]:
-        """Grow from the seeds, then again from the members' wording: the seeds may share more or less."""
-        members = self.seeds
-        for _ in range(ROUNDS):
-            members, before = self._grow(members), members
-            if members == before or not self.clustering.is_established(members):
-                break
-        return members
+def _wording(members: set[int], features: list[frozenset[str]]) -> dict[str, float]:
+    """Return each shared feature's weight: the cube of the share of members that have it."""
+    uses = Counter(feature for member in members for feature in features[member])
+    return {feature: (count / len(members)) ** 3 for feature, count in uses.items() if count > 1}
 
-    def _grow(self, members: set[int]) -> set[int]:
-        wording = self.clustering.wording(members)
-        parts = [self.clustering.features[index] & wording.keys() for index in self.indices]
-        scores = np.array([math.fsum(wording[feature] for feature in part) for part in parts])
-        was_inside = np.isin(self.indices, list(members))
-        scores /= max(np.median(scores[was_inside]), 1e-9)
-        strength = self.probabilities * np.outer(was_inside * np.minimum(scores, 1), was_inside * np.minimum(scores, 1))
+
+def _grown(
+    probabilities: sparse.csr_array, features: list[frozenset[str]], owners: np.ndarray, first: int, second: int
+) -> set[int]:
+    """Return the cluster of a link, among the sentences that are linked to either end.
+
+    The two ends may share more or less than the fact. So once three documents state it, the cluster is grown again
+    from their wording.
+    """
+    rows = [slice(*probabilities.indptr[end : end + 2]) for end in (first, second)]
+    near = np.union1d(*(probabilities.indices[row][probabilities.data[row] >= THRESHOLD / 2] for row in rows))
+    links, members = probabilities[near][:, near].toarray(), {first, second}
+    for _ in range(3):
+        wording, was_inside = _wording(members, features), np.isin(near, list(members))
+        shares = np.array([math.fsum(wording.get(feature, 0) for feature in features[index]) for index in near])
+        shares = np.minimum(shares / max(np.median(shares[was_inside]), 1e-9), 1)
+        strength = links * np.outer(was_inside * shares, was_inside * shares)
         if not strength.any():
-            return members
-        inside = np.isin(np.arange(len(parts)), divmod(int(strength.argmax()), len(parts)))
-        is_open = ~inside & (scores >= JOINING_SHARE)
-        sums, counts = self.probabilities[inside].sum(0), self.across[inside].sum(0)
-        while is_open.any():
-            means = sums / np.maximum(counts, 1)
-            best = int(np.where(is_open, means * np.minimum(scores, 1), -1).argmax())
-            is_open[best] = False
-            unlinked = np.flatnonzero(inside & self.across[best] & (self.probabilities[best] < THRESHOLD))
-            if self.across[best, inside].all():
-                # Two halves of a long sentence are both linked to it, but are two facts.
-                inside[best] = means[best] >= THRESHOLD and all(_overlap(parts[best], parts[s]) for s in unlinked)
-            else:
-                inside[best] = scores[best] >= REPEATING_SHARE and not len(unlinked)
-            if inside[best]:
-                sums, counts = sums + self.probabilities[best], counts + self.across[best]
-        return set(self.indices[inside].tolist())
+            break
+        seed = np.isin(np.arange(len(near)), divmod(int(strength.argmax()), len(near)))
+        members, before = set(near[_average_linkage(seed, links, shares, owners[near])].tolist()), members
+        if members == before or len(set(owners[list(members)])) < 3:
+            break
+    return members
 
 
-def _overlap(one: Set[str], other: Set[str]) -> bool:
-    return 4 * len(one & other) >= min(len(one), len(other))
+def _average_linkage(inside: np.ndarray, links: np.ndarray, shares: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """Add to the mask `inside` the sentences that are linked to it, the best first. `shares` are of its wording."""
+    is_open, across = ~inside & (shares >= 0.5), owners[:, None] != owners
+    while is_open.any():
+        means = links[inside].sum(0) / np.maximum(across[inside].sum(0), 1)
+        best = int(np.where(is_open, means * shares, -1).argmax())
+        is_open[best] = False
+        if across[best, inside].all():
+            inside[best] = means[best] >= THRESHOLD
+        else:
+            inside[best] = shares[best] >= REPEATING_SHARE and links[best, inside & across[best]].min() >= THRESHOLD
+    return inside
 
 
-def _are_same_words(one: Set[str], other: Set[str]) -> bool:
-    return len(one & other) >= SAME_WORDS * len(one | other)
+def _without_repeats(
+    clusters: list[set[int]], probabilities: sparse.csr_array, features: list[frozenset[str]], owners: np.ndarray
+) -> list[set[int]]:
+    """Join the clusters that share the same words of one sentence, as when a headline and a lead both say them."""
+    kept: list[set[int]] = []
+    parts: dict[int, list[tuple[int, Set[str]]]] = defaultdict(list)  # of each sentence, in the kept clusters
+    for members in clusters:
+        wording = _wording(members, features).keys()
+        own = {member: features[member] & wording for member in sorted(members)}
+        same = (n for m, a in own.items() for n, b in parts[m] if len(a & b) >= SAME_WORDS * len(a | b))
+        means = ((n, mean_link(probabilities, owners, [*members - kept[n]], [*kept[n] - members])) for n in same)
+        number = next((n for n, mean in means if mean >= THRESHOLD / 2), len(kept))
+        if number == len(kept):
+            kept.append(set())
+        kept[number] |= members
+        for member, part in own.items():
+            parts[member].append((number, part))
+    return kept

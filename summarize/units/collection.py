@@ -12,7 +12,6 @@ from ...results.units import Place
 from .text import LABEL, AnalyzedSentence, analyze
 
 HEADING_WORDS = 5
-FRAGMENT_WORDS = 3
 
 _STOP = re.compile(r"[.!?;,…。！？؟।][\W_]*$")
 _SECTION = re.compile(r"\d\d? [A-Z]\D*$|(?:Section|Article|Chapter|Part|Schedule|Appendix) \d+\b\D*$")
@@ -25,7 +24,7 @@ _TIME_ZONE = re.compile(
 class Collection:
     """Related documents, with their sentences numbered through all of them.
 
-    `written` has every sentence. In `sentences`, headings and fragments have no words, since they state no fact.
+    `written` has every sentence. In `sentences`, headings have no words, since they state no fact.
     """
 
     def __init__(self, documents: Sequence[Sequence[str]], analyzer: Analyzer) -> None:
@@ -64,19 +63,15 @@ def _ends_a_time(before: str, text: str) -> bool:
 
 
 def _states_nothing(document: Sequence[AnalyzedSentence]) -> list[bool]:
-    """Mark the fragments and headings. A heading is short, and has no figure, nor the stop that most sentences have."""
+    """Mark the headings. One is short, and has no figure, nor the stop that most sentences have."""
     has_stop = [_STOP.search(sentence.text[-12:]) is not None for sentence in document]
     is_prose = 2 * sum(has_stop) > len(document)
     flags = []
     for n, (sentence, stop) in enumerate(zip(document, has_stop, strict=True)):
         text, size = sentence.text, len(sentence.words)
-        is_heading = is_prose and not stop and size <= HEADING_WORDS and len(text) < 60 and n + 1 < len(document)
-        # "4.2 Late Fees."
-        is_title = size <= FRAGMENT_WORDS and bool(LABEL.match(text)) and text.istitle() and n + 1 < len(document)
-        is_fragment = size <= FRAGMENT_WORDS and (
-            _TIME_ZONE.match(text) or (n and _ends_a_time(document[n - 1].text, text))
-        )
+        is_short = size <= HEADING_WORDS and len(text) < 60 and n + 1 < len(document)
+        is_title = bool(LABEL.match(text)) and text.istitle()  # "4.2 Late Fees."
         figures = [word.figure for word in sentence.words if word.figure]
         is_numbered = len(figures) == 1 and bool(_SECTION.match(text))
-        flags.append(bool(is_heading or is_title or is_fragment) and (not figures or is_numbered))
+        flags.append(is_short and (is_prose and not stop or is_title) and (not figures or is_numbered))
     return flags

@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ...results.units import DifferenceKind, Edit
-from .alignment import Disputes
+from .alignment import Disputes, matching_places
 from .clusters import THRESHOLD
 from .collection import Collection
 from .differences import DisputedWords, describe_disputes
@@ -21,7 +21,7 @@ from .revisions import find_changes
 from .text import NEAR, AnalyzedSentence, likeness
 
 VERSION_SHARE = 0.5  # of two documents' pairs of adjacent words, that near sentences must have in common
-LEAST_LIKENESS = 0.5
+LEAST_LIKENESS = 0.5  # of two sentences that are matched, with these additions:
 IN_PLACE = 0.2  # what standing alone between the same unchanged sentences adds to a likeness; less among several
 LINKED = 0.15  # and what a sure link adds
 WIDEST_GAP = 2500  # pairs of sentences between two unchanged ones, of which all are tried
@@ -42,18 +42,15 @@ class Match:
     changes: Disputes = field(default_factory=dict)  # indices of words, counted through each side's sentences
 
 
-def find_versions(collection: Collection, probabilities: sparse.csr_array) -> set[tuple[int, int]]:
-    """Return the pairs of documents, the earlier first, that are versions of one text."""
-    sentences, owners = collection.sentences, collection.owners.tolist()
-    kept: dict[tuple[int, int], int] = Counter()  # by sentence and other document
-    for i, j in zip(*(side.tolist() for side in (probabilities >= THRESHOLD).nonzero()), strict=True):
-        if likeness(sentences[i], sentences[j]) >= NEAR:
-            kept[i, owners[j]] = max(kept[i, owners[j]], len(sentences[i].stem_pairs & sentences[j].stem_pairs))
-    totals = Counter[tuple[int, int]]()
-    for (i, other), count in kept.items():
-        totals[min(owners[i], other), max(owners[i], other)] += count
-    sizes = np.bincount(owners, [len(sentence.stem_pairs) for sentence in sentences])
-    return {pair for pair, count in totals.items() if count >= VERSION_SHARE * max(sizes[list(pair)].sum(), 1)}
+def are_versions(collection: Collection, probabilities: sparse.csr_array) -> bool:
+    """Whether each document keeps enough of the one before it, in sentences that are linked and much alike."""
+    sentences, owners = collection.sentences, collection.owners
+    kept = np.zeros((len(sentences), 2))  # each sentence's pairs of words in the version before, and in the one after
+    for i, j in zip(*(probabilities >= THRESHOLD).nonzero(), strict=True):
+        if abs(owners[i] - owners[j]) == 1 and likeness(sentences[i], sentences[j]) >= NEAR:
+            kept[i, int(i < j)] = max(kept[i, int(i < j)], len(sentences[i].stem_pairs & sentences[j].stem_pairs))
+    before, after, sizes = (np.bincount(owners, own) for own in (*kept.T, [len(s.stem_pairs) for s in sentences]))
+    return bool((after[:-1] + before[1:] >= VERSION_SHARE * (sizes[:-1] + sizes[1:]).clip(1)).all())
 
 
 def edited_sentences(collection: Collection, as_versions: bool | None) -> np.ndarray | None:
@@ -99,16 +96,11 @@ def match_sentences(collection: Collection, probabilities: sparse.csr_array, fir
     left = [[index for index in side if index not in taken] for side in (old, new)]
     if len(left[0]) * len(left[1]) <= WIDEST_GAP:
         bonuses.update(dict.fromkeys(product(left[0], left[1]), 0))
-    free = defaultdict(list)
-    for j in left[1]:
-        free[keys[j]].append(j)
-    for pair in ((i, j) for i in left[0] for j in free[keys[i]]):
-        bonuses[pair] += 1
 
-    alike = {(i, j): likeness(sentences[i], sentences[j]) for i, j in bonuses}
+    alike = {(i, j): float(keys[i] == keys[j]) or likeness(sentences[i], sentences[j]) for i, j in bonuses}
     for i, j in sorted(bonuses, key=lambda pair: (-round(alike[pair] + bonuses[pair], 2), pair)):
-        has_a_word = keys[i] == keys[j] or any(map(sentences[j].has, sentences[i].keywords)) or alike[i, j] >= 0.5
-        if i not in taken and j not in taken and alike[i, j] + bonuses[i, j] >= LEAST_LIKENESS and has_a_word:
+        is_shown = alike[i, j] >= LEAST_LIKENESS or any(map(sentences[j].has, sentences[i].keywords))
+        if i not in taken and j not in taken and alike[i, j] + bonuses[i, j] >= LEAST_LIKENESS and is_shown:
             matches.append(Match([i], [j], max(alike[i, j], probabilities[i, j])))
             taken[i] = taken[j] = matches[-1]
     for match in matches:
@@ -159,7 +151,8 @@ def histories(collection: Collection, matches: list[Match]) -> Iterator[tuple[li
 def redline(collection: Collection, matches: list[Match], first: int, second: int) -> list[Edit]:
     """Return edits that hold every sentence once, in the second document's order. A dropped one keeps its place."""
     old, new = (range(*collection.offsets[document : document + 2]) for document in (first, second))
-    starting, fixed = {match.new[0]: match for match in matches}, _in_order(matches)
+    starting, starts = {match.new[0]: match for match in matches}, [match.old[0] for match in matches]
+    fixed = {starts[place] for place, _ in matching_places(starts, sorted(starts))}  # the others have moved
     matched = {index for match in matches for index in (*match.old, *match.new)}
     # The sentences dropped after each one that stayed in place.
     dropped, anchor = defaultdict(list), -1
@@ -190,21 +183,6 @@ def _take_in_neighbours(
                 break
             own.insert(len(own) if step > 0 else 0, index)
             taken[index] = match
-
-
-def _in_order(matches: list[Match]) -> set[int]:
-    """Return the first old sentence of each match in the longest increasing subsequence. The others have moved."""
-    starts, lengths = np.array([match.old[0] for match in matches]), np.zeros(len(matches), int)
-    before = np.full(len(matches), -1)
-    for n in range(len(matches)):
-        earlier = np.where(starts[:n] < starts[n], lengths[:n], 0)
-        lengths[n] = earlier.max(initial=0) + 1
-        before[n] = earlier.argmax() if lengths[n] > 1 else -1
-    fixed, n = set(), int(lengths.argmax()) if matches else -1
-    while n >= 0:
-        fixed.add(int(starts[n]))
-        n = before[n]
-    return fixed
 
 
 def _edit(collection: Collection, match: Match, moved: bool = False) -> Edit:

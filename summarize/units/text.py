@@ -8,7 +8,7 @@ number or a part of a date. A sentence's *keywords* are its content words and it
 import functools
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -178,26 +178,20 @@ def feature_matrix(sentences: Sequence[AnalyzedSentence]) -> sparse.csr_array:
         | dict.fromkeys(sentence.features, 1.0)
         for sentence in sentences
     ]
-    return set_matrix(rows, [share for row in rows for share in row.values()])
+    return set_matrix(rows)
 
 
-def set_matrix(rows: Sequence[Iterable[str]], values: Sequence[float] | None = None) -> sparse.csr_array:
-    """Return a matrix with a row for each set, and a column for each of their members in sorted order."""
-    lists = list(map(list, rows))
-    columns = {name: column for column, name in enumerate(sorted({name for row in lists for name in row}))}
-    indices, offsets = [columns[name] for row in lists for name in row], np.cumsum([0, *map(len, lists)])
-    data = np.ones(len(indices)) if values is None else np.array(values)
-    return sparse.csr_array((data, indices, offsets), (len(lists), len(columns))).sorted_indices()
+def set_matrix(rows: Sequence[Mapping[str, float]]) -> sparse.csr_array:
+    """Return a matrix with a row for each mapping, and a column for each of their keys in sorted order."""
+    columns = {name: column for column, name in enumerate(sorted({name for row in rows for name in row}))}
+    indices, offsets = [columns[name] for row in rows for name in row], np.cumsum([0, *map(len, rows)])
+    data = np.array([value for row in rows for value in row.values()], float)
+    return sparse.csr_array((data, indices, offsets), (len(rows), len(columns))).sorted_indices()
 
 
-def term_matrix(texts: Iterable[str], analyzer: Analyzer) -> tuple[sparse.csr_array, list[str]]:
-    """Return texts x stems, counted as Hennig et al. do (stop words go, numbers stay), and the stems."""
-    columns: dict[str, int] = {}
-    rows = [[columns.setdefault(term, len(columns)) for term in terms(text, analyzer)] for text in texts]
-    indices, offsets = [c for row in rows for c in row], np.cumsum([0, *map(len, rows)])
-    counts = sparse.csr_array((np.ones(len(indices)), indices, offsets), (len(rows), len(columns)))
-    counts.sum_duplicates()
-    return counts, list(columns)
+def term_matrix(texts: Iterable[str], analyzer: Analyzer) -> sparse.csr_array:
+    """Return texts x stems, counted as Hennig et al. do: stop words go, and numbers stay."""
+    return set_matrix([Counter(terms(text, analyzer)) for text in texts])
 
 
 def terms(text: str, analyzer: Analyzer) -> list[str]:

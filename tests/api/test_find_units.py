@@ -229,8 +229,6 @@ def test_scraps_are_no_facts_and_a_repeated_sentence_is_one():
     result = find_units([notice + "Tolls rise. Ferries stop. Tolls rise.", notice + "Buses are late."])
     assert result.documents[0][0] == notice.strip()
     assert [unit.sentences for unit in result.units if unit.text == "Tolls rise."] == [[(0, 1), (0, 3)]]
-    split = find_units([["It opens at 2 p.m.", "Eastern time.", "Tolls rise."]] * 2)
-    assert [unit.text for unit in split.units] == ["It opens at 2 p.m.", "Tolls rise."]
 
 
 def test_a_fact_that_a_document_states_twice_is_one_unit():

@@ -130,9 +130,9 @@ def test_comparing_only_near_passages_finds_the_same_links(monkeypatch):
     monkeypatch.setattr(candidates, "PASSAGE", 2)
     monkeypatch.setattr(candidates, "BATCH", 30)
     steps = []
-    shared = fit_links(pieces, offsets, progress=lambda *step: steps.append(step)).shared
+    shared = fit_links(pieces, offsets, progress=lambda batches: steps.extend(batches) or batches).shared
     assert {tuple(link) for link in np.argwhere(np.triu(shared.toarray()) > 0.3)} == {(i, i + 20) for i in range(18)}
-    assert len(steps) > 1 and steps[-1] == (18, 18)  # of 200 pairs of passages
+    assert len(steps) > 1 and sum(map(len, steps)) == 18  # of 200 pairs of passages
 
 
 def test_linking_is_symmetric_and_leaves_no_trace():

@@ -10,9 +10,9 @@ from differentia.summarize.units.collection import Collection
 ENGLISH = Analyzer()
 
 
-def unit_of(*texts, versions=False, analyzer=ENGLISH):
+def unit_of(*texts, analyzer=ENGLISH):
     collection = Collection([[text] for text in texts], analyzer)
-    return describe(collection, list(range(len(texts))), 1, {(0, 1)} if versions else None)
+    return describe(collection, list(range(len(texts))), 1)
 
 
 def findings(*documents):
@@ -81,8 +81,8 @@ def test_what_changes_a_fact(first, second, expected):
 
 
 def test_between_versions_any_other_word_is_a_change_but_a_synonym_is_not():
-    assert unit_of("A barge rammed the old bridge.", "A barge clipped the old bridge.", versions=True).differs
-    assert not unit_of("A barge struck the old bridge.", "A barge hit the old bridge.", versions=True).differs
+    assert findings(["A barge rammed the old bridge."], ["A barge clipped the old bridge."]).units[0].differs
+    assert not findings(["A barge struck the old bridge."], ["A barge hit the old bridge."]).units[0].differs
 
 
 def test_changes_mark_what_departs_and_not_what_moved():

@@ -99,5 +99,5 @@ def test_cosines_match_scikit_learn():
 
 def test_the_closest_pair_is_no_near_copy():
     texts = ["ant bee cat dog", "ant bee cat dog", "owl pig rat yak", "owl pig rat elk", "ant owl"]
-    assert closest_pair(term_matrix(texts, ENGLISH)[0]) == (2, 3, pytest.approx(0.75))
-    assert closest_pair(term_matrix(texts[:2], ENGLISH)[0]) is None
+    assert closest_pair(term_matrix(texts, ENGLISH)) == (2, 3, pytest.approx(0.75))
+    assert closest_pair(term_matrix(texts[:2], ENGLISH)) is None

@@ -5,9 +5,8 @@
 """
 
 from . import plots
-from .fits import fit_text
 from .matrix import matrix_file
-from .output import FORMATS, TABLE_FORMATS, print_result, render
+from .output import FORMATS, TABLE_FORMATS, fit_text, print_result, render
 from .pages import fit_fragment, html_fragment, html_page
 
 __all__ = [

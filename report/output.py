@@ -4,9 +4,12 @@ import json
 import shutil
 import sys
 from collections.abc import Callable
+from typing import Any
 
+from ..results.posterior import Posterior
 from . import wording
 from .escaping import json_text
+from .fits import fit_outline
 from .latex import as_latex
 from .markdown import as_markdown
 from .outlines import Result, outline
@@ -34,6 +37,11 @@ def render(result: Result, format: str = "text") -> str:
     if format not in _WRITERS:
         raise ValueError(f"unknown format {format!r}: choose from {', '.join(_WRITERS)}")
     return _WRITERS[format](result)
+
+
+def fit_text(posterior: Posterior, **labels: Any) -> str:
+    """Return a fit as plain text. The `labels` are those of `fit_outline`."""
+    return as_text(fit_outline(posterior, **labels))
 
 
 def print_result(result: Result, format: str = "text") -> None:

@@ -1,8 +1,9 @@
 """Results as HTML: whole pages to send, and fragments for notebook cells."""
 
 import base64
+import gzip
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib import resources
 from typing import TYPE_CHECKING, Any
@@ -24,13 +25,15 @@ if TYPE_CHECKING:
 
 _BLOCK_STYLES = {"comparison": "grid", "trends": "curves", "units": "facts"}  # which notebook cells need too
 _SCRIPTS = {
-    "comparison": ["data", "spelling", "dialog", "papers", "contexts", "table", "matrix", "contrast", "find"],
-    "trends": ["trends"],
-    "units": ["units"],
+    "comparison": ["data", "quotes", "spelling", "dialog", "papers", "contexts", "table", "matrix", "contrast", "find"],
+    "trends": ["quotes", "trends"],
+    "units": ["quotes", "units"],
 }
 PAGE_BYTES = 4_800_000  # the data is cut to keep a page under this
 _LEAST_DATA_BYTES = 500_000
-_DATA_SLOT, _NOTE_SLOT = Markup("<!--data-->"), Markup("<!--note-->")  # users' text cannot hold these once escaped
+PLAIN_BYTES = 1_500_000  # a larger table and lists, as of a hundred groups, are compressed too
+# Users' text cannot hold these once escaped.
+_DATA_SLOT, _NOTE_SLOT, _PARTS_EDGE = Markup("<!--data-->"), Markup("<!--note-->"), "<!--parts-->"
 
 
 def html_page(
@@ -60,6 +63,10 @@ def _comparison_page(comparison: Comparison, posterior: Posterior | None, comman
         data=_DATA_SLOT,
         left_out=_NOTE_SLOT,
     )
+    before, parts, after = page.split(_PARTS_EDGE)
+    if len(plain_parts := parts.encode()) > PLAIN_BYTES:
+        packed = base64.b64encode(gzip.compress(plain_parts, mtime=0)).decode()
+        page = f'{before}<script id="parts" type="application/gzip">{packed}</script>{after}'
     data = PageData(comparison, matrix, whole, links, max(PAGE_BYTES - len(page.encode()), _LEAST_DATA_BYTES))
     return page.replace(_NOTE_SLOT, data.left_out).replace(_DATA_SLOT, data.packed)
 
@@ -71,11 +78,9 @@ def html_fragment(result: Comparison | Trends | Units | Explanation) -> str:
     return _cell("units", outline(result)) if isinstance(result, Units) else _cell("explanation", result)
 
 
-def fit_fragment(
-    posterior: Posterior, *, groups: Sequence[str], vocabulary: Sequence[str], group_sizes: Sequence[int], model: str
-) -> str:
-    """A fit as a notebook cell's value."""
-    return _cell("fit", fits.overview(posterior, groups, vocabulary, group_sizes, model))
+def fit_fragment(posterior: Posterior, **labels: Any) -> str:
+    """A fit as a notebook cell's value. The `labels` are those of `fit_outline`."""
+    return _cell("whole", fits.fit_outline(posterior, **labels))
 
 
 def _comparison_title(comparison: Comparison) -> str:
@@ -102,21 +107,16 @@ def _setting_rows(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _page(name: str, result: Comparison | Trends | Units, command: str | None, **values: Any) -> str:
-    script = '"use strict";\n' + "".join(_asset(f"{script}.js") for script in ["elements", "quotes", *_SCRIPTS[name]])
-    return (
-        _environment()
-        .get_template(f"{name}.html")
-        .render(
-            values,
-            result=result,
-            command=command,
-            settings=dict.fromkeys(_setting_rows(result.settings)),
-            skipped=wording.skipped_lines(result.skipped, 200),
-            notices=result.notices,
-            style=Markup("".join(_asset(f"{style}.css") for style in ["parts", _BLOCK_STYLES[name], "page", name])),
-            script=Markup(script),
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
+    script = "".join(_asset(f"{script}.js") for script in ["elements", *_SCRIPTS[name]])
+    template = _environment().get_template(f"{name}.html")
+    return template.render(
+        values,
+        result=result,
+        command=command,
+        settings=dict.fromkeys(_setting_rows(result.settings)),
+        style=Markup("".join(_asset(f"{style}.css") for style in ["parts", _BLOCK_STYLES[name], "page", name])),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 

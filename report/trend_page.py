@@ -13,7 +13,7 @@ DATA_BYTES = 3_500_000  # the terms are cut to this, the rarest without a trend 
 def page_values(trends: Trends) -> dict[str, Any]:
     """Return the variables of templates/trends.html."""
     terms, size = [], 0
-    for term in trends.tested:
+    for term in trends.tested():
         forms = list(map(plain, term.forms))
         row = [forms, term.direction, term.documents, course(term.documents, trends.documents)[0], q_text(term.q_value)]
         if (size := size + len(json.dumps(row))) > DATA_BYTES:
@@ -25,5 +25,5 @@ def page_values(trends: Trends) -> dict[str, Any]:
         "outline": trends_outline(trends),
         "periods": zip(trends.periods, trends.documents, strict=True),
         "data": {"by": by, "periods": list(map(plain, trends.periods)), "sizes": trends.documents, "terms": terms},
-        "left_out": len(trends.tested) - len(terms),
+        "left_out": trends.counts["tested"] - len(terms),
     }

@@ -1,6 +1,6 @@
 """How documents change over a year, a date or any other ordered field."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -63,7 +63,8 @@ class Trends:
     settings: dict[str, Any] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     asked: list[Trend] = field(default_factory=list)  # the terms that the user named, whether they change or not
-    tested: Sequence[TestedTerm] = field(default=(), compare=False)  # every term, the strongest trends first
+    # Returns every term, the strongest trends first. Only a report needs them, and their forms take time to read.
+    tested: Callable[[], list[TestedTerm]] = field(default=list, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -91,7 +91,7 @@ function contrastPlot(plot) {
 
   function leaderList(leaders, side) {
     const items = leaders.slice(0, 14).map(({ index }) => html("li", {}, wordButton(index)));
-    const list = items.length ? html("ul", { class: "word-list" }, ...items) : html("p", { class: "note" }, "No word clearly leans this way.");
+    const list = items.length ? html("ul", { class: "word-list" }, ...items) : html("p", { class: "note" }, "No word is clearly more frequent here.");
     return html("div", {}, html("h3", {}, `More in ${data.groups[pair[side]]}`), list);
   }
 

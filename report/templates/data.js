@@ -23,17 +23,22 @@ const readers = {
   quote: (word, sentence) => data.words[word].quotes.push(data.sentences.get(sentence)),
 };
 
-async function unpack(packed) {
-  const characters = atob(packed);
+async function gunzip(element) {
+  const characters = atob(element.textContent);
   const bytes = new Uint8Array(characters.length).map((_, at) => characters.charCodeAt(at));
-  const text = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).text();
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).text();
+}
+
+function unpack(text) {
   for (const line of text.trimEnd().split("\n")) {
     const [kind, ...values] = JSON.parse(line);
     readers[kind](...values);
   }
 }
 
-const ready = unpack(byId("data").textContent);
+// The table and the lists of very many groups come compressed, as markup that the templates have escaped.
+if (byId("parts")) byId("parts").outerHTML = await gunzip(byId("parts"));
+const ready = gunzip(byId("data")).then(unpack);
 const number = (value) => value.toLocaleString("en");
 const sum = (values) => values.reduce((a, b) => a + b, 0);
 const counted = (size, noun) => `${number(size)} ${noun}${size === 1 ? "" : "s"}`;

@@ -62,7 +62,7 @@ addEventListener("popstate", () => {
   remember();
   showCurrentView();
 });
-addEventListener("DOMContentLoaded", showCurrentView);
+showCurrentView();
 document.addEventListener("click", (event) => {
   const control = event.target.closest("[data-view]");
   if (!control) return;

@@ -58,7 +58,7 @@ function acrossGroups(term, all, group) {
   const bound = data.papers.size < sum(data.sizes) ? "at least " : "";
   const chips = groups.map((each) => {
     const size = countOf(term, each)?.documents;
-    const text = `${data.groups[each]} ${size === undefined ? bound : ""}${number(size ?? sizes[each])}/${number(data.sizes[each])}`;
+    const text = `${data.groups[each]}: ${size === undefined ? bound : ""}${number(size ?? sizes[each])}/${number(data.sizes[each])}`;
     return html("li", {}, each === group ? html("strong", {}, text) : opener({ kind: "term", index: term.index, group: each }, text));
   });
   return html("ul", { class: "word-list across" }, ...chips);
@@ -115,7 +115,7 @@ views.paper = ({ index }) => {
   const body = html(
     "div",
     {},
-    html("p", { class: "note" }, [`In ${data.groups[paper.group] ?? "no group"}${belief}`, paper.details].filter(Boolean).join(" · "), ...doiLink(paper)),
+    html("p", { class: "note" }, [`Group: ${data.groups[paper.group] ?? "none"}${belief}`, paper.details].filter(Boolean).join(" · "), ...doiLink(paper)),
     ...data.aspects.map((row) => line(row, entriesOf(paper, row))),
     others.length ? line("counted under", others) : "",
     paper.mentions.some(({ sentence }) => !data.sentences.has(sentence)) ? leftOut() : "",

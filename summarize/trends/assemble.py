@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -68,7 +66,7 @@ def find_trends(
         peaked=list(islice(search.listed(moving["peaked"]), top_words)),
         subjects=list(islice(subjects, top_words)),
         asked=list(map(search.asked, asked, terms.asked)),
-        tested=_Tested(search),
+        tested=search.tested,
         counts={"tested": len(terms), **{name: int(chosen.sum()) for name, chosen in moving.items()}},
         skipped=[{"source": item.source, "reason": item.reason} for item in corpus.skipped],
         settings={
@@ -135,6 +133,16 @@ class _Search:
     def listed(self, among: np.ndarray) -> Iterator[Trend]:
         return filter(_has_slope, map(self.trend, self.terms.distinct(self.ranked(among))))
 
+    def tested(self) -> list[TestedTerm]:
+        """Return every term: those with a trend in their rank, then the others, the commonest first."""
+        is_moving = self.directions[: len(self.terms)] != "none"
+        others = np.flatnonzero(~is_moving)
+        columns = self.ranked(is_moving) + others[np.argsort(-self.documents.sum(0)[others], kind="stable")].tolist()
+        return [
+            TestedTerm(forms, str(self.directions[column]), self.documents[:, column].tolist(), self.q_value(column))
+            for column, forms in zip(columns, self.terms.forms(columns), strict=True)
+        ]
+
     def q_value(self, column: int) -> float:
         """Return that of the column's direction, or the smallest if it has none."""
         q = {direction: float(values[column]) for direction, values in self.tests.q_values.items()}
@@ -181,32 +189,6 @@ class _Search:
             written=None if written == written.lower() else written,
             forms=[] if is_subject else self.terms.forms([column])[0],
         )
-
-
-class _Tested(Sequence[TestedTerm]):
-    """Every term, the significant ones first. Their forms are read only when a report asks for them."""
-
-    def __init__(self, search: _Search) -> None:
-        self._search = search
-
-    def __len__(self) -> int:
-        return len(self._search.terms)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._terms[index]
-
-    @cached_property
-    def _terms(self) -> list[TestedTerm]:
-        search, size = self._search, len(self)
-        is_moving, frequency = search.directions[:size] != "none", search.documents[:, :size].sum(0)
-        others = np.flatnonzero(~is_moving)
-        columns = search.ranked(is_moving) + others[np.argsort(-frequency[others], kind="stable")].tolist()
-        return [
-            TestedTerm(
-                forms, str(search.directions[column]), search.documents[:, column].tolist(), search.q_value(column)
-            )
-            for column, forms in zip(columns, search.terms.forms(columns), strict=True)
-        ]
 
 
 def _has_slope(trend: Trend) -> bool:

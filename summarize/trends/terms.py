@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ...corpus.corpus import Corpus
-from ...corpus.text.mending import tidy
+from ...corpus.text.repairs import clean_line
 from ...results.comparison import Sentence
 from ..quotes import CONTEXT_WORDS, quote
 from ..scope import Scope
@@ -71,7 +71,7 @@ class TrendTerms:
         if len(rows):
             text, uses = locate(corpus, rows[:: len(rows) // FORM_SENTENCES + 1], [phrase for _, phrase in phrases])
             for (which, written), count in Counter((which, text[a:b]) for _, which, a, b, _ in uses).items():
-                form = tidy(written).replace("- ", "-").removesuffix("'s").removesuffix("’s")
+                form = clean_line(written).replace("- ", "-").removesuffix("'s").removesuffix("’s")
                 seen[phrases[which][0]][form.lower()][form] += count
         words = corpus.vocabulary + corpus.other_words
         return [

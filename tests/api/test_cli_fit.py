@@ -27,10 +27,11 @@ def test_minibatches_from_disk_give_what_they_give_from_memory(cli, corpus, tmp_
     assert cli("fit", PAPERS, "-o", tmp_path / "a.fit", "--batch-size", 12, "--steps", 6).status == 0
     assert [path.name for path in tmp_path.iterdir()] == ["a.fit"]
     in_memory = differentia.fit(corpus, batch_size=12, steps=6)
-    assert differentia.compare(tmp_path / "a.fit") == differentia.compare(in_memory)
+    expected = differentia.compare(in_memory)
+    assert differentia.compare(tmp_path / "a.fit") == expected
     from_a_path = differentia.compare(PAPERS, batch_size=12, steps=6)
     assert not from_a_path.fit.corpus.counts.data.flags.writeable  # mapped from a file
-    assert from_a_path == differentia.compare(in_memory)
+    assert from_a_path == expected
 
 
 @pytest.mark.parametrize("flag", ["--output", "--log"])
@@ -44,18 +45,8 @@ def test_nothing_is_written_over_a_source(cli, tmp_path, flag):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_a_terminated_run_resumes_to_where_an_unbroken_one_ends(cli, corpus, tmp_path):
-    arguments = [
-        "fit",
-        str(PAPERS),
-        "-o",
-        str(tmp_path / "a.fit"),
-        "--steps",
-        "12",
-        "--tolerance",
-        "0",
-        "--threads",
-        "1",
-    ]
+    flags = ["--steps", "12", "--tolerance", "0", "--threads", "1", "--aspects", "none"]
+    arguments = ["fit", str(PAPERS), "-o", str(tmp_path / "a.fit"), *flags]
     # The run signals itself at its fifth step, so that the test does not race it.
     script = f"""
 import os, sys

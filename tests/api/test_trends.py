@@ -138,11 +138,12 @@ def test_any_term_can_be_asked_for(cli, records, tmp_path):
 
 
 def test_every_tested_term_is_in_the_result_with_its_counts(result):
-    assert len(result.tested) == result.counts["tested"]
-    by_name = {term.forms[0]: term for term in result.tested}
+    tested = result.tested()
+    assert len(tested) == result.counts["tested"]
+    by_name = {term.forms[0]: term for term in tested}
     listed = result.rising[0]
     assert by_name[listed.forms[0]][1:] == ("rising", listed.documents, listed.q_value)
-    assert by_name["seen"].direction == "none" and result.tested[0].direction != "none"
+    assert by_name["seen"].direction == "none" and tested[0].direction != "none"
 
 
 def test_an_abbreviation_and_its_long_form_are_one_trend(records):

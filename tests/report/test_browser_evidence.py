@@ -30,8 +30,9 @@ def downloaded(page, name):
 OPEN_EACH = """async (counts) => {
   const opened = [];
   for (const count of counts) {
+    document.querySelector("#contexts").replaceChildren();
     count.click();
-    await ready;
+    while (!document.querySelector(".total")) await new Promise((done) => setTimeout(done));
     const quoted = document.querySelectorAll(".papers li:has(.quote):has(cite)").length;
     opened.push([count.innerText, document.querySelector(".total").innerText, quoted]);
   }
@@ -54,7 +55,7 @@ def test_a_count_gives_directions_its_posterior_and_the_other_groups(open_page, 
     expect(page.locator(".papers .label")).to_have_text(["lower"] * 3 + ["no difference"])
     expect(page.locator(".papers mark")).to_have_text(["tumour centres"] * 6)
     expect(page.locator("dialog")).to_contain_text("credible interval 2.0 to 6.0 and probability of a difference 0.97")
-    page.locator("dialog").get_by_role("button", name="bees 6/10").click()
+    page.locator("dialog").get_by_role("button", name="bees: 6/10").click()
     expect(page.locator("#word-title")).to_have_text("tumor center in bees")
 
 
@@ -162,7 +163,7 @@ def test_find_searches_all_that_the_file_holds_in_any_spelling(open_page, make_t
 def test_many_groups_say_how_many_more_and_cut_nothing(open_page, make_table, width):
     page = open_page(make_table(12, "a long name " * 4 + "unbroken" * 5), width)
     cell = page.locator(".grid .terms").nth(1)
-    expect(cell).to_have_text(re.compile(r"sonar tags\s7\s▲ migration route 0\s4\s+\+3\smore"), use_inner_text=True)
+    expect(cell).to_have_text(re.compile(r"sonar tags\s7(/12)?\s▲\s+\+4\smore"), use_inner_text=True)
     assert page.locator(".terms, .terms button, .grid td").evaluate_all(
         "all => all.every(e => e.scrollWidth <= e.clientWidth + 1 && e.scrollHeight <= e.clientHeight + 1)"
     )
@@ -201,7 +202,20 @@ def test_spellings_of_one_term_find_each_other_and_other_words_do_not(open_page,
     ]  # fmt: skip
     apart = [("ACE", "surface"), ("four", "for"), ("MUC-6", "MUC-60"), ("AE", "e"), ("BERT", "RoBERTa")]
     apart.append(("essential settlers " * 20 + "one", "essential settlers " * 20 + "two"))
-    finds = "pairs => pairs.filter(([a, b]) => has(`See ${b}.`, spelling([a])) && has(`See ${a}.`, spelling([b])))"
+    test = "pairs.filter(([a, b]) => has(`See ${b}.`, spelling([a])) && has(`See ${a}.`, spelling([b])))"
+    finds = f"pairs => {{ {pages._asset('spelling.js')}; return {test}; }}"
     page = open_page(make_comparison())
     assert set(same) - set(map(tuple, page.evaluate(finds, [*map(list, same)]))) == set()
-    assert page.evaluate(finds.replace("&&", "||"), [*map(list, apart)]) == []
+    assert page.evaluate(finds.replace(test, test.replace("&&", "||")), [*map(list, apart)]) == []
+
+
+def test_a_very_large_table_is_compressed_and_works_as_any_other(open_page, make_table, monkeypatch):
+    table = make_table(12, extra="<img src=x onerror=window.ran=1><!--parts-->")
+    size, shown = len(report.html_page(table)), open_page(table).locator("main").text_content()
+    monkeypatch.setattr(pages, "PLAIN_BYTES", 0)
+    assert len(report.html_page(table)) < size - 30_000
+    page = open_page(table)
+    page.locator(".terms button").first.click()
+    expect(page.locator("dialog .papers li").first).to_be_visible()
+    assert page.locator("main").text_content().split()[:500] == shown.split()[:500]
+    assert page.evaluate("[window.ran, document.images.length]") == [None, 0]

@@ -189,7 +189,8 @@ def test_a_drag_out_of_the_dialog_selects_and_only_a_click_outside_closes(open_p
     page.mouse.move(1270, box["y"] + 10, steps=4)
     page.mouse.up()
     assert "carry pollen" in page.evaluate("getSelection().toString()")
-    assert page.evaluate("[leaving, dialog.open]") == [False, True]
+    page.evaluate(TWO_FRAMES)
+    assert page.evaluate("[history.state.depth, document.querySelector('dialog').open]") == [1, True]
     page.mouse.click(5, 5)
     expect(page.locator("dialog")).to_be_hidden()
 

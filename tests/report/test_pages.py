@@ -54,9 +54,9 @@ def test_explanation_shades_words_by_weight_and_splits_them_by_origin(make_expla
 
 def test_fit_names_the_words_above_the_background(posterior):
     text = report.fit_text(posterior, **FIT, model="contrast")
-    assert "bees (3): pollen\n  whales (3): krill\n" in text
+    assert "bees 3 pollen whales 3 krill" in " ".join(text.split())
     assert "converged after 4 steps" in text
-    assert "site variances: Gamma, gradient" in text
+    assert "variances Gamma gradient" in " ".join(text.split())
 
 
 def unpacked(page):

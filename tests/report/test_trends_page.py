@@ -25,7 +25,7 @@ def example(word="modem", periods=YEARS):
     tested += [records.TestedTerm([word, "Café-bars"], "none", [5, 6, 5], 0.9)]
     counts = {"tested": 51, "rising": 50, "falling": 1, "peaked": 0}
     lists = rising, [trend("telegrams", "falling", [20, 9, 0])], [], [], []
-    return records.Trends(periods, [50] * 3, "year", *lists, counts, settings={"by": "year"}, tested=tested)
+    return records.Trends(periods, [50] * 3, "year", *lists, counts, settings={"by": "year"}, tested=lambda: tested)
 
 
 def saved(page, label):

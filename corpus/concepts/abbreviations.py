@@ -54,7 +54,8 @@ def long_form(short: str, words: list[str]) -> str:
     long = text[text.rfind(" ", 0, position) + 1 :] if position >= 0 else ""
     # By chance, the letters of a trial's name are somewhere in the words before it.
     initials = [word[0] in letters for word in long.lower().split() if len(word) > 3]
-    return long if 2 * sum(initials) > len(initials) or " " not in long else ""
+    is_clipped = long.lower().startswith(short.lower()) and len(short) > 2  # "zoledronic acid (ZOL)"
+    return long if 2 * sum(initials) > len(initials) or " " not in long or is_clipped else ""
 
 
 def abbreviations(corpus: Contents) -> dict[str, str]:

@@ -153,5 +153,6 @@ def _written_marks(index: ConceptIndex) -> dict[str, np.ndarray]:
         "technical": ~tagged.is_known[tagged.stream.token[index.head]] & (tag[index.head] != NAME),
         "word": (first == last) & (tag[last] != NAME) & tagged.is_known[word] & ~tagged.is_compound[word],
         "plural": tagged.is_plural[word],
+        "combination": last >= index.phrases.closing[index.phrase],
         "modifier": tag[last + 1] == NOUN,
     }

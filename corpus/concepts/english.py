@@ -26,7 +26,8 @@ CONNECTIVES = word_set("""using including following receiving undergoing compari
     involving consisting resulting showing suggesting indicating having achieving providing taking evaluating assessing
     compared based used given like plus minus et al etc alone""")
 ENDS_OF_MODIFIERS = word_set(
-    "level scale term dose line stage risk grade group arm quality intensity free up world value year effectiveness"
+    """level scale term dose line stage risk grade group arm quality intensity free up world value year effectiveness
+    consuming standing"""
 )
 _NOUNS_IN_RESEARCH = word_set("back stem lead falls smoking breastfeeding bleeding vomiting")  # mostly not, in news
 IRREGULAR_PLURALS = {
@@ -79,7 +80,7 @@ VAGUE = (MODIFIERS | ROUTES | HEADS_OF_NAMES | QUANTITIES) | word_set("""multipl
     enrollment entry no adding link schedule controlled safety meaning eq eqn a b c d e k allocation assessor back sec
     sequence representation prediction document testing modeling learning error grade night rest superiority interaction
     range user sentence word token january february march april may june july august september october november december
-    abstract appendix""")
+    abstract appendix gpu cpu""")
 LANGUAGE_NAMES = frozenset(LANGUAGES.values())
 # These name something only with a modifier: "word embeddings", "hate speech detection".
 TOO_BROAD = LANGUAGE_NAMES | word_set("""inhibition activation regulation upregulation downregulation relevance

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import compress
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from .abbreviations import AGREEMENT, definitions
 from .english import VAGUE
 from .keys import MOST_TOKENS, Keys
 from .stream import covered
-from .tagging import TaggedStream, after, before
+from .tagging import TaggedStream
 from .words import ACRONYM, FUNCTION, MARK, NAME
 
 _ALIKE = 0.8  # two long forms of one abbreviation are one thing if they share this much of their letters
@@ -33,6 +34,8 @@ def expand_abbreviations(tagged: TaggedStream, keys: Keys) -> Expansions:
     """Give each abbreviation its long form's key, and take the glosses out of the phrases. Changes both arguments."""
     stream, size = tagged.stream, len(tagged.tag)
     first, end, short = _definitions(tagged)
+    # Abbreviations inside long forms come first, so that "neural MT" and "neural machine translation" agree.
+    keys.stand_for(*_meanings(tagged, keys, short, keys(first, end), covered(first, end, size)), first, end)
     long_keys = keys(first, end)
     may_open = np.bincount(tagged.lemma[stream.token[first]], minlength=len(tagged.lemmas)) > 0
     starts, ends, _ = keys.find(np.unique(long_keys), may_open[tagged.lemma][stream.token])
@@ -40,13 +43,18 @@ def expand_abbreviations(tagged: TaggedStream, keys: Keys) -> Expansions:
 
     usual = _usual_wordings(tagged, first, end, keys(short, short + 1), long_keys)
     variants = dict(zip(long_keys.tolist(), long_keys[usual].tolist(), strict=True))
-    first, end, long_keys = first[usual], end[usual], long_keys[usual]
-    uses, meant = _meanings(tagged, keys, short, long_keys)
+    opening, first, end, long_keys = first, first[usual], end[usual], long_keys[usual]
+    uses, meant = _meanings(tagged, keys, short, long_keys, np.ones(size, bool))
     keys.stand_for(uses, meant, first, end)
     head = np.arange(size, dtype=np.int32)
     head[uses] = end[meant] - 1
 
     closed = short[stream.among(")]")[short + 1]]
+    # "Estrogen receptor (ER)-positive" is an adjective, and no mention of the receptor.
+    is_modifier = (stream.among("-")[(short + 2) % size]) & (stream.start[(short + 2) % size] == stream.end[short + 1])
+    in_modifier = covered(opening[is_modifier], short[is_modifier] + 4, size + 2)[:size]
+    is_long &= ~in_modifier
+    tagged.tag[in_modifier & (tagged.tag != MARK)] = FUNCTION
     tagged.tag[short] = FUNCTION
     tagged.tag[uses[((end - first == 1) & tagged.has_lemma(VAGUE)[first])[meant]]] = FUNCTION
     written = Counter(zip(long_keys.tolist(), stream.token[short].tolist(), strict=True))
@@ -86,11 +94,12 @@ def _usual_wordings(
 
 
 def _meanings(
-    tagged: TaggedStream, keys: Keys, short: np.ndarray, long_keys: np.ndarray
+    tagged: TaggedStream, keys: Keys, short: np.ndarray, long_keys: np.ndarray, among: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The positions of the abbreviations, and the definition that each follows.
+    """The positions of the abbreviations `among` some tokens, and the definition that each follows.
 
-    A document's own definition holds in it. Elsewhere, one holds on which the corpus agrees.
+    A document's own definition holds in it. Elsewhere, one holds on which the corpus agrees, unless the document has
+    the same letters in a longer name: beside "CNN/Daily Mail", "CNN" is no network.
     """
     stream, short_keys = tagged.stream, keys(short, short + 1)
     own: dict[tuple[int, int], int] = {}
@@ -104,10 +113,13 @@ def _meanings(
         for key, by_long in votes.items()
         if len(numbers := max(by_long.values(), key=len)) >= AGREEMENT * sum(map(len, by_long.values()))
     }
-    is_slash = stream.among("/") & (tagged.tag == NAME)  # the "CNN" of "CNN/Daily Mail" is no network
+    is_slash = stream.among("/") & (tagged.tag == NAME)
     is_acronym = (tagged.case == ACRONYM)[stream.token] & (tagged.tag == NAME)
-    uses = np.flatnonzero(is_acronym & ~before(is_slash) & ~after(is_slash))
+    uses = np.flatnonzero(is_acronym & among)
     uses = uses[np.isin(keys(uses, uses + 1), short_keys)]
-    pairs = zip(stream.document[stream.line[uses]].tolist(), keys(uses, uses + 1).tolist(), strict=True)
+    pairs = [*zip(stream.document[stream.line[uses]].tolist(), keys(uses, uses + 1).tolist(), strict=True)]
+    in_name = is_slash[uses - 1] | is_slash[uses + 1]
+    own = dict.fromkeys(compress(pairs, in_name.tolist()), -1) | own
     meant = np.array([own.get(pair, agreed.get(pair[1], -1)) for pair in pairs], int)
-    return uses[meant >= 0], meant[meant >= 0]
+    is_known = (meant >= 0) & ~in_name
+    return uses[is_known], meant[is_known]

@@ -14,7 +14,7 @@ from .expansion import Expansions, expand_abbreviations
 from .keys import Keys, hash_strings
 from .phrases import Phrases, find_phrases
 from .stream import read_stream
-from .tagging import TaggedStream, one_of
+from .tagging import TaggedStream, before, one_of
 from .words import ACRONYM, ADJECTIVE, NAME, PARTICIPLE, WordReader
 
 _TOKEN = re.compile(r"\w+(?:[-'’.]\w+)*|\S")
@@ -59,7 +59,7 @@ class ConceptIndex:
             for where, concept, start, end, keeps_case, short in zip(*(c.tolist() for c in columns), strict=True)
         }
         forms: dict[int, dict[str, bool]] = defaultdict(dict)  # each with whether it is an abbreviation
-        for (concept, form, short), _ in sorted(Counter(u[1:] for u in uses).items(), key=lambda i: (-i[1], i[0])):
+        for (concept, form, short), _ in sorted(Counter(u[1:] for u in uses).items(), key=lambda i: (-i[1], -len(i[0][1]), i[0])):
             forms[concept][form] = short
         shares = np.bincount(self.concept[mentions], is_short) / np.bincount(self.concept[mentions]).clip(1)
         names: dict[str, None] = {}
@@ -108,6 +108,13 @@ def index_concepts(corpus: Corpus, terms: Mapping[str, Sequence[str]] | None = N
     is_variant = np.isin(key, np.array([old for old, new in expansions.variants.items() if old != new], np.uint64))
     key[is_variant] = np.array([expansions.variants[each] for each in key[is_variant].tolist()], np.uint64)
     key[first.searchsorted(starts)] = found
+    opens, closes = _combinations(tagged, expansions, phrases, phrase)
+    sums = np.cumsum(key)  # a sum of keys is the same in any order
+    order = np.argsort(np.append(np.arange(len(key)), opens), kind="stable")
+    phrase, first, last, key = (
+        np.append(*parts)[order]
+        for parts in ((phrase, phrase[opens]), (first, first[opens]), (last, last[closes]), (key, sums[closes] - sums[opens] + key[opens]))
+    )
     distinct, concept = np.unique(key, return_inverse=True)
 
     def by_concept(by_key: Mapping[int, str]) -> dict[int, str]:
@@ -137,6 +144,19 @@ def _without_passing_adjectives(
     uses, first = np.bincount(whole, minlength=len(which)), first.copy()
     first[names] = np.where(uses[tail] > 2 * uses[whole], tails, starts)
     return first
+
+
+def _combinations(
+    tagged: TaggedStream, expansions: Expansions, phrases: Phrases, phrase: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The first and last mention of each run like "A plus B" or "A in combination with B", which is a concept too."""
+    is_combining = tagged.has_lemma(("combination", "combined"))
+    is_joint = tagged.has_lemma(("plus", "+")) | (tagged.has_lemma(["with"]) & before(is_combining))
+    others = np.cumsum(~(is_combining | tagged.has_lemma(["in"]) | expansions.is_gloss), dtype=np.int32)
+    closing, opening = phrases.closing[phrase[:-1]], phrases.opening[phrase[1:]]
+    joins = is_joint[opening - 1] & (others[opening - 1] - others[closing - 1] == 1)
+    edges = np.diff(joins.astype(np.int8), prepend=0, append=0)
+    return np.flatnonzero(edges > 0), np.flatnonzero(edges < 0)
 
 
 def _find_terms(

@@ -66,7 +66,9 @@ class WordReader:
             lemma, is_plural = last, False
         if case == LOWER and len(word) == 2 and not is_known:  # a symbol of a formula
             tag = FUNCTION
-        if parts:
+        if written.endswith(("'s", "’s")) and tag == NOUN:
+            tag = ADJECTIVE
+        elif parts:
             lemma, may_be_verb = "".join(map(american, parts)) + lemma, False
             is_modifier = tag in (ADJECTIVE, PARTICIPLE, ADVERB) or last in english.ENDS_OF_MODIFIERS
             tag = ADJECTIVE if is_modifier else NOUN

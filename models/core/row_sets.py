@@ -105,7 +105,7 @@ RESEARCH_ROWS = RowSet(
             1: "X @title, X @opening",
             0.5: "X @method_section, X @technical, with X",
             -1: "X @once",
-            -3: "X @word, X 'task",
+            -3: "X @word, X 'task|'tasks|'applications|community, X:*processing|intelligence",
         }, telling={
             3: """X:network|'model|'models|algorithm|encoder|decoder|classifier|regression|learning|search|embedding|
                 architecture|optimizer|attention|descent|method|machine|normalization|regularization|optimization|
@@ -116,12 +116,13 @@ RESEARCH_ROWS = RowSet(
             1: """we use|employ|adopt|apply|implement X, we propose|introduce|present|develop X, 'using X,
                 X model|method|architecture|approach|framework|layer|network, X:mechanism|analysis, base on X,
                 X be use|apply|employ""",
-        }, share=0.04),
+        }, share=0.04, terms="Western blot = Western blotting = immunoblotting"),
         Kind("data", {
             1: """X @data_section, X @data, from X @name, X @name, X @numbered, for|in X @name,
                 dataset|corpus|benchmark ... X @name, X ... dataset|corpus|benchmark @name""",
             2: "on X @name",
             -1.5: "X @word, X model|method|algorithm|system|layer|encoder|decoder|embedding|parser|score",
+            -3: "X:*tion|*ing|*sis !@name",
         }, telling={
             6: """X:treebank|database|survey|registry|census|cohort|corpus|dataset|benchmark|biobank|panel @name,
                 X:'cells|line @named, X:mouse|rat|xenograft|zebrafish|biopsy|specimen|household|respondent|student|
@@ -144,33 +145,35 @@ RESEARCH_ROWS = RowSet(
             4.5: "X score|metric @name|acronym|abbreviated",
             3: "evaluate by|with|using X, # X point, X:error|score|survival|richness|abundance|biomass|coefficient",
             2: """X metric, in term of X, metric|measure :|be X, X as evaluation|metric, we report X,
-                # X on @name|abbreviated|technical""",
+                # X on @name|abbreviated|technical, inhibit|suppress|attenuate|decrease|reduce|increase X @finding,
+                X be inhibit|suppress|attenuate|decrease|reduce|increase|elevate @finding""",
         }, share=0.01, requires="X !@cited !@introduction_section !@method_section, X @evaluation|finding !@cited",
         terms="""accuracy, precision, recall, F1 = F-score = F-measure = F1-score = F1-measure = F 1, perplexity,
             average precision = mean average precision, AUC = area under the curve = area under the ROC curve,
             RMSE = root mean square error = root mean squared error"""),
     ),
     noise={2: """X:observation|control|parameter|size|dimension|vector|matrix|epoch|batch|unit|state|layer|weight|
-        length|probability|distribution|node|label|tag|rate|loss, X be set, set X to, X =,
+        length|probability|distribution|node|label|tag|rate|loss|deviation, X @combination, X be set, set X to, X =,
         X~molecular|underlying|possible|potential|further|detailed"""},
 )  # fmt: skip
 
 _DISORDERS = "disease|disorder|syndrome|failure|injury|infection|cancer|*itis|*oma|*pathy"
+_PEOPLE = "patient|woman|man|adult|child|people|individual|survivor|participant|subject|adolescent|infant|person"
 _ARM = {  # what is true of both arms of a trial
     2.6: "assign|randomize|allocate ... to|receive X",
     1.5: "X group|arm, treat with X, X # mg|g|gy, mg of X, X @echo, X intervention|program|therapy|treatment",
     1: """receive|undergo X, X ( n =, assign|randomize|allocate ... X,
-        X:therapy|*therapy|training|program|intervention|block|supplementation""",
+        X @combination, X:therapy|*therapy|training|program|intervention|block|supplementation""",
     0.5: "X @technical, X @title",
     -0.7: "X @once, X @plural",
-    -3: f"X:{_DISORDERS}",
+    -3: f"""X:{_DISORDERS}, X:'effects|outcome|change|function|marker|biomarker|influence|recurrence|expression,
+        during|undergoing|receiving X @title, X group @name @named""",
 }
 TRIAL_ROWS = RowSet(
     "trials",
     (
         Kind("population", {
-            4: """patient|woman|man|adult|child|people|individual|survivor|participant|subject|adolescent|infant|
-                person with X, X:woman|man|adult|child|survivor|adolescent|infant|volunteer|outpatient|inpatient|
+            4: f"""{_PEOPLE} with X, X:woman|man|adult|child|survivor|adolescent|infant|volunteer|outpatient|inpatient|
                 student|veteran|smoker|mother|resident|worker|neonate|girl|boy|nurse|athlete""",
             3: """X patient|survivor, treatment of X @title, diagnose with X,
                 after|during|following|undergoing X @title""",
@@ -220,7 +223,9 @@ TRIAL_ROWS = RowSet(
                 X ( p|hr|hazard|or|rr|#, effect|impact ... on X, X occur|improve|increase|decrease,
                 X:scale|inventory|questionnaire|index|rate|score|time, outcome|endpoint ... X""",
             0.7: "X @evaluation, X @conclusion, assess|measure X, X score|level|rate, X ... %",
-            -1.5: "X group|arm, receive|undergo X, X @word @once, X~no, at|among|than X, compared with|to X",
+            -1.5: """X group|arm, receive|undergo X, X @word @once, X~no, at|among|than X, compared with|to X,
+                X 'had|'reported|'experienced|'showed, in|for X than, X @combination""",
+            -4: f"X:{_PEOPLE}|user|control|subgroup|cohort",
         }, share=0.23, terms="""adverse events = adverse effects = side effects, serious adverse events,
             quality of life, length of stay = hospital stay = length of hospital stay = hospital length of stay"""),
         Kind("design", {12: "X @design_term", -12: "not|non|without X @design_term"},

@@ -18,8 +18,8 @@ from .tagging import TaggedStream, before, one_of
 from .words import ACRONYM, ADJECTIVE, NAME, PARTICIPLE, WordReader
 
 _TOKEN = re.compile(r"\w+(?:[-'’.]\w+)*|\S")
-# The share of a concept's mentions that are abbreviated, above which its name shows the abbreviation, or that alone.
-_SHOWS_SHORT_FORM, _ONLY_SHORT_FORM = 0.3, 0.9
+# If this share of a concept's documents never spell it out, its name shows the abbreviation, or that alone.
+_SHOWS_SHORT_FORM, _ONLY_SHORT_FORM = 0.1, 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,26 +49,35 @@ class ConceptIndex:
 
     def describe(self, concepts: np.ndarray) -> tuple[list[str], list[list[str]]]:
         """A distinct name for each concept, and its written forms, first those that most documents use."""
-        mentions, text = np.flatnonzero(np.isin(self.concept, concepts)), self.tagged.stream.text
+        stream, size = self.tagged.stream, self.concept.max() + 1
+        mentions = np.flatnonzero(np.bincount(concepts, minlength=size)[self.concept])
+        concept, document = self.concept[mentions], stream.document[self.line[mentions]]
+        is_short = self.is_short[mentions]
         names_so_far = np.cumsum(self.tagged.tag == NAME, dtype=np.int32)
         has_name = names_so_far[self.last[mentions]] > names_so_far[self.first[mentions] - 1]
-        is_short, document = self.is_short[mentions], self.tagged.stream.document[self.line[mentions]]
-        columns = document, self.concept[mentions], *self.spans(mentions), has_name, is_short
-        uses = {
-            (where, concept, text[start:end] if keeps_case else _lowered(text[start:end]), short)
-            for where, concept, start, end, keeps_case, short in zip(*(c.tolist() for c in columns), strict=True)
-        }
+        spans = zip(*(offsets.tolist() for offsets in self.spans(mentions)), has_name.tolist(), strict=True)
+        written = [
+            stream.text[start:end] if keeps_case else _lowered(stream.text[start:end])
+            for start, end, keeps_case in spans
+        ]
+        uses = Counter(
+            use[1:] for use in {*zip(document.tolist(), concept.tolist(), written, is_short.tolist(), strict=True)}
+        )
         forms: dict[int, dict[str, bool]] = defaultdict(dict)  # each with whether it is an abbreviation
-        for (concept, form, short), _ in sorted(Counter(u[1:] for u in uses).items(), key=lambda i: (-i[1], -len(i[0][1]), i[0])):
-            forms[concept][form] = short
-        shares = np.bincount(self.concept[mentions], is_short) / np.bincount(self.concept[mentions]).clip(1)
+        for own, form, short in sorted(uses, key=lambda use: (-uses[use], -len(use[1]), use[1])):
+            forms[own][form] = short
+        papers, spelled_out = (
+            np.bincount(np.unique((document * size + concept)[which]) % size, minlength=size)
+            for which in (slice(None), ~is_short)
+        )
         names: dict[str, None] = {}
-        for concept in concepts.tolist():
-            names[next(n for n in self._names(concept, forms[concept], shares[concept]) if n not in names)] = None
-        return [*names], [[*forms[concept]] for concept in concepts.tolist()]
+        for own in concepts.tolist():
+            candidates = self._names(own, forms[own], 1 - spelled_out[own] / papers[own])
+            names[next(name for name in candidates if name not in names)] = None
+        return [*names], [[*forms[own]] for own in concepts.tolist()]
 
     def _names(self, concept: int, forms: dict[str, bool], abbreviated: float) -> Iterator[str]:
-        """Names for a concept, the best first. `abbreviated` is the share of its mentions that are."""
+        """Names for a concept, the best first. `abbreviated` is the share of its documents that never spell it out."""
         long = next((form for form, is_short in forms.items() if not is_short), None)
         if concept in self.term_names:
             yield self.term_names[concept]
@@ -113,7 +122,12 @@ def index_concepts(corpus: Corpus, terms: Mapping[str, Sequence[str]] | None = N
     order = np.argsort(np.append(np.arange(len(key)), opens), kind="stable")
     phrase, first, last, key = (
         np.append(*parts)[order]
-        for parts in ((phrase, phrase[opens]), (first, first[opens]), (last, last[closes]), (key, sums[closes] - sums[opens] + key[opens]))
+        for parts in (
+            (phrase, phrase[opens]),
+            (first, first[opens]),
+            (last, last[closes]),
+            (key, sums[closes] - sums[opens] + key[opens]),
+        )
     )
     distinct, concept = np.unique(key, return_inverse=True)
 

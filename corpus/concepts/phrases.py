@@ -74,7 +74,7 @@ def _trimmed(
     is_head = tagged.has_lemma(english.HEADS) & ~is_fixed
     is_head_of_name = is_head | (tagged.has_lemma(english.HEADS_OF_NAMES) & ~is_name & ~is_fixed)
     last = _trim_end(opening, closing, is_head_of_name, keep=1)
-    ends_in_term = is_name[last - 1] | (~is_known[last - 1] & (tag[last - 1] != ADJECTIVE))
+    ends_in_term = (is_name | expansions.is_long)[last - 1] | (~is_known[last - 1] & (tag[last - 1] != ADJECTIVE))
     last = np.where(ends_in_term, last, _trim_end(opening, closing, is_head & before(tag != ADJECTIVE), keep=1))
 
     is_modifier = tagged.has_lemma(english.MODIFIERS) | (tagged.has_lemma(english.ROUTES) & ~after(is_known))

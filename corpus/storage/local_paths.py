@@ -28,4 +28,4 @@ def without_folders(value: Any, groups: Collection[str] = ()) -> Any:
         return {key: without_folders(item, groups) for key, item in value.items()}
     if isinstance(value, list):
         return [without_folders(item, groups) for item in value]
-    return _FOLDERS.sub(kept, value) if isinstance(value, str) else value
+    return _FOLDERS.sub(kept, value) if isinstance(value, str) and ("/" in value or "\\" in value) else value

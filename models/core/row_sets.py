@@ -98,7 +98,7 @@ RESEARCH_ROWS = RowSet(
             -1.5: """X @word !@title, X @plural !@title, X @once, X @name, we use|employ|adopt X, 'using|via|through X,
                 such as|like X""",
             -4: """X:information|*processing|intelligence|learning|tuning, task|problem|area|topic|challenge in X,
-                X 'tasks|application|community|research""",
+                X 'tasks|application|community|research, ^ X:*ing @title @word""",
         }, share=0.01, requires="X @title|opening"),
         Kind("method", {
             2: "X @name|acronym|abbreviated",
@@ -161,9 +161,9 @@ _DISORDERS = "disease|disorder|syndrome|failure|injury|infection|cancer|*itis|*o
 _PEOPLE = "patient|woman|man|adult|child|people|individual|survivor|participant|subject|adolescent|infant|person"
 _ARM = {  # what is true of both arms of a trial
     2.6: "assign|randomize|allocate ... to|receive X",
-    1.5: "X group|arm, treat with X, X # mg|g|gy, mg of X, X @echo, X intervention|program|therapy|treatment",
+    1.5: "X group|arm, treat with X, X # mg|g|gy, mg of X, X intervention|program|therapy|treatment",
     1: """receive|undergo X, X ( n =, assign|randomize|allocate ... X,
-        X @combination, X:therapy|*therapy|training|program|intervention|block|supplementation""",
+        X:therapy|*therapy|training|program|intervention|block|supplementation""",
     0.5: "X @technical, X @title",
     -0.7: "X @once, X @plural",
     -3: f"""X:{_DISORDERS}, X:'effects|outcome|change|function|marker|biomarker|influence|recurrence|expression,
@@ -183,10 +183,11 @@ TRIAL_ROWS = RowSet(
         }, share=0.05, requires=""),
         Kind("intervention", {
             **_ARM,
+            2.5: "X @echo",
             3: """comparing|evaluating X @title, effect|efficacy|effectiveness|safety|impact|trial|study|addition|
                 comparison|evaluation|role|use of X @title""",
             2: """X ... versus|vs|compared @title, ^|:|[ X @title, X for|in|on|to|improve|reduce|prevent @title,
-                with or|and without X, X or placebo, assign|randomize|allocate ... X or|versus|vs""",
+                with or|and without X, X or placebo, assign|randomize|allocate ... X or|versus|vs, X @combination""",
             1.1: """X versus|vs, X @conclusion, plus|adding X @title, of X @title,
                 effect|efficacy|effectiveness|addition|safety of X, X be effective|safe|superior,
                 X improve|reduce|prevent""",
@@ -197,15 +198,16 @@ TRIAL_ROWS = RowSet(
         Kind("comparator", {
             **_ARM,
             7: "X @comparator_term",
-            3: "X:control group|arm|condition, X:'controls",
+            3: "X:control group|arm|condition, X:'controls, versus|vs X",
             4: """versus|vs X @title, compared with|to X @title, comparing|comparison ... with|to|and X @title,
                 X:sham|saline|care|observation, X:control @word, assign|randomize|allocate|compare|versus ... X~no""",
-            2.5: """versus|vs X, than X, assign|randomize|allocate|receive ... or X,
+            2.5: """X~standard|conventional|routine|usual, than X, assign|randomize|allocate|receive ... or X,
                 superior|inferior|noninferior|non-inferior|relative to X, X alone|only, compare ... with X, X ( control,
                 without X @title, or X @title, X with or|and without""",
-            1.6: """compared with|to X, than with|in|for X, X~standard|conventional|routine|usual,
+            1.6: """compared with|to X, than with|in|for X, X @combination,
                 between ... and X group|arm, comparing|comparison|comparative ... and X, % with|for|in X,
                 X plus placebo""",
+            0.6: "X @echo",
             -2: "X ... versus|vs @title",
         }, share=0.03, terms="""placebo = placebo-controlled = placebo control,
             usual care = usual care control = care as usual, treatment as usual, standard care = standard of care,
@@ -213,7 +215,8 @@ TRIAL_ROWS = RowSet(
             no treatment, no intervention"""),
         Kind("outcomes", {
             4: "outcome|endpoint|point|measure be|include|: X, X be primary|secondary",
-            2.5: """X @finding, X:survival|mortality|recurrence|toxicity|event|life|response|pain|death|stay|remission|
+            3.5: "X @finding",
+            2.5: """X:survival|mortality|recurrence|toxicity|event|life|response|pain|death|stay|remission|
                 relapse, X did not,
                 X be higher|lower|similar|greater|reduce|improve|increase|decrease|better|longer|shorter""",
             1.5: """improve|reduce|increase|decrease|prevent|lower|higher|less|fewer|better|greater X, X~improved|
@@ -222,9 +225,10 @@ TRIAL_ROWS = RowSet(
                 incidence|rate|risk|severity|duration|prevention of X, X be assess|measure|evaluate|record, X be #,
                 X ( p|hr|hazard|or|rr|#, effect|impact ... on X, X occur|improve|increase|decrease,
                 X:scale|inventory|questionnaire|index|rate|score|time, outcome|endpoint ... X""",
-            0.7: "X @evaluation, X @conclusion, assess|measure X, X score|level|rate, X ... %",
+            0.7: "X @evaluation, assess|measure X, X score|level|rate, X ... %",
             -1.5: """X group|arm, receive|undergo X, X @word @once, X~no, at|among|than X, compared with|to X,
-                X 'had|'reported|'experienced|'showed, in|for X than, X @combination""",
+                X 'had|'reported|'experienced|'showed, in|for X than, X @combination,
+                assign|randomize|allocate ... X""",
             -4: f"X:{_PEOPLE}|user|control|subgroup|cohort",
         }, share=0.23, terms="""adverse events = adverse effects = side effects, serious adverse events,
             quality of life, length of stay = hospital stay = length of hospital stay = hospital length of stay"""),

@@ -120,7 +120,8 @@ def _share_of_documents(pairs: Pairs, flags: np.ndarray) -> np.ndarray:
 def _is_redundant(pairs: Pairs, kind: np.ndarray, is_weak: np.ndarray) -> np.ndarray:
     """Weak pairs whose row has another with the same last word, as "women" has "postmenopausal women"."""
     keys = (pairs.document * (kind.max() + 1) + kind) * (pairs.head.max() + 1) + pairs.head
-    return is_weak & np.isin(keys, keys[(kind > 0) & ~is_weak])
+    _, alike = np.unique(keys, return_inverse=True)
+    return is_weak & (np.bincount(alike, (kind > 0) & ~is_weak)[alike] > 0)
 
 
 def _entries(rows: RowSet, index: ConceptIndex, pairs: Pairs, posterior: np.ndarray) -> ConceptKinds:

@@ -28,7 +28,7 @@ def model(data: Mentions, sharing: float = 0.7, rows: RowSet | None = None) -> N
     with pyro.plate("concepts", data.num_concepts):
         concept_kinds = pyro.sample("concept_kinds", dist.Normal(data.shares.log(), sharing).to_event(1))
     with pyro.plate("pairs", len(data.concept)):
-        logits = concept_kinds[data.concept].where(data.is_possible, -100.0)
+        logits = concept_kinds[data.concept].where(data.is_possible, -50.0)  # lower ones underflow, which is slow
         kind = pyro.sample("kind", dist.Categorical(logits=logits), infer={"enumerate": "parallel"})
         pyro.sample("cues", Cues(data.background + data.cue_weights, kind), obs=data.cues)
 

@@ -55,14 +55,11 @@ BINDS_MODIFIER = word_set("limb extremity back respiratory urinary bowel intesti
 HEADS = word_set("""group arm patient participant subject recipient intervention program level score subscale dataset
     corpus benchmark task problem metric condition session regimen efficacy""")
 # Dropped only after a name or a technical term: "LSTM model", but "language model".
-HEADS_OF_NAMES = (
-    HEADS
-    | word_set("""model method algorithm approach system framework architecture technique toolkit
+HEADS_OF_NAMES = HEADS | word_set("""model method algorithm approach system framework architecture technique toolkit
     package tool set data test training development dev validation evaluation shared challenge measure value point
     result performance total scale questionnaire treatment therapy monotherapy dose administration use concentration
     expression database collection network layer optimizer baseline script rate risk incidence reduction increase
     change""")
-)
 # A phrase of these words alone, or with those above, names nothing.
 VAGUE = (MODIFIERS | ROUTES | HEADS_OF_NAMES | QUANTITIES) | word_set("""multiple major common single basic ability
     absence account addition advantage aim amount analysis answer application area article aspect assessment assignment

@@ -2,19 +2,20 @@
 
 import itertools
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..corpus import Corpus
+from ..text.tokens import distinct_words
 from .english import LANGUAGE_NAMES
 from .expansion import Expansions, expand_abbreviations
 from .keys import Keys, hash_strings
 from .phrases import Phrases, find_phrases
-from .stream import read_stream
-from .tagging import TaggedStream, before, one_of
+from .stream import count_documents, read_stream
+from .tagging import TaggedStream, before, numbered, one_of
 from .words import ACRONYM, ADJECTIVE, NAME, PARTICIPLE, WordReader
 
 _TOKEN = re.compile(r"\w+(?:[-'’.]\w+)*|\S")
@@ -52,29 +53,28 @@ class ConceptIndex:
         stream, size = self.tagged.stream, self.concept.max() + 1
         mentions = np.flatnonzero(np.bincount(concepts, minlength=size)[self.concept])
         concept, document = self.concept[mentions], stream.document[self.line[mentions]]
-        is_short = self.is_short[mentions]
-        names_so_far = np.cumsum(self.tagged.tag == NAME, dtype=np.int32)
-        has_name = names_so_far[self.last[mentions]] > names_so_far[self.first[mentions] - 1]
-        spans = zip(*(offsets.tolist() for offsets in self.spans(mentions)), has_name.tolist(), strict=True)
-        written = [
-            stream.text[start:end] if keeps_case else _lowered(stream.text[start:end])
-            for start, end, keeps_case in spans
-        ]
-        uses = Counter(
-            use[1:] for use in {*zip(document.tolist(), concept.tolist(), written, is_short.tolist(), strict=True)}
-        )
+        is_short, (written, form) = self.is_short[mentions], self._forms(mentions)
+        _, example, use = np.unique(concept * len(written) + form, return_index=True, return_inverse=True)
+        papers = count_documents(use, document, len(example))
+        # Of forms that are equally common, the longer one spells more out.
+        example = example[np.lexsort((-np.array([*map(len, written)])[form[example]], -papers))]
         forms: dict[int, dict[str, bool]] = defaultdict(dict)  # each with whether it is an abbreviation
-        for own, form, short in sorted(uses, key=lambda use: (-uses[use], -len(use[1]), use[1])):
-            forms[own][form] = short
-        papers, spelled_out = (
-            np.bincount(np.unique((document * size + concept)[which]) % size, minlength=size)
-            for which in (slice(None), ~is_short)
-        )
+        for own, number, short in zip(*(each[example].tolist() for each in (concept, form, is_short)), strict=True):
+            forms[own][written[number]] = short
+        spelled_out = count_documents(concept[~is_short], document[~is_short], size)
+        abbreviated = 1 - spelled_out / count_documents(concept, document, size).clip(1)
         names: dict[str, None] = {}
         for own in concepts.tolist():
-            candidates = self._names(own, forms[own], 1 - spelled_out[own] / papers[own])
-            names[next(name for name in candidates if name not in names)] = None
+            names[next(name for name in self._names(own, forms[own], abbreviated[own]) if name not in names)] = None
         return [*names], [[*forms[own]] for own in concepts.tolist()]
+
+    def _forms(self, mentions: np.ndarray) -> tuple[list[str], np.ndarray]:
+        """The distinct written forms, and each mention's index into them. Only names keep their capitals."""
+        names_so_far = np.cumsum(self.tagged.tag == NAME, dtype=np.int32)
+        has_name = names_so_far[self.last[mentions]] > names_so_far[self.first[mentions] - 1]
+        texts, text = distinct_words(self.tagged.stream.text, *self.spans(mentions))
+        written, form = numbered([*map(_lowered, texts), *texts])
+        return [*written], form[text + len(texts) * has_name]
 
     def _names(self, concept: int, forms: dict[str, bool], abbreviated: float) -> Iterator[str]:
         """Names for a concept, the best first. `abbreviated` is the share of its documents that never spell it out."""
@@ -132,7 +132,7 @@ def index_concepts(corpus: Corpus, terms: Mapping[str, Sequence[str]] | None = N
     distinct, concept = np.unique(key, return_inverse=True)
 
     def by_concept(by_key: Mapping[int, str]) -> dict[int, str]:
-        wanted = np.intersect1d(np.array([*by_key], np.uint64), distinct)
+        wanted = np.intersect1d(np.array([*by_key], np.uint64), distinct, assume_unique=True)
         return dict(zip(distinct.searchsorted(wanted).tolist(), map(by_key.__getitem__, wanted.tolist()), strict=True))
 
     positions = first, last, expansions.head[last], stream.line[first]

@@ -28,10 +28,10 @@ class Pairs:
     family: np.ndarray  # the concept, or one number for all of "ROUGE", "ROUGE-1" and "ROUGE-L"
     head: np.ndarray  # the stem of the concept's last word
     is_bare: np.ndarray  # it is one common word, and no phrase of the title
-    cues: sparse.csc_array  # pairs x cues: 1 where the cue matches some mention
+    cues: sparse.csr_array  # pairs x cues: 1 where the cue matches some mention
     of_mention: np.ndarray  # mentions: an index into the pairs
     is_cited: np.ndarray  # mentions: whether its sentence is about other work
-    matches: sparse.csc_array  # mentions x cues: 1 where the cue matches
+    matches: sparse.csr_array  # mentions x cues: 1 where the cue matches
 
 
 def find_pairs(
@@ -65,17 +65,19 @@ def find_pairs(
         family=_families(index)[concept],
         head=head,
         is_bare=np.bincount(pair[bare], minlength=len(keys)) == sizes,
-        cues=_indicators([np.flatnonzero(np.bincount(pair[each])) for each in found], len(keys)),
+        cues=_indicators([pair[each] for each in found], len(keys)),
         of_mention=pair,
         is_cited=marks["cited"],
         matches=_indicators(found, len(pair)),
     )
 
 
-def _indicators(columns: list[np.ndarray], rows: int) -> sparse.csc_array:
+def _indicators(columns: list[np.ndarray], rows: int) -> sparse.csr_array:
     """A matrix that has 1 in the given rows of each column."""
     offsets, indices = np.cumsum([0, *map(len, columns)], dtype=np.int32), np.concatenate(columns, dtype=np.int32)
-    return sparse.csc_array((np.ones(len(indices), np.float32), indices, offsets), (rows, len(columns)))
+    matrix = sparse.csc_array((np.ones(len(indices), bool), indices, offsets), (rows, len(columns))).tocsr()
+    matrix.sum_duplicates()
+    return matrix.astype(np.float32)
 
 
 def _line_marks(corpus: Corpus, index: ConceptIndex, given: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -7,7 +7,7 @@ import numpy as np
 from . import english
 from .expansion import Expansions
 from .keys import MOST_TOKENS
-from .stream import covered
+from .stream import count_documents, covered
 from .tagging import TaggedStream, after, before, one_of
 from .words import ADJECTIVE, FUNCTION, NAME, NOUN
 
@@ -103,7 +103,6 @@ def _collocations(tagged: TaggedStream) -> np.ndarray:
     joints = np.flatnonzero(stream.among(("of", "per", "to")) & before(is_noun) & after(is_alone))
     left, right = (tagged.stem[stream.token[joints + side]].astype(np.int64) for side in (-1, 1))
     _, pair, uses = np.unique(left * stems + right, return_inverse=True, return_counts=True)
-    in_documents = np.unique(stream.document[stream.line[joints]] * len(joints) + pair) % max(len(joints), 1)
-    is_shared = np.bincount(in_documents, minlength=len(uses))[pair] >= _COLLOCATION_DOCUMENTS
+    is_shared = count_documents(pair, stream.document[stream.line[joints]], len(uses))[pair] >= _COLLOCATION_DOCUMENTS
     is_usual = 2 * uses[pair] > np.bincount(tagged.stem[stream.token[is_alone]], minlength=stems)[right]
     return covered(joints[is_shared & is_usual] - 1, joints[is_shared & is_usual] + 2, len(is_noun))

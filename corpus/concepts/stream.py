@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from ..corpus import Corpus
 from ..text import characters as c
@@ -57,6 +58,12 @@ def covered(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
     inside, lengths = np.zeros(size, bool), ends - starts
     inside[np.repeat(ends - np.cumsum(lengths), lengths) + np.arange(lengths.sum())] = True
     return inside
+
+
+def count_documents(item: np.ndarray, document: np.ndarray, size: int) -> np.ndarray:
+    """In how many documents each of `size` items occurs, given each occurrence's item and document."""
+    shape = size, document.max(initial=0) + 1
+    return np.diff(sparse.csr_array((np.ones(len(item), bool), (item, document)), shape).indptr)
 
 
 def read_stream(corpus: Corpus) -> TokenStream:

@@ -46,8 +46,8 @@ class TaggedStream:
         lemmas, lasts, *traits = zip(*words, strict=True)
         self.usual_tag, self.case = np.array(traits[:2], np.int8)
         self.is_plural, self.is_known, self.may_be_verb, self.is_compound = np.array(traits[2:], bool)
-        (self.lemmas, self.lemma), (self.lasts, self.last) = _numbered(lemmas), _numbered(lasts)
-        self.stems, stem_of_last = _numbered(cue_stems([*self.lasts]))
+        (self.lemmas, self.lemma), (self.lasts, self.last) = numbered(lemmas), numbered(lasts)
+        self.stems, stem_of_last = numbered(cue_stems([*self.lasts]))
         self.stem = stem_of_last[self.last]
         self.tag = self.usual_tag[stream.token]
         is_year = stream.among(filter(_YEAR.fullmatch, stream.written))
@@ -180,6 +180,7 @@ def one_of(tags: np.ndarray, *wanted: int) -> np.ndarray:
     return found
 
 
-def _numbered(strings: Sequence[str]) -> tuple[dict[str, int], np.ndarray]:
+def numbered(strings: Sequence[str]) -> tuple[dict[str, int], np.ndarray]:
+    """A number for each distinct string, and the strings as those numbers."""
     numbers = {string: number for number, string in enumerate(dict.fromkeys(strings))}
     return numbers, np.fromiter(map(numbers.__getitem__, strings), np.int32, len(strings))

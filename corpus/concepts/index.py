@@ -50,7 +50,7 @@ class ConceptIndex:
 
     def describe(self, concepts: np.ndarray) -> tuple[list[str], list[list[str]]]:
         """A distinct name for each concept, and its written forms, first those that most documents use."""
-        stream, size = self.tagged.stream, self.concept.max() + 1
+        stream, size = self.tagged.stream, self.concept.max(initial=0) + 1
         mentions = np.flatnonzero(np.bincount(concepts, minlength=size)[self.concept])
         concept, document = self.concept[mentions], stream.document[self.line[mentions]]
         is_short, (written, form) = self.is_short[mentions], self._forms(mentions)

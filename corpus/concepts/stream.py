@@ -14,7 +14,7 @@ from scipy import sparse
 
 from ..corpus import Corpus
 from ..text import characters as c
-from ..text.mending import quote, tidy
+from ..text.mending import mend, tidy
 from ..text.tokens import distinct_words
 
 END = "\n"  # the token that closes every sentence, and opens the stream
@@ -95,14 +95,9 @@ def _lines(corpus: Corpus) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarra
     has_tokens = (np.diff(sentences.token_offsets) > 0).tolist()  # boilerplate has none
     lines, documents, numbers, titles = [""], [0], [-1], list[int]()
     for document, title in enumerate(corpus.documents.column("title")):
-        text = corpus.documents.text(document)
+        mended = mend(corpus.documents.text(document))  # which keeps the offsets
         own = [i for i in range(firsts[document], firsts[document + 1]) if has_tokens[i]]
-        texts = [text[starts[i] : ends[i]] for i in own]
-        texts = [  # most sentences are shown as they stand, and `quote` is slow
-            raw if raw.isascii() and raw.isprintable() and "  " not in raw and "- " not in raw
-            else quote(text, starts[i], ends[i])
-            for i, raw in zip(own, texts, strict=True)
-        ]  # fmt: skip
+        texts = [tidy(mended[starts[i] : ends[i]]) for i in own]
         if own and (title := tidy((title or "")[:_LONGEST_TITLE])):
             inside = sum(itertools.takewhile(bool, (line.rstrip(".").lower() in title.lower() for line in texts[:3])))
             if 2 * sum(map(len, texts[:inside])) < len(title):

@@ -95,10 +95,10 @@ RESEARCH_ROWS = RowSet(
             1: """effect|impact|role|influence|evolution|origin of X, effect|impact|influence ... on X,
                 approach|method|framework|model|system for X, focus|work|research on X, apply to X, X system, X @echo,
                 for X, X @abbreviated""",
-            -1.5: """X @word !@title, X @plural !@title, X @once, X @name, we use|employ|adopt X, 'using|via|through X,
-                such as|like X""",
+            -1.5: """X @word !@title, X @plural !@title, X @once, X @name, we use|employ|adopt X, 'using|via|through X""",
             -4: """X:information|*processing|intelligence|learning|tuning, task|problem|area|topic|challenge in X,
-                X 'tasks|application|community|research, ^ X:*ing @title @word""",
+                X 'tasks|application|community|research, ^ X:*ing @title @word,
+                such as|like X, 'including X, 'applications|'tasks ... X !@title""",
         }, share=0.01, requires="X @title|opening"),
         Kind("method", {
             2: "X @name|acronym|abbreviated",

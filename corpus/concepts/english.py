@@ -46,7 +46,7 @@ MODIFIERS = word_set("""little new novel recent previous prior current present e
     median estimated observed reported expected actual absolute improved increased decreased reduced elevated enhanced
     eligible evaluable consecutive adjuvant neoadjuvant matching matched identical concurrent concomitant firstline
     secondline selfreported patientreported baseline cumulative initial subsequent standard vanilla traditional
-    conventional pretrained challenging known unknown patient""")
+    conventional pretrained challenging known unknown patient earliest exceptional revised viable""")
 ROUTES = word_set("oral intravenous subcutaneous")  # dropped only before a technical term, so "oral health" stays
 SIZES = word_set("large small lower higher")
 # Before these, such a modifier is part of the name: "lower limb", "higher education".
@@ -81,7 +81,7 @@ VAGUE = (MODIFIERS | ROUTES | HEADS_OF_NAMES | QUANTITIES) | word_set("""multipl
     enrollment entry no adding link schedule controlled safety meaning eq eqn a b c d e k allocation assessor back sec
     sequence representation prediction document testing modeling learning error grade night rest superiority interaction
     range user sentence word token january february march april may june july august september october november december
-    abstract appendix gpu cpu""")
+    abstract appendix gpu cpu existence""")
 LANGUAGE_NAMES = frozenset(LANGUAGES.values())
 # These name something only with a modifier: "word embeddings", "hate speech detection".
 TOO_BROAD = LANGUAGE_NAMES | word_set("""inhibition activation regulation upregulation downregulation relevance
@@ -89,6 +89,11 @@ TOO_BROAD = LANGUAGE_NAMES | word_set("""inhibition activation regulation upregu
     extraction recognition regularization optimization abundance mechanism tumor specimen length blood plasma serum
     power significance favor response exposure shift decline impairment sign symptom likelihood maintenance intake
     health delivery discharge cessation tolerability feasibility ii iii iv gender sex age correction induction""")
+
+
+def may_name_a_thing(word: str) -> bool:
+    """Whether a word in lower case is a noun, or unknown, and not vague."""
+    return brill_lexicon().get(word, "NN").startswith("NN") and not {word, word.removesuffix("s")} & VAGUE
 
 
 @functools.cache

@@ -97,8 +97,8 @@ RESEARCH_ROWS = RowSet(
                 for X, X @abbreviated""",
             -1.5: """X @word !@title, X @plural !@title, X @once, X @name, we use|employ|adopt X, 'using|via|through X""",
             -4: """X:information|*processing|intelligence|learning|tuning, task|problem|area|topic|challenge in X,
-                X 'tasks|application|community|research, ^ X:*ing @title @word,
-                such as|like X, 'including X, 'applications|'tasks ... X !@title""",
+                X 'tasks|application|community|research !@echo, X:*ing @title @word,
+                such as|like X !@echo, 'including X @opening !@echo, 'applications|'tasks ... X @opening !@echo""",
         }, share=0.01, requires="X @title|opening"),
         Kind("method", {
             2: "X @name|acronym|abbreviated",

@@ -143,9 +143,28 @@ def test_an_abbreviation_means_what_its_own_document_says():
         "We saw a loss of bone mineral density (BMD).",
     )
     found = concepts(*texts)
-    assert found[:5] == ["exercise training (ET)"] * 2 + ["endocrine therapy (ET)"] * 2 + ["ET"]
+    assert found[:5] == ["exercise training"] * 2 + ["endocrine therapy"] * 2 + ["ET"]  # every user spells them out
     assert found[5] == found[-1] == "bone mineral density (BMD)"
     assert abbreviations(read(*texts)) == {"BMD": "bone mineral density"}
+
+
+def test_an_abbreviation_is_left_alone_beside_a_name_that_holds_it():
+    texts = "We use a convolutional neural network (CNN).", "We use a CNN.", "We read CNN/Daily Mail. We prefer CNN."
+    assert concepts(*texts) == ["convolutional neural network (CNN)"] * 2 + ["CNN/Daily Mail", "CNN"]
+
+
+def test_a_combination_is_a_concept_beside_its_parts():
+    texts = "We gave letrozole plus palbociclib.", "We gave palbociclib in combination with letrozole."
+    index = index_concepts(read(*texts))
+    assert index.concept[[0, 1, 2]].tolist() == index.concept[[5, 4, 3]].tolist()
+    assert len({*index.concept}) == 3
+
+
+def test_offsets_point_into_the_sentence_as_it_is_quoted():
+    corpus = read("We pay R&amp;D for tamoxifen.")
+    index = index_concepts(corpus)
+    (start,), (end,) = (each - index.tagged.stream.line_start[index.line[-1]] for each in index.spans(np.array([-1])))
+    assert corpus.sentence_text(0)[start:end] == "tamoxifen"
 
 
 @pytest.mark.parametrize(
@@ -155,6 +174,10 @@ def test_an_abbreviation_means_what_its_own_document_says():
         ["the Daily Mail corpus", "DailyMail", "the large Daily Mail test set"],
         ["the tamoxifen group", "oral tamoxifen", "tamoxifen therapy"],
         ["metastatic breast cancer", "metastatic BC"],
+        ["early BC (EBC)", "early breast cancer (EBC)", "EBC"],
+        ["zoledronic acid (ZOL)", "ZOL"],
+        ["disease-free survival (DFS)", "the DFS rate", "the disease-free survival rate"],
+        ["estrogen receptor (ER)-positive tumor cells", "tumor cells"],
         ["long short-term memory (LSTM)", "long short term memory networks (LSTMs)", "an LSTM"],
     ],
 )

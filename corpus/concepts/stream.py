@@ -14,7 +14,8 @@ from scipy import sparse
 
 from ..corpus import Corpus
 from ..text import characters as c
-from ..text.mending import mend, tidy
+from ..text.mending import mend
+from ..text.repairs import clean_line
 from ..text.tokens import distinct_words
 
 END = "\n"  # the token that closes every sentence, and opens the stream
@@ -97,8 +98,8 @@ def _lines(corpus: Corpus) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarra
     for document, title in enumerate(corpus.documents.column("title")):
         mended = mend(corpus.documents.text(document))  # which keeps the offsets
         own = [i for i in range(firsts[document], firsts[document + 1]) if has_tokens[i]]
-        texts = [tidy(mended[starts[i] : ends[i]]) for i in own]
-        if own and (title := tidy((title or "")[:_LONGEST_TITLE])):
+        texts = [clean_line(mended[starts[i] : ends[i]]) for i in own]
+        if own and (title := clean_line((title or "")[:_LONGEST_TITLE])):
             inside = sum(itertools.takewhile(bool, (line.rstrip(".").lower() in title.lower() for line in texts[:3])))
             if 2 * sum(map(len, texts[:inside])) < len(title):
                 texts, own, inside = [title, *texts], [-1, *own], 1

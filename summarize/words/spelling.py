@@ -10,7 +10,7 @@ import numpy as np
 
 from ...corpus.corpus import BREAK, Corpus
 from ...corpus.text.characters import character_kinds
-from ...corpus.text.mending import tidy
+from ...corpus.text.repairs import clean_line
 from ..tokens import Phrase, find, gather, num_tokens
 
 EXAMPLES = 7  # sentences read for each term
@@ -59,7 +59,7 @@ def spell(corpus: Corpus, terms: Sequence[Sequence[Phrase]], sentences: Sequence
             if (row, forms[which]) in wanted:
                 wanted.remove((row, forms[which]))
                 before = text[max(edge, start - 20) : start]
-                uses[forms[which]].append(_Use(before, tidy(text[start:end]), text[end : end + 30]))
+                uses[forms[which]].append(_Use(before, clean_line(text[start:end]), text[end : end + 30]))
     names = corpus.vocabulary + corpus.other_words
     judged = {form: _judge(own, " ".join(names[token] for token in form)) for form, own in uses.items()}
     return [_joined([(len(uses[form]), judged[form]) for form in forms]) for forms in terms]

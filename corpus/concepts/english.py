@@ -81,7 +81,7 @@ VAGUE = (MODIFIERS | ROUTES | HEADS_OF_NAMES | QUANTITIES) | word_set("""multipl
     enrollment entry no adding link schedule controlled safety meaning eq eqn a b c d e k allocation assessor back sec
     sequence representation prediction document testing modeling learning error grade night rest superiority interaction
     range user sentence word token january february march april may june july august september october november december
-    abstract appendix gpu cpu existence""")
+    abstract appendix gpu cpu existence subtask public""")
 LANGUAGE_NAMES = frozenset(LANGUAGES.values())
 # These name something only with a modifier: "word embeddings", "hate speech detection".
 TOO_BROAD = LANGUAGE_NAMES | word_set("""inhibition activation regulation upregulation downregulation relevance

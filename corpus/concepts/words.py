@@ -81,6 +81,7 @@ class WordReader:
         penn = self._lexicon.get(spelled) or self._lexicon.get(word, "")
         singular = self._singular(word, penn)
         get = self._lexicon.get
+        penn = penn or ("VBZ" if get(singular) == "VB" else "")
         past = get(singular + "ed") or get(singular + "d") or get(singular + singular[-1:] + "ed", "")
         lemma = spelled if singular == word else american(singular)
         is_plural = singular != word or penn == "NNS"

@@ -85,38 +85,47 @@ def _terms(kind: Kind) -> list[list[str]]:
     return [term.split(" = ") for term in _items(kind.terms)]
 
 
+_RISE_OR_FALL = "increase|decrease|reduce|decline|inhibit|suppress|attenuate|elevate|raise|lower"
 RESEARCH_ROWS = RowSet(
     "research",
     (
         Kind("problem", {
-            3: "X:*tion|*ing|*sis|*ment|*ence|*ance, X be task|problem|process, X @title !@once !@name",
+            3: """X:*tion|*ing|*sis|*ment|*ence|*ance, X be task|problem|process, X @title !@once !@name,
+                effect|impact|role|influence|evolution|origin of X @opening @echo""",
             2: """X 'task|'problem, task|problem of X, X @opening, for|to|in X @title, approach to X, X aim|seek to,
-                investigate|examine|study|address|tackle X @opening""",
-            1: """effect|impact|role|influence|evolution|origin of X, effect|impact|influence ... on X,
-                approach|method|framework|model|system for X, focus|work|research on X, apply to X, X system, X @echo,
-                for X, X @abbreviated""",
-            -1.5: """X @word !@title, X @plural !@title, X @once, X @name, we use|employ|adopt X, 'using|via|through X""",
+                investigate|examine|study|address|tackle X @opening, X @echo !@name, ^ X @title !@name""",
+            1: """effect|impact|influence ... on X, approach|method|framework|model|system for X,
+                focus|work|research on X, apply to X, X system, for X, X @abbreviated""",
+            -1.5: "X @word !@title, X @plural !@title, X @once, X @name, we use|employ|adopt X, 'using|via|through X",
             -4: """X:information|*processing|intelligence|learning|tuning, task|problem|area|topic|challenge in X,
-                X 'tasks|application|community|research !@echo, X:*ing @title @word,
-                such as|like X !@echo, 'including X @opening !@echo, 'applications|'tasks ... X @opening !@echo""",
+                X 'tasks|application|community|research !@echo, X:*ing @title @word, such as|like X !@echo,
+                'including X @opening !@echo, 'applications|'tasks ... X @opening !@echo""",
         }, share=0.01, requires="X @title|opening"),
         Kind("method", {
             2: "X @name|acronym|abbreviated",
             1: "X @title, X @opening",
             0.5: "X @method_section, X @technical, with X",
-            -1: "X @once",
+            -1: "X @once !@opening",
             -3: "X @word, X 'task|'tasks|'applications|community, X:*processing|intelligence",
         }, telling={
+            7: "X @method_term",
             3: """X:network|'model|'models|algorithm|encoder|decoder|classifier|regression|learning|search|embedding|
                 architecture|optimizer|attention|descent|method|machine|normalization|regularization|optimization|
                 clustering|assay|*scopy|*metry|*graphy|*histochemistry|sequencing|simulation|pcr|blot|imaging|staining|
-                sampling|interview|experiment""",
+                sampling|interview|*barcoding|trap, X:analysis show|reveal|indicate|confirm,
+                measure|determine|detect|analyze|assess|examine|estimate|collect|code|quantify by|using X,
+                sample|survey|track|monitor ... with|using X @opening""",
             2: """X algorithm|optimizer|technique|assay|toolkit|software|classifier|encoder|decoder|embedding,
-                train|optimize with|using X, measure|determine|detect|analyze|assess|examine|estimate by|using X""",
-            1: """we use|employ|adopt|apply|implement X, we propose|introduce|present|develop X, 'using X,
-                X model|method|architecture|approach|framework|layer|network, X:mechanism|analysis, base on X,
+                train|optimize with|using X, X be use|apply|employ to, we fit|estimate X""",
+            1: """we use|employ|adopt|apply|implement|conduct|perform X, we propose|introduce|present|develop X,
+                'using X, X model|method|architecture|approach|framework|layer|network, X:mechanism|analysis, base on X,
                 X be use|apply|employ""",
-        }, share=0.04, terms="Western blot = Western blotting = immunoblotting"),
+        }, share=0.04, terms="""Western blot = Western blotting = immunoblotting, ANOVA = analysis of variance,
+            difference-in-differences, regression discontinuity, instrumental variables, fixed effects, event study,
+            structural equation modeling = structural equation model, factor analysis, cluster analysis,
+            survival analysis, thematic analysis, content analysis, discourse analysis, phylogenetic analysis,
+            meta-analysis, systematic review, field experiment, laboratory experiment, natural experiment,
+            focus groups, participant observation, grounded theory, online survey, remote sensing"""),
         Kind("data", {
             1: """X @data_section, X @data, from X @name, X @name, X @numbered, for|in X @name,
                 dataset|corpus|benchmark ... X @name, X ... dataset|corpus|benchmark @name""",
@@ -126,9 +135,9 @@ RESEARCH_ROWS = RowSet(
         }, telling={
             6: """X:treebank|database|survey|registry|census|cohort|corpus|dataset|benchmark|biobank|panel @name,
                 X:'cells|line @named, X:mouse|rat|xenograft|zebrafish|biopsy|specimen|household|respondent|student|
-                transect @plural""",
-            4: """data|sample|record from X, survey|sample|interview|cohort of|with X @plural,
-                X be collect|sample|survey|recruit|interview""",
+                transect|plot|fossil|'records @plural, X:imagery""",
+            4.5: """data|sample|record from X, survey|sample|interview|cohort of|with X @plural,
+                X be collect|sample|survey|recruit|interview, we 'sampled|'surveyed|'recruited|'interviewed X""",
             3: """X dataset|corpus|benchmark|treebank|database|cohort|registry,
                 X test|training|development|validation|dev|data set|data|split @name""",
             2: "X shared task|challenge, X consist|contain|comprise @name, X data @name",
@@ -138,15 +147,16 @@ RESEARCH_ROWS = RowSet(
         Kind("evaluation", {
             1: """X of #, achieve|obtain|reach|yield X, achieve|obtain|reach|yield|improve ... X @name|abbreviated,
                 metric ... X, X ... metric, X @evaluation|finding, X @name|abbreviated""",
-            -1.5: "X @plural, X @once, X that",
+            -1.5: "X @plural, X @once !@opening, X that",
         }, telling={
             6: "X @evaluation_term !@modifier, X score|metric|measure @evaluation_term",
-            4: "X be measure|quantify|assess, we ... 'measured|'measure|quantify|'recorded X",
-            4.5: "X score|metric @name|acronym|abbreviated",
-            3: "evaluate by|with|using X, # X point, X:error|score|survival|richness|abundance|biomass|coefficient",
+            4.5: """X score|metric @name|acronym|abbreviated, X be measure|quantify|assess|record,
+                we ... 'measured|'measure|quantify|'recorded X""",
+            3: f"""evaluate by|with|using X, # X point, {_RISE_OR_FALL} X @finding, X be {_RISE_OR_FALL}|higher @finding,
+                X:error|score|survival|richness|abundance|biomass|coefficient|diversity|mortality|satisfaction""",
             2: """X metric, in term of X, metric|measure :|be X, X as evaluation|metric, we report X,
-                # X on @name|abbreviated|technical, inhibit|suppress|attenuate|decrease|reduce|increase X @finding,
-                X be inhibit|suppress|attenuate|decrease|reduce|increase|elevate @finding""",
+                # X on @name|abbreviated|technical, X 'declined|'increased|'decreased|'differed @finding,
+                higher|lower|greater X @finding, effect|impact ... on X, associate|correlate with X @finding""",
         }, share=0.01, requires="X !@cited !@introduction_section !@method_section, X @evaluation|finding !@cited",
         terms="""accuracy, precision, recall, F1 = F-score = F-measure = F1-score = F1-measure = F 1, perplexity,
             average precision = mean average precision, AUC = area under the curve = area under the ROC curve,

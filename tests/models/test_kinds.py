@@ -116,6 +116,17 @@ def test_what_a_paper_only_cites_is_not_what_it_used():
     assert {*found["evaluation"]} == {"perplexity", "Vantor"}
 
 
+def test_field_and_social_studies_fill_the_research_rows():
+    bees = """Bees were collected using pan traps. We measured species richness, and used Landsat imagery."""
+    wages = """Using the Current Population Survey, we estimate a difference-in-differences model."""
+    assert entries([bees, wages], "research")[1] == {
+        "method": ["difference-in-differences"],
+        "data": ["Current Population Survey"],
+    }
+    found = entries([bees, wages], "research")[0]
+    assert [found[row] for row in ("method", "evaluation")] == [["pan traps"], ["species richness"]]
+
+
 def test_rows_are_chosen_by_how_the_text_reads():
     assert choose_rows("auto", differentia.read(TRIALS)).name == "trials"
     assert choose_rows("auto", differentia.read(PAPERS)).name == "research"

@@ -24,7 +24,7 @@ from .cleaning import drop_boilerplate, drop_labels
 from .copies import drop_copies
 from .languages import language_notices
 from .notices import EXAMPLES
-from .parts import Parts, offsets
+from .parts import offsets
 from .vocabulary import UNKNOWN, WordIndex, choose_vocabulary
 
 _MANY_GROUPS = 1000
@@ -38,19 +38,7 @@ def build(
     collector = Collector(spool, analyzer, groups, skipped, drop=True)
     for documents, batch in analyzed(_grouped(sources, options, collector), analyzer, options.processes):
         collector.add(documents, batch)
-    known = f". The fields are: {list_names(sources.fields)}" if sources.fields else ""
-    for name in searched_fields(options):
-        if sources.fields and name not in ("id", "title", "text", *sources.fields):
-            raise InputError(f"{sources.name}: no document has a field {name!r} in which to seek keywords{known}")
-    if not collector.ids:
-        known = known if options.group_field or options.text_field or options.ranges else ""
-        raise InputError(f"{sources.name}: no usable document{_causes(skipped)}{known}")
-
-    if strict and len(groups) > max(_MANY_GROUPS, len(collector.ids) / 2):
-        raise InputError(
-            f"{sources.name}: {len(groups):,} groups for {len(collector.ids):,} documents, so "
-            f"{options.group_field or 'the label'!r} names documents and not groups; choose a field that many share"
-        )
+    _check_documents(collector, sources, options, strict)
     notices = [*sources.notices, *groups.notices()]
     if not options.keep_boilerplate:
         notices += [*map(encodable, drop_boilerplate(collector)), *drop_labels(collector)]
@@ -62,20 +50,14 @@ def build(
     words, token_counts = list(collector.word_numbers), collector.token_counts()
     notices += language_notices(collector.parts, words, groups.names(), analyzer)
     analyzer = analyzer.with_names(collector.names())
-    vocabulary = choose_vocabulary(
-        words,
-        token_counts,
-        lambda: ((part.tokens, part.lengths, part.groups) for part in collector.parts),
-        collector.sizes(),
-        analyzer,
-        options.min_count,
-        options.min_documents,
-    )
+
+    def passes() -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        return ((part.tokens, part.lengths, part.groups) for part in collector.parts)
+
+    limits = options.min_count, options.min_documents
+    vocabulary = choose_vocabulary(words, token_counts, passes, collector.sizes(), analyzer, *limits)
     order = groups.order()
     names = list(map(groups.names().__getitem__, order))
-    corpus = _assemble(
-        spool, collector.parts, vocabulary.table, np.argsort(order), names, vocabulary.words, vocabulary.other_words
-    )
     settings: dict[str, Any] = {
         "preset": options.preset,
         "language": analyzer.language,
@@ -85,11 +67,9 @@ def build(
         **options.field_settings(),
         **{name: True for name in ("keep_duplicates", "keep_boilerplate") if getattr(options, name)},
     }
-    skipped[:] = [Skipped(encodable(item.source), encodable(item.reason)) for item in skipped]
-    corpus = replace(
-        corpus,
-        headings=list(collector.headings),
-        skipped=skipped,
+    corpus = Contents(
+        **_assembled(spool, collector, vocabulary.table, np.argsort(order), names, vocabulary.words),
+        other_words=vocabulary.other_words,
         notices=notices,
         settings=settings,
         analyzer=analyzer,
@@ -119,15 +99,25 @@ def build_like(corpus: Contents, sources: Sources, analyzer: Analyzer, options: 
     known = {label_key(name): number for number, name in enumerate(corpus.groups)}
     numbers = np.array([known.get(label_key(name), -1) for name in groups.names()], np.int32)
     other_words = corpus.other_words + [words[i] for i in new.tolist()]
-    encoded = _assemble(spool, collector.parts, table, numbers, corpus.groups, corpus.vocabulary, other_words)
-    return replace(
-        encoded,
-        headings=list(collector.headings),
-        skipped=skipped,
-        notices=sources.notices,
-        settings=corpus.settings,
-        analyzer=analyzer,
-    )
+    assembled = _assembled(spool, collector, table, numbers, corpus.groups, corpus.vocabulary)
+    kept = {"settings": corpus.settings, "analyzer": analyzer}
+    return Contents(**assembled | kept, other_words=other_words, notices=sources.notices)
+
+
+def _check_documents(collector: Collector, sources: Sources, options: ReadOptions, strict: bool) -> None:
+    """Refuse a source that gave no documents, or whose fields were mistaken."""
+    known = f". The fields are: {list_names(sources.fields)}" if sources.fields else ""
+    for name in searched_fields(options):
+        if sources.fields and name not in ("id", "title", "text", *sources.fields):
+            raise InputError(f"{sources.name}: no document has a field {name!r} in which to seek keywords{known}")
+    if not collector.ids:
+        known = known if options.group_field or options.text_field or options.ranges else ""
+        raise InputError(f"{sources.name}: no usable document{_causes(collector.skipped)}{known}")
+    if strict and len(collector.groups) > max(_MANY_GROUPS, len(collector.ids) / 2):
+        raise InputError(
+            f"{sources.name}: {len(collector.groups):,} groups for {len(collector.ids):,} documents, so "
+            f"{options.group_field or 'the label'!r} names documents and not groups; choose a field that many share"
+        )
 
 
 def _labelled(sources: Sources, options: ReadOptions, skipped: list[Skipped]) -> Iterator[Document]:
@@ -156,16 +146,11 @@ def _grouped(sources: Sources, options: ReadOptions, collector: Collector) -> It
         rule.check()
 
 
-def _assemble(
-    spool: Spool,
-    parts: Parts,
-    table: np.ndarray,
-    group_table: np.ndarray,
-    groups: list[str],
-    words: list[str],
-    others: list[str],
-) -> Contents:
-    """The last pass: tokens take their final numbers, and are counted."""
+def _assembled(
+    spool: Spool, collector: Collector, table: np.ndarray, group_table: np.ndarray, groups: list[str], words: list[str]
+) -> dict[str, Any]:
+    """Give tokens and groups their final numbers, by the two tables, and count. Return fields of `Contents`."""
+    parts = collector.parts
     for name in ("texts", "records"):
         for data, sizes in parts.strings(name):
             spool.append(name, data)
@@ -188,15 +173,16 @@ def _assemble(
     group_ids = np.append(group_table, -1).astype(np.int32)[spool.take("groups")]
     stored = {name: spool.take(name) for name in ("texts", "texts_offsets", "records", "records_offsets")}
     shape = len(group_ids), len(words)
-    return Contents(
-        counts=counts_from_parts(spool.take("data"), spool.take("indices"), spool.take("indptr"), shape),
-        group_ids=group_ids,
-        groups=groups,
-        vocabulary=words,
-        other_words=others,
-        documents=Documents(stored, group_ids, groups),
-        sentences=Sentences(**{field.name: spool.take(field.name) for field in fields(Sentences)}),
-    )
+    return {
+        "counts": counts_from_parts(spool.take("data"), spool.take("indices"), spool.take("indptr"), shape),
+        "group_ids": group_ids,
+        "groups": groups,
+        "vocabulary": words,
+        "documents": Documents(stored, group_ids, groups),
+        "sentences": Sentences(**{field.name: spool.take(field.name) for field in fields(Sentences)}),
+        "headings": list(collector.headings),
+        "skipped": [Skipped(encodable(item.source), encodable(item.reason)) for item in collector.skipped],
+    }
 
 
 def _problems(corpus: Contents, sources: Sources, losses: list[Skipped | None], needs_two: bool) -> Iterator[str]:

@@ -117,14 +117,14 @@ class BoilerplateFinder:
         ]
         words, lengths, groups = (np.concatenate(arrays) for arrays in zip(*sampled, strict=True))
         hashes, words_before = shingle_hashes(words, SHINGLE), offsets(words != _EDGE)
-        starts, is_first = equal_together(hashes)
-        repeats = np.diff(np.flatnonzero(is_first), append=len(starts))
-        is_kept = np.repeat(repeats > 2, repeats)
-        starts, is_first = starts[is_kept], is_first[is_kept]
+        sizes, ordered = np.bincount(groups, minlength=num_groups), np.sort(hashes)
+        later = ordered[int(min_documents(sizes).min()) - 1 :]  # a shingle must at least occur this often
+        starts = _places_of(later[later == ordered[: len(later)]], hashes)
+        order, is_first = equal_together(hashes[starts])
+        starts = starts[order]
         shingles, owners = np.cumsum(is_first) - 1, np.repeat(np.arange(len(lengths)), lengths)[starts]
         is_new = is_first | (np.diff(owners, prepend=-1) != 0)
-        frequencies, sizes = np.bincount(shingles[is_new]), np.bincount(groups, minlength=num_groups)
-        recurs = frequencies >= min_documents(sizes.sum())
+        recurs = np.bincount(shingles[is_new]) >= min_documents(sizes.sum())
         cells, in_group = np.unique(shingles[is_new] * num_groups + groups[owners[is_new]], return_counts=True)
         recurs[cells[in_group >= min_documents(sizes)[cells % num_groups]] // num_groups] = True
         firsts = starts[is_first]
@@ -133,9 +133,7 @@ class BoilerplateFinder:
 
     def _passages(self, stream: _Stream) -> _Passages:
         hashes = shingle_hashes(stream.words, SHINGLE)
-        # Few shingles recur, and a table of the hashes' top bits rules out most of the others without a search.
-        starts = np.flatnonzero(np.isin(_top_bits(hashes), _top_bits(self._hashes), kind="table"))
-        starts = starts[self._hashes.take(self._hashes.searchsorted(hashes[starts]), mode="clip") == hashes[starts]]
+        starts = _places_of(self._hashes, hashes)
         sentences, is_edge = stream.sentences[starts], stream.words == _EDGE
         opens = np.flatnonzero((np.diff(starts, prepend=0) > SHINGLE + GAP) | (np.diff(sentences, prepend=-1) != 0))
         edges, lasts = offsets(is_edge), opens + np.diff(opens, append=len(starts)) - 1
@@ -154,5 +152,9 @@ class BoilerplateFinder:
         return _Stream(words, origins, np.repeat(sentences, sizes + 4))
 
 
-def _top_bits(hashes: np.ndarray) -> np.ndarray:
-    return (hashes >> np.uint64(42)).view(np.int64)
+def _places_of(wanted: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    """Return where `hashes` has one of the sorted `wanted`. A table of their top bits rules out most others."""
+    table, shift = np.zeros(1 << 20, bool), np.uint64(44)
+    table[(wanted >> shift).view(np.int64)] = True
+    places = np.flatnonzero(table[(hashes >> shift).view(np.int64)])
+    return places[wanted.take(wanted.searchsorted(hashes[places]), mode="clip") == hashes[places]]

@@ -57,26 +57,21 @@ def drop_copies(collector: Collector, group_fields: Collection[str], keep: bool)
             shared.setdefault(first, ids[copy] if ids[copy] == ids[first] else f"{ids[first]} = {ids[copy]}")
         elif not keep:
             dropped.append(copy)
-            collector.skipped.append(
-                Skipped(place(Document(ids[copy], "", source=source)), f"duplicate of {ids[first]}")
-            )
+            where = place(Document(ids[copy], "", source=source))
+            collector.skipped.append(Skipped(where, f"duplicate of {ids[first]}"))
     collector.parts.dropped = np.array(dropped, np.int64)
 
     notices, families = [], found.families[works]
-    if shared:
-        notices.append(
-            f"several groups share {counted(len(shared))}, which each of them lists: {examples(shared.values())}"
-        )
-    originals = np.flatnonzero(works == np.arange(len(ids)))
+    if cases := shared.values():
+        notices.append(f"several groups share {counted(len(cases))}, which each of them lists: {examples(cases)}")
+    is_original = works == np.arange(len(ids))
+    originals = np.flatnonzero(is_original)
     _, firsts, family = np.unique(families[originals], return_index=True, return_inverse=True)
-    alike = [
-        f"{ids[own]} and {ids[first]}"
-        for own, first in zip(originals, originals[firsts][family], strict=True)
-        if own != first
-    ]
+    pairs = zip(originals.tolist(), originals[firsts][family].tolist(), strict=True)
+    alike = [f"{ids[own]} and {ids[first]}" for own, first in pairs if own != first]
     if alike:
         notices.append(f"some documents have nearly the same text, and all are kept: {examples(alike)}")
-    duplicates = [(ids[copy], ids[works[copy]]) for copy in np.flatnonzero(works != np.arange(len(ids)))]
+    duplicates = [(ids[copy], ids[works[copy]]) for copy in np.flatnonzero(~is_original)]
     return Copies(np.delete(works, dropped), np.delete(families, dropped), duplicates, notices)
 
 
@@ -97,10 +92,8 @@ def _copies(collector: Collector, found: Similarity, group_fields: Collection[st
             identifiers.append((text, name, title))
             titles.append((text, title))
         else:
-            identifiers += [
-                (text, name),
-                (text, frozenset(item for item in fields.items() if item[0] not in group_fields)),
-            ]
+            others = frozenset(item for item in fields.items() if item[0] not in group_fields)
+            identifiers += [(text, name), (text, others)]
         citation = _citation(number, fields)
         earlier = [by_identifier[key] for key in identifiers if key in by_identifier]
         earlier += [by_title[key].document for key in titles if key in by_title and by_title[key].agrees_with(citation)]

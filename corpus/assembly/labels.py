@@ -35,9 +35,8 @@ def openings(part: Part, texts: Sequence[str], number: int, first_document: int)
         holders = {bisect.bisect(starts, colon.start(), bounds[place], bounds[place + 1]) - 1 for colon in colons}
         for sentence in sorted(holders - {bounds[place] - 1}):
             if match := _LABEL.match(text, starts[sentence], ends[sentence]):
-                yield Opening(
-                    match[1].lower(), first_document + place, number, sentence, len(match[0]), len(match[0].split())
-                )
+                sizes = len(match[0]), len(match[0].split())
+                yield Opening(match[1].lower(), first_document + place, number, sentence, *sizes)
 
 
 def recurring(found: Sequence[Opening], group_ids: Sequence[int]) -> list[Opening]:

@@ -57,17 +57,10 @@ def read_docx(file: InputFile) -> list[Document]:
         elif not in_box or (boxed > flowing and (_is_running_text(paragraph.text) or style.startswith("heading"))):
             paragraphs.append(paragraph)
     start = title_page_length(paragraphs)
-
-    def stated(name: str) -> str:
-        return text_of(properties.find(name)) if properties is not None else ""
-
-    document = paper(
-        file.path,
-        paragraphs[start:],
-        title=title or stated("title") or (paragraphs[0].text if start else ""),
-        authors=authors or [stated("creator")],
-        doi=find_doi(stated("identifier")),
-    )
+    stated = {child.tag: text_of(child) for child in (() if properties is None else properties)}
+    title = title or stated.get("title") or (paragraphs[0].text if start else "")
+    authors, doi = authors or [stated.get("creator", "")], find_doi(stated.get("identifier", ""))
+    document = paper(file.path, paragraphs[start:], title, authors, doi=doi)
     if len(document.text) < flowing / 4:
         file.notify(f"only {len(document.text) / flowing:.0%} of its text was kept; see it with `differentia inspect`")
     return [document]
@@ -137,7 +130,8 @@ def _paragraphs(body: Element, styles: dict[str, Settings]) -> Iterator[tuple[Pa
         following = element.getnext()
         if element.find("pPr/rPr/del") is not None and following is not None and following.tag == "p":
             continue  # the paragraph's end was deleted, so it goes on in the next
-        if text := tidy(_MEETING_CUE.sub(r"\1: ", _text(runs))):
+        # A line break after a sentence starts a paragraph, such as the next speaker's.
+        for text in filter(None, map(tidy, re.split(r"(?<=[.?!]) *\n", _MEETING_CUE.sub(r"\1: ", _text(runs))))):
             name = style.get("name", "").lower()
             is_bold = all(_is_on(settings, "b") for part, settings in runs if part.strip())
             in_box = any(each.tag in ("tc", "txbxContent") for each in ancestors)
@@ -178,7 +172,7 @@ def _in_font(text: str, font: str) -> str:
 
 def _text(runs: list[tuple[str, Settings]]) -> str:
     """Join runs. A raised number is a power, a charge or an isotope's mass, unless it cites a note or a reference."""
-    grouped = groupby(runs, lambda run: run[1].get("vertAlign"))
+    grouped = groupby(runs, lambda run: _place(run[1]))
     parts = [(place, "".join(text for text, _ in group)) for place, group in grouped]
     text = ""
     for (place, part), (_, following) in pairwise([*parts, (None, "")]):
@@ -190,6 +184,11 @@ def _text(runs: list[tuple[str, Settings]]) -> str:
         elif part.endswith(" "):
             text += " "
     return text
+
+
+def _place(settings: Settings) -> str | None:
+    """Text that was converted from a PDF is shifted up by some half-points, and not marked as a superscript."""
+    return "superscript" if re.fullmatch(r"[5-9]|1\d", settings.get("position", "")) else settings.get("vertAlign")
 
 
 def _level(text: str, style: str, outline: str, is_bold: bool) -> float | None:

@@ -80,9 +80,7 @@ def _page(value: Any, text_field: str | None) -> list[Any] | None:
     if not isinstance(value, dict) or _ENVELOPES.isdisjoint(value) or text_columns(list(value), text_field):
         return None
     if isinstance(names := value.get("columns"), list) and isinstance(rows := value.get("data"), list):
-        return [
-            dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in rows
-        ]  # pandas' "split"
+        return [dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in rows]  # from pandas
     if len(value) > 1 and all(isinstance(part, list) for part in value.values()):  # groups, whatever their names
         return None
     for name in sorted(_ENVELOPES.intersection(value)):

@@ -41,15 +41,12 @@ def check_archive(path: Path) -> None:
     if len(members) > MAX_ARCHIVE_MEMBERS:
         raise InputError(f"{path}: holds {len(members):,} files, above the limit of {MAX_ARCHIVE_MEMBERS:,}")
     unpacked = sum(member.file_size for member in members)
+    problem = f"{path}: unpacks to {megabytes(unpacked)}, above the limit of"
     if unpacked > MAX_UNPACKED_BYTES:
-        raise InputError(
-            f"{path}: unpacks to {megabytes(unpacked)}, above the limit of {megabytes(MAX_UNPACKED_BYTES)}"
-        )
+        raise InputError(f"{problem} {megabytes(MAX_UNPACKED_BYTES)}")
     dense = sum(member.file_size for member in members if member.file_size > MAX_PACKING_RATIO * member.compress_size)
     if dense > 20 * MEGABYTE:
-        raise InputError(
-            f"{path}: unpacks to {megabytes(unpacked)}, above the limit of {MAX_PACKING_RATIO} times its packed size"
-        )
+        raise InputError(f"{problem} {MAX_PACKING_RATIO} times its packed size")
 
 
 def most_unpacked(path: Path) -> int:

@@ -14,12 +14,8 @@ from .aliases import ALIASES, field_key, loose_key, with_aliases
 # In order of preference. Names in one tuple fit equally well.
 _TEXT_NAMES = (("text",), ALIASES["abstract"][:3], *zip(ALIASES["abstract"][3:], strict=True), ("full text",))
 # Twitter cuts `text` short, and gives the whole in one of these.
-_UNCUT_TEXTS = (
-    "retweeted_status.extended_tweet.full_text",
-    "retweeted_status.full_text",
-    "extended_tweet.full_text",
-    "note_tweet.text",
-)
+_FULL_TEXT = "extended_tweet.full_text"
+_UNCUT_TEXTS = (f"retweeted_status.{_FULL_TEXT}", "retweeted_status.full_text", _FULL_TEXT, "note_tweet.text")
 _GROUP_NAMES = (("group",),)
 _NAME_PARTS = ("given", "first", "dropping-particle", "non-dropping-particle", "family", "last", "suffix")
 _MAX_LISTED = 60
@@ -136,12 +132,10 @@ class Layout:
     def _only(self, fitting: list[str], role: str, wanted: str | None) -> str:
         if len(fitting) == 1:
             return fitting[0]
-        advice = f"Choose one with --{role}-field"
+        action = "Choose one" if len(set(fitting)) == len(fitting) else "Rename one, or choose another"
+        advice = f"{action} with --{role}-field"
         if fitting:
             problem = f"{list_names(fitting)} fit the {role} column equally"
-            advice = (
-                advice if len(set(fitting)) == len(fitting) else f"Rename one, or choose another with --{role}-field"
-            )
         elif wanted is not None:
             problem = f"no column named {wanted!r}"
         else:

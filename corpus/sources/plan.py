@@ -72,9 +72,8 @@ def plan(source: Any, by_place: bool, allows_texts: bool) -> SourcePlan:
     if isinstance(source, str | os.PathLike):
         source, allows_texts = [source], False
     if isinstance(source, bytes) or not isinstance(source, Iterable):
-        raise InputError(
-            f"cannot read a {type(source).__name__}: give a path, a mapping from groups to texts, or a DataFrame"
-        )
+        advice = "give a path, a mapping from groups to texts, or a DataFrame"
+        raise InputError(f"cannot read a {type(source).__name__}: {advice}")
     if not isinstance(source, list | tuple):
         first, source = _peeked(source)
         if not isinstance(first, os.PathLike) and (allows_texts or not isinstance(first, str)):
@@ -124,17 +123,15 @@ def _listed(items: Iterable[Any], group: str | None) -> Iterator[Entry]:
             yield Entry(items, group)
             return
         items = list(items)
-    if items and all(isinstance(item, os.PathLike) or _is_file_name(item) for item in items):
-        for item in items:
-            yield from _under(_existing(item), group)
-    elif any(isinstance(item, os.PathLike) for item in items):
-        for index, item in enumerate(items):
-            if isinstance(item, os.PathLike):
-                yield from _under(_existing(item), group)
-            else:
-                yield Entry([Document(f"{group or ''}[{index}]", item) if isinstance(item, str) else item], group)
-    else:
+    are_files = bool(items) and all(isinstance(item, os.PathLike) or _is_file_name(item) for item in items)
+    if not are_files and not any(isinstance(item, os.PathLike) for item in items):
         yield Entry(items, group)
+        return
+    for index, item in enumerate(items):
+        if are_files or isinstance(item, os.PathLike):
+            yield from _under(_existing(item), group)
+        else:
+            yield Entry([Document(f"{group or ''}[{index}]", item) if isinstance(item, str) else item], group)
 
 
 def _single(path: Path, by_place: bool, result: SourcePlan) -> SourcePlan:
@@ -144,22 +141,17 @@ def _single(path: Path, by_place: bool, result: SourcePlan) -> SourcePlan:
     children = files.children(path)
     folders = [child for child in children if child.is_dir()]
     attached = [folder for folder in folders if _ATTACHMENTS.fullmatch(folder.name)]
-    if attached == folders and len(folders) < len(children):
-        children, folders = [child for child in children if child not in attached], []
-    if folders:
+    if folders and (attached != folders or len(folders) == len(children)):
         for child in children:
             if child.is_dir():
                 _named([(child.name, child)], result)
             else:
                 result.entries.append(Entry(child, in_folder=True, is_stray=True))
-    else:
-        names = _distinct_names(children)
-        result.entries += [Entry(child, fallback=names[child], in_folder=True) for child in children]
-        result.entries += [
-            Entry(file, in_folder=True, export=path.absolute().name)
-            for folder in attached
-            for file in files.walk(folder)
-        ]
+        return result
+    names = _distinct_names([child for child in children if child not in attached])
+    result.entries += [Entry(child, fallback=name, in_folder=True) for child, name in names.items()]
+    papers = (file for folder in attached for file in files.walk(folder))
+    result.entries += [Entry(file, in_folder=True, export=path.absolute().name) for file in papers]
     return result
 
 

@@ -118,9 +118,8 @@ class Sources:
                 (papers if holds[entry.content] == "paper" else records)[position] = document, entry.place
         changes = attach(records, papers, keeps_text=self.options.text_field is not None)
         if joined := sum(change is None for change in changes.values()):
-            self.notices.append(
-                f"records with an attached paper are one document each, with the record's citation ({joined:,})"
-            )
+            notice = f"records with an attached paper are one document each, with the record's citation ({joined:,})"
+            self.notices.append(notice)
         for position, (item, entry) in enumerate(found):
             if (changed := changes.get(position, item)) is not None:
                 yield changed, entry
@@ -151,7 +150,7 @@ class Sources:
         needs_column = self._needs_column and entry.group is None and entry.fallback is None
         layout, text_names = None, set[str]()
         if table.names:
-            names = list(dict.fromkeys([*table.names, "year"])) if year else table.names
+            names = list(dict.fromkeys([*table.names, *year])) if year else table.names
             layout = Layout(name + table.part, names, self.options.text_field, self._group_field, needs_column)
             # A keyword may call the text by its column's name, as in "abstract:cell".
             text_names = {field_key(layout.text), "abstract" if layout.is_abstract else "text"} - {"text"}
@@ -165,9 +164,7 @@ class Sources:
             elif layout is None:
                 yield Skipped(f"{name}, {where}", "has no fields")
             else:
-                item = layout.document(
-                    record | {"year": year} if year else record, f"{name}, {where}", f"{prefix}{number}"
-                )
+                item = layout.document(record | year if year else record, f"{name}, {where}", f"{prefix}{number}")
                 if isinstance(item, Skipped):
                     yield item
                     continue
@@ -206,7 +203,7 @@ class Sources:
             return item
         item = self._as_abstract(item) if is_record else item
         if year := self._named_year(entry):
-            item = replace(item, metadata=item.metadata | {"year": year})
+            item = replace(item, metadata=item.metadata | year)
         self.fields |= item.metadata
         text, wanted = item.text, self.options.text_field
         if wanted is not None and field_key(wanted) not in ("text", "abstract" if is_record else "text"):
@@ -237,9 +234,10 @@ class Sources:
             record.metadata["abstract"] = text
         return record if text == record.text else replace(record, text=text, sections=sections)
 
-    def _named_year(self, entry: Entry) -> str:
+    def _named_year(self, entry: Entry) -> dict[str, str]:
+        """Return the field that `year_from_name` adds, if there is one."""
         is_wanted = self.options.year_from_name and isinstance(entry.content, Path)
-        return files.year_in_name(entry.content) if is_wanted else ""
+        return {"year": year} if is_wanted and (year := files.year_in_name(entry.content)) else {}
 
     def _short_name(self, entry: Entry) -> str:
         return self._names[entry.content] if isinstance(entry.content, Path) else entry.group or ""

@@ -1,6 +1,6 @@
 """One safetensors file of named arrays with a JSON header inside.
 
-The library writes it. Its numpy reader cannot map memory, so the index (a length, then JSON) is read here.
+The library writes it and checks its index. Its numpy reader cannot map memory, so the arrays are read here.
 """
 
 import json
@@ -11,10 +11,10 @@ import re
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from ..errors import InputError
@@ -24,7 +24,6 @@ _TYPES = {
     "BOOL": "|b1", "U8": "|u1", "I8": "|i1", "U16": "<u2", "I16": "<i2", "U32": "<u4", "I32": "<i4",
     "U64": "<u8", "I64": "<i8", "F16": "<f2", "F32": "<f4", "F64": "<f8",
 }  # fmt: skip
-_Index = dict[str, tuple[np.dtype, list[int], int]]  # each array's type, shape and start
 _HEADER_KEY = "differentia"
 _CHECKSUMS = "checksums"  # the CRC-32 of each array, and under "" that of the header; format 1 has none
 
@@ -47,33 +46,24 @@ def write_arrays(path: str | os.PathLike[str], arrays: Mapping[str, np.ndarray],
 
 def read_arrays(path: str | os.PathLike[str], mmap: bool = False) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     """Return the arrays and the header. With `mmap`, the arrays are read-only views of the file."""
-    try:
-        with Path(path).open("rb") as file:
-            index, header, checksums = _read_index(file, path)
-            first = file.tell()
-            mapped = memory_maps.mmap(file.fileno(), 0, access=memory_maps.ACCESS_READ) if mmap else None
-            arrays = {}
-            for name, (dtype, shape, start) in index.items():
-                if mapped is not None:
-                    flat = np.frombuffer(mapped, dtype, math.prod(shape), first + start)
-                else:
-                    file.seek(first + start)
-                    flat = np.fromfile(file, dtype, math.prod(shape))
-                arrays[name] = flat.reshape(shape)
-                if checksums and checksums[name] != _checksum(arrays[name]):
-                    raise InputError(f"{path}: the file is damaged: {name!r} does not match its checksum")
-            return arrays, header
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from error
+    (header, checksums), arrays = _checked_header(path), {}
+    with Path(path).open("rb") as file:
+        index = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+        first, mapped = file.tell(), memory_maps.mmap(file.fileno(), 0, access=memory_maps.ACCESS_READ)
+        del index["__metadata__"]
+        for name, entry in index.items():
+            dtype, size, start = _TYPES[entry["dtype"]], math.prod(entry["shape"]), first + entry["data_offsets"][0]
+            file.seek(start)
+            flat = np.frombuffer(mapped, dtype, size, start) if mmap else np.fromfile(file, dtype, size)
+            arrays[name] = flat.reshape(entry["shape"])
+            if checksums and checksums[name] != _checksum(arrays[name]):
+                raise InputError(f"{path}: the file is damaged: {name!r} does not match its checksum")
+    return arrays, header
 
 
 def read_header(path: str | os.PathLike[str]) -> dict[str, Any]:
     """Return the header alone, after checking that the file is whole."""
-    try:
-        with Path(path).open("rb") as file:
-            return _read_index(file, path)[1]
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from error
+    return _checked_header(path)[0]
 
 
 def is_array_file(path: str | os.PathLike[str]) -> bool:
@@ -97,32 +87,17 @@ def _header_checksum(header: Mapping[str, Any]) -> int:
     return zlib.crc32(json.dumps(dict(header)).encode())
 
 
-def _read_index(file: BinaryIO, path: object) -> tuple[_Index, dict[str, Any], dict[str, int]]:
-    size = os.fstat(file.fileno()).st_size
-    opening = file.read(9)
-    if len(opening) == 9 and opening[8:] != b"{":
-        raise InputError(f"{path}: damaged, or not a file that differentia saved")
-    length = int.from_bytes(opening[:8], "little")
-    if len(opening) < 9 or 8 + length > size:
-        raise InputError(f"{path}: the file is truncated or damaged: it ends inside its header, after {size:,} bytes")
-    file.seek(8)
+def _checked_header(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[str, int]]:
+    """Return the header, and the checksum of each array."""
     try:
-        entries = json.loads(file.read(length))
-        header = dict(json.loads(entries.pop("__metadata__")[_HEADER_KEY]))
+        with Path(path).open("rb"), safe_open(path, "np") as file:  # Python's own errors name the cause better
+            header = dict(json.loads(file.metadata()[_HEADER_KEY]))
+            types = {name: _TYPES[file.get_slice(name).get_dtype()] for name in file.keys()}  # noqa: SIM118 (no dict)
         checksums = dict(header.pop(_CHECKSUMS, {}))
-        index, needed = {}, 8 + length
-        for name, entry in entries.items():
-            dtype, shape, (start, end) = np.dtype(_TYPES[entry["dtype"]]), entry["shape"], entry["data_offsets"]
-            if not all(type(n) is int and n >= 0 for n in [start, *shape]):
-                raise ValueError(name)
-            if end - start != math.prod(shape) * dtype.itemsize:
-                raise ValueError(name)
-            index[name] = dtype, shape, start
-            needed = max(needed, 8 + length + end)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(f"{path}: the header is damaged, or this is not a file that differentia saved") from error
-    if size < needed:
-        raise InputError(f"{path}: the file is truncated or damaged: it has {size:,} of {needed:,} bytes")
-    if checksums and (checksums.pop("", None) != _header_checksum(header) or checksums.keys() != index.keys()):
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from error
+    except (SafetensorError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"{path}: the file is truncated or damaged, or not a file that differentia saved") from error
+    if checksums and (checksums.pop("", None) != _header_checksum(header) or checksums.keys() != types.keys()):
         raise InputError(f"{path}: the file is damaged: its header does not match its checksum")
-    return index, header, checksums
+    return header, checksums

@@ -1,6 +1,5 @@
 """Which sentences are well formed: no heading, fragment, caption, table row or formula."""
 
-# ruff: noqa: SIM905 (a list of words reads best as one string)
 import re
 from dataclasses import dataclass
 
@@ -8,12 +7,12 @@ import numpy as np
 
 from . import characters as c
 from .matter import DECLARATION
-from .repairs import OMISSION
+from .repairs import OMISSION, word_set
 
 MIN_WORDS, MAX_WORDS = 3, 70
 LONG_DOCUMENT_WORDS = 400
 # Inside a sentence, these show that a heading or another sentence has run into it.
-OPENERS = frozenset("The We Our This These In It For To As There However If When Here".split())
+OPENERS = word_set("The We Our This These In It For To As There However If When Here")
 
 _NOT_PROSE_OPENING = re.compile(
     r"(?:Fig(?:ure|\.)|Tab(?:le|\.)|Algorithm|Step|Example|Abbildung|Tabelle|Tabla|Figura)"
@@ -77,16 +76,14 @@ def is_prose(text: str, starts: np.ndarray, ends: np.ndarray, document: np.ndarr
     function_words_needed = np.where(is_short, 0.05 * m.tokens, np.maximum(2, 0.13 * m.tokens))
     has_grammar = ~knows_language | unspaced | (m.function_words >= function_words_needed)
     is_title = (m.capitalised >= 0.8 * (m.tokens - m.function_words)) & (m.capitalised > 0.5 * m.tokens)
+    opens_well = np.isin(m.first, (c.UPPER, c.CASELESS, c.HAN, c.HIRAGANA, c.KATAKANA))
+    opens_well |= ((m.first == c.LOWER) & (omits_capitals | is_short)) | ((m.first == c.DIGIT) & is_short)
 
     verdict = (
         (m.length >= np.where(is_short | unspaced, MIN_WORDS, 2 * MIN_WORDS))
         & ((m.length > MIN_WORDS) | (has_stop & (has_grammar | (m.capitalised == 1))))
         & (m.length <= MAX_WORDS)
-        & (
-            np.isin(m.first, (c.UPPER, c.CASELESS, c.HAN, c.HIRAGANA, c.KATAKANA))
-            | ((m.first == c.LOWER) & (omits_capitals | is_short))
-            | ((m.first == c.DIGIT) & is_short)
-        )
+        & opens_well
         & (has_stop | ((m.last != c.COMMA) & (omits_stops | (is_short & is_last))))
         & (has_grammar | (is_short & has_stop & (m.length < 15)))
         & (~is_title | (is_short & has_stop & (characters[c.LOWER] == 0)))
@@ -102,9 +99,8 @@ def is_prose(text: str, starts: np.ndarray, ends: np.ndarray, document: np.ndarr
         & ((m.damaged == 0) | is_short)
     )
     may_be_damaged = ~is_short & ((characters[c.QUESTION] > 0) | (characters[c.STOP] > 1) | (m.numbers > 0))
-    for i, start, end, suspect in zip(
-        *(column[verdict].tolist() for column in (np.arange(len(starts)), starts, ends, may_be_damaged)), strict=True
-    ):
+    rows = np.stack([np.arange(len(starts)), starts, ends, may_be_damaged])[:, verdict]
+    for i, start, end, suspect in zip(*rows.tolist(), strict=True):
         is_aside = _NOT_PROSE_OPENING.match(text, start, end) or DECLARATION.match(text, start, end)
         if is_aside or (suspect and _DAMAGE.search(text, start, end)):
             verdict[i] = False

@@ -131,11 +131,8 @@ def find_sections(text: str, given: Outline = ()) -> tuple[str, Outline, list[tu
         name = "" if name.startswith("unlabel") else name
         sections.append((start, " / ".join(dict.fromkeys(filter(None, (top, name))))))
         text = text[:start] + "\n".ljust(end - start) + text[end:]
-    return (
-        text,
-        sorted(sections, key=lambda section: section[0]),
-        [(start, start + len(line)) for start, line in lines if len(line) <= _MAX_LINE and is_label(line)],
-    )
+    label_lines = [(start, start + len(line)) for start, line in lines if is_label(line)]
+    return text, sorted(sections, key=lambda section: section[0]), label_lines
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -160,13 +157,9 @@ def _heading_lines(lines: list[tuple[int, str]]) -> Iterator[Heading]:
         if not words or words[0][0].islower() or not words[0][0].isalpha():
             continue
         below = [other for _, other in lines[index + 1 : index + 3]]
-        if set(below[0][:20]) <= set("=-~") or (
-            number and _NUMBER.match(below[0]) and "." in below[0][:3].rstrip(". ")
-        ):
-            del below[0]  # an underline, or the heading of its first subsection
-        heads_prose = (
-            bool(below) and below[0].count(" ", 0, 400) > 5 and (ends_sentence(below[0]) or len(below[0]) > 200)
-        )
+        is_subsection = number and _NUMBER.match(below[0]) and "." in below[0][:3].rstrip(". ")
+        body = "".join(below[1:] if is_subsection or set(below[0][:20]) <= set("=-~") else below[:1])
+        heads_prose = body.count(" ", 0, 400) > 5 and (ends_sentence(body) or len(body) > 200)
         is_plain = len(words) <= 10 and re.fullmatch(r"[^\W\d_][\w&/'’ -]*(?:: [\w' -]+)?", " ".join(words))
         follows_prose = index > 0 and (len(lines[index - 1][1]) > _MAX_LINE or ends_sentence(lines[index - 1][1]))
         follows_heading = index > 0 and is_label(lines[index - 1][1])
@@ -186,14 +179,8 @@ def _labels(text: str) -> list[tuple[int, int, str]]:
                 match = _CAPITALS.match(text, start) or match
             if not match or not (sureness := _sureness(match, text)):
                 break
-            found.append(
-                (
-                    start,
-                    end := match.end(),
-                    heading_name(match[1]).replace("(s)", "").removeprefix("abstract "),
-                    sureness,
-                )
-            )
+            name, end = heading_name(match[1]).replace("(s)", "").removeprefix("abstract "), match.end()
+            found.append((start, end, name, sureness))
             start = end  # "Abstract Background ..."
     if not found:
         return []

@@ -1,13 +1,12 @@
 """Sentence boundaries: sentencex's, corrected for scientific prose."""
 
-# ruff: noqa: SIM905 (a list of words reads best as one string)
 import re
 
 import sentencex
 
 from .languages import language_code
 from .mending import mend
-from .repairs import INVISIBLES, OMISSION
+from .repairs import INVISIBLES, OMISSION, word_set
 from .stop_words import default_stop_words
 
 Span = tuple[int, int]
@@ -16,15 +15,15 @@ MAX_SENTENCE_CHARACTERS = 2000  # longer text with no boundary is cut, and is ne
 _MAX_CALL_CHARACTERS = 20_000  # keeps the time linear whatever the splitter does with a long line
 _SUSPECT_CHARACTERS = 400
 
-_NEVER_LAST = frozenset(
+_NEVER_LAST = word_set(
     """e.g i.e eg ie cf viz vs approx incl dr mr mrs ms prof z.b bzw vgl ggf sog т.е f.eks t.ex bl.a dvs d.v.s jf jfr
-    pga iflg evt inkl s.k bijv o.a esim np tzw např tzv pl ill ún kb örn doç bkz yrd π.χ""".split()
+    pga iflg evt inkl s.k bijv o.a esim np tzw např tzv pl ill ún kb örn doç bkz yrd π.χ"""
 )
 # These languages write an ordinal number with a full stop.
-_DOTTED_ORDINALS = frozenset("cs da de et eu fi hr hu lv no pl sk sl sr tr".split())
-_BEFORE_NUMBERS = frozenset(
+_DOTTED_ORDINALS = word_set("cs da de et eu fi hr hu lv no pl sk sl sr tr")
+_BEFORE_NUMBERS = word_set(
     """eq eqs eqn eqns fig figs tab tabs tbl sec secs sect ref refs no nos vol pp p ch chap app alg def thm prop ex
-    ca al resp suppl exp abb nr art pág рис табл""".split()
+    ca al resp suppl exp abb nr art pág рис табл"""
 )
 _NUMBER_OR_LABEL = re.compile(r"[(\[]?(?:\d|[A-Z]\.?\d|[IVX]+\b|[B-Z]\b|…)")
 _BULLET = re.compile(r"(?:[-*•◦▪‣–>]|#{1,6})\s+")
@@ -62,11 +61,8 @@ def split_mended(text: str, language: str) -> list[Span]:
     sentences: list[Span] = []
     for spans in lines:
         for position, (start, end) in enumerate(spans):
-            if (
-                position
-                and end - sentences[-1][0] <= MAX_SENTENCE_CHARACTERS
-                and _continues(text, sentences[-1], start, uses_capitals, language)
-            ):
+            fits = position and end - sentences[-1][0] <= MAX_SENTENCE_CHARACTERS
+            if fits and _continues(text, sentences[-1], start, uses_capitals, language):
                 sentences[-1] = sentences[-1][0], end
             else:
                 sentences.append((start, end))

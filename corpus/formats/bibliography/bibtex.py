@@ -33,7 +33,6 @@ def read_bibtex(file: InputFile) -> Iterator[Document | Skipped]:
     for number, parsed in enumerate(bibtexparser.parse_string(text, parse_stack=[]).blocks, 1):
         # An entry with a repeated key or field is set aside as a failure, though nothing in it is lost.
         block = getattr(parsed, "ignore_error_block", None) or parsed
-        line = (block.start_line or 0) + 1
         if isinstance(block, model.String):
             abbreviations[block.key.lower()] = _resolve(block.value, abbreviations)[:_MAX_ABBREVIATION]
         elif isinstance(block, model.Entry):
@@ -45,9 +44,8 @@ def read_bibtex(file: InputFile) -> Iterator[Document | Skipped]:
                 found.append(Skipped(f"{path}#{key}", str(error)))
         elif isinstance(block, model.ParsingFailedBlock):
             opening = (block.raw or "").strip().partition("\n")[0][:60]
-            found.append(
-                Skipped(f"{path}:{line}", f"broken BibTeX entry {opening!r}; check its braces, quotes and commas")
-            )
+            reason = f"broken BibTeX entry {opening!r}; check its braces, quotes and commas"
+            found.append(Skipped(f"{path}:{(block.start_line or 0) + 1}", reason))
     entries = {item[0].lower(): item[1] for item in found if not isinstance(item, Skipped)}
     for item in found:
         yield item if isinstance(item, Skipped) else record(path, item[0], _citation(_completed(item[1], entries)))

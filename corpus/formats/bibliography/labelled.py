@@ -67,33 +67,27 @@ def records_of(fields: Iterable[tuple[str | None, str]]) -> Iterator[dict[str, s
             yield found
 
 
-def _fields(text: str) -> Iterator[tuple[str | None, str]]:
+def _fields(text: str) -> list[tuple[str | None, str]]:
+    """Return each field's name and value. A separator of records has the name None."""
     lines = text.split("\n")
-    name: str | None = ""
-    value: list[str] = []
+    found: list[tuple[str | None, list[str]]] = [("", [])]
     for line, below in zip(lines, [*lines[1:], ""], strict=True):
         inline = _INLINE.match(line)
         if _SEPARATOR.fullmatch(line):
-            start: tuple[str | None, str] = None, ""
-        elif inline and not (_ROLES.get(loose_key(name or "")) == "abstract" and _is_label(inline[1])):
-            start = inline[1], inline[2] or ""
+            found.append((None, []))
+        elif inline and not (_ROLES.get(loose_key(found[-1][0] or "")) == "abstract" and _is_label(inline[1])):
+            found.append((inline[1], [inline[2] or ""]))
         elif line[:1].isalpha() and len(line) < 60 and below.startswith(("  ", "\t")) and not inline:
-            start = line.strip(), ""
+            found.append((line.strip(), []))
         else:
-            value.append(line)
-            continue
-        if name != "":
-            yield name, "\n".join(value)
-        name, value = start[0], [start[1]]
-    if name != "":
-        yield name, "\n".join(value)
+            found[-1][1].append(line)
+    return [(name, "\n".join(value)) for name, value in found[1:]]
 
 
 def _is_label(name: str) -> bool:
     """Whether a line inside an abstract opens with one of its own labels, or with prose, and not with a field."""
-    return loose_key(name) not in _ROLES and (
-        is_label(name, any_label=True) and name.lower() != "funding" or name[0].islower()
-    )
+    is_own = name[0].islower() or (is_label(name, any_label=True) and name.lower() != "funding")
+    return is_own and loose_key(name) not in _ROLES
 
 
 def is_pubmed_text(head: str, named: str) -> bool:
@@ -108,13 +102,10 @@ def read_pubmed_text(file: InputFile) -> Iterator[Document]:
     for end in _PUBMED_END.finditer(text):
         blocks = [block.strip() for block in re.split(r"\n\s*\n", text[start : end.start()])]
         first = next((i for i, block in enumerate(blocks) if re.match(r"\d+\. ", block)), 0)
-        citation, title, *rest = [block for block in blocks[first:] if block and not _PUBMED_ASIDE.match(block)] + [
-            ""
-        ] * 3
-        names = [name for name in clean_line(re.sub(r"\(\d+\)|\(#\)", "", rest[0])).rstrip(".").split(", ") if name]
-        has_authors = rest[0] == "[No authors listed]" or any(
-            re.fullmatch(r".+ [A-Z]{1,3}", name) for name in names[:1]
-        )
+        blocks = [block for block in blocks[first:] if block and not _PUBMED_ASIDE.match(block)]
+        citation, title, *rest = [*blocks, "", "", ""]
+        names = clean_line(re.sub(r"\(\d+\)|\(#\)", "", rest[0])).rstrip(".").split(", ")
+        has_authors = rest[0] == "[No authors listed]" or bool(re.fullmatch(r".+ [A-Z]{1,3}", names[0]))
         fields = {
             "pmid": end[1],
             "title": title,

@@ -348,3 +348,9 @@ def test_the_names_of_a_chat_need_no_capitals():
 
 def test_characters_that_excel_and_r_escape():
     assert sentences("It<U+2019>s wet._x000D_\nIt is cold.") == ["It’s wet.", "It is cold."]
+
+
+def test_line_breaks_and_shifted_text_in_word(files):
+    lines = [f"Pia: {TIDE}", "<w:r><w:br/></w:r>", "Ben: Nets held", "<w:r><w:br/></w:r>", "10"]
+    content = word_file(para(*lines, run("5", '<w:position w:val="8"/>'), " crabs."))
+    assert files.paragraphs("a.docx", content) == [f"Pia: {TIDE}", "Ben: Nets held 10⁵ crabs."]

@@ -1,8 +1,13 @@
 """`simulate`: a corpus from a story."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
+from scipy import sparse
+
+from .corpus import Corpus
 from .inference.posterior import simulate as simulation
 from .models import Story, get_story
 
@@ -32,14 +37,12 @@ def simulate(
         seed: the same seed gives the same corpus.
         **arguments: the story's own, such as `topics`.
     """
-    return simulation.simulate(
-        get_story(model),
-        groups=groups,
-        documents=documents,
-        words=words,
-        length=length,
-        given=given,
-        metadata=metadata,
-        seed=seed,
-        **arguments,
-    )
+    labels = [f"group{g + 1}" for g in range(groups)] if isinstance(groups, int) else list(groups)
+    vocabulary = [f"word{v + 1}" for v in range(words)] if isinstance(words, int) else list(words)
+    owners, story = np.repeat(labels, documents).tolist(), get_story(model)
+    if length < 1 or not owners or not vocabulary:
+        raise ValueError("a simulated corpus needs at least one document, one word and a length of 1")
+    with_counts = partial(Corpus.from_counts, groups=owners, vocabulary=vocabulary, metadata=metadata)
+    blank = sparse.csr_array(np.full((len(owners), 1), length))  # the story needs documents to run on
+    blank.resize(len(owners), len(vocabulary))
+    return simulation.simulate(story, story.settle(arguments), given or {}, with_counts(blank), with_counts, seed)

@@ -56,17 +56,18 @@ class Program:
         return replace(self.replay(data, values, parameters, training), guide=guide)
 
     def replay(self, data: Data, values: dict[str, Tensor], parameters: Parameters, training: bool = False) -> Trace:
-        """Run the model alone at these values. A latent class that is not among them is enumerated."""
+        """Run the model alone at these values. A site without one is enumerated, or else at its prior's mean."""
 
         def choose(name: str, fn: Any) -> Tensor:
-            return values[name] if name in values else fn.enumerate_support(expand=False)
+            if name in values:
+                return values[name]
+            mean = fn.enumerate_support(expand=False) if fn.has_enumerate_support else posterior_mean(name, fn)
+            return mean if fn.has_enumerate_support or mean.isfinite().all() else fn.sample()
 
         model, learned = run(self.model, data, {}, parameters, choose, training=training)
         model |= {name: replace(model[name], mask=False) for name in self.hidden}
         words = model[self.plan.words]
-        by_class = {
-            name: s for name, s in model.items() if self.plan.latent_class and s.has_class_dim and s is not words
-        }
+        by_class = {n: s for n, s in model.items() if self.plan.latent_class and s.has_class_dim and s is not words}
         model |= {name: replace(site, mask=False) for name, site in by_class.items()}
         return Trace({}, model, words, learned, by_class)
 
@@ -80,7 +81,7 @@ class Program:
 
 
 def posterior_mean(name: str, fn: Any) -> Tensor:
-    """A site's mean; for a family that has no formula for it, the mean of some draws."""
+    """Return a site's mean; for a family that has no formula for it, the mean of some draws."""
     if isinstance(base_of(fn), pyro.distributions.Delta):
         return base_of(fn).v
     try:

@@ -16,8 +16,14 @@ def document_ids(corpus: Corpus) -> list[str]:
     return [corpus.documents.description(row)[0] for row in range(len(corpus.documents))]
 
 
+def document_index(corpus: Corpus) -> Any:
+    import pandas as pd
+
+    return pd.Index(document_ids(corpus), name="document")
+
+
 def site_axes(fit: Fitted, name: str, shape: tuple[int, ...]) -> dict[str, Sequence[Any]]:
-    """Each axis's name and labels, in order. The site's plates name the first axes; an unknown axis gets numbers."""
+    """Return each axis's name and labels. The site's plates name the first axes; an unknown axis gets numbers."""
     sizes = {"group": len(fit.groups), "topic": len(fit.topic_words), "document": fit.corpus.counts.shape[0]}
     site = fit.posterior.sites.get(name)
     plates = site.plates if site else ("groups",)  # group_words can be drawn, though it is no site

@@ -11,7 +11,7 @@ import numpy as np
 from .._displayed import Explanation
 from ..results.comparison import Sentence
 from . import storage
-from .labels import document_ids, mixture_columns
+from .labels import document_index, mixture_columns
 from .record import Fitted
 
 if TYPE_CHECKING:
@@ -70,9 +70,7 @@ class Fit(Fitted):
         for name, predicted in found.predictions.items():
             flat = predicted.reshape(len(predicted), -1).T
             columns |= {name if predicted.ndim == 1 else f"{name}_{i}": column for i, column in enumerate(flat)}
-        return pd.DataFrame(columns | mixture_columns(found.document_topics), document_ids(corpus)).rename_axis(
-            "document"
-        )
+        return pd.DataFrame(columns | mixture_columns(found.document_topics), document_index(corpus))
 
     def group_probabilities(self, documents: Any, **options: Any) -> "pd.DataFrame":
         """Each group's probability for each new document: documents x groups."""
@@ -82,9 +80,7 @@ class Fit(Fitted):
 
         corpus = self._encode(documents, options)
         probabilities = group_probabilities(self.story, self.posterior, corpus, training=self.corpus)
-        return pd.DataFrame(probabilities, document_ids(corpus), self.groups).rename_axis(
-            index="document", columns="group"
-        )
+        return pd.DataFrame(probabilities, document_index(corpus), self.groups).rename_axis(columns="group")
 
     def perplexity(self, documents: Any, *, seed: int = 0, **options: Any) -> float:
         """Held-out perplexity: half of each document's words give its mixture, and the other half are scored."""
@@ -104,7 +100,7 @@ class Fit(Fitted):
         from ..inference.posterior.draws import draw
 
         names = [sites] if isinstance(sites, str) else sites
-        return draw(self.story, self.posterior, self.corpus, names, draws, seed, approximation).sites
+        return draw(self.story, self.posterior, self.corpus, names, draws, seed, approximation)["posterior"]
 
     def to_arviz(
         self,
@@ -185,8 +181,8 @@ def load(path: str | PathLike[str], story: "str | Story | None" = None, **argume
         if not isinstance(posterior.arguments.get(name), storage.Unsaved):
             raise ValueError(f"{name} is not an argument that {path} lacks; to change it, fit again")
     posterior = replace(posterior, arguments=posterior.arguments | arguments)
-    if story is None:
-        return Fit(corpus, posterior, settings, rows=rows)
-    from ..models import get_story
+    if story is not None:
+        from ..models import get_story  # which loads torch
 
-    return Fit(corpus, posterior, settings, get_story(story), rows)
+        story = get_story(story)
+    return Fit(corpus, posterior, settings, story, rows)

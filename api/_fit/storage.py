@@ -24,6 +24,10 @@ FORMAT = 3
 
 Arrays = dict[str, np.ndarray]
 
+# The fields that stand in the header as they are. Older formats lack those that have defaults.
+_SITE_FIELDS = "family", "update", "local", "plates", "axes"
+_POSTERIOR_FIELDS = "inference", "objective", "converged", "dead_topics", "twin_topics", "levels"
+
 
 @dataclass(frozen=True)
 class Unsaved:
@@ -38,38 +42,25 @@ def write_fit(
     corpus_arrays, corpus_header = corpus.to_arrays()
     arrays = _within("corpus", corpus_arrays) | _within("parameters", posterior.parameters)
     arrays["history"] = np.asarray(posterior.history, dtype=np.float64)
-    if posterior.document_topics is not None:
-        arrays["document_topics"] = posterior.document_topics
-    if rows.group_probabilities is not None:
-        arrays["group_probabilities"] = rows.group_probabilities
-    sites = []
-    for number, (name, site) in enumerate(posterior.sites.items()):
-        sites.append(
-            {"name": name} | {key: getattr(site, key) for key in ("family", "update", "local", "plates", "axes")}
-        )
+    optional = {"document_topics": posterior.document_topics, "group_probabilities": rows.group_probabilities}
+    for number, site in enumerate(posterior.sites.values()):
         arrays |= _within(f"sites/{number}/parameters", site.parameters)
-        if site.mean is not None:
-            arrays[f"sites/{number}/mean"] = np.asarray(site.mean)
+        optional[f"sites/{number}/mean"] = site.mean
+    arrays |= {name: np.asarray(array) for name, array in optional.items() if array is not None}
     header = {
         "kind": KIND,
         "format": FORMAT,
         "written_by": __version__,
         "corpus": corpus_header,
         "settings": without_folders({name: describe(value) for name, value in settings.items()}),
-        "sites": sites,
+        "sites": [{"name": name} | _values(site, _SITE_FIELDS) for name, site in posterior.sites.items()],
         "arguments": {name: _pack(name, value, arrays) for name, value in posterior.arguments.items()},
-        "inference": posterior.inference,
-        "objective": posterior.objective,
-        "converged": bool(posterior.converged),
-        "dead_topics": [int(topic) for topic in posterior.dead_topics],
-        "twin_topics": [int(topic) for topic in posterior.twin_topics],
-        "levels": posterior.levels,
         "distributions": _pack_record("distributions", posterior.distributions, arrays),
         "rows": {"request": describe(rows.request), "notices": rows.notices},
         "aspects": rows.aspects and _pack_record("aspects", rows.aspects, arrays),
         "kinds": rows.kinds and _pack_record("kinds", rows.kinds, arrays),
     }
-    write_arrays(path, arrays, header)
+    write_arrays(path, arrays, header | _values(posterior, _POSTERIOR_FIELDS))
 
 
 def read_fit(path: str | PathLike[str]) -> tuple[Corpus, Posterior, dict[str, Any], Rows | None]:
@@ -95,7 +86,7 @@ def read_fit(path: str | PathLike[str]) -> tuple[Corpus, Posterior, dict[str, An
 
 
 def describe(value: Any) -> Any:
-    """A value itself if JSON can hold it, else a few words about it."""
+    """Return a value itself if JSON can hold it, else a few words about it."""
     if isinstance(value, Unsaved):
         return value.description
     if isinstance(value, np.generic):
@@ -110,7 +101,7 @@ def describe(value: Any) -> Any:
 
 
 def _pack(name: str, value: Any, arrays: Arrays) -> dict[str, Any]:
-    """The header's entry for a story's argument. An array joins `arrays`."""
+    """Return the header's entry for a story's argument. An array joins `arrays`."""
     torch = sys.modules.get("torch")  # no value is a tensor unless torch is loaded
     if torch and isinstance(value, torch.Tensor):
         arrays[f"arguments/{name}"] = value.detach().cpu().numpy()
@@ -118,8 +109,6 @@ def _pack(name: str, value: Any, arrays: Arrays) -> dict[str, Any]:
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
         arrays[f"arguments/{name}"] = value
         return {"type": "array"}
-    if isinstance(value, np.generic):
-        value = value.item()
     described = describe(value)
     if isinstance(described, str) and not isinstance(value, str):
         return {"type": "unsaved", "value": described}
@@ -137,7 +126,7 @@ def _unpack(name: str, entry: dict[str, Any], arrays: Arrays) -> Any:
 
 
 def _pack_record(folder: str, record: Any, arrays: Arrays) -> dict[str, Any]:
-    """The header's entry for a dataclass of arrays and JSON values. Its arrays join `arrays`."""
+    """Return the header's entry for a dataclass of arrays and JSON values. Its arrays join `arrays`."""
     values = {field.name: getattr(record, field.name) for field in fields(record)}
     arrays |= _within(folder, {name: value for name, value in values.items() if isinstance(value, np.ndarray)})
     return {name: value for name, value in values.items() if not isinstance(value, np.ndarray)}
@@ -154,32 +143,23 @@ def _read_rows(arrays: Arrays, header: dict[str, Any]) -> Rows:
 
 
 def _read_posterior(arrays: Arrays, header: dict[str, Any]) -> Posterior:
-    sites = {
-        site["name"]: SitePosterior(
-            family=site["family"],
-            update=site["update"],
-            local=site["local"],
-            plates=tuple(site["plates"]),
-            axes=tuple(site.get("axes", ())),
-            parameters=_inside(f"sites/{number}/parameters", arrays),
-            mean=arrays.get(f"sites/{number}/mean"),
-        )
-        for number, site in enumerate(header["sites"])
-    }
+    sites = {}
+    for number, site in enumerate(header["sites"]):
+        plain = {
+            key: tuple(site[key]) if isinstance(site[key], list) else site[key] for key in {*_SITE_FIELDS} & {*site}
+        }
+        parameters, mean = _inside(f"sites/{number}/parameters", arrays), arrays.get(f"sites/{number}/mean")
+        sites[site["name"]] = SitePosterior(**plain, parameters=parameters, mean=mean)
     levels = header.get("levels")
+    plain = {key: header[key] for key in _POSTERIOR_FIELDS if key in header}
     return Posterior(
         distributions=Distributions(**header.get("distributions", {}), **_inside("distributions", arrays)),
         sites=sites,
         parameters=_inside("parameters", arrays),
         document_topics=arrays.get("document_topics"),
         arguments={name: _unpack(name, entry, arrays) for name, entry in header["arguments"].items()},
-        inference=header["inference"],
-        objective=header["objective"],
         history=arrays["history"].tolist(),
-        converged=header["converged"],
-        dead_topics=header["dead_topics"],
-        twin_topics=header.get("twin_topics", []),
-        levels=levels and {name: tuple(values) for name, values in levels.items()},
+        **plain | {"levels": levels and {name: tuple(values) for name, values in levels.items()}},
     )
 
 
@@ -195,6 +175,10 @@ def _check_shapes(corpus: Corpus, distributions: Distributions) -> None:
     for name, shape in expected.items():
         if (found := getattr(distributions, name).shape) != shape:
             raise ValueError(f"{name} has the shape {found}, not {shape}")
+
+
+def _values(record: Any, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: describe(getattr(record, name)) for name in names}
 
 
 def _within(folder: str, arrays: Arrays) -> Arrays:

@@ -6,7 +6,7 @@ import pandas as pd
 from ..corpus.errors import check_count
 from ..summarize import word_statistics
 from . import topics
-from .labels import document_ids, mixture_columns, site_axes
+from .labels import document_index, mixture_columns, site_axes
 from .record import Fitted
 
 
@@ -85,9 +85,7 @@ class Tables:
             "words": corpus.counts.sum(axis=1).astype(np.int64),
             "shared_share": fit.shared_share,
         }
-        return pd.DataFrame(
-            columns | mixture_columns(fit.document_topics), pd.Index(document_ids(corpus), name="document")
-        )
+        return pd.DataFrame(columns | mixture_columns(fit.document_topics), document_index(corpus))
 
     def variances(self) -> pd.DataFrame:
         """The posterior mean of each deviation's variance (σ): words x groups."""

@@ -107,7 +107,7 @@ def plan_inference(
         side_data=frozenset((fields | of_guide) - unread),
         latent_class=probe.latent_class,
         demoted=demoted,
-        ignores_groups=probe.learned.group_words is BY_USE and not reads_groups(probe),
+        ignores_groups=probe.learned.group_words is BY_USE and not (any(responses.values()) or reads_groups(probe)),
         defers=probe.likelihood.takes_additive(probe.words.fn),
         largest_table=max((t.numel() for t, sources in tables if not sources & closed_form.keys()), default=0),
     )

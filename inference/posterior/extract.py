@@ -1,38 +1,31 @@
 """From a finished fit to plain arrays."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import torch
 from pyro.distributions import Delta
 from torch import Tensor
 
-from ...models import BY_USE, Learned, SparseDirichlet
+from ...models import Learned, SparseDirichlet
 from ...models.core.data import DOCUMENTS
 from ...results.distributions import Distributions
 from ...results.posterior import DETERMINISTIC, Posterior, SitePosterior
 from ..analysis.handlers import Deterministic, Site
+from ..analysis.plan import Plan
 from ..data import Batcher, pieces
 from ..likelihoods.classes import ClassEStep
 from ..options import FitOptions
-from ..program import posterior_mean
 from ..svi.engine import Engine
 from ..svi.steps import fit_documents
 from ..sweep.sums import sum_by_index
 from .axes import find_axes
+from .joint import LogJoint
 from .rates import SAMPLE, group_rates, stratified_sample
 
 DOCUMENT_SWEEPS = 30  # to fit documents with the corpus's sites held still
 _DEAD_SHARE = 0.02  # of an even share of the corpus's words
 _TWIN_DISTANCE = 0.1  # in total variation
-
-
-@dataclass(frozen=True)
-class TopicUse:
-    shared_share: Tensor  # documents
-    document_topics: Tensor  # documents x topics
-    group_counts: Tensor  # groups x topics: expected words
 
 
 def extract_posterior(
@@ -48,32 +41,30 @@ def extract_posterior(
     plan = engine.plan
     whole = not options.batch_size and engine.runtime.processes.size == 1
     engine, shared_share, group_counts, classes = corpus_topic_use(engine, batcher, options.batch_size)
-    parameters = engine.posterior()
     with Deterministic() as computed:
-        trace = engine.program.trace(engine.data, posterior_mean, parameters)
-    latent = [trace.guide[name] for name in trace.model if name in trace.guide]
-    sites = {s.name: site_posterior(s, plan.update(s.name, options.method), whole or not s.local) for s in latent}
+        joint = LogJoint(engine)
+    trace = joint.at_means
+    latent = {name: site for name, site in trace.model.items() if name in trace.guide}
+    sites = {name: _site_posterior(trace.guide[name], plan, options.method, whole) for name in latent}
     if name := plan.latent_class:
         sites[name] = SitePosterior("Categorical", "enumerated", True, {"probs": classes}, classes, (DOCUMENTS,))
     for name, site in computed.sites.items():
-        sites.setdefault(name, computed_site(site, None if whole else engine.data.size))
-    for name, site in trace.guide.items():
-        if name in sites and isinstance(site.base, Delta) and name not in plan.point_estimates:
-            sites[name] = replace(sites[name], family="Transformed", parameters={})  # an autoguide's, of a Normal
-    axes = find_axes(engine.program, batcher, computed.sites | {site.name: trace.model[site.name] for site in latent})
-    distributions, dead = (
-        distributions_of(trace.learned, shared_share, group_counts),
-        dead_topics(group_counts, batcher.tokens),
-    )
-    posterior = Posterior(
-        distributions=distributions,
+        local = site.local or (not whole and site.value.shape[:1] == (engine.data.size,))
+        value = to_numpy(site.value) if whole or not local else None
+        sites.setdefault(name, SitePosterior(DETERMINISTIC, "computed", local, {}, value, _plate_names(site)))
+    axes = find_axes(engine.program, batcher, computed.sites | latent)
+    distributions = distributions_of(trace.learned, shared_share, group_counts)
+    dead, parameters = dead_topics(group_counts, batcher.tokens), joint.parameters.values()
+    if rates and not whole:
+        engine = engine.on(batcher.batch(stratified_sample(batcher.training.group_ids, SAMPLE)))
+        fit_documents(engine, DOCUMENT_SWEEPS // 2)
+        joint = LogJoint(engine)
+    found = {name: to_numpy(value) for name, value in group_rates(joint, batcher).items()} if rates else {}
+    return Posterior(
+        distributions=replace(distributions, **found),
         sites={name: replace(site, axes=axes.get(name, ())) for name, site in sites.items()},
-        parameters={
-            name: to_numpy(value)
-            for name, value in parameters.values().items()
-            if whole or name not in plan.local_parameters
-        },
-        document_topics=to_float64(topic_use(engine).document_topics) if whole else None,
+        parameters={name: to_numpy(x) for name, x in parameters.items() if whole or name not in plan.local_parameters},
+        document_topics=to_float64(topic_use(engine)[1]) if whole else None,
         arguments=engine.program.arguments,
         inference=options.method,
         objective=objective,
@@ -83,21 +74,13 @@ def extract_posterior(
         dead_topics=dead,
         twin_topics=twin_topics(distributions.topic_words, group_counts.sum(0), dead),
     )
-    if not rates:
-        return posterior
-    if not whole:
-        engine = engine.on(batcher.batch(stratified_sample(batcher.training.group_ids, SAMPLE)))
-        fit_documents(engine, DOCUMENT_SWEEPS // 2)
-    found = {name: to_numpy(value) for name, value in group_rates(engine, batcher).items()}
-    return replace(posterior, distributions=replace(distributions, **found))
 
 
-def topic_use(engine: Engine) -> TopicUse:
-    """Return how the current batch's documents use the topics."""
-    data, (weights, counts) = engine.data, engine.e_step.topic_use()
+def topic_use(engine: Engine) -> tuple[Tensor, Tensor, Tensor]:
+    """Return each document's probability of a topic's word (λ), its mixture (γ), and its expected tokens by topic."""
+    weights, counts = engine.e_step.topic_use()
     shared = weights.sum(1)
-    by_group = sum_by_index(counts, data.groups, data.num_groups)
-    return TopicUse(shared.clamp_max(1), weights / shared[:, None].clamp_min(1e-30), by_group)
+    return shared.clamp_max(1), weights / shared[:, None].clamp_min(1e-30), counts
 
 
 def corpus_topic_use(
@@ -116,8 +99,8 @@ def corpus_topic_use(
         if batch_size:
             engine = engine.on(batcher.batch(documents))
             fit_documents(engine, DOCUMENT_SWEEPS // 2)
-        use = topic_use(engine)
-        shared[documents], by_group = use.shared_share, by_group + use.group_counts
+        shared[documents], _, counts = topic_use(engine)
+        by_group = by_group + sum_by_index(counts, engine.data.groups, engine.data.num_groups)
         if isinstance(engine.e_step, ClassEStep):
             classes[documents] = engine.e_step.responsibilities.T
     shared, by_group, classes = processes.sum([shared, by_group, classes])
@@ -125,30 +108,24 @@ def corpus_topic_use(
 
 
 def distributions_of(learned: Learned, shared_share: np.ndarray, group_counts: np.ndarray) -> Distributions:
+    """Return a model's outputs as arrays. `BY_USE` becomes the topics' mean, weighted by groups x topics counts."""
+    found = {name: _normalised(to_float64(value)) for name, value in vars(learned).items() if isinstance(value, Tensor)}
+    topic_words = found["topic_words"] if "topic_words" in found else np.zeros((0, len(found["background"])))
+    for name, counts in ("group_words", group_counts), ("background", group_counts.sum(0)):
+        if name not in found:  # einsum, unlike a matrix product, wakes no BLAS threads to spin through the next fit
+            found[name] = np.einsum("...k,kv->...v", _normalised(counts + 1e-12), topic_words)
     group_topics = _normalised(group_counts + 1e-12)
-    given = {name: _normalised(to_float64(value)) for name, value in vars(learned).items() if isinstance(value, Tensor)}
-    topic_words = given["topic_words"] if "topic_words" in given else np.zeros((0, len(given["background"])))
-    overall = _normalised(group_counts.sum(0) + 1e-12)
-    # einsum, unlike a matrix product, wakes no BLAS threads, which would spin through the next fit.
-    return Distributions(
-        group_words=np.einsum("gk,kv->gv", group_topics, topic_words)
-        if learned.group_words is BY_USE
-        else given["group_words"],
-        background=np.einsum("k,kv->v", overall, topic_words) if learned.background is BY_USE else given["background"],
-        topic_words=topic_words,
-        shared_share=shared_share,
-        group_topics=group_topics,
-    )
+    return Distributions(found["group_words"], found["background"], topic_words, shared_share, group_topics)
 
 
 def dead_topics(group_counts: np.ndarray, tokens: float) -> list[int]:
-    """Topics from which next to no words come."""
+    """Return the topics from which next to no words come."""
     used = group_counts.sum(0)
     return np.flatnonzero(used * len(used) < _DEAD_SHARE * tokens).tolist()
 
 
 def twin_topics(topic_words: np.ndarray, use: np.ndarray, dead: list[int]) -> list[int]:
-    """Living topics that are all but a copy of one that is used more."""
+    """Return the living topics that are nearly a copy of one that is used more."""
     order = [topic for topic in np.argsort(-use, kind="stable").tolist() if topic not in dead]
     rows = torch.from_numpy(topic_words[order]).float()
     roots = rows.sqrt()
@@ -161,26 +138,17 @@ def twin_topics(topic_words: np.ndarray, use: np.ndarray, dead: list[int]) -> li
     )
 
 
-def site_posterior(site: Site, update: str, keep: bool) -> SitePosterior:
+def _site_posterior(site: Site, plan: Plan, inference: str, has_all_documents: bool) -> SitePosterior:
     base = site.base
-    family = "Dirichlet" if isinstance(base, SparseDirichlet) else type(base).__name__
-    family = "Delta" if isinstance(base, Delta) else family
-    plates = _plate_names(site)
-    if not keep:
-        return SitePosterior(family, update, site.local, {}, None, plates)
-    if isinstance(base, Delta):
-        names: Any = ["v"]
-    else:
-        names = ["concentration"] if isinstance(base, SparseDirichlet) else base.arg_constraints
-    parameters = {name: to_numpy(getattr(base, name)) for name in names if isinstance(getattr(base, name), Tensor)}
-    return SitePosterior(family, update, site.local, parameters, to_numpy(site.value), plates)
-
-
-def computed_site(site: Site, batch_size: int | None) -> SitePosterior:
-    """A `pyro.deterministic` value. `batch_size` is given if the current batch is not the whole corpus."""
-    local = site.local or site.value.shape[:1] == (batch_size,)
-    value = None if local and batch_size else to_numpy(site.value)
-    return SitePosterior(DETERMINISTIC, "computed", local, {}, value, _plate_names(site))
+    family, names = type(base).__name__, base.arg_constraints
+    if isinstance(base, SparseDirichlet):
+        family, names = "Dirichlet", ["concentration"]
+    elif isinstance(base, Delta):  # an autoguide's may be a function of a Normal
+        family, names = ("Delta", ["v"]) if site.name in plan.point_estimates else ("Transformed", [])
+    is_kept = has_all_documents or not site.local
+    parameters = {n: to_numpy(getattr(base, n)) for n in names if is_kept and isinstance(getattr(base, n), Tensor)}
+    mean = to_numpy(site.value) if is_kept else None
+    return SitePosterior(family, plan.update(site.name, inference), site.local, parameters, mean, _plate_names(site))
 
 
 def _plate_names(site: Site) -> tuple[str, ...]:

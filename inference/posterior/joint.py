@@ -1,16 +1,15 @@
 """A fitted story's log joint in unconstrained coordinates, whose curvature Laplace approximations take."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.distributions import Laplace, Transform, biject_to, constraints
+from torch.distributions import Laplace, SoftmaxTransform, biject_to, constraints
 
 from ...models import SparseDirichlet
 from ..analysis.conjugacy import concentration_of
-from ..analysis.handlers import Site, Trace
+from ..analysis.handlers import Trace
 from ..program import posterior_mean
 from ..svi.curvature import LOGIT_PRECISION
 from ..svi.dirichlet import log_evidence
@@ -18,53 +17,38 @@ from ..svi.engine import Engine
 
 Values = dict[str, Tensor]
 
-
-@dataclass(frozen=True)
-class _Coordinates:
-    """Unconstrained coordinates of one site: logits on the simplex, as `point` has them."""
-
-    transform: Transform | None
-
-    @classmethod
-    def of(cls, site: Site) -> "_Coordinates":
-        return cls(None if site.base.support is constraints.simplex else biject_to(site.base.support))
-
-    def free(self, value: Tensor) -> Tensor:
-        return (self.transform.inv(value) if self.transform else value.clamp_min(1e-30).log()).detach().clone()
-
-    def value(self, free: Tensor) -> Tensor:
-        return self.transform(free) if self.transform else free.softmax(-1)
-
-    def log_jacobian(self, free: Tensor) -> Tensor:
-        if self.transform:
-            return self.transform.log_abs_det_jacobian(free, self.transform(free)).sum()
-        return free.log_softmax(-1).sum()
+_LEAST_LOG = -69  # for a probability that has underflowed
 
 
 class LogJoint:
-    """The model on an engine's batch. Sites that are given no coordinates stay at their posterior means."""
+    """The model on an engine's batch. Sites that are given no coordinates stay at their posterior means.
+
+    A simplex's coordinates are its logits, as in `point`.
+    """
 
     def __init__(self, engine: Engine) -> None:
         self.engine, self.parameters, self.counts = engine, engine.posterior(), engine.e_step.expected_counts()
         self.at_means = engine.program.trace(engine.data, posterior_mean, self.parameters)
         self.sites = {name: s for name, s in self.at_means.model.items() if not s.observed and not s.is_class}
         self.means = {name: site.value.detach() for name, site in self.sites.items()}
-        smooth = {name: site for name, site in self.sites.items() if not isinstance(site.base, SparseDirichlet)}
-        self.coordinates = {name: _Coordinates.of(site) for name, site in smooth.items()}
+        supports = {n: s.base.support for n, s in self.sites.items() if not isinstance(s.base, SparseDirichlet)}
+        self.coordinates = {
+            n: SoftmaxTransform() if s is constraints.simplex else biject_to(s) for n, s in supports.items()
+        }
 
     def centre(self, names: Iterable[str]) -> Values:
         """Return the coordinates of these sites' posterior means."""
-        return {name: self.coordinates[name].free(self.means[name]) for name in names}
+        return {name: self.coordinates[name].inv(self.means[name]).nan_to_num(neginf=_LEAST_LOG) for name in names}
 
     def values(self, free: Values) -> Values:
-        return {name: self.coordinates[name].value(x) for name, x in free.items()}
+        return {name: self.coordinates[name](x) for name, x in free.items()}
 
     def trace(self, free: Values) -> Trace:
         return self.engine.program.replay(self.engine.data, self.means | self.values(free), self.parameters)
 
     def log_prior(self, free: Values, trace: Trace) -> Tensor:
         """Return all of the log joint but the words, as far as it depends on coordinates that require a gradient."""
-        terms = [self.coordinates[name].log_jacobian(x) for name, x in free.items() if x.requires_grad]
+        terms = [self._log_jacobian(name, x).sum() for name, x in free.items() if x.requires_grad]
         for name, site in trace.model.items():
             if site is trace.words or not any(tensor.requires_grad for tensor in site.tensors()):
                 continue
@@ -74,9 +58,7 @@ class LogJoint:
                 terms.append(site.log_prob().sum() + _beyond_the_mode(concentration_of(site.base), self.counts[name]))
             else:
                 sparse = site.base if isinstance(site.base, SparseDirichlet) else None
-                terms.append(
-                    site.weigh(log_evidence(concentration_of(site.base), self.counts[name], sparse, True)).sum()
-                )
+                terms.append(log_evidence(concentration_of(site.base), self.counts[name], sparse, True).sum())
         return torch.stack(terms).sum()
 
     def curved_prior(self, free: Values, trace: Trace) -> Tensor:
@@ -93,9 +75,14 @@ class LogJoint:
                 total = total - ((trace.model[name].value - fn.loc).square() / fn.variance.detach()).sum() / 2
         return total
 
+    def _log_jacobian(self, name: str, free: Tensor) -> Tensor:
+        if isinstance(transform := self.coordinates[name], SoftmaxTransform):
+            return free.log_softmax(-1)
+        return transform.log_abs_det_jacobian(free, transform(free))
+
 
 def _beyond_the_mode(prior: Tensor, counts: Tensor) -> Tensor:
-    """What a Dirichlet's evidence has beyond its joint density at the mode, so that a learned prior gets its own."""
+    """Return a Dirichlet's log evidence less its log joint at the mode. A learned prior was fitted to the former."""
 
     def rest(total: Tensor) -> Tensor:
         return (total.lgamma() - total * total.log() + total).sum()

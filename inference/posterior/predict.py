@@ -36,15 +36,17 @@ class DocumentFit:
     predictions: dict[str, np.ndarray]  # the mean of each response; for a category or the class, its probabilities
 
 
+@dataclass
 class Predictor:
-    """A story with the corpus's sites held at their posterior means."""
+    """A story whose global sites are held at their posterior means."""
 
-    def __init__(self, program: Program, batcher: Batcher, runtime: Runtime) -> None:
-        self.program, self.batcher, self.runtime = program, batcher, runtime
-        self._last: Engine | None = None
+    program: Program
+    batcher: Batcher
+    runtime: Runtime
+    _last: Engine | None = None
 
     def fit(self, data: Data) -> Engine:
-        """An engine with these documents' own sites fitted."""
+        """Return an engine with these documents' own sites fitted."""
         engine = Engine(self.program, self.runtime, data, True, self._last)
         if not self._last:
             engine.adopt(self.program.parameters, documents=False)
@@ -62,10 +64,8 @@ def predicting(
         batcher = Batcher(training, runtime.device, natural_order=posterior.levels is not None)
         demoted = frozenset(name for name, site in posterior.sites.items() if site.update == FALLBACK)
         program = Program(story, posterior.arguments, batcher, demoted)
-        saved = {name: torch.tensor(value) for name, value in posterior.parameters.items()}
-        program.parameters.load(
-            {n: x.to(batcher.frequencies) if x.is_floating_point() else x for n, x in saved.items()}
-        )
+        saved, like = {name: torch.tensor(value) for name, value in posterior.parameters.items()}, batcher.frequencies
+        program.parameters.load({name: x.to(like) if x.is_floating_point() else x for name, x in saved.items()})
         needed = {name for block in program.plan.blocks for name in block.parameters}
         needed |= {name for names in program.plan.closed_form.values() for name in names}
         if missing := sorted(needed - program.plan.local_parameters - posterior.parameters.keys()):
@@ -95,31 +95,29 @@ def _bind_side_data(program: Program, new: Corpus, training: Corpus) -> None:
 def infer_documents(story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus) -> DocumentFit:
     """Fit and score documents. One whose group is unknown (-1) is averaged over the groups, by their probability."""
     with predicting(story, posterior, training, corpus) as predictor:
-        known, unknown = np.flatnonzero(corpus.group_ids >= 0), np.flatnonzero(corpus.group_ids < 0)
-        parts = [_fit(predictor, corpus, known, corpus.group_ids[known])] if len(known) else []
-        if len(unknown):
-            scores, *others = _fit_in_each_group(predictor, corpus, unknown)
-            joint = scores + _log_group_shares(training)[:, None]
-            averages = [np.einsum("gd,gd...->d...", special.softmax(joint, 0), column) for column in others]
-            parts.append([special.logsumexp(joint, 0), *averages])
-        order = np.argsort(np.concatenate([known, unknown]))
-        scores, topics, shared, *responses = (np.concatenate(column)[order] for column in zip(*parts, strict=True))
+        is_unknown = corpus.group_ids < 0
+        trials = np.where(is_unknown, len(training.groups), 1)  # the groups that each document is fitted in
+        documents, firsts = np.arange(len(trials)).repeat(trials), trials.cumsum() - trials
+        groups = corpus.group_ids.clip(0)[documents] + np.arange(len(documents)) - firsts[documents]
+        joint, *columns = _fit(predictor, corpus, documents, groups)
+        joint += _log_group_shares(training)[groups] * is_unknown[documents]
+        scores = np.logaddexp.reduceat(joint, firsts)
+        weights = np.exp(joint - scores[documents])
+        shared, topics, *responses = (np.add.reduceat((column.T * weights).T, firsts) for column in columns)
         return DocumentFit(topics, shared, scores, dict(zip(_predicted(predictor.program), responses, strict=True)))
 
 
 def group_probabilities(story: Story, posterior: Posterior, corpus: Corpus, *, training: Corpus) -> np.ndarray:
-    """Documents x groups, by Bayes' rule with the groups' shares of the training documents as the prior."""
+    """Return documents x groups, by Bayes' rule with the groups' shares of the training documents as the prior."""
     with predicting(story, posterior, training, corpus) as predictor:
-        plan, documents = predictor.program.plan, np.arange(len(corpus.group_ids))
-        if labels := {name for name, observes_groups in plan.responses.items() if observes_groups}:
-            predictor.program.hidden -= labels  # the story has its own distribution of the groups
-            return special.softmax(_fit_in_each_group(predictor, corpus, documents)[0].T, 1)
-        if plan.ignores_groups:
-            # Groups play no part in such a story, so their averaged topics stand in.
+        plan, shape = predictor.program.plan, (len(corpus.group_ids), len(training.groups))
+        labels = {name for name, observes_groups in plan.responses.items() if observes_groups}
+        predictor.program.hidden -= labels  # these are the story's own prior over the groups
+        if plan.ignores_groups:  # so the groups' averaged topics stand in
             scores = corpus.counts @ np.log(posterior.distributions.group_words).T
         else:
-            scores = _fit_in_each_group(predictor, corpus, documents)[0].T
-    return special.softmax(scores + _log_group_shares(training), 1)
+            scores = _fit(predictor, corpus, *np.indices(shape).reshape(2, -1))[0].reshape(shape)
+    return special.softmax(scores + (0 if labels else _log_group_shares(training)), 1)
 
 
 def completion_log_likelihood(
@@ -152,7 +150,7 @@ def completion_log_likelihood(
 
 
 def _bound(engine: Engine) -> np.ndarray:
-    """Each document's ELBO. Mean-field steps from the collapsed fit tighten it."""
+    """Return each document's ELBO. Mean-field steps from the collapsed fit tighten it."""
     engine.e_step.set_collapsed(False)
     fit_documents(engine, _BOUND_SWEEPS)
     terms = [value for site, value in site_terms(engine.trace(), engine.e_step) if site.local]
@@ -161,13 +159,13 @@ def _bound(engine: Engine) -> np.ndarray:
 
 
 def _fit(predictor: Predictor, corpus: Corpus, documents: np.ndarray, groups: np.ndarray) -> list[np.ndarray]:
-    """Bounds, mixtures, λ, and each response's prediction."""
+    """Fit each document in its group. Returns their ELBOs, λ, mixtures, and each response's predictions."""
     found = []
     for piece in pieces(range(len(documents)), _DOCUMENTS_AT_ONCE):
         engine = predictor.fit(predictor.batcher.batch(documents[piece], corpus=corpus, groups=groups[piece]))
-        use, trace = topic_use(engine), engine.program.trace(engine.data, posterior_mean, engine.posterior())
+        trace = engine.program.trace(engine.data, posterior_mean, engine.posterior())
         predictions = [_prediction(engine, trace.model[name]) for name in _predicted(engine.program)]
-        columns = [use.document_topics, use.shared_share, *predictions]
+        columns = [*topic_use(engine)[:2], *predictions]
         found.append((_bound(engine), *map(to_float64, columns)))
     return [np.concatenate(column) for column in zip(*found, strict=True)]
 
@@ -177,7 +175,7 @@ def _predicted(program: Program) -> list[str]:
 
 
 def _prediction(engine: Engine, site: Site) -> Tensor:
-    """With the documents first."""
+    """Return a response's mean, or a category's probabilities, with the documents first."""
     classes = engine.e_step.responsibilities if isinstance(engine.e_step, ClassEStep) else None
     if classes is not None and site.is_class:
         return classes.T
@@ -186,13 +184,6 @@ def _prediction(engine: Engine, site: Site) -> Tensor:
     if classes is not None and site.has_class_dim:
         return torch.einsum("cd,cd...->d...", classes, mean.to(classes))
     return mean.movedim(len(site.fn.batch_shape) - 1, 0)
-
-
-def _fit_in_each_group(predictor: Predictor, corpus: Corpus, documents: np.ndarray) -> list[np.ndarray]:
-    """As `_fit`, with a leading dimension over the groups."""
-    groups = np.arange(len(predictor.batcher.training.groups))
-    found = _fit(predictor, corpus, np.tile(documents, len(groups)), np.repeat(groups, len(documents)))
-    return [column.reshape(len(groups), len(documents), *column.shape[1:]) for column in found]
 
 
 def _log_group_shares(training: Corpus) -> np.ndarray:

@@ -9,7 +9,6 @@ and the variation of the documents' mixtures, as the Bayesian bootstrap gives it
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any
 
 import numpy as np
 import torch
@@ -19,14 +18,12 @@ from torch.distributions import constraints
 from ...models import AspectChain, Data, Own, WordMixture
 from ...models.core.mixture import Component
 from ..analysis.additive import Additive
-from ..analysis.handlers import Trace, run
+from ..analysis.handlers import Trace
 from ..data import Batcher
 from ..likelihoods.chain import expect
 from ..likelihoods.classes import ClassEStep, class_terms, sparse_mixture
 from ..likelihoods.plain import topic_shares
-from ..program import posterior_mean
 from ..svi.curvature import Factor, Operator, flat, signs, unflat
-from ..svi.engine import Engine
 from ..sweep.protocol import TINY
 from .joint import LogJoint, Values
 
@@ -47,9 +44,8 @@ class _Source:
         classes, rows = len(self.weights), len(self.table)
         cells = (data.groups * classes + torch.arange(classes, device=data.device)[:, None]) * rows + self.rows
         sums = self.weights.new_zeros(data.num_groups * classes * rows, self.weights.shape[-1])
-        return sums.index_add(0, cells.flatten(), (self.weights * sizes[:, None]).flatten(0, 1)).unflatten(
-            0, (data.num_groups, classes, rows)
-        )
+        sums = sums.index_add(0, cells.flatten(), (self.weights * sizes[:, None]).flatten(0, 1))
+        return sums.unflatten(0, (data.num_groups, classes, rows))
 
 
 def stratified_sample(group_ids: np.ndarray, size: int) -> np.ndarray:
@@ -60,22 +56,21 @@ def stratified_sample(group_ids: np.ndarray, size: int) -> np.ndarray:
     return np.sort(order[by_group[np.argsort(ranks, kind="stable")[:size]]])
 
 
-def group_rates(engine: Engine, batcher: Batcher) -> dict[str, Tensor]:
-    """Return the fields of `Distributions` that hold the rates. `engine` has the corpus, or a stratified sample."""
-    joint, data, plan = LogJoint(engine), engine.data, engine.plan
+def group_rates(joint: LogJoint, batcher: Batcher) -> dict[str, Tensor]:
+    """Return the fields of `Distributions` that hold the rates. `joint` has the corpus, or a stratified sample."""
+    data, plan, e_step = joint.engine.data, joint.engine.plan, joint.engine.e_step
     counts, group_ids = batcher.training.counts, batcher.training.group_ids
     sizes = torch.from_numpy(np.bincount(group_ids, counts.sum(axis=1), data.num_groups)).to(data.frequencies)
-    fed = [set(sources) for sources in plan.dependencies.tables or plan.dependencies.weights]
+    fed = set[str]().union(*plan.dependencies.tables or plan.dependencies.weights) - plan.conjugate.keys()
     over_words = [
         name
         for name, site in joint.sites.items()
-        if name in set().union(*fed) - plan.conjugate.keys() and not site.local
-        if site.value.shape[-1:] == (data.num_words,) and (site.unbounded or site.base.support is constraints.simplex)
+        if name in fed and not site.local and site.value.shape[-1:] == (data.num_words,)
+        if site.unbounded or site.base.support is constraints.simplex
     ]
     leaves = {name: x.requires_grad_() for name, x in joint.centre(over_words).items()}
-    trace = joint.trace(leaves)
-    classes = engine.e_step.responsibilities if isinstance(engine.e_step, ClassEStep) else None
-    sources = _sources(trace, data, classes)
+    trace = joint.trace(leaves) if leaves else joint.at_means
+    sources = _sources(trace, data, e_step.responsibilities if isinstance(e_step, ClassEStep) else None)
     rates = standardized = _rates(sources, data)
     found = {"log_rates": rates.log(), "group_sizes": sizes}
     if plan.side_data:
@@ -136,18 +131,9 @@ def _standardize(joint: LogJoint, leaves: Values, batcher: Batcher) -> tuple[Ten
     def rates(documents: np.ndarray, groups: np.ndarray, free: Values) -> Tensor:
         data = batcher.batch(documents, groups=groups)
         values = {name: x for name, x in joint.means.items() if not joint.sites[name].local} | joint.values(free)
-
-        def choose(name: str, fn: Any) -> Tensor:
-            if name not in values:
-                mean = fn.enumerate_support(expand=False) if fn.has_enumerate_support else posterior_mean(name, fn)
-                values[name] = mean if mean.isfinite().all() else fn.sample()
-            return values[name]
-
-        run(program.model, data, {}, joint.parameters, choose)
         trace = program.replay(data, values, joint.parameters)
-        if not isinstance(joint.engine.e_step, ClassEStep):
-            return _rates(_sources(trace, data, None), data)
-        return _rates(_sources(trace, data, next(class_terms(trace)).softmax(0)), data)
+        has_classes = isinstance(joint.engine.e_step, ClassEStep)
+        return _rates(_sources(trace, data, next(class_terms(trace)).softmax(0) if has_classes else None), data)
 
     own, size = stratified_sample(group_ids, SAMPLE), len(batcher.training.groups)
     standard = np.random.default_rng(0).permutation(len(group_ids))[: min(_STANDARD, max(16, SAMPLE // size))]
@@ -170,10 +156,8 @@ def _sampling_variances(source: _Source, trace: Trace, data: Data, rates: Tensor
     if not source.table.requires_grad:
         bursts = trace.words.fn.concentration if isinstance(trace.words.fn, WordMixture) else None
         bursts = torch.as_tensor(torch.inf if bursts is None else bursts).detach().mean()
-        independent = (
-            data.lengths / (1 + (data.lengths - 1) / (bursts + 1)) * (sizes / totals.clamp_min(1))[data.groups]
-        )
-        tokens = source.by_group(data, independent).sum((0, 1))
+        effective = data.lengths / (1 + (data.lengths - 1) / (bursts + 1))  # the design effect of bursts
+        tokens = source.by_group(data, effective * (sizes / totals.clamp_min(1))[data.groups]).sum((0, 1))
         variances += (shares.sum(1).square() / (tokens + 1)).flatten(1) @ table.flatten(0, 1)
     return variances / rates / rates
 

@@ -1,6 +1,6 @@
 """Whole corpora, generated from a story."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from ...models import Data, Own, SparseDirichlet, Story, StoryError, WordMixture
 from ...models.core.priors import dirichlet_rows
 from ...models.core.story import arguments_of
 from ...results.distributions import Distributions
-from ..analysis.handlers import Parameters, Site, Trace, base_of, run
+from ..analysis.handlers import Parameters, Trace, base_of, run
 from ..analysis.probe import Probe
 from ..data import Batcher
 from ..likelihoods import LIKELIHOODS
@@ -36,36 +36,19 @@ class Simulation:
 
 def simulate(
     story: Story,
-    *,
-    groups: int | Sequence[str],
-    documents: int | Sequence[int],
-    words: int | Sequence[str],
-    length: int,
-    given: Mapping[str, Any] | None,
-    metadata: Mapping[str, Sequence[Any]] | None,
+    arguments: dict[str, Any],
+    given: Mapping[str, Any],
+    blank: Corpus,
+    with_counts: Callable[[sparse.csr_array], Corpus],
     seed: int,
-    **arguments: Any,
 ) -> Simulation:
-    """Generate `documents` a group, of `length` words each. Sites in `given` take those values, the rest are drawn."""
-    labels = [f"group{g + 1}" for g in range(groups)] if isinstance(groups, int) else list(groups)
-    vocabulary = [f"word{v + 1}" for v in range(words)] if isinstance(words, int) else list(words)
-    owners = np.repeat(labels, documents).tolist()
-    if length < 1 or not owners or not vocabulary:
-        raise ValueError("a simulated corpus needs at least one document, one word and a length of 1")
+    """Generate counts for documents with the lengths, groups and metadata of `blank`. Sites not `given` are drawn.
 
-    def corpus_of(counts: sparse.csr_array) -> Corpus:
-        return Corpus.from_counts(counts, groups=owners, vocabulary=vocabulary, metadata=metadata)
-
-    # The story needs documents to run on. One word each will do, but must not shape the frequencies.
-    size = len(owners)
-    blank = corpus_of(
-        sparse.csr_array((np.full(size, length), np.zeros(size, int), np.arange(size + 1)), (size, len(vocabulary)))
-    )
-    given, arguments = dict(given or {}), story.settle(arguments)
+    `with_counts` makes the corpus of those documents that has other counts.
+    """
     with isolated(seed) as runtime:
         data = Batcher(blank, runtime.device).batch()
-        even = data.full(len(vocabulary), 1 / len(vocabulary))
-        data = replace(data, frequencies=even)
+        data = replace(data, frequencies=data.full(data.num_words, 1 / data.num_words))
         probe = Probe(story, arguments, data, LIKELIHOODS)
         latent = [name for name, site in probe.sites.items() if not site.observed]
         for name in given:
@@ -76,10 +59,9 @@ def simulate(
             return _given(name, given[name], fn) if name in given else None
 
         sites, learned = run(story.model, data, arguments_of(story.model, arguments), Parameters(), choose)
-        observed = sites[probe.words.name]
-        corpus = corpus_of(generate(observed, sites, data, np.random.default_rng(seed), fresh_own=True))
-        generated = Batcher(corpus, runtime.device).batch()
-        weights = to_float64(topic_shares(Trace({}, sites, observed, learned), generated))
+        trace = Trace({}, sites, sites[probe.words.name], learned)
+        corpus = with_counts(generate(trace, data, np.random.default_rng(seed), fresh_own=True))
+        weights = to_float64(topic_shares(trace, Batcher(corpus, runtime.device).batch()))
         by_group = np.stack([weights[blank.group_ids == group].sum(0) for group in range(len(blank.groups))])
         truth = {n: to_numpy(sites[n].value) for n in latent if not isinstance(sites[n].base, SparseDirichlet)}
         return Simulation(corpus, truth, distributions_of(learned, weights.sum(1), by_group))
@@ -97,10 +79,9 @@ def _given(name: str, value: Any, fn: Any) -> Tensor:
     return tensor
 
 
-def generate(
-    words: Site, sites: dict[str, Site], data: Data, random: np.random.Generator, fresh_own: bool = False
-) -> sparse.csr_array:
-    """Draw the observed site, for documents as long as those of `data` unless the story models their lengths."""
+def generate(trace: Trace, data: Data, random: np.random.Generator, fresh_own: bool = False) -> sparse.csr_array:
+    """Draw the words, for documents as long as those of `data` unless the story models their lengths."""
+    words = trace.words
     if not isinstance(words.fn, WordMixture):
         try:
             drawn = _sample_counts(words.fn, data, random)
@@ -111,14 +92,14 @@ def generate(
         return sparse.csr_array(drawn.round().astype(np.int64))
 
     def own_rows(own: Own, documents: slice) -> np.ndarray:
-        prior = next(site.base for site in sites.values() if site.value is own.table)
+        prior = next(site.base for site in trace.model.values() if site.value is own.table)
         return _own_rows(prior, None if fresh_own else to_float64(own.table), documents, random)
 
     return words.fn.generate(data, random, own_rows)
 
 
 def _sample_counts(fn: Any, data: Data, random: np.random.Generator) -> np.ndarray:
-    """A multinomial's `total_count` is often a dummy, since `log_prob` does not read it."""
+    """Sample dense counts. A multinomial's `total_count` is often a dummy, so the documents' lengths replace it."""
     is_mixture = isinstance(fn, MixtureSameFamily)
     each = fn.component_distribution if is_mixture else fn
     if not isinstance(each, Multinomial | DirichletMultinomial):
@@ -132,7 +113,7 @@ def _sample_counts(fn: Any, data: Data, random: np.random.Generator) -> np.ndarr
 def _own_rows(
     prior: SparseDirichlet, cells: np.ndarray | None, documents: slice, random: np.random.Generator
 ) -> np.ndarray:
-    """Documents' own distributions over all words: drawn afresh, or by dividing each lump as the prior would."""
+    """Return documents' own distributions: drawn afresh, or with the absent words' cell divided as the prior would."""
     counts = prior.counts
     offsets = to_numpy(counts.offsets)[documents.start : documents.stop + 1]
     entries, lumps = slice(offsets[0], offsets[-1]), counts.num_entries + np.arange(documents.start, documents.stop)

@@ -76,6 +76,5 @@ class Counts(LazyTensor):
         return self.sum_by_document(self.values)
 
     def sum_by_document(self, per_entry: Tensor) -> Tensor:
-        return per_entry.new_zeros(*per_entry.shape[:-1], len(self.offsets) - 1).index_add(
-            -1, self.documents, per_entry
-        )
+        sums = per_entry.new_zeros(*per_entry.shape[:-1], len(self.offsets) - 1)
+        return sums.index_add(-1, self.documents, per_entry)

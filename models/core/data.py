@@ -38,14 +38,6 @@ class Facet:
         return torch.einsum("dm,dm...->d...", self.weights, table[self.ids])
 
 
-def _no_metadata(name: str, *_: Any) -> Any:
-    raise ValueError(f"the story asks for the field '{name}', but these documents have no metadata")
-
-
-def _no_sentences() -> Sentences:
-    raise ValueError("these data were made without sentences")
-
-
 @dataclass(frozen=True)
 class Data:
     """The current batch of documents (the corpus, a shard or a minibatch), and facts about the whole corpus."""
@@ -56,10 +48,10 @@ class Data:
     num_documents: int  # in the whole corpus; `size` counts those of the batch
     frequencies: Tensor  # each word's share of the whole corpus, add-one smoothed
     plate_size: int  # how many documents the batch stands for
-    read_facet: Callable[..., Facet] = _no_metadata
-    read_covariate: Callable[[str, bool, float | None], Tensor] = _no_metadata
-    read_sentences: Callable[[], Sentences] = _no_sentences
-    positions: Tensor | None = None  # behind `index`; None counts from 0
+    read_facet: Callable[..., Facet]
+    read_covariate: Callable[[str, bool, float | None], Tensor]
+    read_sentences: Callable[[], Sentences]
+    positions: Tensor  # behind `index`
     _covariates: dict[tuple, Tensor] = field(default_factory=dict, init=False, repr=False)
     _facets: dict[tuple, Facet] = field(default_factory=dict, init=False, repr=False)
 
@@ -82,7 +74,7 @@ class Data:
     @cached_property
     def index(self) -> Tensor:
         """The documents' positions in their corpus: `y[batch.index]` is their part of a tensor of your own."""
-        return _positions(self)
+        return self.positions
 
     def forget_index(self) -> bool:
         """Return whether `index` has been read since the last call."""
@@ -141,15 +133,11 @@ class Data:
         return DocumentsPlate(self, self.index)
 
 
-def _positions(data: Data) -> Tensor:
-    return torch.arange(data.size, device=data.device) if data.positions is None else data.positions
-
-
 class DocumentsPlate(pyro.plate):
     """A plate whose subsample is the current batch. Shards and new documents are batches too, at any size."""
 
     def __init__(self, data: Data, index: Tensor | None = None) -> None:
-        super().__init__(DOCUMENTS, data.plate_size, subsample=_positions(data) if index is None else index, dim=-1)
+        super().__init__(DOCUMENTS, data.plate_size, subsample=data.positions if index is None else index, dim=-1)
         self.data = data
 
     def __enter__(self) -> Any:

@@ -3,13 +3,15 @@
 import sys
 
 import pytest
+import tqdm
 
 from differentia._fit.progress import shown_progress
 from differentia.inference import Progress
 
 
-def run_steps(progress, seconds_a_step):
+def run_steps(progress, seconds_a_step, monkeypatch):
     seen = []
+    monkeypatch.setattr(tqdm.std, "time", lambda: len(seen) * seconds_a_step)
     with shown_progress(progress, seen.append) as callback:
         for step in range(1, 13):
             callback(Progress(step, 100, -7 + step / 100, step * seconds_a_step))
@@ -21,8 +23,8 @@ def not_in_a_notebook(monkeypatch):
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
 
 
-def test_a_log_gets_a_plain_line_every_few_seconds_and_at_the_end(capsys):
-    run_steps(True, 1.0)
+def test_a_log_gets_a_plain_line_every_few_seconds_and_at_the_end(capsys, monkeypatch):
+    run_steps(True, 1.0, monkeypatch)
     out, err = capsys.readouterr()
     assert [line.split()[1] for line in err.splitlines()] == ["1", "6", "11", "12"]
     assert err.splitlines()[-1] == "step 12 of at most 100: objective -6.88, 12.0 s"
@@ -44,6 +46,6 @@ def test_a_bar_appears_when_asked_for_or_when_a_person_waits(
     capsys, monkeypatch, terminal, progress, seconds_a_step, bar
 ):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
-    run_steps(progress, seconds_a_step)
+    run_steps(progress, seconds_a_step, monkeypatch)
     err = capsys.readouterr().err
     assert "\rFitting" in err if bar else err == ""

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..corpus import Corpus
-from ..text.tokens import distinct_words
 from .english import LANGUAGE_NAMES
 from .expansion import Expansions, expand_abbreviations
 from .keys import Keys, hash_strings
@@ -72,7 +71,8 @@ class ConceptIndex:
         """The distinct written forms, and each mention's index into them. Only names keep their capitals."""
         names_so_far = np.cumsum(self.tagged.tag == NAME, dtype=np.int32)
         has_name = names_so_far[self.last[mentions]] > names_so_far[self.first[mentions] - 1]
-        texts, text = distinct_words(self.tagged.stream.text, *self.spans(mentions))
+        spans = map(slice, *(offsets.tolist() for offsets in self.spans(mentions)))
+        texts, text = numbered([self.tagged.stream.text[span] for span in spans])
         written, form = numbered([*map(_lowered, texts), *texts])
         return [*written], form[text + len(texts) * has_name]
 

@@ -22,7 +22,9 @@ def index_terms(scope: Scope, phrases: Sequence[Phrase]) -> "TermIndex":
     Tokens have no case, so an abbreviation that is also a common word, as "MAP" is, stays apart from its long form.
     """
     corpus, pairs = scope.corpus, {}
+    counted = {*corpus.vocabulary, *(word.removesuffix("s") for word in corpus.vocabulary)}
     defined = sorted(abbreviations(corpus).items()) if len(corpus.sentences) else []
+    defined = [(short, long) for short, long in defined if short.lower().partition("-")[0] in counted]
     tokens = _tokens_of(corpus, [form for pair in defined for form in pair]) if defined else []
     for (short, _), *forms in zip(defined, tokens[::2], tokens[1::2], strict=True):
         is_name = len(forms[0]) > 1 or short.lower() in corpus.analyzer.names

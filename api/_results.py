@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from ._fit.labels import document_ids
 from ._fit.model import Fit
 from .corpus import Corpus
 from .corpus.storage.outputs import replacing, write_text
+from .report.plots.charts import word_differences
+from .report.plots.trends import trend_curves
+from .report.plots.units import units_across_documents
 from .results import comparison, trends, units
 
 if TYPE_CHECKING:
@@ -21,8 +24,15 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+class _Reported(Displayed):
+    def save_report(self: Any, path: str | PathLike[str]) -> None:
+        """Write one self-contained HTML page."""
+        fit = getattr(self, "fit", None)
+        write_text(path, report.html_page(self, fit and fit.posterior))
+
+
 @dataclass(frozen=True, repr=False)
-class Comparison(Displayed, comparison.Comparison):
+class Comparison(_Reported, comparison.Comparison):
     """How groups differ: `groups`, `common`, `separation`, and the `fit` behind them (None for a baseline method)."""
 
     fit: Fit | None = field(default=None, compare=False)
@@ -67,41 +77,24 @@ class Comparison(Displayed, comparison.Comparison):
         with replacing(path, "matrix") as file:
             file.write_bytes(report.matrix_file(self, self.documents(), self.evidence(), Path(path).suffix))
 
-    def save_report(self, path: str | PathLike[str]) -> None:
-        """Write one self-contained HTML page."""
-        page = report.html_page(self, self.fit.posterior if self.fit else None)
-        write_text(path, page)
-
     def plot(self, group: str, *, words: int = 15, ax: "Axes | None" = None) -> "Axes":
         """A group's distinctive words with their 90% intervals."""
-        from .report import plots
-
-        return plots.word_differences(self, group, words=words, ax=ax)
+        return word_differences(self, group, words=words, ax=ax)
 
 
 @dataclass(frozen=True, repr=False)
-class Trends(Displayed, trends.Trends):
+class Trends(_Reported, trends.Trends):
     """What is `rising`, `falling`, `new` or has `peaked` over the `periods`, and the `subjects` that do."""
-
-    def save_report(self, path: str | PathLike[str]) -> None:
-        """Write one self-contained HTML page."""
-        write_text(path, report.html_page(self))
 
     def plot(self, words: str | Sequence[str] | None = None, *, top: int = 6, ax: "Axes | None" = None) -> "Axes":
         """The curves of listed `words`, or of the `top` of a list such as "rising". By default, what moves most."""
-        return report.plots.trend_curves(self, words, top=top, ax=ax)
+        return trend_curves(self, words, top=top, ax=ax)
 
 
 @dataclass(frozen=True, repr=False)
-class Units(Displayed, units.Units):
+class Units(_Reported, units.Units):
     """The facts that documents share, and those that only one of them states."""
-
-    def save_report(self, path: str | PathLike[str]) -> None:
-        """Write one self-contained HTML page."""
-        write_text(path, report.html_page(self))
 
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
         """Which documents state each unit."""
-        from .report import plots
-
-        return plots.units_across_documents(self, ax=ax)
+        return units_across_documents(self, ax=ax)

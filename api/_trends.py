@@ -97,7 +97,8 @@ def trends(source: Corpus | Fit | Any, **options: Any) -> Trends:
     )
     settings: dict[str, Any] = {"version": __version__, "reading": corpus.settings, "by": chosen.by}
     settings |= {"period": chosen.period, "order": None if chosen.order is None else periods.labels}
-    settings |= {"subjects": int(subjects), "seed": int(chosen.seed)}
+    settings |= {name: int(getattr(chosen, name)) for name in ("top_words", "sentences", "seed")}
+    settings |= {"subjects": int(subjects)}
     notices = [*corpus.notices, *notices, *record.notices]
     return Trends._from_record(replace(record, settings=settings | record.settings, notices=notices))
 
@@ -145,6 +146,5 @@ def _column(corpus: Corpus, by: str) -> tuple[list[str | None], list[str]]:
 def _topic_shares(corpus: Corpus, topics: int, seed: int, progress: bool | None) -> np.ndarray | None:
     from ._fit.train import fit
 
-    return fit(
-        corpus, "lda", topics=topics, topic_prior=TOPIC_PRIOR, seed=seed, progress=progress
-    ).posterior.document_topics
+    fitted = fit(corpus, "lda", topics=topics, topic_prior=TOPIC_PRIOR, seed=seed, progress=progress)
+    return fitted.posterior.document_topics

@@ -13,8 +13,9 @@ import numpy as np
 
 from differentia import find_units
 from differentia.evaluation.units.cases import read_unit_cases
-from differentia.evaluation.units.metrics import link_counts, link_f1, link_f1_interval, links_of
+from differentia.evaluation.units.metrics import link_counts, link_f1, link_f1_interval
 from differentia.models import Story, story_source
+from differentia.results.units import links_of
 
 LINKS = '        link = pyro.sample("links", dist.Categorical(odds))\n'
 FACTOR = '        pyro.factor("meaning", (link > 0) * {weight} * (cosines(pairs) - pairs.mean(cosines(pairs)) - 0.2))\n'

@@ -4,7 +4,6 @@
 `output` chooses among them. Jinja and Matplotlib are imported only when used.
 """
 
-from . import plots
 from .matrix import matrix_file
 from .output import FORMATS, TABLE_FORMATS, fit_text, print_result, render
 from .pages import fit_fragment, html_fragment, html_page
@@ -17,7 +16,6 @@ __all__ = [
     "html_fragment",
     "html_page",
     "matrix_file",
-    "plots",
     "print_result",
     "render",
 ]

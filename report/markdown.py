@@ -2,24 +2,10 @@
 
 from collections.abc import Iterator
 
-from . import wording
+from . import sections, wording
 from .escaping import markdown
 from .facts import Wording, Wordings
-from .sections import (
-    Grid,
-    GridCell,
-    GridRow,
-    Lines,
-    Outline,
-    OutlineBlock,
-    Paragraph,
-    Quote,
-    Quotes,
-    Section,
-    TextTable,
-    Words,
-    walk,
-)
+from .sections import Grid, GridCell, GridRow, Outline, OutlineBlock, Quote, Section, TextTable, walk
 
 _TAGS = {"disputed": "strong", "added": "ins", "dropped": "del"}  # unlike asterisks, these close after punctuation
 _MOST_COLUMNS = 4
@@ -27,8 +13,8 @@ _MOST_COLUMNS = 4
 
 def as_markdown(outline: Outline) -> str:
     remarks = {"Skipped": wording.skipped_lines(outline.skipped), "Notices": outline.notices}
-    sections = [Section(title, [Lines(lines)]) for title, lines in remarks.items() if lines]
-    blocks = walk([*outline.headline, *outline.blocks, *outline.footnotes, *sections])
+    closing = [Section(title, [sections.Lines(lines)]) for title, lines in remarks.items() if lines]
+    blocks = walk([*outline.headline, *outline.blocks, *outline.footnotes, *closing])
     return "\n\n".join([f"# {markdown(outline.title)}", *(text for block in blocks for text in _texts(block))]) + "\n"
 
 
@@ -36,7 +22,7 @@ def _texts(block: OutlineBlock) -> Iterator[str]:
     match block:
         case Section():
             yield f"## {markdown(block.title)}" + (f" ({markdown(block.note)})" if block.note else "")
-        case Paragraph():
+        case sections.Paragraph():
             yield f"> **{markdown(block.text)}**" if block.tone == "warning" else markdown(block.text)
         case Grid():
             for part in block.parts(_MOST_COLUMNS):
@@ -49,13 +35,13 @@ def _texts(block: OutlineBlock) -> Iterator[str]:
             yield from (text for inner in walk(block.quote_sections(first=1)) for text in _texts(inner))
         case TextTable():
             yield _table(block)
-        case Words():
+        case sections.Words():
             yield markdown(", ".join(block.words))
-        case Lines():
+        case sections.Lines():
             yield "\n".join(f"- {markdown(line.strip())}" for line in block.lines)
         case Wordings():
             yield "\n".join(map(_wording, block.wordings))
-        case Quotes():
+        case sections.Quotes():
             bullets = (f"{number}. " if block.numbered else "- " for number in range(1, len(block.quotes) + 1))
             yield "\n".join(bullet + _quote(quote) for bullet, quote in zip(bullets, block.quotes, strict=True))
 

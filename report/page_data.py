@@ -16,7 +16,7 @@ import base64
 import json
 import re
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, zip_longest
 from typing import Any, NamedTuple
@@ -153,7 +153,7 @@ class PageData:
         }
 
     def _word_steps(self) -> Iterator[None]:
-        """Each word's rates and an example from each group that lists it, then further examples in rounds."""
+        """Each word's rates and its first example, then further examples in rounds. Groups that list it go first."""
         comparison, later = self._comparison, []
         listed = {(group.name, word.word) for group in comparison.groups for word in group.words}
         columns = dict(zip(comparison.rates.words if comparison.rates else [], count()))
@@ -162,16 +162,12 @@ class PageData:
             if set(forms := comparison.forms.get(word, {})) - {word}:
                 figures["forms"] = {plain(form): uses for form, uses in forms.items()}
             self._write("word", index, figures)
-            seen: Counter[str] = Counter()
             quotes = sorted(comparison.contexts.get(word, []), key=lambda quote: (quote.group, word) not in listed)
-            for place, quote in enumerate(quotes):
-                if place:
-                    later.append((seen[quote.group], place, index, quote.index))
-                else:
-                    self._add_quote(index, quote.index)
-                seen[quote.group] += 1
+            later.append([(index, quote.index) for quote in quotes[1:]])
+            for quote in quotes[:1]:
+                self._add_quote(index, quote.index)
             yield None
-        for *_, index, sentence in sorted(later):
+        for index, sentence in _in_rounds(later):
             self._add_quote(index, sentence)
             yield None
 
@@ -248,19 +244,16 @@ class PageData:
 
 def _rates(table: WordRates, column: int) -> dict[str, Any]:
     """A word's figures by group. `unmatched` groups use it only in documents that adjusting for a field leaves out."""
-    figures = {
+    return {
         "rates": [float(f"{rate * 10_000:.3g}") for rate in table.rates[:, column].tolist()],
         "errors": [round(error, 2) for error in table.errors[:, column].tolist()],
         "documents": table.documents[:, column].astype(int).tolist(),
+        "uses": table.uses[:, column].tolist(),
+        "unmatched": np.flatnonzero((table.uses[:, column] > 0) & (table.counted[:, column] == 0)).tolist(),
     }
-    if table.uses is not None and table.counted is not None:
-        figures["uses"] = table.uses[:, column].tolist()
-        if unmatched := np.flatnonzero((table.uses[:, column] > 0) & (table.counted[:, column] == 0)).tolist():
-            figures["unmatched"] = unmatched
-    return figures
 
 
-def _in_rounds(lists: Iterable[Sequence[int]]) -> list[int]:
+def _in_rounds(lists: Iterable[Sequence[Any]]) -> list[Any]:
     """Return the first item of every list, then the second of every list, and so on."""
     return [item for _, item in sorted((place, item) for items in lists for place, item in enumerate(items))]
 

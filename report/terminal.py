@@ -9,23 +9,10 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from . import wording
+from . import sections, wording
 from .escaping import plain, shorten
 from .facts import Wording, Wordings
-from .sections import (
-    Columns,
-    Grid,
-    GridCell,
-    GridRow,
-    Lines,
-    Outline,
-    OutlineBlock,
-    Paragraph,
-    Quotes,
-    Section,
-    TextTable,
-    Words,
-)
+from .sections import Grid, GridCell, GridRow, Outline, OutlineBlock, Quotes, Section, TextTable
 
 MAX_WIDTH = 100
 _NAME_WIDTH, _CELL_WIDTH = 14, 26  # at most, and at least
@@ -63,7 +50,7 @@ def _outline_lines(outline: Outline, width: int) -> Iterator[TerminalLine]:
     yield from (_line(paragraph.text, _TONES[paragraph.tone]) for paragraph in outline.headline)
     yield from _blocks(outline.blocks, width)
     if skipped := outline.skipped:
-        yield from _block(Section("Skipped", [Lines(wording.skipped_lines(skipped))], f"{len(skipped):,}"))
+        yield from _block(Section("Skipped", [sections.Lines(wording.skipped_lines(skipped))], f"{len(skipped):,}"))
     for paragraph in outline.footnotes:
         yield _line("")
         yield _line(paragraph.text, _TONES[paragraph.tone])
@@ -81,20 +68,20 @@ def _blocks(blocks: Iterable[OutlineBlock], width: int = MAX_WIDTH) -> Iterator[
 
 def _block(block: OutlineBlock) -> Iterator[TerminalLine]:
     match block:
-        case Columns():
+        case sections.Columns():
             yield from _blocks(block.sections)
         case Section():
             yield _line("")
             note = f"  ({plain(block.note)})" if block.note else ""
             yield TerminalLine(Text.assemble((plain(block.title), "bold cyan"), (note, "dim")))
             yield from _blocks(block.blocks)
-        case Paragraph():
+        case sections.Paragraph():
             yield _line(block.text, _TONES[block.tone], "  ! " if block.tone == "warning" else "  ")
         case TextTable():
             yield from _table(block)
-        case Words():
+        case sections.Words():
             yield _line(", ".join(block.words), lead="  ")
-        case Lines():
+        case sections.Lines():
             yield from (_line(line, lead="  ") for line in block.lines)
         case Quotes():
             yield from _quotes(block)

@@ -2,21 +2,18 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from .evidence import EvidenceMatrix
+from .record import JsonRecord
 from .separation import Separation
 
 
-def _without_evidence(record: Any) -> dict[str, Any]:
-    return {name: value for name, value in vars(record).items() if name != "evidence"}
-
-
 @dataclass(frozen=True)
-class Credible:
+class Credible(JsonRecord):
     """What the fitted story believes of a term's log rate ratio between its group and the others."""
 
     low: float  # a 90% credible interval
@@ -25,7 +22,7 @@ class Credible:
 
 
 @dataclass(frozen=True)
-class Word:
+class Word(JsonRecord):
     """A word, phrase or concept in one group, against the others.
 
     In a row of concepts, `documents` counts the group's papers that have this entry in the evidence matrix, and
@@ -61,20 +58,14 @@ class Word:
     def is_phrase(self) -> bool:
         return " " in self.word
 
-    def to_dict(self) -> dict[str, Any]:
-        return _without_evidence(self) | {"posterior": self.posterior and asdict(self.posterior)}
-
 
 @dataclass(frozen=True)
-class CommonWord:
+class CommonWord(JsonRecord):
     """A word that every group uses much."""
 
     word: str
     rate: float  # its share of the counted words, in the group that uses it least
     documents: int  # how many documents use it, over all groups
-
-    def to_dict(self) -> dict[str, Any]:
-        return dict(vars(self))
 
 
 @dataclass(frozen=True)
@@ -87,7 +78,7 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Sentence:
+class Sentence(JsonRecord):
     """A verbatim sentence and its source. `start` and `end` count characters of the document's text."""
 
     text: str
@@ -99,36 +90,24 @@ class Sentence:
     score: float
     group: str = ""
     index: int = -1  # its place among the corpus's sentences, which `explain` takes
-    marks: tuple[Mark, ...] = ()
+    marks: tuple[Mark, ...] = field(default=(), compare=False)
     metadata: dict[str, str] = field(default_factory=dict)  # the document's authors, year, doi and pmid, where known
     printed_page: str | None = None  # the number on that page, where it is another
     aspect: str | None = None  # its row of the table
 
-    def to_dict(self) -> dict[str, Any]:
-        names = ("text", "document", "title", "page", "start", "end", "score", "group", "index", "printed_page")
-        return {name: getattr(self, name) for name in (*names, "aspect")} | {"metadata": dict(self.metadata)}
-
 
 @dataclass(frozen=True)
-class Group:
-    """What sets one group apart. `words` holds single words and phrases, the most telling first."""
+class Group(JsonRecord):
+    """What sets one group apart. `words` holds single words and phrases, the most distinctive first."""
 
     name: str
     documents: int
     words: list[Word]
     sentences: list[Sentence]
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "documents": self.documents,
-            "words": [word.to_dict() for word in self.words],
-            "sentences": [sentence.to_dict() for sentence in self.sentences],
-        }
-
 
 @dataclass(frozen=True)
-class SampleSize:
+class SampleSize(JsonRecord):
     """The numbers of participants that a group's studies state."""
 
     median: float
@@ -138,7 +117,7 @@ class SampleSize:
 
 
 @dataclass(frozen=True)
-class Cell:
+class Cell(JsonRecord):
     """One group in one row of the table."""
 
     group: str
@@ -148,13 +127,9 @@ class Cell:
     sentences: list[Sentence]
     participants: SampleSize | None = None  # in the design row of trials
 
-    def to_dict(self) -> dict[str, Any]:
-        listed = {"words": [w.to_dict() for w in self.words], "sentences": [s.to_dict() for s in self.sentences]}
-        return vars(self) | listed | {"participants": self.participants and asdict(self.participants)}
-
 
 @dataclass(frozen=True)
-class Aspect:
+class Aspect(JsonRecord):
     """A row of the table."""
 
     name: str
@@ -162,12 +137,9 @@ class Aspect:
     cells: list[Cell]  # one a group
     lists_concepts: bool = False  # its cells count entries of the evidence matrix, and not words of sentences
 
-    def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"words": list(self.words), "cells": [cell.to_dict() for cell in self.cells]}
-
 
 @dataclass(frozen=True)
-class Uptake:
+class Uptake(JsonRecord):
     """How many of a group's documents take up a subject."""
 
     group: str
@@ -179,29 +151,20 @@ class Uptake:
 
 
 @dataclass(frozen=True)
-class Subject:
+class Subject(JsonRecord):
     """A sub-theme: one of the fit's topics."""
 
     words: list[str]
     cells: list[Uptake]  # one a group
     topic: int
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"words": list(self.words), "cells": list(map(_without_evidence, self.cells)), "topic": self.topic}
-
 
 @dataclass(frozen=True)
-class Common:
+class Common(JsonRecord):
     """What the groups share."""
 
     words: list[CommonWord]
     sentences: list[Sentence]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "words": [word.to_dict() for word in self.words],
-            "sentences": [sentence.to_dict() for sentence in self.sentences],
-        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,15 +176,15 @@ class WordRates:
     errors: np.ndarray  # groups x words: the standard error of the log rate, with documents as the evidence
     documents: np.ndarray  # groups x words: how many documents use it
     totals: np.ndarray  # each group's counted words
-    uses: np.ndarray | None = None  # groups x words
-    counted: np.ndarray | None = (
-        None  # groups x words: share of a group's counted words, any adjusted fields held equal
-    )
+    uses: np.ndarray  # groups x words
+    counted: np.ndarray  # groups x words: share of a group's counted words, with any adjusted fields held equal
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(JsonRecord):
     """A comparative summary. `to_dict` leaves out what only reports and DataFrames need."""
+
+    _LEADING = ("aspects", "subjects")
 
     groups: list[Group]
     common: Common
@@ -241,15 +204,3 @@ class Comparison:
     # For each word of `rates`, the written forms that are counted as it, with each group's uses in a sample.
     forms: Mapping[str, Mapping[str, list[int]]] = field(default_factory=dict, repr=False, compare=False)
     matrix: EvidenceMatrix | None = field(default=None, repr=False, compare=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "aspects": [aspect.to_dict() for aspect in self.aspects],
-            "subjects": [subject.to_dict() for subject in self.subjects],
-            "groups": [group.to_dict() for group in self.groups],
-            "common": self.common.to_dict(),
-            "separation": self.separation.to_dict(),
-            "skipped": [dict(item) for item in self.skipped],
-            "notices": list(self.notices),
-            "settings": dict(self.settings),
-        }

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .comparison import Sentence
+from .record import JsonRecord
 
 LISTS = ("rising", "falling", "new", "peaked", "subjects", "asked")
 
 
 @dataclass(frozen=True)
-class Trend:
+class Trend(JsonRecord):
     """A word, a phrase or a subject whose use changes beyond chance, or a term that was asked for."""
 
     word: str  # for a subject, its first words
@@ -32,10 +33,6 @@ class Trend:
     def shown(self) -> str:
         return self.written or self.word
 
-    def to_dict(self) -> dict[str, Any]:
-        entries = vars(self) | {"sentences": [sentence.to_dict() for sentence in self.sentences]}
-        return {name: value for name, value in entries.items() if name != "words" or value}
-
 
 class TestedTerm(NamedTuple):
     """The counts and the test of any word or phrase, listed or not."""
@@ -47,7 +44,7 @@ class TestedTerm(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trends:
+class Trends(JsonRecord):
     """The strongest trends in each direction. What is `new` is rising too, and may be in both lists."""
 
     periods: list[str]
@@ -65,15 +62,3 @@ class Trends:
     asked: list[Trend] = field(default_factory=list)  # the terms that the user named, whether they change or not
     # Returns every term, the strongest trends first. Only a report needs them, and their forms take time to read.
     tested: Callable[[], list[TestedTerm]] = field(default=list, compare=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "periods": list(self.periods),
-            "documents": list(self.documents),
-            "unit": self.unit,
-            **{name: [trend.to_dict() for trend in getattr(self, name)] for name in LISTS},
-            "counts": dict(self.counts),
-            "skipped": [dict(item) for item in self.skipped],
-            "notices": list(self.notices),
-            "settings": dict(self.settings),
-        }

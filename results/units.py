@@ -1,8 +1,11 @@
 """Content units: the facts that related documents share, and those that only one of them states."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, Literal, get_args
+
+from .record import JsonRecord
 
 UnitType = Literal["copy", "similar", "clause", "unique"]
 UNIT_TYPES: tuple[UnitType, ...] = get_args(UnitType)
@@ -15,25 +18,23 @@ Span = tuple[int, int]  # start and end, in characters of one sentence
 
 
 @dataclass(frozen=True)
-class Difference:
+class Difference(JsonRecord):
     """A way in which sentences state a fact differently. Both lists have an entry for each sentence."""
 
     kind: DifferenceKind
     wordings: list[str]  # what each says on the point; "" where it says nothing
     spans: list[list[Span]]  # where the disputed words stand
 
-    def to_dict(self) -> dict[str, Any]:
-        """The difference as JSON values."""
-        return {"kind": self.kind, "wordings": list(self.wordings), "spans": _lists(self.spans)}
-
 
 @dataclass(frozen=True)
-class Unit:
+class Unit(JsonRecord):
     """One piece of content. `spans`, `changes` and `figures` have an entry for each of `sentences`."""
+
+    _LEADING = ("type", "text", "weight", "differs", "figures_differ", "negation_differs")
 
     type: UnitType
     sentences: list[Place]  # in reading order; a sentence may be in several units
-    words: list[str]  # the most telling first
+    words: list[str]  # the most distinctive first
     spans: list[list[Span]]  # where the shared words stand: sorted and disjoint; empty lists for a unique unit
     confidence: float  # from 0 to 1: that the sentences share a fact, or, if unique, that no other document has it
     figures: list[list[str]] = field(default_factory=list)  # the numbers that disagree, as written; [] if none do
@@ -67,41 +68,18 @@ class Unit:
         """Whether some of the sentences deny what others state."""
         return any(difference.kind == "negation" for difference in self.differences)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The unit as JSON values."""
-        return {
-            "type": self.type,
-            "sentences": [list(place) for place in self.sentences],
-            "words": list(self.words),
-            "weight": self.weight,
-            "confidence": self.confidence,
-            "spans": _lists(self.spans),
-            "figures_differ": self.figures_differ,
-            "figures": [list(figures) for figures in self.figures],
-            "negation_differs": self.negation_differs,
-            "text": self.text,
-            "differs": self.differs,
-            "changes": _lists(self.changes),
-            "differences": [difference.to_dict() for difference in self.differences],
-            "maybe": _lists(self.maybe),
-        }
-
 
 @dataclass(frozen=True)
-class OwnClause:
+class OwnClause(JsonRecord):
     """Part of a shared sentence that the other documents' sentences lack."""
 
     sentence: Place
     span: Span
     maybe: list[Place] = field(default_factory=list)  # sentences elsewhere that have most of its words
 
-    def to_dict(self) -> dict[str, Any]:
-        """The clause as JSON values."""
-        return {name: _lists(value) for name, value in vars(self).items()}
-
 
 @dataclass(frozen=True)
-class Edit:
+class Edit(JsonRecord):
     """One step of a redline: what became of a sentence, or of a few that were split or joined."""
 
     kind: Literal["same", "altered", "added", "dropped"]
@@ -112,14 +90,9 @@ class Edit:
     moved: bool = False
     differences: list[Difference] = field(default_factory=list)  # between the old text and the new
 
-    def to_dict(self) -> dict[str, Any]:
-        """The edit as JSON values."""
-        differences = [difference.to_dict() for difference in self.differences]
-        return {name: _lists(value) for name, value in vars(self).items()} | {"differences": differences}
-
 
 @dataclass(frozen=True)
-class SummaryScore:
+class SummaryScore(JsonRecord):
     """How much of the pyramid a summary covers."""
 
     name: str
@@ -128,13 +101,9 @@ class SummaryScore:
     coverage: float  # the share of the pyramid that it states, with part of a unit counting in part
     score: float  # what it states, over the most that a summary of average length for these documents could
 
-    def to_dict(self) -> dict[str, Any]:
-        """The score as JSON values."""
-        return {**vars(self), "covered": list(self.covered)}
-
 
 @dataclass(frozen=True)
-class Units:
+class Units(JsonRecord):
     """The content units of some related documents: the heaviest first, then the disputed, then in reading order."""
 
     units: list[Unit]
@@ -159,24 +128,13 @@ class Units:
 
     def links(self) -> set[tuple[Place, Place]]:
         """Every pair of sentences from different documents that share a unit, the earlier document first."""
-        pairs = (pair for unit in self.units for pair in combinations(sorted(unit.sentences), 2))
-        return {(first, second) for first, second in pairs if first[0] != second[0]}
+        return links_of(unit.sentences for unit in self.units)
 
     def to_dict(self) -> dict[str, Any]:
-        """Exactly what `--format json` prints."""
-        return {
-            "disagreements": [index for index, unit in enumerate(self.units) if unit.differs],
-            "units": [unit.to_dict() for unit in self.units],
-            "own_clauses": [clause.to_dict() for clause in self.own_clauses],
-            "redline": [edit.to_dict() for edit in self.redline],
-            "documents": [list(sentences) for sentences in self.documents],
-            "names": list(self.names),
-            "summaries": [summary.to_dict() for summary in self.summaries],
-            "skipped": [dict(entry) for entry in self.skipped],
-            "notices": list(self.notices),
-            "settings": dict(self.settings),
-        }
+        """Return what `--format json` prints. There, `disagreements` holds indices into `units`."""
+        return {"disagreements": [index for index, unit in enumerate(self.units) if unit.differs]} | super().to_dict()
 
 
-def _lists(value: Any) -> Any:
-    return [_lists(item) for item in value] if isinstance(value, list | tuple) else value
+def links_of(units: Iterable[Iterable[Place]]) -> set[tuple[Place, Place]]:
+    """Return the pairs of sentences from different documents that share a unit, the earlier document first."""
+    return {(a, b) for unit in units for a, b in combinations(sorted(unit), 2) if a[0] != b[0]}

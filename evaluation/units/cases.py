@@ -67,12 +67,7 @@ def _is_sentences(document: Any) -> bool:
 def _unit(unit: Any, documents: list[list[str]]) -> GoldUnit:
     if not isinstance(unit, dict) or not isinstance(unit.get("sentences"), list) or not unit["sentences"]:
         raise ValueError('each unit needs "sentences", a list of [document, sentence]')
-    for place in unit["sentences"]:
-        match place:
-            case [int(document), int(index)] if 0 <= document < len(documents) and 0 <= index < len(
-                documents[document]
-            ):
-                pass
-            case _:
-                raise ValueError(f"{place} is not a [document, sentence] of this record, counted from 0")
-    return GoldUnit(str(unit.get("type", "untyped")).lower(), frozenset((d, i) for d, i in unit["sentences"]))
+    places = [[document, index] for document, sentences in enumerate(documents) for index in range(len(sentences))]
+    for place in (place for place in unit["sentences"] if place not in places):
+        raise ValueError(f"{place} is not a [document, sentence] of this record, counted from 0")
+    return GoldUnit(str(unit.get("type", "untyped")).lower(), frozenset((int(d), int(i)) for d, i in unit["sentences"]))

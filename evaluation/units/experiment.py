@@ -13,13 +13,13 @@ from ...corpus.errors import InputError
 from ...corpus.text import Analyzer
 from ...inference.units.gibbs import sample_as_published
 from ...inference.units.links import fit_links
-from ...results.units import Place, Unit
+from ...results.units import Place, Unit, links_of
 from ...summarize.units.assemble import read_links, topic_members
 from ...summarize.units.closest_pair import cosines
 from ...summarize.units.collection import Collection
 from ...summarize.units.text import feature_matrix, term_matrix
 from .cases import GoldUnit, UnitCase
-from .metrics import Link, Matching, link_counts, link_f1, links_of, match_topics, word_distributions
+from .metrics import Link, Matching, link_counts, link_f1, match_topics, word_distributions
 
 DEFAULT, PAPER, COSINE = "default", "paper", "tf-idf cosine"
 THRESHOLDS = np.arange(1, 100) / 100
@@ -74,10 +74,8 @@ class _Prepared:
         table, linked = np.zeros((len(CLAIMS), 3)), {place for link in self.gold_links for place in link}
         for unit in units:
             if unit.weight > 1:
-                row, right = (
-                    bisect(BANDS, unit.confidence),
-                    [link in self.gold_links for link in self.judged(links_of([unit.sentences]))],
-                )
+                row = bisect(BANDS, unit.confidence)
+                right = [link in self.gold_links for link in self.judged(links_of([unit.sentences]))]
             else:
                 row, right = len(BANDS) + 1 + bool(unit.maybe), [place not in linked for place in unit.sentences]
             table[row] += len(right), sum(right), len(right) * unit.confidence

@@ -1,6 +1,6 @@
 """The measures of content units: those of Hennig et al., and link F1."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
-from ...results.units import Place
+from ...results.units import Place, links_of
 from ..significance import resampled_interval
 from .cases import GoldUnit, UnitCase
 
@@ -90,11 +90,6 @@ def match_topics(
         measures = both / max(given, 1), both / wanted, 2 * both / (wanted + given)
         scores.append(TopicScore(types[g], g, f, float(divergences[g, f]), *measures))
     return Matching(divergences, scores)
-
-
-def links_of(units: Iterable[Iterable[Place]]) -> set[Link]:
-    """The pairs of sentences from different documents that share a unit."""
-    return {(a, b) for unit in units for a, b in combinations(sorted(unit), 2) if a[0] != b[0]}
 
 
 def link_counts(found: set[Link], gold: set[Link]) -> tuple[int, int, int]:

@@ -116,24 +116,13 @@ def _curve(trends: Trends, trend: Trend, names_direction: bool) -> Curve:
     when += [f"from {trend.since}"] if trend.since and (top is None or trend.since != trends.periods[top]) else []
     when += [f"peak in {trend.peak}"] if trend.peak else [] if top is None else [f"top in {trends.periods[top]}"]
     odds = f"Odds × {_odds(trend)} a {trends.unit}{' since the peak' * bool(trend.peak)}"
-    figures = (
-        f"{odds}; q-value {q_text(trend.q_value)}. {_counted(trend)}" if any(trend.documents) else "No document has it."
-    )
+    counted = f" Counts {', '.join(f'“{form}”' for form in trend.forms)}." * bool(trend.forms)
+    figures = f"{odds}; q-value {q_text(trend.q_value)}.{counted}" if any(trend.documents) else "No document has it."
     cells = zip(trends.periods, trend.shares, trend.documents, trends.documents, strict=True)
     points = [(label, _percent(share), f"{used:,} of {size:,}") for label, share, used, size in cells]
     cited = quotes(trend.sentences, "sentence").quotes
-    return Curve(
-        trend.shown,
-        _other_forms(trend),
-        trend.direction,
-        trend.documents,
-        trend.shares,
-        shares,
-        ", ".join(when),
-        figures,
-        points,
-        cited,
-    )
+    named = trend.shown, _other_forms(trend), trend.direction
+    return Curve(*named, trend.documents, trend.shares, shares, ", ".join(when), figures, points, cited)
 
 
 def _other_forms(trend: Trend) -> str:
@@ -143,10 +132,6 @@ def _other_forms(trend: Trend) -> str:
     distinct = {words: form for words, form in distinct.items() if not set(words) <= set(own)}
     forms = sorted(distinct.values(), key=trend.forms.index)
     return f"(+ {', '.join(forms[:_FORMS])}{', …' * (len(forms) > _FORMS)})" if forms else ""
-
-
-def _counted(trend: Trend) -> str:
-    return f"Counts {', '.join(f'“{form}”' for form in trend.forms)}." if trend.forms else ""
 
 
 def _records(trends: Trends, kind: str, listed: Sequence[Trend]) -> Iterator[Record]:

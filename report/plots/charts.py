@@ -33,7 +33,7 @@ def convergence(posterior: Posterior, ax: "Axes | None" = None) -> "Axes":
 
 
 def word_differences(comparison: Comparison, group: str, words: int = 15, ax: "Axes | None" = None) -> "Axes":
-    """A group's most telling words: how many times as frequent each is, with its 90% interval."""
+    """A group's most distinctive words: how many times as frequent each is, with its 90% interval."""
     own = comparison.groups[_index([entry.name for entry in comparison.groups], group)]
     listed, separation = own.words[:words], comparison.separation
     ax = prepare(ax, 1.4 + 0.28 * len(listed))
@@ -73,9 +73,9 @@ def frequency_deviation(
     ax.set_xscale("log")
     ax.scatter(frequency, deviation, s=5, color=GREY, alpha=0.35, linewidths=0, rasterized=True)
     ax.axhline(0, color=GREY, linewidth=0.8)
-    telling = deviation * np.sqrt(frequency)
-    order = np.argsort(-np.abs(telling), kind="stable")
-    sides = [order[telling[order] > 0][:labels], order[telling[order] < 0][:labels]]
+    scores = deviation * np.sqrt(frequency)
+    order = np.argsort(-np.abs(scores), kind="stable")
+    sides = [order[scores[order] > 0][:labels], order[scores[order] < 0][:labels]]
     for side, name, colour, marker in zip(sides, (first, second), (BLUE, ORANGE), "^v", strict=True):
         label = f"more in {plot_label(name)}"
         ax.scatter(frequency[side], deviation[side], s=22, color=colour, marker=marker, label=label)
@@ -121,8 +121,8 @@ def topics_by_group(
         raise ValueError("this story has no shared topics to plot")
     order = np.argsort(-shares.mean(0), kind="stable")
     # Words that every topic uses would give every row the same name.
-    telling = topics * np.log(np.maximum(topics, _TINY) / np.maximum(topics.mean(0), _TINY)) + 1e-6 * topics
-    names = [f"{', '.join(vocabulary[w] for w in np.argsort(-telling[k], kind='stable')[:3])} ({k})" for k in order]
+    scores = topics * np.log(np.maximum(topics, _TINY) / np.maximum(topics.mean(0), _TINY)) + 1e-6 * topics
+    names = [f"{', '.join(vocabulary[w] for w in np.argsort(-scores[k], kind='stable')[:3])} ({k})" for k in order]
     ax = prepare(ax, 2.0 + 0.26 * len(topics), 5.0 + 0.45 * len(groups))
     image = ax.imshow(100 * shares[:, order].T, cmap="Blues", aspect="auto", vmin=0)
     name_rows(ax, names, 60)
@@ -135,7 +135,7 @@ def topics_by_group(
 def shared_share_by_group(
     shared_share: np.ndarray, group_ids: np.ndarray, groups: Sequence[str], ax: "Axes | None" = None
 ) -> "Axes":
-    """Each document's chance of a shared-topic word (λ), with its group's median and quartiles."""
+    """Each document's probability of a shared-topic word (λ), with its group's median and quartiles."""
     if len(shared_share) != len(group_ids):
         raise ValueError(f"{len(shared_share)} shared shares were given for {len(group_ids)} documents")
     ax = prepare(ax, 1.2 + 0.5 * len(groups))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -56,6 +57,7 @@ def find_trends(
             break
     subjects = filter(_has_slope, map(search.trend, search.ranked(~is_term & (search.directions != "none"))))
     absent = [text for text, column in zip(asked, terms.asked, strict=True) if column is None]
+    notices = [*design.notices, *_cluster_notice(design), *_length_notice(search.lengths, periods)]
     return Trends(
         periods=periods.labels,
         documents=search.sizes.tolist(),
@@ -69,18 +71,8 @@ def find_trends(
         tested=search.tested,
         counts={"tested": len(terms), **{name: int(chosen.sum()) for name, chosen in moving.items()}},
         skipped=[{"source": item.source, "reason": item.reason} for item in corpus.skipped],
-        settings={
-            "cluster": design.cluster,
-            "adjust": [*design.adjust],
-            "top_words": top_words,
-            "sentences": sentences,
-        },
-        notices=[
-            *design.notices,
-            *_cluster_notice(design),
-            *_length_notice(search.lengths, periods),
-            *(f"No document has {text!r}." for text in absent),
-        ],
+        settings={"cluster": design.cluster, "adjust": [*design.adjust]},
+        notices=[*notices, *(f"No document has {text!r}." for text in absent)],
     )
 
 
@@ -114,7 +106,7 @@ class _Search:
         cases = [real["peaked"], real["rising"] & rises, real["falling"] & falls]
         self.directions = np.select(cases, ["peaked", "rising", "falling"], "none")
         self.since = _arrivals(self.documents, self.sizes, self.tests.peak)
-        self._trends: dict[int, Trend] = {}
+        self.trend = cache(self._described)
 
     def ranked(self, among: np.ndarray) -> list[int]:
         """Order by the change in the share of documents times its log ratio, so neither rare nor general words lead."""
@@ -123,11 +115,8 @@ class _Search:
         is_near = np.abs(np.arange(len(self.sizes))[:, None] - self.tests.peak[columns]) <= 1  # a blip says less
         top = (self.documents[:, columns] * is_near).sum(0) / (self.sizes @ is_near)
         top *= self.directions[columns] == "peaked"
-        high, low = (
-            np.maximum.reduce([early, late, top]),
-            np.where(top > 0, (early + late) / 2, np.minimum(early, late)),
-        )
-        high = np.maximum(high, 1e-9)
+        high = np.maximum.reduce([early, late, top]).clip(1e-9)
+        low = np.where(top > 0, (early + late) / 2, np.minimum(early, late))
         return columns[np.argsort(-(high - low) * np.log(high / (low + 0.1 * high)), kind="stable")].tolist()
 
     def listed(self, among: np.ndarray) -> Iterator[Trend]:
@@ -151,17 +140,9 @@ class _Search:
     def asked(self, text: str, column: int | None) -> Trend:
         """Describe a term under the name by which it was asked for."""
         zeros = [0] * len(self.sizes)
-        trend = (
-            Trend("", "none", zeros, [0.0] * len(zeros), 0.0, 0.0, 0.0, 1.0, [])
-            if column is None
-            else self.trend(column)
-        )
+        unused = Trend("", "none", zeros, [0.0] * len(zeros), 0.0, 0.0, 0.0, 1.0, [])
+        trend = unused if column is None else self.trend(column)
         return replace(trend, word=text.lower(), written=None if text == text.lower() else text)
-
-    def trend(self, column: int) -> Trend:
-        if column not in self._trends:
-            self._trends[column] = self._described(column)
-        return self._trends[column]
 
     def _described(self, column: int) -> Trend:
         periods, direction, is_subject = self.periods, str(self.directions[column]), column >= len(self.terms)

@@ -74,15 +74,11 @@ def _gathered(scale: _Scale, name: str) -> Periods:
     if len(steps) < 2:
         raise InputError(f"a trend needs at least two periods, and {name!r} gives {len(steps)}")
     if len(steps) > MOST_ASKED_FOR:
-        raise InputError(
-            f"{name!r} gives {len(steps):,} periods, and {MOST_ASKED_FOR} is the most; choose a longer --period"
-        )
+        raise InputError(f"{name!r} gives {len(steps):,} periods, over {MOST_ASKED_FOR}; choose a longer --period")
     # A stray early or late document would weigh on every slope, and make every curve start or end at 0% or 100%.
     least = min(THIN, np.median(sizes[places]) / 4)
-    first, last = (
-        int(np.argmax(sizes.cumsum() >= least)),
-        len(steps) - 1 - int(np.argmax(sizes[::-1].cumsum() >= least)),
-    )
+    first = int(np.argmax(sizes.cumsum() >= least))
+    last = len(steps) - 1 - int(np.argmax(sizes[::-1].cumsum() >= least))
     first, last = (first, last) if first < last else (0, len(steps) - 1)
     spans = [list(scale.span(step)) for step in steps[first : last + 1]]
     spans[0][0], spans[-1][1] = scale.span(steps[0])[0], scale.span(steps[-1])[1]

@@ -54,13 +54,10 @@ class TrendTerms:
         return self.counts.indices[self.counts.indptr[column] : self.counts.indptr[column + 1]]
 
     def written(self, column: int) -> str:
-        """Return the term's name, with capitals if it has them. A long form comes with its abbreviation."""
+        """Return the term's name, with capitals if it has them. A long form comes with an abbreviation in much use."""
         term = self._terms[column]
         (spelling,) = self._index.spellings([term])
-        name = spelling.written if spelling.is_name else self._index.name(term)
-        if self._index.forms[term][1:] and " " in name and "(" not in name:
-            return next((f"{name} ({form})" for form in self.forms([column])[0] if " " not in form), name)
-        return name
+        return spelling.written if spelling.is_name else self._index.name(term)
 
     def forms(self, columns: Sequence[int]) -> list[list[str]]:
         """Return each term's written forms, the commonest first. Of a large corpus, an even sample is read."""
@@ -105,10 +102,8 @@ class TrendTerms:
     def typical(self, documents: np.ndarray) -> Iterator[int]:
         """Yield the terms that these documents use most in excess of all, by pointwise Kullback-Leibler divergence."""
         is_own = np.isin(np.arange(self.counts.shape[0]), documents)
-        own, usual = (
-            is_own @ (self.counts > 0).astype(float) / len(documents),
-            np.diff(self.counts.indptr) / len(is_own),
-        )
+        own = is_own @ (self.counts > 0).astype(float) / len(documents)
+        usual = np.diff(self.counts.indptr) / len(is_own)
         return self.distinct(np.argsort(-own * np.log(np.maximum(own / usual, 1)), kind="stable")[:100].tolist())
 
     def quotes(

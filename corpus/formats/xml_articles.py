@@ -15,16 +15,22 @@ from .file import InputFile
 from .papers import Paragraph, is_caption, paper
 from .xml_tree import Element, TagRole, paragraphs_of, parse_xml, text_of
 
-_TEI_DROPPED = word_set("figure table note listBibl fw del surplus rdg metamark figDesc speaker stage index rt")
+_TEI_DROPPED = word_set(
+    "figure table note bibl listBibl fw del surplus rdg metamark desc figDesc speaker stage index rt"
+)
 _TEI_ORIGINALS = frozenset({"sic", "orig", "abbr", "am"})  # in a choice, the editor's form stands beside these
 _TEI_BLOCKS = frozenset({"p", "div", "item", "list", "ab", "lg", "sp", "opener", "closer", "trailer"})
 _JATS_DROPPED = word_set(
-    "fig fig-group table-wrap table-wrap-group table array fn fn-group ref-list ack label "
-    "supplementary-material media graphic inline-graphic code preformat glossary object-id sec-meta kwd-group "
+    "fig fig-group table-wrap table-wrap-group table array fn fn-group ref-list ack label caption mixed-citation "
+    "element-citation supplementary-material media graphic code preformat glossary object-id sec-meta kwd-group "
     "permissions chem-struct-wrap strike index-term attrib speaker term rt alt-text"
 )
+_JATS_FORMULAS = word_set("inline-formula disp-formula math tex-math inline-graphic private-char")
+_JATS_DECLARATION = re.compile(r"(?i)\bcoi\b|conflict|competing|data.availability|supplementary.material")
 _JATS_BLOCKS = word_set("p sec list-item disp-quote boxed-text app def-item statement verse-group speech")
-_JATS_DATES = "pub-date[not(contains(@pub-type, 'release') or contains(@pub-type, 'submitted'))]"
+_JATS_DATES = "pub-date[not(@*[contains(., 'release') or contains(., 'submitted')])]"
+_JATS_ASIDE = "self::sup/xref | parent::abbrev | ../textual-form"  # a citation, a definition, a picture of the text
+_JATS_ABSTRACT = "abstract[not(@abstract-type='graphical')][1]"
 _JATS_AUTHORS = "contrib[@contrib-type='author' or not(@contrib-type or contains(../@content-type, 'editor'))]"
 
 
@@ -99,7 +105,7 @@ def _tei_role(element: Element) -> TagRole | float:
     if element.tag == "p":  # the mark of a footnote that GROBID did not recognise
         owner, part = (element[-1], "tail") if len(element) else (element, "text")
         setattr(owner, part, re.sub(r"(?<=[a-z]{5}\.) ?\d{1,2}\s{0,9}$", "", getattr(owner, part) or ""))
-    if element.tag in ("s", "l", "u"):  # sentences, lines of verse and utterances need no space between them
+    if element.tag in ("s", "l", "u", "w", "forename"):  # these need no space between them
         element.tail = " " + (element.tail or "")
     if element.tag in ("lb", "pb", "cb", "gap"):
         return TagRole.SPACE
@@ -122,7 +128,7 @@ def _join_broken_words(root: Element) -> None:
 
 def _jats(root: Element, path: Path) -> Document:
     meta = "front/article-meta"
-    abstracts = root.xpath(f"{meta}/abstract[not(@abstract-type)]") or root.findall(f"{meta}/abstract")[:1]
+    abstracts = root.xpath(f"{meta}/abstract[not(@abstract-type)]") or root.xpath(f"{meta}/{_JATS_ABSTRACT}")
     people = root.xpath(f"{meta}/contrib-group/{_JATS_AUTHORS}")
     title = root.find(f"{meta}/title-group/article-title")
     dates = [f"{text_of(date, ' ')} {date.get('iso-8601-date')}" for date in root.xpath(f"{meta}/{_JATS_DATES}")]
@@ -154,12 +160,13 @@ def _jats_name(person: Element) -> str:
 
 def _jats_role(element: Element) -> TagRole | float:
     tag = element.tag
-    if tag in _JATS_DROPPED or (tag == "sup" and element.find("xref") is not None):
+    is_aside = tag in ("sup", "def", "inline-graphic") and element.xpath(_JATS_ASIDE)
+    if is_aside or tag in _JATS_DROPPED or _JATS_DECLARATION.search(element.get("sec-type", "")):
         return TagRole.DROPPED
     if tag == "xref":  # a bare number would stick to the word before it; a name and year are part of the sentence
         numeric = element.get("ref-type") == "bibr" and re.fullmatch(r"[\[(]?[\d, –-]{0,3}\d?[\])]?", text_of(element))
         is_year = find_year(text_of(element))
-        dropped = element.get("ref-type") == "fn" or element.find("sup") is not None or (numeric and not is_year)
+        dropped = "fn" in element.get("ref-type", "") or element.find("sup") is not None or (numeric and not is_year)
         is_listed = re.fullmatch(r"[, –-]{1,2}", element.tail or "") and getattr(element.getnext(), "tag", "") == "xref"
         if dropped and is_listed:
             element.tail = ""
@@ -168,6 +175,6 @@ def _jats_role(element: Element) -> TagRole | float:
         element.tail = " " + (element.tail or "")
     if tag == "title":
         return sum(1 for _ in element.iterancestors("sec"))
-    if tag in ("inline-formula", "disp-formula", "math", "tex-math"):
+    if tag in _JATS_FORMULAS:
         return TagRole.FORMULA
     return TagRole.BLOCK if tag in _JATS_BLOCKS else TagRole.SPACE if tag == "break" else TagRole.INLINE

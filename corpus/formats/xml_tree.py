@@ -110,5 +110,5 @@ def paragraphs_of(root: Element, role_of: Callable[[Element], TagRole | float]) 
 def _formula(element: Element) -> str:
     """A lone symbol or number reads as a word."""
     text = "".join(text_of(element).split())
-    is_flat = next(element.iter(*_MATH_LAYOUTS), None) is None
+    is_flat = next(element.iter(*_MATH_LAYOUTS, "private-char"), None) is None
     return text if is_flat and re.fullmatch(r"[^\W\d_]|[\d.,%]+", text) else f" {OMISSION} "

@@ -9,13 +9,14 @@ from typing import Any
 from ..documents import Document, Skipped
 from ..errors import InputError
 from ..formats.limits import TOO_DEEP
+from ..text.repairs import OMISSION
 from .aliases import ALIASES, field_key, loose_key, with_aliases
 
 # In order of preference. Names in one tuple fit equally well.
 _TEXT_NAMES = (("text",), ALIASES["abstract"][:3], *zip(ALIASES["abstract"][3:], strict=True), ("full text",))
 # Twitter cuts `text` short, and gives the whole in one of these.
-_FULL_TEXT = "extended_tweet.full_text"
-_UNCUT_TEXTS = (f"retweeted_status.{_FULL_TEXT}", "retweeted_status.full_text", _FULL_TEXT, "note_tweet.text")
+_UNCUT = ("extended_tweet.full_text", "note_tweet.text")
+_UNCUT_TEXTS = (*(f"retweeted_status.{name}" for name in (*_UNCUT, "full_text", "text")), *_UNCUT)
 _GROUP_NAMES = (("group",),)
 _NAME_PARTS = ("given", "first", "dropping-particle", "non-dropping-particle", "family", "last", "suffix")
 _MAX_LISTED = 60
@@ -115,6 +116,8 @@ class Layout:
         if isinstance(text, list | Mapping):
             return Skipped(place, f"its {name!r} is a nested structure, not text")
         text = as_text(text)
+        if self._may_be_cut and name == self.text and as_text(record.get("truncated")).lower() == "true":
+            text = text.replace("…", f" {OMISSION}")  # so that the broken sentence is not quoted
         try:
             values = {
                 field_key(key): (value if type(value) is str else as_text(value)).strip()

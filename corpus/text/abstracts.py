@@ -17,10 +17,11 @@ _DROPPED = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _RAISED = re.compile(r"<(?:jats:)?sup>([^<>]{1,40})</(?:jats:)?sup>", re.IGNORECASE)
-# What funders' forms put before an abstract.
+# What funders' forms put before an abstract, or in its place.
 _FORM_LABEL = re.compile(
-    r"\W*(?:\[unreadable\]\s*)*(?:DESCRIPTION\W+(?i:(?:provided by|adapted from|verbatim from)[^()]{1,60})\)"
-    r"|(?:PROJECT|Project) (?i:summary|abstract|description)(?: ?/ ?(?i:abstract))?(?=\s*(?:[:.]|[A-Z])))[\s:.]*"
+    r"\W*(?:\[unreadable\]\s*)*(?:\d\. )?(?:DESCRIPTION|SUMMARY|P(?i:roject (?:summary|abstract|description)))"
+    r"(?: ?/ ?(?i:abstract))?(?:\W{1,3}\([^()]{1,70}\)|(?=\s*(?:[:.]|(?!OF )[A-Z])))[\s:.]*"
+    r"|Abstracts? (?:is|are) not (?:\w+ )?available .*"
 )
 _TITLES = word_set("title st h1 h2 h3 h4 h5 h6")
 _BLOCKS = word_set("p br div li sec abstract abstracttext list-item para")
@@ -77,7 +78,7 @@ def without_tags(text: str) -> str:
 
 def read_abstract(text: str, language: str = "en") -> tuple[str, tuple[tuple[int, str], ...]]:
     """Return the abstract's own text, and the sections that its markup names. The text is empty for a placeholder."""
-    if label := _FORM_LABEL.match(text, 0, 200):
+    if label := _FORM_LABEL.match(text, 0, 500):
         text = text[label.end() :].replace("[unreadable]", "")
     is_plain = "\n" not in text and "<" not in text and "&" not in text and "\\" not in text and len(text) >= 60
     if is_plain and not any(rights_notices(text)):

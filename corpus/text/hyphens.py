@@ -7,7 +7,8 @@ from itertools import pairwise
 from .repairs import IDEOGRAPH, word_set
 
 _LETTERS = re.compile(r"[^\W\d_]+")
-_WORD = re.compile(r"[^\W\d_]+(?:-\s{0,45}[^\W\d_]+)*")  # with its hyphens, and any line end after them
+_SEPARATORS = bytes(code if code > 127 or chr(code).isalpha() or chr(code) == "-" else 32 for code in range(256))
+_BREAK = re.compile(r"-(?<=[^\W\d_]-)\s{1,45}([^\W\d_]+)")
 _WORD_END = re.compile(r"[\w-]{1,60}$")
 _BROKEN_ADDRESS = re.compile(r"(?:https?:|(?:https?://|www\.)\S*[._=])$")
 _ENDING = re.compile(r"\w{0,2}(?:i[sz]a|a|i)?(?:tion|sion|ment|tive|ity|ing|ally|ture|ence|ance|able)s?|\w{1,3}")
@@ -23,12 +24,14 @@ class LineJoiner:
     """Joins the wrapped lines of a text, whose own spelling tells "summa-rization" from "group-specific"."""
 
     def __init__(self, text: str) -> None:
-        self._counts, broken = Counter(_WORD.findall(text.lower())), []
+        lower = text.lower()
+        self._counts = Counter(lower.encode(errors="replace").translate(_SEPARATORS).decode().split())
         for word, count in [item for item in self._counts.items() if "-" in item[0]]:
-            parts = word.split("-")
-            broken += [(left, right.lstrip()) for left, right in pairwise(parts) if right[0].isspace()]
-            if not any(map(str.isspace, word)):  # the halves of a broken word are no evidence
-                self._counts.update(dict.fromkeys({*parts, *map("-".join, pairwise(parts))} - {word}, count))
+            parts = word.split("-")[: -2 if word[-1] == "-" else None]  # the halves of a broken word are no evidence
+            self._counts.update(dict.fromkeys({*parts, *map("-".join, pairwise(parts))} - {word}, count))
+        breaks = _BREAK.finditer(lower)
+        broken = [(_LETTERS.findall(lower, max(0, each.start() - 30), each.start())[-1], each[1]) for each in breaks]
+        self._counts.subtract(right for _, right in broken)
         # Word processors and browsers break lines only at the hyphens that words already have.
         lines, closed = text.count("\n"), sum(self.spelling(*halves) == "" for halves in broken)
         self._never_hyphenates = lines > 100 and closed < max(lines / 500, 0.15 * len(broken))
@@ -47,7 +50,7 @@ class LineJoiner:
     def spelling(self, left: str, right: str) -> str | None:
         """Return what the text mostly puts between two halves: a hyphen or nothing. None if it has no such word."""
         closed, hyphenated = self._counts[f"{left}{right}".lower()], self._counts[f"{left}-{right}".lower()]
-        return "-" if hyphenated > closed else "" if closed else None
+        return "-" if hyphenated > max(closed, 0) else "" if closed > 0 else None
 
     def joint(self, before: str, after: str) -> str:
         """Return what stands for a hyphen and a line end between two texts: "", "-", or "- " for two words."""
@@ -63,7 +66,7 @@ class LineJoiner:
             return "-"
         if left.lower() in _FIRST_PARTS or right in _LAST_PARTS:
             return "-"
-        known_left, known_right = (len(half) > 3 and half.lower() in self._counts for half in (left, right))
+        known_left, known_right = (len(half) > 3 and self._counts[half.lower()] > 0 for half in (left, right))
         if earlier or after[len(right) :][:1] == "-":  # typesetters seldom break a compound except at its hyphens
             return "-" * (known_left or known_right or min(len(left), len(right)) <= 3 or self._never_hyphenates)
         if _ENDING.fullmatch(right) or left.lower() in _CLOSED_FIRST_PARTS:

@@ -23,7 +23,7 @@ _OTHER_MATTER = (
     r"|(?:credit )?author(?:s|s'|s’|ship)? (?:contributions?(?: statement)?|information|details|biographies)"
     r"|(?:declarations? of )?(?:competing|conflicts? of|conflicting) (?:financial )?interests?(?: statement)?"
     r"|(?:data|code) availability statement|availability of data and materials?|disclosure statement"
-    r"|publisher['’]s note|about the authors?|orcid(?: ids?)?|(?:foot|end)notes"
+    r"|duality of interests?|publisher['’]s note|about the authors?|orcid(?: ids?)?|(?:foot|end)notes"
     r"|supporting information|supplementary (?:information|data)|additional files?|(?:list of )?abbreviations"
     r"|ethics (?:declarations?|approval(?: and consent to participate)?)"
     r"|consent (?:for publication|to participate|to publish)|patient consent(?: for publication| statement)?"

@@ -23,7 +23,7 @@ _NEVER_LAST = word_set(
 _DOTTED_ORDINALS = word_set("cs da de et eu fi hr hu lv no pl sk sl sr tr")
 _BEFORE_NUMBERS = word_set(
     """eq eqs eqn eqns fig figs tab tabs tbl sec secs sect ref refs no nos vol pp p ch chap app alg def thm prop ex
-    ca al resp suppl exp abb nr art pág рис табл"""
+    ca al resp suppl exp abb nr kl art pág рис табл"""
 )
 _NUMBER_OR_LABEL = re.compile(r"[(\[]?(?:\d|[A-Z]\.?\d|[IVX]+\b|[B-Z]\b|…)")
 _BULLET = re.compile(r"(?:[-*•◦▪‣–>]|#{1,6})\s+")
@@ -34,8 +34,8 @@ _MISSED_BOUNDARY = re.compile(
 )
 # But "index.Rmd" and "the os.Path class" are names.
 _END_OF_NAME = re.compile(
-    r"\.(?:(?![AEIOU])[A-Z][^\W\daeiouyA-Z]+\b|R(?:data|history|profile|proj)\b|Net\b|\w+\("
-    r"|(?!Th|Our|Each|One|A\b)\w+ (?:file|folder|function|class|module|object)\b)"
+    r"\.(?:(?![AEIOU])[A-Z][^\W\daeiouyA-Z]+\b|(?:R(?:data|history|profile|proj)|(?i:net|com|org|java|json|csv|docx))\b"
+    r"|\w+\(|(?!Th|Our|Each|One|A\b)\w+ (?:file|folder|function|class|module|object)\b)"
 )
 _NUMBER_IN_BRACKETS = re.compile(r"(\([^()]{0,80}[^\s()]) (?=\d{1,4}\))")
 _BRACKETED_NUMBER_END = re.compile(r"\)(?<=\d\))")  # quick to seek, since it opens with a literal
@@ -86,7 +86,7 @@ def _continues(text: str, previous: Span, start: int, uses_capitals: bool, langu
         return text[start : start + 20].partition(" ")[0].lower() not in default_stop_words(language)
     if last in _BEFORE_NUMBERS:
         return text[start].islower() or bool(_NUMBER_OR_LABEL.match(text, start))
-    return last in _NEVER_LAST
+    return last in _NEVER_LAST or (language == "fr" and text.endswith("M.", first, end))
 
 
 def _line_spans(line: str, offset: int, language: str) -> list[Span]:

@@ -227,3 +227,25 @@ def test_raised_and_struck_out_text_in_a_cell(workbook, tmp_path):
 def test_other_programs_placeholders(write_csv, text):
     corpus = read(write_csv([["group", "text"], *ROWS, ["East", text], ["West", "#crabs!"]]))
     assert rows_of(corpus) == [*ROWS, ["West", "#crabs!"]]
+
+
+@pytest.mark.parametrize(
+    "label", ["PROJECT SUMMARY (See instructions):", "7. Project Summary", "SUMMARY", "DESCRIPTION: (Our Abstract)"]
+)
+def test_other_labels_of_a_grants_form(write_csv, label):
+    rows = [["abstract"], [f"{label} {TIDE}"], ["Abstracts are not yet available for this award."], ["Summary tables."]]
+    assert [document.text for document in stream_documents(write_csv(rows))] == [TIDE, "Summary tables."]
+
+
+def test_a_post_that_stays_cut_is_not_quoted(write_jsonl):
+    retweet = {"text": "RT @pia: The tide…", "retweeted_status": {"text": TIDE}}
+    corpus = survey(write_jsonl([retweet, {"text": "Crabs hide in the…", "truncated": True}]))
+    assert (corpus.sentence_text(0), corpus.sentences.is_prose.tolist()) == (TIDE, [True, False])
+
+
+def test_early_access_in_ris_and_bibtex(write_tree):
+    files = {
+        "a.ris": f"TY  - JOUR\nC6  - JAN 2022\nAB  - {TIDE}\nER  - \n",
+        "a.bib": f"@article{{a, EarlyAccessDate = {{JAN 2022}}, abstract = {{{TIDE}}}}}",
+    }
+    assert [document.metadata["date"] for document in stream_documents(write_tree(files))] == ["2022-01"] * 2

@@ -354,3 +354,27 @@ def test_line_breaks_and_shifted_text_in_word(files):
     lines = [f"Pia: {TIDE}", "<w:r><w:br/></w:r>", "Ben: Nets held", "<w:r><w:br/></w:r>", "10"]
     content = word_file(para(*lines, run("5", '<w:position w:val="8"/>'), " crabs."))
     assert files.paragraphs("a.docx", content) == [f"Pia: {TIDE}", "Ben: Nets held 10⁵ crabs."]
+
+
+def test_signs_definitions_and_declarations_in_jats(files):
+    date = "<pub-date date-type='{}'><year>{}</year></pub-date>"
+    dates = date.format("pmc-release", 2021) + date.format("pub", 2020)
+    body = (
+        "<p>Each got 5 <inline-graphic/>g or 6 <private-char><glyph-data>01</glyph-data></private-char>g.</p>"
+        "<p>The <abbrev>UK<def><p>a state</p></def></abbrev> has pools<mixed-citation>Lee 2019</mixed-citation>.</p>"
+        "<sec sec-type='COI-statement'><title>Ties</title><p>One of us sells nets.</p></sec>"
+    )
+    document = files.document("a.xml", jats(body, dates))
+    assert document.text == "Each got 5 […] g or 6 […] g.\n\nThe UK has pools."
+    assert document.metadata["year"] == "2020"
+
+
+def test_words_and_noises_in_tei(files):
+    text = "<u><w>We</w><w>saw</w><pc>,</pc> <vocal><desc>laughs</desc></vocal> crabs.</u>"
+    assert files.paragraphs("a.tei", f"<TEI><text><body><p>{text}</p></body></text></TEI>") == ["We saw, crabs."]
+
+
+def test_names_with_dots_and_an_opening_initial():
+    expected = ["It runs on ASP.NET and reads data.CSV from Shop.Com now.", "It works."]
+    assert sentences(" ".join(expected)) == expected
+    assert sentences("M. Dupont est venu. Il pleut.", "fr") == ["M. Dupont est venu.", "Il pleut."]

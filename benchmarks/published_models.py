@@ -160,13 +160,15 @@ def cross_collection(world: World) -> Result:
         with data.documents() as batch:
             mix = pyro.sample("topic_shares", dist.Dirichlet(data.full(K, 0.3)))
             pyro.sample("words", WordMixture(Topics(1, mix, table, batch.groups)), obs=batch.counts)
-        pyro.deterministic("table", table)
         return Learned(BY_USE, BY_USE, topics)
 
     table = 0.6 * world.topics + 0.4 * world.random.dirichlet(np.full(V, 0.05), (2, K))
     fit = world.fit(model, np.einsum("dk,dkv->dv", world.random.dirichlet([0.3] * K, D), table[np.arange(D) % 2]))
-    found = fit.posterior.sites["table"].mean[:, world.order(fit)]
-    return fit, "groups' topics, overlap", float(np.minimum(found, table).sum(-1).min())
+    return (
+        fit,
+        "share of own words, 1 less the mean error",
+        1 - np.abs(fit.posterior.sites["own_share"].mean - 0.4).mean(),
+    )
 
 
 def joint_sentiment_topic(world: World) -> Result:

@@ -32,7 +32,7 @@ def choose_families(
         newton: sites that ask for Newton steps.
     """
     probe, families = hierarchy.probe, dict[str, type]()
-    plain, nested = not probe.likelihood.has_e_step, nested_mixtures(probe, conjugate)
+    plain, nested = not probe.likelihood.has_e_step, _nested_mixtures(probe, conjugate)
     for name in probe.values:
         site = probe.sites[name]
         own = next((family for family in (SparseDirichlet, Beta, Dirichlet) if isinstance(site.base, family)), None)
@@ -49,17 +49,18 @@ def choose_families(
     return families
 
 
-def nested_mixtures(probe: Probe, conjugate: Container[str]) -> set[str]:
-    """Return the documents' Dirichlet sites that mix each other under a learned prior, as in pachinko allocation.
+def _nested_mixtures(probe: Probe, conjugate: Container[str]) -> set[str]:
+    """Return the Dirichlet sites that are mixed with each other, where MAP estimates would divide the words wrongly.
 
-    The words say nothing of a branch that a document does not use. A Laplace approximation in logits is then too far
-    from that branch's Dirichlet to learn the prior by.
+    These are word distributions that are mixtures themselves, whose joint mode leaves one part unused; and documents'
+    mixtures of mixtures under a learned prior, as in pachinko allocation, whose unused branches are far from Normal.
     """
-    shares = {
-        n for n, site in probe.sites.items() if site.local and isinstance(site.base, Dirichlet) and n not in conjugate
-    }
-    nests = [term & shares for term in probe.dependencies.weights]
-    return {n for nest in nests if len(nest) > 1 and any(map(probe.dependencies.parents.get, nest)) for n in nest}
+    dependencies = probe.dependencies
+    shares = {n for n in probe.values if isinstance(probe.sites[n].base, Beta | Dirichlet) and n not in conjugate}
+    nests = [{name for name in term & shares if probe.sites[name].local} for term in dependencies.weights]
+    nests = [nest for nest in nests if any(dependencies.parents[name] for name in nest)]
+    nests += [{*term} for term in dependencies.tables if term <= shares]
+    return {name for nest in nests if len(nest) > 1 for name in nest if not isinstance(probe.sites[name].base, Beta)}
 
 
 @dataclass(frozen=True)

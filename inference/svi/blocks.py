@@ -1,19 +1,20 @@
 """Optimizing the ELBO in one block of parameters, by autograd on the story's trace."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 
 import torch
 from torch import Tensor
 
+from ..analysis.handlers import Trace
 from ..analysis.plan import Block
 from ..likelihoods.base import LogLikelihoodTerms
 from .adam import adam_steps
 from .curvature import DENSE, Factor, Operator, Reduce
 from .elbo import moving_terms
 from .engine import Engine
-from .newton import newton_step
+from .newton import in_logs, newton_direction
 
 Shift = dict[str, Tensor]  # added to unconstrained parameters
 
@@ -33,23 +34,20 @@ class BlockOptimizer:
         self.reduce: Reduce = engine.runtime.processes.sum if is_summed(block) else list
         self._state = partial(engine.optimizer.tensor, local=block.local)
 
-    @contextmanager
-    def leaves(self) -> Iterator[list[Tensor]]:
+    def leaves(self) -> AbstractContextManager[list[Tensor]]:
         """The block's unconstrained tensors, which require a gradient meanwhile."""
-        free = [self.engine.parameters.release(name).requires_grad_() for name in self.block.parameters]
-        try:
-            yield free
-        finally:
-            for tensor in free:
-                tensor.requires_grad_(False)
+        return self.engine.leaves(self.block.parameters)
 
     def objective(self, shift: Shift | None = None, log_likelihood: LogLikelihoodTerms | None = None) -> Tensor:
-        """The ELBO's terms that depend on the `leaves`. `log_likelihood` replaces the E-step's own terms."""
-        engine = self.engine
-        terms = moving_terms(engine.trace(sample=not self.block.newton, shifts=shift), engine.e_step, log_likelihood)
-        return engine.own_part(terms) if is_summed(self.block) else torch.stack([value for _, value in terms]).sum()
+        """Trace the story, and return its `terms`."""
+        return self.terms(self.engine.trace(sample=not self.block.newton, shifts=shift), log_likelihood)
 
-    def factorize(self, purpose: str, precision: Operator, leaves: list[Tensor]) -> Factor:
+    def terms(self, trace: Trace, log_likelihood: LogLikelihoodTerms | None = None) -> Tensor:
+        """Sum the ELBO's terms that depend on the `leaves`. `log_likelihood` replaces the E-step's own terms."""
+        terms = moving_terms(trace, self.engine.e_step, log_likelihood)
+        return self.engine.own_part(terms) if is_summed(self.block) else torch.stack([x for _, x in terms]).sum()
+
+    def factorize(self, purpose: str, leaves: list[Tensor], precision: Operator) -> Factor:
         """Factorize a negative Hessian. Over minibatches, each `purpose` keeps a running average of it."""
 
         def average(name: str, estimate: Tensor) -> Tensor:
@@ -60,21 +58,47 @@ class BlockOptimizer:
         data = self.engine.data
         return Factor(precision, leaves, data.size if self.block.local else data.num_words, average)
 
-    def step(self, objective: Callable[[], Tensor]) -> Tensor:
-        """Take one Newton step or some of Adam's. Returns a scalar that is finite only if all went well."""
-        block, engine = self.block, self.engine
+    def adam_steps(self, objective: Callable[[], Tensor]) -> Tensor:
+        """Returns a scalar that is finite only if all went well."""
         with self.leaves() as free:
-            if not block.newton:
-                named = dict(zip(block.parameters, free, strict=True))
-                return adam_steps(objective, named, self._state, self.reduce, engine.plan.networks)
-            trust, size = (
-                self._state(f"trust/{block.parameters[0]}", engine.data.full((), 1)),
-                sum(map(Tensor.numel, free)),
-            )
-            if not block.coupled:
-                return newton_step(objective, free, trust, _CONJUGATE_GRADIENTS * (size > 1), self.reduce, self.rate)
+            named = dict(zip(self.block.parameters, free, strict=True))
+            return adam_steps(objective, named, self._state, self.reduce, self.engine.plan.networks)
+
+    def newton_step(
+        self, objective: Callable[[], Tensor], trial: Callable[[], Tensor], parts: Sequence[Block]
+    ) -> tuple[Tensor, Tensor]:
+        """Move each of the block's `parts` in turn, and undo the moves unless the objective has risen.
+
+        A failure shortens the next step. There is no loop of retries, since to decide on one the host would have to
+        wait for the device.
+
+        Args:
+            objective: gives the objective to differentiate.
+            trial: gives it after the moves.
+
+        Returns:
+            A scalar that is finite only if all went well, and whether the moves were kept.
+        """
+        trust = self._state(f"trust/{self.block.parameters[0]}", self.engine.data.full((), 1))
+        with self.leaves() as free:
+            before, starts = objective(), [x.detach().clone() for x in free]
+            sums = [self._move(part, objective() if i else before, trust * self.rate) for i, part in enumerate(parts)]
+            before, after = self.reduce([before.detach(), trial().detach()])
+        ascends = after >= before - 4 * torch.finfo(before.dtype).eps * before.abs()
+        for parameter, start in zip(free, starts, strict=True):
+            torch.where(ascends, parameter, start, out=parameter.data)
+        trust.copy_(torch.where(ascends, trust * 2, trust / 4).clamp(1e-3, 1))
+        return sum(sums, before), ascends
+
+    def _move(self, block: Block, objective: Tensor, reach: Tensor) -> Tensor:
+        """Add `reach` times Newton's step to the block's parameters. Returns the step's sum."""
+        free = [self.engine.parameters.release(name) for name in block.parameters]
+        size = sum(map(Tensor.numel, free))
+        if block.coupled:
             iterations = 0 if self.rate < 1 else 1 if block.local or size <= DENSE else _COUPLED_GRADIENTS
-            factorize = partial(self.factorize, "step")
-            return newton_step(
-                objective, free, trust, iterations, self.reduce, self.rate, factorize, not block.regression
-            )
+            moves = newton_direction(objective, free, iterations, self.reduce, partial(self.factorize, "step", free))
+        else:
+            moves = newton_direction(objective, free, _CONJUGATE_GRADIENTS * (size > 1), self.reduce)
+        for parameter, move in zip(free, moves, strict=True):
+            parameter.data.addcmul_(move if block.regression else in_logs(move), reach)
+        return torch.stack([move.sum() for move in moves]).sum()

@@ -202,7 +202,7 @@ def _is_point(engine: Engine, trace: Trace, name: str, prior: type, value: Tenso
 def _is_plain(trace: Trace, name: str, prior: type | tuple[type, ...]) -> bool:
     """Whether a site is neither masked nor scaled, and has this prior."""
     sites = trace.model[name], trace.guide[name]
-    is_whole = all(site.mask is None and not isinstance(site.scale, Tensor) and site.scale == 1 for site in sites)
+    is_whole = all(site.is_plain for site in sites)
     return is_whole and isinstance(sites[0].base, prior) and sites[0].fn.shape() == sites[1].value.shape
 
 

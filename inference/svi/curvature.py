@@ -97,6 +97,10 @@ class Factor:
     def solve_transposed(self, vectors: Tensor) -> Tensor:
         return self._apply(self._inverse.mT, vectors)
 
+    def inverse_times(self, vector: Tensor) -> Tensor:
+        """(L Lᵀ)⁻¹ v, for a single vector."""
+        return self.solve_transposed(self.solve(vector[None]))[0]
+
     def _apply(self, blocks: Tensor, vectors: Tensor) -> Tensor:
         result = vectors * self._scale
         result[:, self._cells] = (blocks @ vectors[:, self._cells].permute(2, 1, 0)).permute(2, 1, 0)

@@ -1,6 +1,7 @@
 """The state of variational EM for one batch of documents."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, Protocol
 
 import torch
@@ -52,7 +53,7 @@ class Engine:
         self.parameters.forget(self.plan.local_parameters)
         self.optimizer: OptimizerState = earlier.optimizer.shared() if earlier else OptimizerState()
         self.closed_forms: list[tuple[ClosedForm, Tensor]] = earlier.closed_forms if earlier else []  # with constants
-        self.current = self.trace()  # as of the last `refresh`
+        self._retrace()
         self.e_step: EStep = self.plan.likelihood.e_step(
             self.plan, data, self.current, runtime, earlier and earlier.e_step
         )
@@ -88,22 +89,43 @@ class Engine:
         parameters = self.parameters.shifted(shifts) if shifts else self.parameters
         return self.program.trace(self.data, choose, parameters, training=sample)
 
+    @contextmanager
+    def leaves(self, names: Iterable[str]) -> Iterator[list[Tensor]]:
+        """The unconstrained tensors of these parameters, which require a gradient meanwhile."""
+        free = [self.parameters.release(name).requires_grad_() for name in names]
+        try:
+            yield free
+        finally:
+            for tensor in free:
+                tensor.requires_grad_(False)
+
+    def _retrace(self) -> None:
+        self.current = self.trace()
+        self.moving = {name for name, x in self.parameters.free.items() if x.requires_grad}  # `current` has their graph
+        self.was_kept: Tensor | None = None  # the Newton step that `current` is the trial of, if that is still unread
+
+    def settle(self, *, may_wait: bool) -> None:
+        """Refresh if the last Newton step was undone; or in any case, if to find out would wait for the device."""
+        if self.was_kept is not None and not ((may_wait or self.was_kept.is_cpu) and self.was_kept):
+            with self.leaves(self.moving):
+                self.refresh()
+        self.was_kept = None
+
     def refresh(self) -> None:
         """Run the story again after its parameters have changed."""
-        self.current = self.trace()
+        self._retrace()
         self.e_step.read(self.current)
         for form, _ in self.closed_forms:  # so that a resumed run has the same rounding
             form.publish(self)
 
+    @torch.no_grad()
     def site_bound(self) -> Tensor | float:
         """This process's part of the ELBO, without the words and the sites that are collapsed."""
         sites = {*self.current.model, *self.current.guide} - {self.plan.words}
         sites -= {name for form, _ in self.closed_forms for name in form.sites}
         sites -= self.plan.conjugate.keys() if self.e_step.collapsed else set()
         terms = [(site.local, value.sum()) for site, value in site_terms(self.current, self.e_step, only=sites)]
-        terms += [
-            (False, part) for form, constant in self.closed_forms for part in (form.bound(self.parameters), constant)
-        ]
+        terms += [(False, form.bound(self.parameters) + constant) for form, constant in self.closed_forms]
         return self.own_part(terms) if terms else 0
 
     def own_part(self, terms: Iterable[tuple[bool, Tensor]]) -> Tensor:

@@ -54,7 +54,7 @@ class LaplaceSamples:
         def precision(vectors: Tensor) -> Tensor:
             return multiply(vectors) + ridge * vectors
 
-        factor = optimizer.factorize("spread", precision, free)
+        factor = optimizer.factorize("spread", free, precision)
         noise = signs((self.pooling.draws, factor.size), ridge.dtype, ridge.device)
         if optimizer.rate < 1:  # only the factor, a running average, knows of more than this batch
             samples = factor.solve_transposed(noise)

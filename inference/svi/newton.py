@@ -7,87 +7,63 @@ numbers, a `Factor` takes its place.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import torch
 from torch import Tensor
 
 from .curvature import Factor, Operator, Reduce, flat, pullback, signs, unflat
 
-Vector = list[Tensor]  # one tensor a parameter
-Factorize = Callable[[Operator, Vector], Factor]
-
 _LEAST_CURVATURE = 1e-3
 
 
 def newton_direction(
-    objective: Tensor, parameters: Vector, iterations: int, reduce: Reduce = list, factorize: Factorize | None = None
-) -> Vector:
-    """Solve -H x = g for the objective's Hessian and gradient, by so many preconditioned conjugate gradients."""
+    objective: Tensor,
+    parameters: Sequence[Tensor],
+    iterations: int,
+    reduce: Reduce = list,
+    factorize: Callable[[Operator], Factor] | None = None,
+) -> list[Tensor]:
+    """Solve -H x = g for the objective's Hessian and gradient, by so many preconditioned conjugate gradients.
+
+    Args:
+        reduce: sums tensors over the processes that share the objective.
+        factorize: gives the preconditioner, from multiplication by -H.
+
+    Returns:
+        One move for each parameter.
+    """
     # Negated at the root, so that no product with the Hessian needs a change of sign.
     descent = torch.autograd.grad(-objective, parameters, create_graph=True, materialize_grads=True)
+    slopes = flat(descent)
 
-    def curvature(vector: Sequence[Tensor | None]) -> Vector:
-        # Given the vector as `grad_outputs`, torch would import sympy.
-        slopes = [_dot([g], [v]) for g, v in zip(descent, vector, strict=True) if v is not None and g.grad_fn]
-        if not slopes:
+    def curvature(slope: Tensor) -> list[Tensor]:  # given a vector as `grad_outputs`, torch would import sympy
+        if not slope.requires_grad:
             return [torch.zeros_like(parameter) for parameter in parameters]
-        return reduce(torch.autograd.grad(slopes, parameters, retain_graph=True, materialize_grads=True))
+        return reduce(torch.autograd.grad(slope, parameters, retain_graph=True, materialize_grads=True))
 
-    precondition: Callable[[Vector], Vector]
     if factorize:
-        precision = pullback(flat(descent), parameters)
-        precondition = partial(_solve, factorize(lambda vectors: reduce([precision(vectors)])[0], parameters))
+        precondition = factorize(lambda vectors: reduce([pullback(slopes, parameters)(vectors)])[0]).inverse_times
     else:
-        precondition = _preconditioner(curvature, parameters)
-    residual = reduce([-slope.detach() for slope in descent])
+        flips = [signs(x.shape[-1:], x.dtype, x.device) for x in parameters]
+        probes = [curvature((slope * flip).sum()) for slope, flip in zip(descent, flips, strict=True)]
+        precondition = _by_word(probes, flips)
+    (residual,) = reduce([-slopes.detach()])
     search = precondition(residual)
-    if not iterations:
-        return search
-    solution = [torch.zeros_like(parameter) for parameter in parameters]
-    alignment = first_alignment = _dot(residual, search)
+    solution = torch.zeros_like(search) if iterations else search
+    alignment = first_alignment = residual @ search
     for iteration in range(iterations):
-        bent = curvature(search)
-        bend = _dot(search, bent)
+        bent = flat(curvature(slopes @ search))
+        bend = search @ bent
         # Where the objective is not concave, the first direction still ascends; later ones are dropped.
         unsolved = alignment > first_alignment * torch.finfo(alignment.dtype).eps ** 1.5
         length = torch.where((bend > 0) & unsolved, alignment / bend, float(iteration == 0))
-        solution = _add(solution, length, search)
+        solution = solution.addcmul(length, search)
         if iteration + 1 < iterations:
-            residual = _add(residual, -length, bent)
+            residual = residual.addcmul(length, bent, value=-1)
             steepest = precondition(residual)
-            previous, alignment = alignment, _dot(residual, steepest)
-            search = _add(steepest, torch.where(previous > 0, alignment / previous, 0), search)
-    return solution
-
-
-def newton_step(
-    objective: Callable[[], Tensor],
-    parameters: Vector,
-    trust: Tensor,
-    iterations: int,
-    reduce: Reduce,
-    rate: float,
-    factorize: Factorize | None = None,
-    of_counts: bool = True,
-) -> Tensor:
-    """Try one step, and keep it if it ascends. Returns a number that is finite only if all went well.
-
-    `trust` shortens the next step after a failure. There is no loop of retries, since to
-    decide on one the host would have to wait for the device.
-    """
-    before = objective()
-    direction = newton_direction(before, parameters, iterations, reduce, factorize)
-    starts = [parameter.detach().clone() for parameter in parameters]
-    reach = trust * rate
-    for parameter, move in zip(parameters, direction, strict=True):
-        parameter.data.addcmul_(in_logs(move) if of_counts else move, reach)
-    before, after = reduce([before.detach(), objective().detach()])
-    ascends = after >= before - 4 * torch.finfo(before.dtype).eps * before.abs()
-    for parameter, start in zip(parameters, starts, strict=True):
-        torch.where(ascends, parameter.data, start, out=parameter.data)
-    trust.copy_(torch.where(ascends, trust * 2, trust / 4).clamp(1e-3, 1))
-    return before + sum(move.sum() for move in direction)
+            previous, alignment = alignment, residual @ steepest
+            search = steepest.addcmul(torch.where(previous > 0, alignment / previous, 0), search)
+    return unflat(solution, parameters)
 
 
 def in_logs(move: Tensor) -> Tensor:
@@ -95,45 +71,27 @@ def in_logs(move: Tensor) -> Tensor:
     return move.abs().log1p_().copysign_(move)
 
 
-def _solve(factor: Factor, vector: Vector) -> Vector:
-    return unflat(factor.solve_transposed(factor.solve(flat(vector)[None]))[0], vector)
-
-
-def _preconditioner(
-    curvature: Callable[[Sequence[Tensor | None]], Vector], parameters: Vector
-) -> Callable[[Vector], Vector]:
+def _by_word(probes: list[list[Tensor]], flips: list[Tensor]) -> Callable[[Tensor], Tensor]:
     """Invert each word's block of the Hessian, by the Schur complement of the one parameter that all rows share.
 
-    Multiplying by random signs along the words leaves that block, and averages the rest of the Hessian away.
+    Args:
+        probes: for each parameter, -H times its `flips`, which are random signs along the words. That leaves each
+            word's block, and averages the rest of the Hessian away.
     """
-    flips = [signs(p.shape[-1:], p.dtype, p.device).expand(p.shape) for p in parameters]
-    probes = [curvature([s if i == j else None for j, s in enumerate(flips)]) for i in range(len(parameters))]
-    diagonal = [(probes[i][i] * s).abs().clamp_min(_LEAST_CURVATURE) for i, s in enumerate(flips)]
-
-    def rows_under(shared: Tensor) -> list[int]:
-        return [i for i, p in enumerate(parameters) if shared.dim() == 1 < p.dim() and p.shape[-1] == len(shared)]
-
-    shared = next((i for i, parameter in enumerate(parameters) if rows_under(parameter)), None)
-    if shared is None:
-        return lambda vector: [v / d for v, d in zip(vector, diagonal, strict=True)]
-    rows = min(rows_under(parameters[shared]), key=lambda i: parameters[i].numel())  # these have the most counts
-    border, axes = probes[shared][rows] * flips[rows], tuple(range(parameters[rows].dim() - 1))
+    diagonal = [(probes[i][i] * flip).abs().clamp_min(_LEAST_CURVATURE) for i, flip in enumerate(flips)]
+    whole, shapes = flat(diagonal), [*enumerate(part.shape for part in diagonal)]
+    pairs = [(i, b.numel(), j) for i, a in shapes for j, b in shapes if len(a) == 1 < len(b) and a[0] == b[-1]]
+    if not pairs:
+        return lambda vector: vector / whole
+    shared, _, rows = min(pairs)  # the fewest rows have the most counts
+    border, axes = probes[shared][rows] * flips[rows], tuple(range(diagonal[rows].dim() - 1))
     ratio = border / diagonal[rows]
     schur = (diagonal[shared] - (border * ratio).sum(axes)).maximum(diagonal[shared] * 1e-4)
 
-    def solve(vector: Vector) -> Vector:
-        solved = [v / d for v, d in zip(vector, diagonal, strict=True)]
-        solved[shared] = (vector[shared] - (ratio * vector[rows]).sum(axes)) / schur
+    def solve(vector: Tensor) -> Tensor:
+        given, solved = unflat(vector, diagonal), unflat(vector / whole, diagonal)
+        solved[shared] = (given[shared] - (ratio * given[rows]).sum(axes)) / schur
         solved[rows] = solved[rows] - ratio * solved[shared]
-        return solved
+        return flat(solved)
 
     return solve
-
-
-def _dot(left: Vector, right: Vector) -> Tensor:
-    first, *others = (a.reshape(-1) @ b.reshape(-1) for a, b in zip(left, right, strict=True))
-    return sum(others, first)
-
-
-def _add(left: Vector, factor: Tensor, right: Vector) -> Vector:
-    return [a.addcmul(factor, b) for a, b in zip(left, right, strict=True)]

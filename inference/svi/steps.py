@@ -1,10 +1,12 @@
 """The M-step: every site that is not conjugate moves once, given the expected counts."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 
 import torch
 from torch import Tensor
+from torch.distributions import Gamma, Independent, Normal
 
 from ..analysis.plan import Block, Plan
 from ..likelihoods.base import Sweep
@@ -12,6 +14,7 @@ from ..runtime import torch_threads
 from ..transfers import without_waiting
 from .blocks import BlockOptimizer, Shift, is_summed
 from .engine import Engine
+from .gamma import plug_in
 from .hyperparameters import Hyperparameters
 from .laplace_samples import LaplaceSamples
 
@@ -19,7 +22,9 @@ HELD_STEPS = 15  # for which an absorbing variance or a learned prior keeps its 
 _LARGE_TABLE = 200_000  # numbers; from here torch's own threads pay
 
 
-def m_step(engine: Engine, step: int, *, local: bool = True, shared: bool = True, rate: float = 1) -> Tensor | float:
+def m_step(
+    engine: Engine, step: int, *, local: bool = True, shared: bool = True, rate: float = 1, is_last: bool = False
+) -> Tensor | float:
     """Take a Newton or Adam step in each block of parameters, then update each variance's Gamma posterior.
 
     Args:
@@ -27,40 +32,25 @@ def m_step(engine: Engine, step: int, *, local: bool = True, shared: bool = True
         local: move the documents' sites.
         shared: move the global sites.
         rate: damps the global parameters that a minibatch alone informs.
+        is_last: this ends a step of the training loop, which will call `Engine.settle`.
 
     Returns:
         The NaN flag: a scalar that is 0, or NaN after a failure. Reading it is left to the caller, as that waits for
         the device.
     """
     plan, is_late = engine.plan, step >= HELD_STEPS
-    forms = [form for form, _ in engine.closed_forms]
+    forms = [form for form, _ in engine.closed_forms if shared]
     blocks = [b for b in engine.autograd_blocks if (local if b.local else shared) and (is_late or not b.waits)]
     variances = [name for name in plan.variances if shared and all(name not in form.sites for form in forms)]
+    variances = [name for name in variances if is_late or not plan.variances[name].absorbing]
     with torch_threads(engine.runtime.threads if plan.largest_table > _LARGE_TABLE else 1):
-        results = [form.step(engine, rate) for form in forms if shared]
+        results = [form.step(engine, rate) for form in forms]
         if blocks or variances:
-            variances = [name for name in variances if is_late or not plan.variances[name].absorbing]
             with without_waiting(engine.runtime.device):
                 results += _by_autograd(engine, blocks, variances, shared, rate)
+                if not is_last:
+                    engine.settle(may_wait=False)
     return torch.stack(results).sum().mul_(0) if results else 0
-
-
-def _by_autograd(engine: Engine, blocks: list[Block], variances: list[str], shared: bool, rate: float) -> list[Tensor]:
-    plan, hyperparameters, results = engine.plan, Hyperparameters(engine), []
-    before = {name: x.clone() for name, x in hyperparameters.values().items()} if shared else {}
-    samples = cache(partial(LaplaceSamples, engine, rate))  # drawn when the first scale needs them
-    damped = [block for block in blocks if rate < 1 and _is_damped(plan, block)]
-    for block in blocks:
-        optimizer = BlockOptimizer(engine, block, rate if block in damped else 1)
-        objective: Callable[[], Tensor] = optimizer.objective
-        if block in plan.pooling.shifted:
-            objective = partial(samples().expectation, optimizer.objective, block.in_likelihood)
-        results.append(optimizer.step(objective))
-    results += [_update_variance(engine, name, samples) for name in variances]
-    if before:
-        hyperparameters.after_step(before, {name for block in damped for name in block.parameters}, rate)
-    engine.refresh()
-    return results
 
 
 def fit_documents(engine: Engine, sweeps: int, geometric_tables: bool = False) -> Tensor | float:
@@ -69,20 +59,83 @@ def fit_documents(engine: Engine, sweeps: int, geometric_tables: bool = False) -
     for sweep in range(sweeps):
         engine.e_step.sweep(Sweep(geometric_tables=geometric_tables))
         flag = flag + m_step(engine, sweep, shared=False)
+    if engine.plan.local_parameters.intersection(engine.moving):  # callers want a trace without a graph
+        engine.refresh()
     return flag
 
 
-def _update_variance(engine: Engine, name: str, samples: Callable[[], LaplaceSamples]) -> Tensor:
-    variance, (shape, inverse_scale) = engine.plan.variances[name], engine.plan.closed_form[name]
+def _by_autograd(engine: Engine, blocks: list[Block], variances: list[str], shared: bool, rate: float) -> list[Tensor]:
+    plan, hyperparameters = engine.plan, Hyperparameters(engine)
+    before = {name: x.clone() for name, x in hyperparameters.values().items()} if shared else {}
+    rates = {block: rate if _is_damped(plan, block) else 1 for block in blocks}
+    is_sampled = not all(block.newton for block in blocks) or any(
+        x in plan.pooling.shifted for x in [*blocks, *variances]
+    )
+    are_alike = len(blocks) == 1 or (blocks and not any(block.local or is_summed(block) for block in blocks))
+    one_trace = are_alike and not is_sampled and all(plan.variances[name].child for name in variances)
+    results = _on_one_trace(engine, rates, variances) if one_trace else _block_by_block(engine, rates, variances, rate)
+    if before:
+        hyperparameters.after_step(before, {name for b in blocks if rates[b] < 1 for name in b.parameters}, rate)
+    if not one_trace:
+        engine.refresh()
+    return results
 
-    def pull(shift: Shift | None = None, _: object = None) -> Tensor:
-        return variance.pull(engine.trace(differentiate=name, shifts=shift).model, name)
 
-    expected = samples().expectation(pull, False) if name in engine.plan.pooling.shifted else pull()
-    best = variance.best_gamma(expected, engine.parameters[shape])
-    engine.parameters.assign(shape, best[0])
-    engine.parameters.assign(inverse_scale, best[1])
-    return best[1].sum()
+def _on_one_trace(engine: Engine, rates: dict[Block, float], variances: list[str]) -> list[Tensor]:
+    """Differentiate the last step's trace. One new trace serves the test of ascent, the E-step and the next step."""
+    blocks = [*rates]
+    joined = replace(blocks[0], parameters=tuple(name for block in blocks for name in block.parameters))
+    optimizer = BlockOptimizer(engine, joined, rates[blocks[0]])
+
+    def trial() -> Tensor:
+        engine.refresh()
+        return optimizer.terms(engine.current)
+
+    if engine.moving != {*joined.parameters}:
+        with optimizer.leaves():
+            engine.refresh()
+    flag, engine.was_kept = optimizer.newton_step(lambda: optimizer.terms(engine.current), trial, blocks)
+    results, model, guide = [flag], engine.current.model, engine.current.guide
+    for name in variances:  # each enters the trace only as the scale of one Normal site, which is mended here
+        child = model[str(engine.plan.variances[name].child)]
+        gamma = _set_variance(engine, name, (child.value.detach() - child.base.loc).square() / 2)
+        value = plug_in(gamma)
+        guide[name], model[name] = replace(guide[name], fn=gamma, value=value), replace(model[name], value=value)
+        model[child.name] = replace(child, fn=Independent(Normal(child.base.loc, value.sqrt()), child.fn.event_dim))
+        results.append(gamma.rate.sum())
+    return results
+
+
+def _block_by_block(engine: Engine, rates: dict[Block, float], variances: list[str], rate: float) -> list[Tensor]:
+    """The general M-step, which traces the story for each value of the objective that it needs."""
+    plan, results = engine.plan, []
+    samples = cache(partial(LaplaceSamples, engine, rate))  # drawn when the first scale needs them
+    for block, its_rate in rates.items():
+        optimizer = BlockOptimizer(engine, block, its_rate)
+        objective: Callable[[], Tensor] = optimizer.objective
+        if block in plan.pooling.shifted:
+            objective = partial(samples().expectation, optimizer.objective, block.in_likelihood)
+        if block.newton:
+            results.append(optimizer.newton_step(objective, objective, [block])[0])
+        else:
+            results.append(optimizer.adam_steps(objective))
+    for name in variances:
+        pull = partial(_pull, engine, name)
+        expected = samples().expectation(pull, False) if name in plan.pooling.shifted else pull()
+        results.append(_set_variance(engine, name, expected).rate.sum())
+    return results
+
+
+def _pull(engine: Engine, name: str, shift: Shift | None = None, _: object = None) -> Tensor:
+    return engine.plan.variances[name].pull(engine.trace(differentiate=name, shifts=shift).model, name)
+
+
+def _set_variance(engine: Engine, name: str, pull: Tensor) -> Gamma:
+    """Give a variance its best posterior, given the log joint's coefficient of -1/σ."""
+    names = engine.plan.closed_form[name]
+    best = engine.plan.variances[name].best_gamma(pull, engine.parameters[names[0]])
+    engine.parameters.load(dict(zip(names, best, strict=True)))
+    return Gamma(*best)
 
 
 def _is_damped(plan: Plan, block: Block) -> bool:

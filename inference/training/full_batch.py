@@ -78,13 +78,14 @@ class FullBatch:
             self._sweep(relaxation)
         sites = self.engine.site_bound()
         words = self._sweep(last, score=True).sum()
-        return self.processes.sum([words + sites + m_step(self.engine, len(history))])[0] / self.batcher.tokens
+        flag = m_step(self.engine, len(history), is_last=True)
+        return self.processes.sum([words + sites + flag])[0] / self.batcher.tokens
 
     def has_converged(self, history: list[float]) -> bool:
         return self.schedule.has_converged(history) and priors_have_settled(self.engine, self.schedule.tolerance)
 
     def finish(self) -> None:
-        if self.engine.closed_forms:  # which left the trace behind
+        if self.engine.plan.blocks:  # closed forms leave the trace behind, and autograd leaves its graph in it
             self.engine.refresh()
 
     def state(self) -> dict[str, Tensor]:

@@ -28,7 +28,7 @@ from ..sweep import make_sweeper
 from ..sweep.protocol import Factors, Sweep
 from ..sweep.responsibilities import MANY_TOPICS
 from ..sweep.sums import sum_by_index
-from .clusters import initialize_classes
+from .clusters import initialize_classes, initialize_memberships
 from .plain_start import match_topics
 
 _LDA_SWEEPS, _LDA_RELAXATION = 40, 1.8
@@ -61,7 +61,10 @@ def initialize(engine: Engine, tokens: float, init: Start | None = None, k_means
     elif not engine.plan.likelihood.has_e_step and (topics := engine.current.learned.topic_words) is not None:
         followed = torch.zeros(len(topics), dtype=torch.bool, device=topics.device)
         match_topics(engine, lda_topics(engine.data, engine.runtime, random_topics(engine.data, len(topics)), followed))
-    return initialize_statistics(engine.e_step, engine.current, tokens, given, k_means)
+    is_fitted = initialize_statistics(engine.e_step, engine.current, tokens, given, k_means)
+    if init is None:
+        initialize_memberships(engine)
+    return is_fitted
 
 
 @singledispatch
@@ -245,10 +248,14 @@ def _random_aspects(chain: AspectChain, runtime: Runtime) -> tuple[Tensor, Chain
     start, size = chain.term_table().detach(), chain.sentences.lexicon.num_words
     noise = torch.randn(size, start.shape[2], dtype=start.dtype, device="cpu").to(start.device)
     words = start[:, :size] * (_ASPECT_NOISE * noise).exp()
+    function_words = start[:, size:]
     for _ in range(_ASPECT_SWEEPS):
-        table = torch.cat([words / words.sum(1, keepdim=True), start[:, size:]], 1)
+        table = torch.cat([words / words.sum(1, keepdim=True), function_words], 1)
         found = expect(chain, table)
-        (counts,), words = runtime.processes.sum([found.terms[:, :size]]), start[:, :size]
+        (terms,) = runtime.processes.sum([found.terms])
+        counts, heard, words = terms[:, :size], terms[:, size:].sum(0) + 1, start[:, :size]
+        if chain.function_words is not None:
+            function_words = (heard / heard.sum(0)).expand_as(function_words)
         for axis in (2, 0):  # what each row says everywhere, then each aspect in all rows
             expected = words / words.sum(1, keepdim=True) * counts.sum(1, keepdim=True)
             seen, predicted = (each.sum(axis, keepdim=True) + _ASPECT_SMOOTHING for each in (counts, expected))

@@ -70,9 +70,10 @@ def train(
                 converged, earliest = False, len(history) + max(_STEPS_AFTER_ESCAPE, 2 * fitter.window)
             if converged or len(history) >= fitter.max_steps:
                 break
-            objective = fitter.step(history).item()  # the one wait for the device, between steps
+            objective = fitter.step(history).item()  # the host waits for the device only between steps
             if not math.isfinite(objective):
                 raise FitError(f"step {len(history) + 1}: {diagnose(fitter.engine)}")
+            fitter.engine.settle(may_wait=True)
             history.append(objective)
             seconds.append(time.perf_counter() - began)
             progress = Progress(len(history), fitter.max_steps, objective, seconds[-1])

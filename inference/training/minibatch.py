@@ -83,14 +83,15 @@ class Minibatch(FullBatch):
 
     def _step_on(self, data: Data, index: int) -> Tensor:
         scale, rate = self.batcher.size / len(self._documents(index)), (index + 4) ** -0.7
-        engine = self.engine = self.engine.on(data)
+        with self.engine.leaves(self.engine.moving - self.engine.plan.local_parameters):  # for the M-step to use
+            engine = self.engine = self.engine.on(data)
         flag = fit_documents(engine, _BATCH_SWEEPS // 2)
         if not self.collapsed:  # only now: from a uniform start, mean-field updates would starve the topics
             engine.e_step.set_collapsed(False)
         flag = flag + fit_documents(engine, _BATCH_SWEEPS // 2 - 1, geometric_tables=not self.collapsed)
         scores = engine.e_step.sweep(Sweep(score=True, geometric_tables=not self.collapsed))
         engine.e_step.update_statistics(scale, rate)
-        flag = flag + m_step(engine, index, local=False, rate=rate)
+        flag = flag + m_step(engine, index, local=False, rate=rate, is_last=True)
         if (index + 1) % self.batches == 0:
             Hyperparameters(engine).after_epoch()
         objective, tokens = self.processes.sum([scores.sum() + flag, engine.data.lengths.sum()])

@@ -1,15 +1,16 @@
 """The reference: stock `pyro.infer.SVI` with Adam on the sampled ELBO, with nothing in closed form."""
 
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pyro
 import torch
 from torch import Tensor
 
+from ...models import Data
 from ..data import Batcher
 from ..likelihoods.base import Sweep
+from ..likelihoods.classes import class_log_joint
 from ..options import FitOptions
 from ..program import Program
 from ..runtime import Runtime, torch_threads
@@ -24,11 +25,12 @@ _WINDOW = 100  # steps over which the noisy ELBO is averaged
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 
-def negative_elbo(model: Callable[..., Any], guide: Callable[..., Any], *args: Any) -> Tensor:
-    """The loss of `Trace_ELBO` for a reparameterized guide. Pyro's own reads each term, and so waits for the device."""
-    guide_trace = pyro.poutine.trace(guide).get_trace(*args)
-    model_trace = pyro.poutine.trace(pyro.poutine.replay(model, guide_trace)).get_trace(*args)
-    return cast(Tensor, guide_trace.log_prob_sum() - model_trace.log_prob_sum())
+def negative_elbo(program: Program, data: Data) -> Tensor:
+    """Return the loss of `Trace_ELBO`, or of `TraceEnum_ELBO` with a latent class. Pyro's own wait for the device."""
+    trace = program.trace(data, lambda name, fn: None, training=True)
+    words = class_log_joint(trace).logsumexp(0) if program.plan.latent_class else trace.words.log_prob()
+    log_joint = sum((site.log_prob().sum() for site in trace.model.values() if site is not trace.words), words.sum())
+    return sum((site.log_prob().sum() for site in trace.guide.values()), -log_joint)
 
 
 class StockAdam:
@@ -46,15 +48,11 @@ class StockAdam:
         # Pyro keeps one optimizer a parameter. Making them here gives checkpoints their state without pickle.
         self.optimizers: dict[Tensor, torch.optim.Adam] = {}
         optimizer = pyro.optim.PyroOptim(lambda parameters: self.optimizers[parameters[0]], {})
-        model, self._loss = program.model, negative_elbo
-        if program.plan.latent_class:
-            model = pyro.infer.config_enumerate(model)
-            self._loss = pyro.infer.TraceEnum_ELBO(max_plate_nesting=1).differentiable_loss
-        self.svi = pyro.infer.SVI(model, program.guide, optimizer, self._loss, self._backward)
+        self.svi = pyro.infer.SVI(program.model, program.guide, optimizer, self._backward, self._backward)
 
-    def _backward(self, *args: Any) -> float:
+    def _backward(self, model: Any, guide: Any, data: Data) -> float:
         """Keeps the loss on the device. One that is not finite gives no gradient, so its cause can still be found."""
-        loss = self._loss(*args)
+        loss = negative_elbo(self.program, data)
         loss.backward()
         self._last = loss.detach()
         is_bad = ~self._last.isfinite()
@@ -77,8 +75,7 @@ class StockAdam:
         for name, free in self.program.parameters.free.items():
             rate = NETWORK_RATE if name in self.program.plan.networks else _RATE / (1 + len(history) / _HALVING)
             self.optimizers[free].param_groups[0]["lr"] = rate
-        answering = self.program.parameters.answering(self.runtime.device, training=True)
-        with without_waiting(self.runtime.device), answering, torch_threads(self.runtime.threads):
+        with without_waiting(self.runtime.device), torch_threads(self.runtime.threads):
             self.svi.step(self.engine.data)
         return -self._last / self.tokens
 

@@ -26,11 +26,10 @@ from differentia.inference.training.full_batch import FullBatch
 from differentia.inference.training.minibatch import Minibatch
 from differentia.inference.training.pyro_svi import StockAdam, negative_elbo
 from differentia.inference.transfers import without_waiting
-from differentia.models import STORY_NAMES, Learned, Rows, WordMixture, get_story
+from differentia.models import BY_USE, STORY_NAMES, Learned, Rows, WordMixture, get_story
 
 EDITS = [str(path) for path in sorted((Path(__file__).parents[2] / "docs" / "edits").glob("*.py"))]
-
-
+BY_AUTOGRAD = {"sage", "aspects", *(Path(edit).stem for edit in EDITS)}
 META = torch.device("meta")
 # These return on meta tensors, but on a card they read an error code or a size.
 SYNCHRONOUS = ("_linalg_eigh", "_linalg_svd", "_linalg_check_errors", "multinomial", "bincount", "unique")
@@ -85,7 +84,9 @@ def corpus(planted):
 
 
 @pytest.fixture
-def waits_in_a_step(corpus, monkeypatch):
+def step_on_meta(corpus, monkeypatch):
+    """Gives the operations of a step that would wait, and how often it runs the model."""
+
     def on_meta(record):
         tensors = {name: value.to(META) for name, value in vars(record).items() if isinstance(value, torch.Tensor)}
         return replace(
@@ -104,11 +105,12 @@ def waits_in_a_step(corpus, monkeypatch):
             monkeypatch.setattr(full_batch, "use_closed_forms", lambda engine: None)
             fitter = kind(program, Batcher(corpus, META), options, Runtime(META))
             fitter.engine.closed_forms += [(on_meta(form), constant.to(META)) for form, constant in forms]
-            if kind is not Minibatch:  # which makes its first copies in any step
-                fitter.start()
+            fitter.step([0.0] * 19) if kind is Minibatch else fitter.start()
+            traces, model = [], program.model
+            program.model = lambda data: traces.append(data) or model(data)
             with watching() as found:
                 assert fitter.step([0.0] * 20).is_meta
-            return found
+            return found, len(traces)
 
     monkeypatch.setattr(minibatch, "_BATCH_SWEEPS", 4)
     for module in full_batch, pyro_svi:  # initialization looks at values too
@@ -143,11 +145,15 @@ def test_numbers_and_arrays_reach_the_device_without_waiting():
     ("kind", "options"), [(FullBatch, {}), (Minibatch, {"batch_size": 10})], ids=["whole", "batches"]
 )
 @pytest.mark.parametrize("model", [*STORY_NAMES, *EDITS], ids=lambda model: Path(model).stem)
-def test_a_step_never_waits(waits_in_a_step, model, kind, options):
-    assert not waits_in_a_step(kind, model, **options)
+def test_a_step_never_waits_and_seldom_traces_the_story(step_on_meta, model, kind, options):
+    waits, traces = step_on_meta(kind, model, **options)
+    name = Path(model).stem
+    assert not waits
+    if kind is FullBatch or name != "logistic_normal":  # whose documents take a Newton step after every sweep
+        assert traces == (name in BY_AUTOGRAD) + (kind is Minibatch)
 
 
-def test_gradient_steps_and_learned_scales_never_wait(waits_in_a_step):
+def test_gradient_steps_and_learned_scales_never_wait(step_on_meta):
     def model(data):
         scale = pyro.sample("scale", dist.HalfNormal(1.0))
         ones = data.full((data.num_groups, data.num_words), 1)
@@ -159,27 +165,46 @@ def test_gradient_steps_and_learned_scales_never_wait(waits_in_a_step):
             pyro.sample("words", words, obs=batch.counts)
         return Learned(group_words, background)
 
-    assert not waits_in_a_step(FullBatch, model)
+    assert not step_on_meta(FullBatch, model)[0]
 
 
-def test_a_mean_field_step_never_waits(waits_in_a_step):
-    assert not waits_in_a_step(FullBatch, "contrast", inference="mean-field")
+def test_a_mean_field_step_never_waits(step_on_meta):
+    assert step_on_meta(FullBatch, "contrast", inference="mean-field") == ([], 0)
 
 
-@pytest.mark.parametrize("model", ["contrast", "aspects"])
-def test_a_step_of_stock_adam_never_waits(waits_in_a_step, model):
-    assert not waits_in_a_step(StockAdam, model, inference="adam")
+def with_a_latent_class(data):
+    with pyro.plate("topics", 3):
+        words = pyro.sample("topic_words", dist.Dirichlet(data.full(data.num_words, 0.5)))
+    shares = pyro.sample("shares", dist.Dirichlet(data.full(3, 1)))
+    with data.documents() as batch:
+        z = pyro.sample("z", dist.Categorical(shares), infer={"enumerate": "parallel"})
+        pyro.sample("length", dist.Normal(50.0 * z, 30.0), obs=batch.lengths)
+        pyro.sample("words", WordMixture(Rows(1, words, z)), obs=batch.counts)
+    return Learned(BY_USE, BY_USE, words)
 
 
-def test_that_step_has_the_loss_of_trace_elbo(corpus):
-    story, losses = get_story("contrast"), []
-    for loss in negative_elbo, pyro.infer.Trace_ELBO().loss:
+@pytest.mark.parametrize(
+    "model",
+    [*STORY_NAMES, *EDITS, with_a_latent_class],
+    ids=lambda model: getattr(model, "__name__", None) or Path(model).stem,
+)
+def test_a_step_of_stock_adam_never_waits_and_traces_once(step_on_meta, model):
+    assert step_on_meta(StockAdam, model, inference="adam") == ([], 1)
+
+
+@pytest.mark.parametrize("model", ["contrast", with_a_latent_class])
+def test_that_step_has_the_loss_of_pyros_elbo(corpus, model):
+    def loss(function):
         with isolated(0) as runtime:
             batcher = Batcher(corpus, runtime.device)
-            program = Program(story, story.defaults, batcher)
-            with program.parameters:
-                losses.append(float(loss(program.model, program.guide, batcher.batch())))
-    assert losses[0] == pytest.approx(losses[1], rel=1e-5)
+            return float(function(Program(story, story.defaults, batcher), batcher.batch()))
+
+    def stock(program, data):
+        with program.parameters:
+            return elbo(max_plate_nesting=1).loss(program.model, program.guide, data)
+
+    story, elbo = get_story(model), pyro.infer.Trace_ELBO if model == "contrast" else pyro.infer.TraceEnum_ELBO
+    assert loss(negative_elbo) == pytest.approx(loss(stock), rel=1e-5)
 
 
 def test_planning_draws_on_the_cpu_so_that_a_seed_starts_every_device_alike():

@@ -1,9 +1,17 @@
+import pyro
+import pyro.distributions as dist
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from differentia.inference.svi.newton import newton_direction, newton_step
+from differentia.inference.data import Batcher
+from differentia.inference.program import Program
+from differentia.inference.runtime import isolated
+from differentia.inference.svi.engine import Engine
+from differentia.inference.svi.newton import newton_direction
+from differentia.inference.svi.steps import m_step
+from differentia.models import Learned, Rows, Story, WordMixture, point
 
 
 def appendix_a(groups, words, seed):
@@ -56,14 +64,28 @@ def test_two_iterations_are_nearly_exact_for_a_real_vocabulary():
     assert predicted_gain(2) == pytest.approx(predicted_gain(60), rel=0.02)
 
 
-def test_a_step_that_descends_is_undone_and_the_next_is_shorter():
-    x, trust = torch.tensor([0.3], requires_grad=True), torch.tensor(1.0)
+@pytest.mark.parametrize("is_last", [False, True])
+def test_a_step_that_descends_is_undone_and_the_next_is_shorter(planted, is_last):
+    def model(data):
+        x = pyro.sample("x", dist.Normal(data.full((), 0), 100))
+        pyro.factor("penalty", -(x * x + 1e-2).sqrt())  # nearly flat at the start, so Newton overshoots
+        words = (data.frequencies.log() + 0 * x).softmax(-1)
+        with data.documents() as batch:
+            pyro.sample("words", WordMixture(Rows(1, words)), obs=batch.counts)
+        return Learned(words.expand(data.num_groups, -1), words)
 
-    def objective():
-        return -(x * x + 1e-4).sqrt().sum()  # nearly flat here, so Newton overshoots
+    def guide(data):
+        pyro.sample("x", point("x", data.full((), 0.3), event_dim=0))
 
-    newton_step(objective, [x], trust, 2, list, 1)
-    assert (x.item(), trust.item()) == pytest.approx((0.3, 0.25))
-    for _ in range(25):
-        newton_step(objective, [x], trust, 2, list, 1)
-    assert abs(x.item()) < 0.01
+    def step():
+        m_step(engine, 0, is_last=is_last)
+        if is_last:
+            engine.settle(may_wait=True)
+        return engine.parameters["x.point"].item()
+
+    with isolated(0) as runtime:
+        batcher = Batcher(planted(documents=2).corpus, runtime.device)
+        engine = Engine(Program(Story(model, guide), {}, batcher), runtime, batcher.batch(), True)
+        assert (step(), engine.optimizer["shared/trust/x.point"].item()) == pytest.approx((0.3, 0.25))
+        assert engine.current.model["penalty"].log_prob().item() == pytest.approx(-(0.1**0.5))  # traced anew
+        assert abs([step() for _ in range(15)][-1]) < 0.01

@@ -6,7 +6,7 @@ A block is recognised by its form, in a trace at far-flung parameters. Any edit 
 
 import copy
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 import torch
@@ -126,28 +126,28 @@ class Burstiness:
 
 
 def use_closed_forms(engine: Engine) -> None:
-    """Give the engine a closed form for each block that has one."""
+    """Give the engine a closed form for each block that has one, and make sure of each variance's `child`."""
     plan, parameters = engine.plan, engine.parameters
     pooled = {*plan.watched, *(name for block in plan.pooling.together for name in block.parameters)}
-    blocks = [
-        b for b in plan.blocks if b.newton and b.in_likelihood and not (b.local or b.waits or pooled & {*b.parameters})
-    ]
-    blocks = [block for block in blocks if len(block.parameters) <= 2]
-    if type(engine.e_step) is not MixtureEStep or not blocks:
+    blocks = [block for block in plan.blocks if block.newton and block.in_likelihood and len(block.parameters) <= 2]
+    blocks = [block for block in blocks if not (block.local or block.waits or pooled & {*block.parameters})]
+    if not blocks and not plan.variances:
         return
-    moved = {name: parameters.release(name) + _FAR * _ripple(parameters[name]) for b in blocks for name in b.parameters}
-    gammas = [name for site in plan.variances for name in plan.closed_form[site]]
     far = copy.copy(engine)
-    far.parameters = parameters.updated({name: parameters[name] * (2 + _ripple(parameters[name])) for name in gammas})
-    far.parameters.free |= moved
+    rates = [plan.closed_form[site][1] for site in plan.variances]
+    far.parameters = parameters.shifted({name: _far(parameters[name]) for b in blocks for name in b.parameters})
+    far.parameters.load({name: parameters[name] * _far(parameters[name]).exp() for name in rates})
     with torch.random.fork_rng([]):
         trace = far.trace()
-    forms = [form for block in blocks for find in (_deviations, _burstiness) for form in find(far, trace, block)]
-    for name in gammas:  # they are about to change in place
+    for name, variance in plan.variances.items():
+        if variance.child and not _close(trace.model[variance.child].base.scale.square(), trace.model[name].value):
+            plan.variances[name] = replace(variance, child=None)
+    for block in blocks if type(engine.e_step) is MixtureEStep else ():
+        for form in *_deviations(far, trace, block), *_burstiness(far, trace, block):
+            terms = [value.sum() for _, value in site_terms(engine.current, engine.e_step, only=form.sites)]
+            engine.closed_forms.append((form, torch.stack(terms).sum() - form.bound(parameters)))
+    for name in (name for site in plan.variances for name in plan.closed_form[site]):  # about to change in place
         parameters.assign(name, parameters[name].clone(memory_format=torch.contiguous_format))
-    for form in forms:
-        terms = [value.sum() for site, value in site_terms(engine.current, engine.e_step, only=form.sites)]
-        engine.closed_forms.append((form, torch.stack(terms).sum() - form.bound(parameters)))
 
 
 def _deviations(engine: Engine, trace: Trace, block: Block) -> Iterator[ClosedForm]:
@@ -160,19 +160,17 @@ def _deviations(engine: Engine, trace: Trace, block: Block) -> Iterator[ClosedFo
         if len(sources) != 2 or not sources <= plan.points & trace.guide.keys():
             continue
         background, deviations = sorted(sources, key=lambda name: trace.model[name].value.dim())
-        if len(graph.parents[deviations]) != 1 or not graph.parents[deviations] <= plan.variances.keys():
-            continue
-        (variances,), logs = graph.parents[deviations], values[0].log_softmax(-1)
-        normal, component = trace.model[deviations].base, trace.words.fn.components[index]
+        logs, component = values[0].log_softmax(-1), trace.words.fn.components[index]
+        variances = next((name for name, variance in plan.variances.items() if variance.child == deviations), None)
+        normal = trace.model[deviations].base
         if (
-            _is_point(engine, trace, background, Dirichlet, logs.exp(), -logs.sum())
+            variances
+            and not (graph.parents[background] or plan.variances[variances].absorbing)
+            and _is_point(engine, trace, background, Dirichlet, logs.exp(), -logs.sum())
             and _is_point(engine, trace, deviations, Normal, values[1], logs.new_zeros(()))
             and _is_plain(trace, variances, (Exponential, Gamma, Jeffreys))
-            and not (graph.parents[background] or plan.variances[variances].absorbing)
-            and graph.children(variances) == [deviations]
             and component.width == 1
             and _close(component.table, (values[0] + values[1]).softmax(-1))
-            and _close(normal.scale.square(), trace.model[variances].value)
             and torch.equal(normal.loc, engine.current.model[deviations].base.loc)
         ):
             prior, gamma = trace.model[background].base.concentration, plan.closed_form[variances]
@@ -214,6 +212,6 @@ def _close(found: Tensor, expected: Tensor) -> bool:
     return found.shape == expected.shape and torch.allclose(found, expected, rtol=1e-4, atol=1e-30)
 
 
-def _ripple(like: Tensor) -> Tensor:
-    """Irregular numbers from -1 to 1, without drawing on the fit's generator."""
-    return torch.arange(1, like.numel() + 1, device=like.device).sin().view(like.shape).to(like.dtype)
+def _far(like: Tensor) -> Tensor:
+    """Return large, irregular shifts, without drawing on the fit's generator."""
+    return _FAR * torch.arange(1, like.numel() + 1, device=like.device).sin().view(like.shape).to(like.dtype)

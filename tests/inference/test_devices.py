@@ -44,7 +44,7 @@ class Waits(TorchDispatchMode):
 
     def __torch_dispatch__(self, function, types, args=(), kwargs=None):
         if function.__name__.startswith(
-            ("_standard_gamma_grad", "_dirichlet_grad", "_sample_dirichlet")
+            ("_standard_gamma", "_dirichlet_grad", "_sample_dirichlet")
         ):  # which meta lacks
             return torch.empty_like(args[0])
         result, kwargs = function(*args, **(kwargs or {})), kwargs or {}

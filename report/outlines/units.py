@@ -116,6 +116,8 @@ def _tally(edits: Sequence[Edit]) -> str:
 
 
 def _contrast(difference: Difference, in_order: bool) -> str:
+    if difference.kind == "word" and any(" … " in text for text in difference.wordings):
+        return ""  # scattered words are best read in their sentences
     if in_order:
         return " → ".join(text or "(none)" for text, _ in groupby(difference.wordings))
     said = [text for text in dict.fromkeys(difference.wordings) if text]

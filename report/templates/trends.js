@@ -3,7 +3,7 @@ const { by, periods, sizes, terms } = JSON.parse(byId("data").textContent);
 const Z = 1.645; // for 90% intervals
 const PAGE = 20; // rows that the look-up adds at a time
 
-const percent = (share) => `${Number((100 * share).toPrecision(share < 0.1 ? 2 : 3))}%`;
+const percent = (share) => `${Number((100 * share).toPrecision(share > 0.995 ? 3 : 2))}%`;
 
 // Wilson's score interval for a share.
 function interval(used, size) {
@@ -55,7 +55,7 @@ function chart(name, documents, width) {
     svg("polyline", { points: line(shares).join(" "), fill: "none", stroke: "#2479b5", "stroke-width": 2 }),
     ...shares.flatMap((share, at) => [
       svg("circle", { cx: x(at), cy: y(share), r: 2.5, fill: "#2479b5" }, svg("title", {}, `${periods[at]}: ${documents[at]} of ${sizes[at]}`)),
-      ...(at % Math.ceil(32 / gap) ? [] : [text(x(at), y(share) - 7, percent(share), { "font-size": 10 })]),
+      ...(at % Math.ceil(32 / gap) ? [] : [text(x(at), y(share) - 7, percent(share), { "font-size": 10, stroke: "white", "stroke-width": 3, "paint-order": "stroke" })]),
     ]),
     text(8, 269, "Band: 90% interval of each share, for independent documents", { "text-anchor": "start", "font-size": 10, fill: "#555" }),
   );
@@ -81,7 +81,7 @@ function termRow([forms, direction, documents, course, q]) {
   const path = shares.map((share, at) => `${(100 * at) / (shares.length - 1)},${30 - (30 * share) / Math.max(...shares)}`).join(" ");
   const spark = svg("svg", { viewBox: "0 0 100 30", preserveAspectRatio: "none", "aria-hidden": true },
     svg("polygon", { points: `0,30 ${path} 100,30` }), svg("polyline", { points: path }));
-  const points = documents.map((used, at) => html("li", {}, html("small", {}, periods[at]), ` ${percent(shares[at])} `, html("small", {}, `${used} of ${sizes[at]}`)));
+  const points = documents.map((used, at) => html("li", {}, html("small", {}, periods[at]), ` ${percent(shares[at])} `, html("small", {}, `${used.toLocaleString("en")} of ${sizes[at].toLocaleString("en")}`)));
   return html("details", { class: direction, "data-name": forms[0], "data-documents": documents.join(" ") },
     html("summary", {},
       html("span", { dir: "auto" }, `${forms[0]} `, html("small", {}, direction === "none" ? "no trend shown" : direction)),

@@ -172,14 +172,14 @@ def redline(collection: Collection, matches: list[Match], first: int, second: in
 def _take_in_neighbours(
     own: list[int], facing: list[int], document: range, taken: dict[int, Match], sentences: list[AnalyzedSentence]
 ) -> None:
-    """Add to `own` each free neighbour that has mostly words which only the `facing` sentences had."""
+    """Add to `own` each free neighbour of whose keywords a third are ones that only the `facing` sentences had."""
     match = taken[own[0]]
     for step in 1, -1:
         while (index := own[-1] + 1 if step > 0 else own[0] - 1) in document and index not in taken:
             spare = Counter(word.stem for i in facing for word in sentences[i].keywords)
             spare -= Counter(word.stem for i in own for word in sentences[i].keywords)
             found = (Counter(word.stem for word in sentences[index].keywords) & spare).total()
-            if found < max(2, len(sentences[index].keywords) / 2):
+            if found < max(2, len(sentences[index].keywords) / 3):
                 break
             own.insert(len(own) if step > 0 else 0, index)
             taken[index] = match

@@ -32,7 +32,7 @@ def diagnose(posterior: Posterior) -> Diagnostics:
         dead, twins = len(posterior.dead_topics), len(posterior.twin_topics)
         spare = f", {dead} dead" * bool(dead) + f", {wording.count(twins, 'twin')}" * bool(twins)
         rows.append(("shared topics", f"{topics - dead - twins} in use{spare}" if spare else f"{topics}, all in use"))
-    if len(shares):
+    if topics and len(shares):
         low, middle, high = np.quantile(shares, [0.05, 0.5, 0.95])
         rows.append(("shared-topic words (λ)", f"median {middle:.2f}; {low:.2f} to {high:.2f} in 90% of documents"))
     if len(history) < 2:

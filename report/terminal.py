@@ -58,9 +58,8 @@ def _outline_lines(outline: Outline, width: int) -> Iterator[TerminalLine]:
 
 def _blocks(blocks: Iterable[OutlineBlock], width: int = MAX_WIDTH) -> Iterator[TerminalLine]:
     """With an empty line between any two."""
-    for number, lines in enumerate(
-        filter(None, (list(_grid(block, width) if isinstance(block, Grid) else _block(block)) for block in blocks))
-    ):
+    drawn = (list(_grid(block, width) if isinstance(block, Grid) else _block(block)) for block in blocks)
+    for number, lines in enumerate(filter(None, drawn)):
         if number and lines[0].text.plain:
             yield _line("")
         yield from lines
@@ -95,9 +94,8 @@ def _grid(grid: Grid, width: int) -> Iterator[TerminalLine]:
     console, room = Console(width=width), width - names - 2
     for part in grid.parts(max(room // (_CELL_WIDTH + 2), 1)):
         size = max(room // len(part) - 2, 10)
-        table = Table.grid(
-            *(Column(width=each, overflow="fold") for each in [names, *[size] * len(part)]), padding=(1, 2)
-        )
+        columns = (Column(width=each, overflow="fold") for each in [names, *[size] * len(part)])
+        table = Table.grid(*columns, padding=(1, 2))
         heads = (grid.columns[at] for at in part)
         table.add_row("", *(Text.assemble((plain(name), "bold cyan"), "\n", (note, "dim")) for name, note in heads))
         for row in grid.rows:
@@ -143,9 +141,8 @@ def _quotes(block: Quotes) -> Iterator[TerminalLine]:
     for number, quote in enumerate(block.quotes, 1):
         lead = f"  {number:>{width}}. " if block.numbered else "  - "
         label = (f"{plain(quote.label)}: " if quote.label else "", "cyan")
-        yield TerminalLine(
-            Text.assemble(label, *((plain(piece), "bold" if marked else "") for piece, marked in quote.pieces)), lead
-        )
+        pieces = ((plain(piece), "bold" if marked else "") for piece, marked in quote.pieces)
+        yield TerminalLine(Text.assemble(label, *pieces), lead)
         if quote.source:
             yield _line(f"[{quote.source}]", "dim", " " * len(lead))
 

@@ -49,9 +49,8 @@ def page_values(units: Units) -> dict[str, Any]:
                 continue
             for place in run:
                 layers: dict[Mark, list[Span]] = {"shared": shared[place], "disputed": disputed[place]}
-                yield ShownSentence(
-                    place[1], marked(units.documents[document][place[1]], layers.items()), numbers[place]
-                )
+                pieces = marked(units.documents[document][place[1]], layers.items())
+                yield ShownSentence(place[1], pieces, numbers[place])
 
     title = f"What changed in {count(size, 'version')}" if units.redline else f"What {size:,} documents say"
     return {

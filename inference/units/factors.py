@@ -4,7 +4,7 @@ That is exact if every site concerns one link, one pair, or neither. A site that
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,7 +23,7 @@ ENUMERATED = ("relation", "links")
 
 
 @dataclass(frozen=True)
-class Factors:
+class LinkFactors:
     """The story's log density at given rates, apart from that of the pieces, and what the pieces are drawn from."""
 
     links: Tensor  # relations x candidate links x states
@@ -34,7 +34,7 @@ class Factors:
 
 
 class StoryReader:
-    """Finds a story's latent sites, checks that it factorizes, and gives its `Factors` at any rates."""
+    """Finds a story's latent sites, checks that it factorizes, and gives its `LinkFactors` at any rates."""
 
     def __init__(self, model: Model, pairs: Pairs) -> None:
         self.model = model
@@ -45,7 +45,7 @@ class StoryReader:
                 raise StoryError(f"a story of content units needs a Categorical site '{name}' that is not observed")
         if "pieces" not in first or not isinstance(first["pieces"]["fn"], Retold) or not first["pieces"]["is_observed"]:
             raise StoryError("a story of content units must observe `Retold` at the site 'pieces'")
-        if first["pieces"]["mask"] is not None or torch.as_tensor(first["pieces"]["scale"]).ne(1).any():
+        if _is_weighted(first["pieces"]):
             raise StoryError("the site 'pieces' cannot be scaled or masked; change what a link takes instead")
         for name, size in zip(ENUMERATED, (pairs.size, pairs.candidates), strict=True):
             if first[name]["value"].shape != (size,):
@@ -54,7 +54,7 @@ class StoryReader:
         self.rates = {name: site for name, site in first.items() if not (site["is_observed"] or name in ENUMERATED)}
         self._check(pairs)
 
-    def factors(self, pairs: Pairs, rates: Values) -> Factors:
+    def factors(self, pairs: Pairs, rates: Values) -> LinkFactors:
         """Return the tables for these pairs, with the continuous sites at `rates`."""
         if self._is_plain:
             return self._plain_factors(pairs, rates)
@@ -69,19 +69,18 @@ class StoryReader:
         # Where each pair has one candidate, its factors are among those of the links.
         by_pair = torch.stack([total(row[0], pairs.size) for row in runs]).double()
         by_pair = by_pair if pairs.size != pairs.candidates else torch.zeros_like(by_pair)
-        return Factors(links, by_pair, total(runs[0][0], None), taken.double(), runs[0][0]["pieces"]["fn"].own)
+        return LinkFactors(links, by_pair, total(runs[0][0], None), taken.double(), runs[0][0]["pieces"]["fn"].own)
 
-    def _plain_factors(self, pairs: Pairs, rates: Values) -> Factors:
-        """The same from a third of the runs: one gives both a relation's prior of the links, and what a state takes."""
+    def _plain_factors(self, pairs: Pairs, rates: Values) -> LinkFactors:
+        """The same for a story with no factors of its own, from a third of the runs and in 0.6 of the time."""
         count = max(self.relations, self.states)
         runs = [self._uniform_run(pairs, rates, n % self.relations, n % self.states) for n in range(count)]
-        links = torch.stack(
-            [_log_probabilities(sites["links"]["fn"], pairs.candidates) for sites in runs[: self.relations]]
-        )
+        priors = (sites["links"]["fn"] for sites in runs[: self.relations])
+        links = torch.stack([_log_probabilities(prior, pairs.candidates) for prior in priors])
         taken = torch.stack([sites["pieces"]["fn"].taken for sites in runs[: self.states]], -1).double()
         rest = sum(_logs({name: runs[0][name] for name in self.rates}, pairs).values(), links.new_zeros(()))
         by_pair = _log_probabilities(runs[0]["relation"]["fn"], pairs.size).T
-        return Factors(links, by_pair, rest, taken.expand_as(links), runs[0]["pieces"]["fn"].own)
+        return LinkFactors(links, by_pair, rest, taken.expand_as(links), runs[0]["pieces"]["fn"].own)
 
     def _check(self, pairs: Pairs) -> None:
         """At random relations and links, each site must have the values that the tables give it."""
@@ -95,9 +94,7 @@ class StoryReader:
         if not (own > 0).all():
             raise StoryError("at the site 'pieces', every rate of the background must be above 0")
         tables = [[_parts(sites, pairs) for sites in row] for row in runs]
-        is_weighted = any(
-            runs[0][0][n]["mask"] is not None or torch.as_tensor(runs[0][0][n]["scale"]).ne(1).any() for n in ENUMERATED
-        )
+        is_weighted = any(_is_weighted(runs[0][0][name]) for name in ENUMERATED)
         self._is_plain = not is_weighted and all(
             sites.keys() == {*ENUMERATED, "pieces", *rates}
             and torch.equal(sites["pieces"]["fn"].taken, runs[0][state]["pieces"]["fn"].taken)
@@ -162,25 +159,25 @@ class _Given(Messenger):
             site["value"] = self.values[name]
         elif name in ENUMERATED:
             site["value"] = torch.zeros(prior.shape(), dtype=torch.long)
+        elif prior.support.is_discrete or any(p.name in ("pairs", "candidates") for p in site["cond_indep_stack"]):
+            raise StoryError(
+                f"the site '{name}' cannot be learned: besides 'relation' and 'links', a story of content units "
+                "may have only continuous sites outside the plates 'pairs' and 'candidates'"
+            )
         else:
-            if prior.support.is_discrete or {"pairs", "candidates"} & {
-                plate.name for plate in site["cond_indep_stack"]
-            }:
-                raise StoryError(
-                    f"the site '{name}' cannot be learned: besides 'relation' and 'links', a story of content units "
-                    "may have only continuous sites outside the plates 'pairs' and 'candidates'"
-                )
             site["value"] = _start(prior)
+
+
+def _is_weighted(site: Any) -> bool:
+    return site["mask"] is not None or bool(torch.as_tensor(site["scale"]).ne(1).any())
 
 
 def _start(prior: Any) -> Tensor:
     """The prior's median, or else its mean, or else a draw."""
     for find in (lambda: prior.icdf(torch.full(prior.shape(), 0.5)), lambda: prior.mean):
-        try:
+        with suppress(NotImplementedError):
             if (value := find()).isfinite().all():
                 return value.detach()
-        except NotImplementedError:
-            continue
     return prior.sample()
 
 

@@ -61,14 +61,10 @@ def story_priors(story: Story, counts: sparse.csr_array, arguments: dict[str, An
     data = Data(Counts.from_scipy(counts), groups, 1, size, totals / totals.sum(), size, no_facet)
     with isolated(0, threads=1), torch.no_grad():
         trace = poutine.trace(story.model).get_trace(data, **arguments)
-    latent: dict[str, Any] = {
-        name: trace.nodes[name]["fn"]
-        for name in trace.stochastic_nodes
-        if not poutine.util.site_is_subsample(trace.nodes[name])
-    }
-    if latent.keys() != {"topic_shares", "topic_words"} or not all(
-        isinstance(fn, dist.Dirichlet) for fn in latent.values()
-    ):
+    sites = (trace.nodes[name] for name in trace.stochastic_nodes)
+    latent: dict[str, Any] = {site["name"]: site["fn"] for site in sites if not poutine.util.site_is_subsample(site)}
+    are_dirichlet = all(isinstance(fn, dist.Dirichlet) for fn in latent.values())
+    if latent.keys() != {"topic_shares", "topic_words"} or not are_dirichlet:
         raise StoryError(
             f"Gibbs sampling needs exactly the Dirichlet sites topic_shares and topic_words; "
             f"the story '{story.name}' has {', '.join(latent)}"
@@ -82,9 +78,7 @@ class Chain:
 
     def __init__(self, counts: sparse.csr_array, topic_prior: np.ndarray, word_prior: np.ndarray, seed: int) -> None:
         entries = sparse.coo_array(counts)
-        self.documents, self.words = (
-            np.repeat(side, entries.data.astype(int)).astype(np.int64) for side in entries.coords
-        )
+        self.documents, self.words = np.repeat(np.array(entries.coords, np.int64), entries.data.astype(int), axis=1)
         self.topic_prior, self.word_prior = topic_prior, word_prior
         self.generator = np.random.default_rng(seed)
         self.topics = self.generator.integers(topic_prior.shape[1], size=len(self.words))

@@ -17,7 +17,7 @@ from ...models.units.story import story as bundled
 from ..runtime import isolated
 from .belief_propagation import propagate
 from .candidates import Candidates
-from .factors import Factors, StoryReader, Values, check_guide
+from .factors import LinkFactors, StoryReader, Values, check_guide
 
 SMALLEST = 0.02  # less likely links are not stored
 LEARNING_STEPS = 12
@@ -46,7 +46,7 @@ class Links:
     rates: dict[str, Any]
 
 
-def fit_pair(pairs: Pairs, factors: Factors) -> PairPosterior:
+def fit_pair(pairs: Pairs, factors: LinkFactors) -> PairPosterior:
     """Return the posterior of the links by loopy belief propagation, run once for each relation."""
     matches, pair = pairs.matches, pairs.pair.numpy()
     offsets = matches.offer_match.numpy().searchsorted(np.arange(len(matches.uses) + 1))
@@ -129,12 +129,11 @@ def fit_links(
     return Links(shared, whole, {name: _array(v).round(4).tolist() for name, v in rates.items()})
 
 
-def _one_way(pairs: Pairs, factors: Factors, size: int) -> np.ndarray:
+def _one_way(pairs: Pairs, factors: LinkFactors, size: int) -> np.ndarray:
     """Return 3 x candidate links: a key for the two sentences, the log odds, and the probability of a whole."""
     posterior = fit_pair(pairs, factors)
-    priors = np.einsum(
-        "cr,rcs->cs", posterior.relation[pairs.pair.numpy()], factors.links.softmax(-1).nan_to_num().numpy()
-    )
+    by_relation = factors.links.softmax(-1).nan_to_num().numpy()
+    priors = np.einsum("cr,rcs->cs", posterior.relation[pairs.pair.numpy()], by_relation)
     odds = POSTERIOR_WEIGHT * _log_odds(posterior.marginals) + PRIOR_WEIGHT * _log_odds(priors) + SHIFT
     ends = np.sort([pairs.source.index.numpy(), pairs.retold.index.numpy()], axis=0)
     return np.stack([ends[0] * size + ends[1], odds, posterior.marginals[:, -1]])
@@ -147,9 +146,8 @@ def _both_ways(keys: np.ndarray, odds: np.ndarray, wholes: np.ndarray, size: int
     shared = special.expit(np.minimum(mean, PAST_EVEN * mean))
     forth, back, shared = (values[shared >= SMALLEST] for values in (forth, back, shared))
     places = np.divmod(keys[forth].astype(np.int64), size)
-    halves = (
-        sparse.csr_array((table, places), (size, size)) for table in (shared, np.minimum(wholes[forth], wholes[back]))
-    )
+    whole = np.minimum(wholes[forth], wholes[back])
+    halves = (sparse.csr_array((table, places), (size, size)) for table in (shared, whole))
     return [half + half.T for half in halves]
 
 

@@ -185,9 +185,8 @@ def _change(units: Units, unit: Unit, number: int) -> Fact:
     signs = ["-"] * (len(versions) - 1) + ["-" if "dropped" in kinds else "+"]
     wordings = [Wording(own, _source(units, at), at[0], sign) for (own, at), sign in zip(versions, signs, strict=True)]
     warnings = [Paragraph(text, "warning") for text in [" ".join(_warnings(unit.differences, in_order=True))] if text]
-    return Fact(
-        f"{number}. {title[0].upper()}{title[1:]}", [Wordings(wordings, side_by_side=True), *warnings], number=number
-    )
+    blocks = [Wordings(wordings, side_by_side=True), *warnings]
+    return Fact(f"{number}. {title[0].upper()}{title[1:]}", blocks, number=number)
 
 
 def _spelled(pieces: Iterable[tuple[str, Mark]]) -> str:
@@ -201,9 +200,8 @@ def _redlines(units: Units) -> Iterator[Section]:
             run = list(group)
             if is_same:
                 whole = " ".join(text for edit in run for text, _ in edit.pieces)
-                lines.append(
-                    Wording([(whole, "same")], "", sign="=", folded=f"{count(len(run), 'sentence')} unchanged")
-                )
+                folded = f"{count(len(run), 'sentence')} unchanged"
+                lines.append(Wording([(whole, "same")], "", sign="=", folded=folded))
             else:
                 lines += [_edit(units, edit) for edit in run]
         yield Section(f"{units.names[first]} → {units.names[first + 1]}", [Wordings(lines)], _tally(edits))
@@ -258,17 +256,14 @@ def _records(units: Units) -> Iterator[Record]:
     def at(place: Place) -> Record:
         return {"document": units.names[place[0]], "sentence": place[1] + 1, "text": _text(units, place)}
 
-    for number, unit in enumerate(
-        [*numbered_facts(units), *(unit for unit in units.units if unit.weight == 1 and not unit.differs)], 1
-    ):
+    own = (unit for unit in units.units if unit.weight == 1 and not unit.differs)
+    for number, unit in enumerate([*numbered_facts(units), *own], 1):
         head = unit.to_dict() | {"kind": "sentence", "unit": number, "words": " ".join(unit.words)}
         events = [difference.kind for difference in unit.differences if difference.kind not in _DIFFERING]
-        head |= {
-            "differences": " ".join(events + _warnings(unit.differences, False)),
-            "maybe": _source(units, unit.maybe),
-        }
+        head["differences"] = " ".join(events + _warnings(unit.differences, False))
+        head["maybe"] = _source(units, unit.maybe)
         for position, place in enumerate(unit.sentences):
-            changes = [_text(units, place)[start:end] for own in unit.changes[position:][:1] for start, end in own]
+            changes = [_text(units, place)[start:end] for spans in unit.changes[position:][:1] for start, end in spans]
             figures = "; ".join(unit.figures[position]) if unit.figures else ""
             yield head | at(place) | {"figures": figures, "changes": "; ".join(changes)}
     for clause in units.own_clauses:

@@ -56,8 +56,6 @@ def label_points(ax: "Axes", x: np.ndarray, y: np.ndarray, names: Sequence[str])
             x0, y0, x1, y1 = box = (px + dx, py + dy, px + dx + width, py + dy + height)
             if left < x0 and x1 < right and all(a > x1 or c < x0 or b > y1 or d < y0 for a, b, c, d in taken):
                 taken.append(box)
-                offset, align = ((4, 0), "left") if dx > 0 else ((-4, 0), "right")
-                if dx == -width / 2:
-                    offset, align = (0, round(dy + height / 2)), "center"
-                ax.annotate(name, point, offset, textcoords="offset points", ha=align, va="center", size=LABEL_POINTS)
+                centre = dx + width / 2, dy + height / 2
+                ax.annotate(name, point, centre, textcoords="offset points", ha="center", va="center", size=height)
                 break

@@ -33,10 +33,10 @@ function contextRow(word, group, highest) {
   const count = countOf({ kind: "word", row: "", name: word.text }, group);
   if (word.rates) {
     const rate = rateIn(word, group);
-    const users = word.term ? opener({ kind: "term", index: word.term.index, group }, usedIn(word, group)) : usedIn(word, group);
+    const documents = word.term ? opener({ kind: "term", index: word.term.index, group }, usedIn(word, group)) : usedIn(word, group);
     head.append(
       html("div", { class: "bar", style: `--width:${(100 * rate) / (highest || 1)}%` }),
-      html("p", { class: "note" }, "in ", users, html("br"), frequency(word, group)),
+      html("p", { class: "note" }, "in ", documents, html("br"), frequency(word, group)),
     );
   }
   const forms = word.forms ? formShares(word, group) : [];

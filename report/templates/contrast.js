@@ -16,7 +16,7 @@ function contrastPlot(plot) {
   function measure(word, index) {
     const [first, second] = pair;
     if (!word.rates || !(rateIn(word, first) || rateIn(word, second))) return [];
-    // A word that one group never uses leans to the other, however small that group is.
+    // A word that one group never uses is plotted on the side of the other, however small that group is.
     const [left, right] = pair.map((group, side) => rateIn(word, group) || Math.min(word.rates[group], rateIn(word, pair[1 - side]) / 1.5));
     const ratio = Math.log(right / left);
     const margin = Z90 * Math.hypot(word.errors[first], word.errors[second]);
@@ -107,8 +107,8 @@ function contrastPlot(plot) {
       svg("circle", { cx: x, cy: y, r: clear ? 3.2 : 2.2, class: clear ? menus[side].id : "" }),
     );
     const named = leaders.flatMap((list) => list.slice(0, each));
-    const telling = (point) => (Math.abs(point.ratio) + 0.3) * Math.sqrt(point.rate);
-    named.push(...unclear.sort((a, b) => telling(b) - telling(a)).slice(0, 2 * each + 3 - named.length));
+    const score = (point) => (Math.abs(point.ratio) + 0.3) * Math.sqrt(point.rate);
+    named.push(...unclear.sort((a, b) => score(b) - score(a)).slice(0, 2 * each + 3 - named.length));
     plot.setAttribute("viewBox", `0 0 ${frame.width} ${frame.height}`);
     plot.replaceChildren(...axes(), ...dots, ...labels(named), cursor);
     byId("leaders").replaceChildren(...leaders.map(leaderList));

@@ -149,9 +149,9 @@ class _Search:
         peak, documents = int(self.tests.peak[column]), self.documents[:, column]
         used = self.uses[:, [column]].toarray()[:, 0] > 0
         rows = np.flatnonzero(self.design.matched & (periods.of_document >= (peak if direction == "peaked" else 0)))
-        times, users = periods.times[periods.of_document[rows]], np.flatnonzero(used)
+        times, holders = periods.times[periods.of_document[rows]], np.flatnonzero(used)
         change, low, high = slope(used[rows], times, self.lengths[rows], self.design.subset(rows), 1.0 - is_subject)
-        terms = list(islice(self.terms.typical(users), SUBJECT_TERMS)) if is_subject else [column]
+        terms = list(islice(self.terms.typical(holders), SUBJECT_TERMS)) if is_subject else [column]
         names = list(map(self.terms.written, terms))
         written = ", ".join(names[:3])
         return Trend(
@@ -163,7 +163,7 @@ class _Search:
             low=low,
             high=high,
             q_value=self.q_value(column),
-            sentences=self.terms.quotes(terms, users, np.abs(periods.of_document - peak), self.sentences),
+            sentences=self.terms.quotes(terms, holders, np.abs(periods.of_document - peak), self.sentences),
             since=periods.labels[self.since[column]] if self.since[column] and direction == "rising" else None,
             peak=periods.labels[peak] if direction == "peaked" else None,
             words=[name.lower() for name in names] if is_subject else [],

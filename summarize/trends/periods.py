@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...corpus.dates import MIN_READABLE, Date, period_key, read_dates
+from ...corpus.dates import Date, period_key, read_dates
 from ...corpus.errors import InputError
 from ...corpus.sources.groups import label_key
 from ..statistics import listed
+from ..statistics.fields import as_numbers
 
 CALENDAR = ("year", "quarter", "month", "week", "day")
 MOST_PERIODS = 30  # unless a period is asked for, and then:
@@ -58,17 +59,18 @@ def periods_of(
         scale = _of_dates([dates.get(value or "") for value in column], period)
     elif dates is not None:
         scale = _of_numbers(np.array([dates[v].year if v in dates else np.nan for v in column]), "year", period)
-    elif (numbers := _numbers(column)) is not None:
+    elif (numbers := as_numbers(column, name)) is not None:
         scale = _of_numbers(numbers, name, period)
     elif period is None and len({re.sub(r"\d+", "0", label_key(value)) for value in values}) == 1:
         scale = _in_order(column, sorted({label_key(value): value for value in values}.values(), key=period_key))
     else:
         remedy = "list them first to last with --order" if period is None else "--period needs one or the other"
         raise InputError(f"the values of {name!r} ({listed(values)}) are not numbers or dates; {remedy}")
-    return _gathered(scale, name)
+    return _numbered(scale, name)
 
 
-def _gathered(scale: _Scale, name: str) -> Periods:
+def _numbered(scale: _Scale, name: str) -> Periods:
+    """Number the steps that occur, and name them."""
     known = ~np.isnan(scale.steps)
     steps, places, sizes = np.unique(scale.steps[known], return_inverse=True, return_counts=True)
     if len(steps) < 2:
@@ -88,26 +90,14 @@ def _gathered(scale: _Scale, name: str) -> Periods:
     return Periods(labels, steps[first : last + 1] * scale.step, scale.unit, of_document)
 
 
-def _numbers(column: Column) -> np.ndarray | None:
-    """Return each document's number or NaN, unless too many values are no numbers."""
-    found = np.array([_number(value or "") for value in column])
-    return found if np.count_nonzero(~np.isnan(found)) >= MIN_READABLE * sum(map(bool, column)) else None
-
-
-def _number(value: str) -> float:
-    try:
-        return number if math.isfinite(number := float(value)) else math.nan
-    except ValueError:
-        return math.nan
-
-
 def _of_numbers(numbers: np.ndarray, name: str, period: str | float | None) -> _Scale:
+    """Keep a few values as they are, and put many into bins of a round width."""
     numbers = _without_outliers(numbers)
     values = np.unique(numbers[~np.isnan(numbers)])
     whole, unit = bool((values % 1 == 0).all()), "year" if "year" in name.lower() else f"unit of {name}"
-    width = None if period in (None, "year") else _number(str(period))
-    if width is not None and not width > 0:
+    if period not in (None, "year") and not re.fullmatch(r"(?=.*[1-9])\d*\.?\d+", str(period)):
         raise InputError(f"{name!r} holds numbers, so --period must be a width above 0, such as 5, not {period!r}")
+    width = None if period is None or period == "year" else float(period)
     if width is None and (len(values) <= MOST_PERIODS or period == "year"):
         gap = float(np.median(np.diff(values))) if len(values) > 1 else 1.0
         step, unit = (1.0, unit) if 0.1 <= gap <= 10 else (1 / gap, "period")

@@ -90,8 +90,10 @@ def trend_p_values(values: sparse.csr_array, times: np.ndarray, design: Design) 
     p = np.array([upper_tail(sign * excess, variance, sign * third) for sign in (1, -1)])
     if design.cluster is None or design.clusters is None or not spread:
         return p
-    users = np.bincount(values.indices, minlength=width)
-    clustered, freedom = _moderated(*jackknife_variance(values, time, design.clusters), variance / spread**2, users)
+    frequencies = np.bincount(values.indices, minlength=width)
+    clustered, freedom = _moderated(
+        *jackknife_variance(values, time, design.clusters), variance / spread**2, frequencies
+    )
     t = excess / spread / np.sqrt(np.maximum(clustered, 1e-300))
     return np.maximum(p, special.stdtr(freedom, [-t, t]))
 
@@ -106,7 +108,9 @@ def _independent_rows(design: Design) -> np.ndarray:
     return np.sort(rows[firsts + sizes // 2])
 
 
-def _moderated(variance: np.ndarray, freedom: float, plain: np.ndarray, users: np.ndarray) -> tuple[np.ndarray, float]:
+def _moderated(
+    variance: np.ndarray, freedom: float, plain: np.ndarray, frequencies: np.ndarray
+) -> tuple[np.ndarray, float]:
     """Shrink each term's clustered variance towards that of terms as frequent, as in Smyth's (2004) moderated t.
 
     A few clusters say little of one term, but much of how far clustering inflates the `plain` variance of all. A
@@ -118,7 +122,7 @@ def _moderated(variance: np.ndarray, freedom: float, plain: np.ndarray, users: n
     known = (plain > 0) & (variance > 0) & np.isfinite(variance)
     if known.sum() < MODERATED_TERMS:
         return variance, freedom
-    ratios, bands = variance[known] / plain[known], renumbered(np.log2(users[known]).astype(np.int64))
+    ratios, bands = variance[known] / plain[known], renumbered(np.log2(frequencies[known]).astype(np.int64))
     unexplained = centred(np.log(ratios), bands).var() - special.polygamma(1, freedom / 2)
     prior = min(2 / max(float(unexplained), 1e-9), MOST_PRIOR_FREEDOM)
     usual = (np.bincount(bands, ratios) / np.bincount(bands))[bands]

@@ -96,9 +96,9 @@ def _unit(collection: Collection, members: Sequence[int], confidence: float, dis
         words = _shared_words(sentences, owners)
         kind = "similar" if 2 * sum(map(_is_whole, sentences, words)) > len(sentences) else "clause"
         spans = [_spans(sentence, own, sentences) for sentence, own in zip(sentences, words, strict=True)]
-    changes = [
-        _unshared(one, sentences).union(*(own[n] for own in altered.values())) for n, one in enumerate(sentences)
-    ]
+    changes = [_unshared(one, sentences) for one in sentences]
+    for own in altered.values():
+        changes = list(map(set.union, changes, own))
     return Unit(
         type=kind,
         sentences=list(map(collection.place, members)),
@@ -135,10 +135,8 @@ def units_from_topics(collection: Collection, topic_shares: np.ndarray, topic_co
     """Return a unit for each topic that some sentence has. Its confidence is its mean share of those sentences."""
     has_words = np.array([bool(sentence.words) for sentence in collection.sentences])
     members = map(np.flatnonzero, topic_members(topic_shares, topic_counts) & has_words)
-    units = [
-        describe(collection, own.tolist(), topic_shares[own, k].mean()) for k, own in enumerate(members) if len(own)
-    ]
-    return in_pyramid_order(units)
+    topics = ((own.tolist(), topic_shares[own, k].mean()) for k, own in enumerate(members) if len(own))
+    return in_pyramid_order([describe(collection, *topic) for topic in topics])
 
 
 def in_pyramid_order(units: list[Unit]) -> list[Unit]:
@@ -164,11 +162,9 @@ def _unique_units(collection: Collection, probabilities: sparse.csr_array, linke
 
 def _may_match(collection: Collection, one: int, other: int) -> bool:
     """Whether a reader would see why two sentences might match: two words in common, and not only the theme's."""
-    sentence = collection.sentences[other]
-    common = {
-        w.text for w in collection.sentences[one].keywords if w.stem in sentence.stems or w.senses & sentence.senses
-    }
-    return len(common) >= 2 and min(collection.uses[text] for text in common) <= len(collection.offsets)
+    sentence, words = collection.sentences[other], collection.sentences[one].keywords
+    common = {word.text for word in words if word.stem in sentence.stems or word.senses & sentence.senses}
+    return len(common) >= 2 and min(collection.sentence_frequency[text] for text in common) <= len(collection.offsets)
 
 
 def _disputes(sentences: list[AnalyzedSentence], is_compared: np.ndarray) -> DisputedWords:
@@ -199,7 +195,7 @@ def _label(collection: Collection, words: list[list[Token]]) -> list[str]:
     inside = Counter(text for own in words for text in dict.fromkeys(word.text for word in own))
     first = {word.text: word for own in reversed(words) for word in reversed(own)}
     shown: list[Token] = []
-    for text in sorted(inside, key=lambda text: -(inside[text] ** 2) / collection.uses[text]):
+    for text in sorted(inside, key=lambda text: -(inside[text] ** 2) / collection.sentence_frequency[text]):
         word = first[text]
         if all(2 * len(word.features & other.features) < len(word.features) for other in shown):
             shown.append(word)
@@ -214,14 +210,11 @@ def _shared_words(sentences: list[AnalyzedSentence], owners: np.ndarray) -> list
         counts.update({key for sentence in own for key in (*sentence.keyword_features, *sentence.senses)})
     others = len(set(owners.tolist())) - 1
     common = {key for key, count in counts.items() if 3 * (count - 1) >= others}
-    return [
-        [
-            word
-            for word in sentence.keywords
-            if 2 * len(word.features & common) > len(word.features) or word.senses & common
-        ]
-        for sentence in sentences
-    ]
+
+    def is_shared(word: Token) -> bool:
+        return 2 * len(word.features & common) > len(word.features) or not word.senses.isdisjoint(common)
+
+    return [list(filter(is_shared, sentence.keywords)) for sentence in sentences]
 
 
 def _is_whole(sentence: AnalyzedSentence, shared: list[Token]) -> bool:

@@ -38,7 +38,7 @@ class Collection:
         self.owners = np.repeat(np.arange(len(documents)), np.diff(self.offsets))
 
     @cached_property
-    def uses(self) -> Counter[str]:
+    def sentence_frequency(self) -> Counter[str]:
         """How many sentences have each word."""
         return Counter(text for sentence in self.written for text in {word.text for word in sentence.words})
 

@@ -5,7 +5,7 @@ beside the same word. Otherwise two different facts of the sentences would pass 
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, product, takewhile
+from itertools import chain, product, starmap, takewhile
 
 from ...results.units import DifferenceKind
 from .alignment import Disputes, are_alike, negated_word
@@ -64,6 +64,9 @@ class _Side:
         following = self.items[self.items.index(item) + 1 :][:REACH]
         phrase = takewhile(lambda each: not (each.follows_punctuation or each.word.figure), following)
         return [each.word for each in phrase if each.word.kind == "content"][:2]
+
+    def has_all(self, items: list[Item]) -> bool:
+        return bool(items) and self.keys >= {item.key for item in items}
 
     def amounts(self, measure: str) -> int:
         """Return how many numbers, ranges or dates have this measure."""
@@ -124,13 +127,8 @@ def _opposites(first: _Side, second: _Side) -> Iterator[Conflict]:
         for this, that in ((first, second), (second, first))
     )
     is_negated = ("not" in first.keys) != ("not" in second.keys)
-    for one, other in product(*unshared):
-        if (
-            one.word.is_keyword
-            and not is_negated
-            and are_opposites(one, other)
-            and _share_context(first, one, second, other)
-        ):
+    for one, other in [] if is_negated else product(*unshared):
+        if one.word.is_keyword and are_opposites(one, other) and _share_context(first, one, second, other):
             yield "opposite", [one], [other]
 
 
@@ -138,17 +136,13 @@ def _replacements(stretches: list[Conflict], first: _Side, second: _Side) -> Ite
     """Yield what close wordings change in one place: an opposite, a name, a swapped party, a negation, a qualifier."""
     for kind, old, new in stretches:
         items, keys = [*old, *new], {item.key for item in (*old, *new)}
-        has_moved = [
-            second.keys >= {item.key for item in old} and old,
-            first.keys >= {item.key for item in new} and new,
-        ]
+        has_moved = [first.has_all(new), second.has_all(old)]
         are_content = all(any(item.word.kind == "content" for item in side) for side in (old, new))
-        is_variant = any(_is_variant(*pair) for pair in product(old, new))
+        is_swap = len(items) == 2 and all(has_moved)
+        is_new_name = kind == "name" and not any(has_moved) and not any(starmap(_is_variant, product(old, new)))
         if kind == "opposite" and len(items) <= SHORT_CHANGE and "not" not in keys:
             yield kind, old, new
-        elif are_content and (
-            len(items) == 2 and all(has_moved) or kind == "name" and not (any(has_moved) or is_variant)
-        ):
+        elif are_content and (is_swap or is_new_name):
             yield "name", old, new
         elif kind == "negation" and keys <= word_class("do") | {item.key for item in items if is_negation(item)}:
             yield kind, old, new

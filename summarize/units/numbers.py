@@ -179,9 +179,7 @@ def _amount(match: re.Match[str], language: str) -> Quantity | None:
 
 
 def _value(match: re.Match[str], language: str, before: str) -> tuple[float | str | None, float]:
-    """Return the value before any scale, and the step of its last digit. The value is None for
-    a word that is no number here.
-    """
+    """Return the value before any scale, or None for a word that is no number here; and its last digit's step."""
     if match["above"]:
         above, below = int(match["above"]), int(match["below"])
         return (int(match["whole"] or 0) + above / below if above < below else match["number"]), 0
@@ -199,9 +197,8 @@ def _value(match: re.Match[str], language: str, before: str) -> tuple[float | st
     if match["ordinal"]:
         is_unit = re.search(r"(?:\d|\bper|\ba|\bone)[ -]$", before)  # of time
         return (None if is_unit else _ORDINALS.get(match["ordinal"].casefold())), 0
-    if match[0].lower() == "one" and (
-        _BEFORE_PRONOUN.search(before) or _AFTER_PRONOUN.match(match.string, match.end())
-    ):
+    is_pronoun = _BEFORE_PRONOUN.search(before) or _AFTER_PRONOUN.match(match.string, match.end())
+    if match[0].lower() == "one" and is_pronoun:
         return None, 0
     total = part = 0.0
     for word in re.findall(r"\w+", match["words"].casefold())[:24]:
@@ -230,10 +227,8 @@ def _in_ranges(amounts: list[Quantity], text: str) -> list[Quantity]:
             continue
         if between == " (" and low.value == high.value:
             extent = low.extent[0], high.extent[1]
-            amounts[index : index + 2] = [
-                replace(high, start=low.start, end=low.end, extent=extent),
-                replace(high, extent=extent),
-            ]
+            amounts[index + 1] = replace(high, extent=extent)
+            amounts[index] = replace(amounts[index + 1], start=low.start, end=low.end)
         elif _RANGE.fullmatch(between) and (between != " and " or text.endswith("etween ", 0, low.extent[0])):
             scale = high.scale if low.scale == 1 and low.value * high.scale <= high.value else 1
             unit, extent = low if low.measure else high, (low.extent[0], high.extent[1])

@@ -61,13 +61,9 @@ def edited_sentences(collection: Collection, as_versions: bool | None) -> np.nda
     """
     documents = [collection.sentences[start:end] for start, end in pairwise(collection.offsets)]
     uses = [Counter(sentence.wording for sentence in document) for document in documents]
-    is_copied = np.array(
-        [
-            all(own[sentence.wording] == 1 for own in uses[max(number - 1, 0) : number + 2])
-            for number, document in enumerate(documents)
-            for sentence in document
-        ]
-    )
+    is_copied = np.ones(len(collection.sentences), bool)
+    for index, (owner, sentence) in enumerate(zip(collection.owners, collection.sentences, strict=True)):
+        is_copied[index] = all(own[sentence.wording] == 1 for own in uses[max(owner - 1, 0) : owner + 2])
     sizes = np.array([len(sentence.stem_pairs) for sentence in collection.sentences])
     copied, total = (np.bincount(collection.owners, weights) for weights in (sizes * is_copied, sizes))
     if as_versions is False or len(documents) < 2 or not (copied >= VERSION_SHARE * total.clip(1)).all():

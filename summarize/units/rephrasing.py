@@ -15,7 +15,6 @@ from ...corpus.concepts.spelling import american
 from .lexicon import base_form, equivalents, is_negated_form, word_class
 from .text import AnalyzedSentence, Token
 
-LONGEST_EQUIVALENT = 5  # words
 SHARED_EDGE = 3  # words that the items of a list, or two phrases, may have in common at either end
 
 _CONTRACTION = re.compile(r"(\w+?)(n't|'ll|'re|'ve|'m|'d)|(can)(not)|(it|that|there|he|she|who|what)('s)")
@@ -97,9 +96,7 @@ def _keys(sentence: AnalyzedSentence, index: int) -> list[str]:
         return ["A"]  # a name, or part of an idiom, and so no article
     if word.text == "no" and after and sentence.follows_punctuation(index + 1):
         return ["no,"]  # an answer, which negates nothing after it
-    unaccented = "".join(
-        letter for letter in unicodedata.normalize("NFD", word.text) if not unicodedata.combining(letter)
-    )
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word.text))
     # In "mW" and "MW" the case is the meaning.
     return [word.written if len(word.written) <= 3 and re.match("[a-z][A-Z]", word.written) else american(unaccented)]
 
@@ -112,9 +109,9 @@ def _in_order(parts: list[Item]) -> list[Item]:
 
 
 def _with_equivalents(items: list[Item]) -> Iterator[Item]:
-    start = 0
+    start, longest = 0, max(map(len, equivalents()))
     while start < len(items):
-        runs = (items[start : start + size] for size in range(LONGEST_EQUIVALENT, 0, -1))
+        runs = (items[start : start + size] for size in range(longest, 0, -1))
         run = next((run for run in runs if _keys_of(run) in equivalents()), items[start : start + 1])
         indices = tuple(index for item in run for index in item.indices)
         yield run[0]._replace(key=equivalents().get(_keys_of(run), run[0].key), indices=indices)

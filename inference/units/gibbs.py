@@ -54,11 +54,11 @@ def story_priors(story: Story, counts: sparse.csr_array, arguments: dict[str, An
     """The Dirichlet concentrations in a trace of the story: documents x topics (α), and words x topics (β)."""
     size, totals = counts.shape[0], torch.from_numpy(counts.sum(axis=0) + 1.0)
 
-    def no_facet(name: str) -> Any:
-        raise StoryError(f"sentences have no field '{name}'")
+    def absent(*_: Any) -> Any:
+        raise StoryError("Gibbs sampling gives a story only the sentences' counts")
 
-    groups = torch.zeros(size, dtype=torch.long, device="cpu")
-    data = Data(Counts.from_scipy(counts), groups, 1, size, totals / totals.sum(), size, no_facet)
+    rows = torch.arange(size, device="cpu")
+    data = Data(Counts.from_scipy(counts), 0 * rows, 1, size, totals / totals.sum(), size, absent, absent, absent, rows)
     with isolated(0, threads=1), torch.no_grad():
         trace = poutine.trace(story.model).get_trace(data, **arguments)
     sites = (trace.nodes[name] for name in trace.stochastic_nodes)

@@ -8,8 +8,9 @@ from scipy.spatial.distance import jensenshannon
 
 from differentia.cli import main
 from differentia.corpus import InputError
+from differentia.evaluation.units import experiment
 from differentia.evaluation.units.cases import GoldUnit, UnitCase, read_unit_cases
-from differentia.evaluation.units.experiment import COSINE, DEFAULT, PAPER, evaluate_units
+from differentia.evaluation.units.experiment import DEFAULT, evaluate_units
 from differentia.evaluation.units.metrics import agreement, greedy_matches, jensen_shannon, link_f1, match_topics
 from differentia.evaluation.units.planting import planted_case
 from differentia.evaluation.units.tables import case_means
@@ -63,16 +64,23 @@ def test_planted_units_are_of_their_type(seed):
         assert (len(texts), len(set(texts))) == {"copy": (2, 1), "unique": (1, 1)}.get(unit.type, (2, 2))
 
 
+def prepared(cases):
+    """For running two of the methods, without the ablations."""
+    return [experiment._Prepared(case, "en", against_first=False) for case in cases]
+
+
 def test_the_default_reaches_the_papers_figure_on_planted_pairs():
-    outcomes = evaluate_units([planted_case(seed) for seed in range(8)])
-    assert case_means(outcomes[DEFAULT])[:, 2].mean() >= 0.88
-    assert link_f1(outcomes[DEFAULT].links) > link_f1(outcomes[PAPER].links)
+    cases = prepared(map(planted_case, range(8)))
+    default = experiment._default(cases)
+    assert case_means(default)[:, 2].mean() >= 0.88
+    assert link_f1(default.links) > link_f1(experiment._published(cases, 0).links)
 
 
 @pytest.mark.parametrize(("name", "least"), [("aesop-alignments", 1.2), ("propsegment-wiki", 1.0)])
 def test_the_default_against_cosine_on_human_links(shared, name, least):
-    outcomes = evaluate_units(read_unit_cases(shared / name / "dev.jsonl")[:20])
-    assert link_f1(outcomes[DEFAULT].links) >= least * link_f1(outcomes[COSINE].links)
+    cases = prepared(read_unit_cases(shared / name / "dev.jsonl")[:20])
+    cosine = experiment._best_cosine(cases, lambda case: case.counts)
+    assert link_f1(experiment._default(cases).links) >= least * link_f1(cosine.links)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +105,7 @@ def test_labels_may_be_gzipped(tmp_path):
 
 
 def test_the_command_prints_tables_and_draws_both_figures(tmp_path, capsys):
-    case = planted_case(0)
+    case = planted_case(0, facts=8)
     units = [{"type": unit.type.title(), "sentences": sorted(unit.sentences)} for unit in case.gold]
     (path := tmp_path / "labels.jsonl").write_text(
         json.dumps({"documents": case.documents, "units": units, "units_b": units})

@@ -103,6 +103,8 @@ def _fit_once(
         posterior = extract_posterior(fitter.engine, batcher, options, fitter.objective, history, converged, rates)
     if not converged and options.steps is None:
         warnings.append(f"the fit had not converged after {len(history)} steps; --steps allows more")
+    if options.batch_size and program.plan.memberships and any(block.waits for block in program.plan.blocks):
+        warnings.append("minibatches blur the learned priors of nested mixtures; fit all documents at once")
     warnings += topic_warnings(posterior, chosen="topics" in given)
     return float(np.mean(history[-fitter.window :])), posterior, warnings
 

@@ -24,15 +24,19 @@ def kernel(tmp_path, monkeypatch):
     return folder.name
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_runs_and_shows_its_results(path, kernel, tmp_path):
-    notebook = nbformat.read(path, as_version=4)
-    assert not any(cell.get("outputs") for cell in notebook.cells), "commit notebooks without their outputs"
-    assert "Your own data" in notebook.cells[0].source
+def test_the_notebooks_run_and_show_their_results(kernel, tmp_path):
+    """They share one kernel, which is emptied after each, since its imports take longer than most notebooks."""
+    notebooks = {path.stem: nbformat.read(path, as_version=4).cells for path in NOTEBOOKS}
+    joined = nbformat.v4.new_notebook()
+    for name, cells in notebooks.items():
+        assert not any(cell.get("outputs") for cell in cells), f"commit {name} without its outputs"
+        assert "Your own data" in cells[0].source, name
+        joined.cells += [*cells, nbformat.v4.new_code_cell("%reset -f")]
     resources = {"metadata": {"path": str(tmp_path)}}
-    NotebookClient(notebook, kernel_name=kernel, timeout=600, startup_timeout=600, resources=resources).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert [output.text for output in outputs if "Warning:" in output.get("text", "")] == []
-    shown = [kind for output in outputs for kind in output.get("data", {})]
-    assert shown.count("text/html") >= 3
-    assert shown.count("image/png") == sum(".plot" in c.source for c in notebook.cells if c.cell_type == "code")
+    NotebookClient(joined, kernel_name=kernel, timeout=600, startup_timeout=600, resources=resources).execute()
+    for name, cells in notebooks.items():
+        outputs = [output for cell in cells for output in cell.get("outputs", [])]
+        assert [output.text for output in outputs if "Warning:" in output.get("text", "")] == [], name
+        shown = [kind for output in outputs for kind in output.get("data", {})]
+        assert shown.count("text/html") >= 3, name
+        assert shown.count("image/png") == sum(".plot" in c.source for c in cells if c.cell_type == "code"), name

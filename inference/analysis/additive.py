@@ -47,7 +47,7 @@ class Additive(LazyTensor):
         return total.exp() if self.normalised else total
 
     def log_normalisers(self) -> Tensor:
-        """Of every row, by one product of matrices."""
+        """Return each row's log-sum-exp, by one product of matrices."""
         *others, largest = sorted(self.parts, key=Tensor.numel)
         halves = reduce(torch.add, others), largest
         peaks = [half.detach().amax(-1) for half in halves]
@@ -81,7 +81,7 @@ class Deferring(TorchFunctionMode):
 
 
 def positions(index: Sequence[Tensor], shape: torch.Size) -> Tensor:
-    """Each entry's position in a tensor that is broadcast along its dimensions of size 1."""
+    """Return each entry's position in a tensor that is broadcast along its dimensions of size 1."""
     cells = torch.zeros_like(index[0])
     for ids, size in zip(index, shape, strict=True):
         cells = cells * size + ids if size > 1 else cells
@@ -89,6 +89,6 @@ def positions(index: Sequence[Tensor], shape: torch.Size) -> Tensor:
 
 
 def _broadcast_shape(parts: list[Tensor]) -> tuple[int, ...]:
-    """torch's own would import sympy."""
+    """As `torch.broadcast_shapes`, which would import sympy."""
     dims = max(part.dim() for part in parts)
     return tuple(map(max, zip(*((1,) * (dims - part.dim()) + tuple(part.shape) for part in parts), strict=True)))

@@ -23,14 +23,14 @@ class Conjugate:
 
 
 def concentration_names(fn: Any) -> tuple[str, ...] | None:
-    """The arguments of a Dirichlet-like distribution; None for any other."""
+    """Return the names of a Dirichlet's or Beta's arguments; None for any other distribution."""
     if isinstance(fn, Beta):
         return "concentration1", "concentration0"
     return ("concentration",) if isinstance(fn, Dirichlet | SparseDirichlet) else None
 
 
 def concentration_of(fn: Any) -> Tensor:
-    """A Beta is a Dirichlet over two cells, λ and 1 - λ."""
+    """Return the concentration, with a Beta as a Dirichlet over two cells, λ and 1 - λ."""
     return torch.stack([fn.concentration1, fn.concentration0], -1) if isinstance(fn, Beta) else fn.concentration
 
 

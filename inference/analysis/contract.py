@@ -28,7 +28,7 @@ class Unsupported(Exception):
 
 
 def find_words(sites: dict[str, Site], kinds: tuple[type, ...], data: Data) -> Site:
-    """The one site whose distribution is a likelihood of documents' words."""
+    """Return the one site that observes the documents' words."""
     observed = [site for site in sites.values() if isinstance(site.fn, kinds)]
     observed = observed or [site for site in sites.values() if site.observed and site.value.shape == data.counts.shape]
     if len(observed) != 1:
@@ -99,6 +99,7 @@ def _check_arguments(name: str, fn: Any) -> None:
 
 
 def check_guide(guide: dict[str, Site], model: dict[str, Site]) -> None:
+    """Check that each site of the guide is a latent site of the model, of the same shape, and reparameterized."""
     for name, site in guide.items():
         if site.auxiliary:
             continue
@@ -115,7 +116,7 @@ def check_guide(guide: dict[str, Site], model: dict[str, Site]) -> None:
 
 
 def check_support(guide: Site, model: Site, range_of_point: Constraint | None) -> None:
-    """A guide left over from another prior would confine the site, or lead it where the prior has no density."""
+    """Check that a guide's site has the model's support, which one that is left over from another prior may lack."""
     declared = range_of_point if isinstance(guide.base, Delta) else _support(guide.base)
     ours, theirs = _describe(declared), _describe(_support(model.base))
     if ours and theirs and ours != theirs:
@@ -126,7 +127,7 @@ def check_support(guide: Site, model: Site, range_of_point: Constraint | None) -
 
 
 def _support(fn: Any) -> Constraint | None:
-    """A chain of transforms claims its last one's range, which may be too wide."""
+    """Return the support, or None for a chain of transforms, whose declared one may be too wide."""
     vague = isinstance(fn, TransformedDistribution) and type(fn).support is TransformedDistribution.support
     return None if vague else fn.support
 
@@ -182,6 +183,7 @@ def _without_repeats(tensor: Tensor) -> Tensor:
 
 
 def origin_of(thing: Any, leaves: dict[str, Tensor]) -> str:
+    """Return, for an error message, the sites that a tensor was computed from."""
     sources = sources_of(thing, leaves)
     return f" (from {listed(sorted(sources))})" if sources else ""
 

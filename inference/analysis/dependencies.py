@@ -26,12 +26,13 @@ class Dependencies:
         return any(name in term for term in [*self.weights, *self.tables])
 
     def all(self) -> list[frozenset[str]]:
+        """Return, for each term of the log joint, all that it depends on."""
         own = [parents | {name} for name, parents in self.parents.items()]
         return [*own, *self.weights, *self.tables]
 
 
 def sources_of(thing: Any, leaves: dict[str, Tensor]) -> frozenset[str]:
-    """The names of those `leaves` that a tensor or distribution was computed from."""
+    """Return the names of those `leaves` that a tensor or distribution was computed from."""
     tensors = list(tensors_in(thing))
     found = {id(tensor) for tensor in [*tensors, *leaves_of(tensors)]}
     return frozenset(name for name, leaf in leaves.items() if id(leaf) in found)

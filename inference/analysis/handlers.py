@@ -131,19 +131,19 @@ class Parameters(Messenger):
         self.assigned[name] = value
 
     def release(self, name: str) -> Tensor:
-        """The unconstrained tensor, for an optimiser to move."""
+        """Return the unconstrained tensor, for an optimizer to move."""
         if name in self.assigned:
             self.free[name] = self.transforms[name].inv(self.assigned.pop(name)).clone().contiguous()
         return self.free[name]
 
     def forget(self, names: Iterable[str]) -> None:
-        """The next run starts these parameters afresh."""
+        """Drop these parameters, so that the next run initializes them again."""
         for name in names:
             for store in (self.free, self.assigned, self.transforms):
                 store.pop(name, None)
 
     def updated(self, values: dict[str, Tensor]) -> "Parameters":
-        """A second store, in which some parameters have other values."""
+        """Return a second store, in which some parameters have other values."""
         other = Parameters()
         other.modules = self.modules
         other.free, other.assigned = dict(self.free), dict(self.assigned)
@@ -153,14 +153,14 @@ class Parameters(Messenger):
         return other
 
     def shifted(self, shifts: dict[str, Tensor]) -> "Parameters":
-        """A second store, in which some parameters have moved in unconstrained coordinates."""
+        """Return a second store, in which some parameters have moved in unconstrained coordinates."""
         moved = {name: self.release(name) + shift for name, shift in shifts.items()}
         other = self.updated({})
         other.free |= moved
         return other
 
     def values(self) -> dict[str, Tensor]:
-        """All that a saved fit holds."""
+        """Return the constrained values and the modules' buffers, which a saved fit holds."""
         return {name: self[name] for name in self} | (self.modules.buffers if self.modules else {})
 
     def load(self, values: dict[str, Tensor]) -> None:
@@ -181,7 +181,7 @@ class Parameters(Messenger):
 
     @contextmanager
     def answering(self, device: torch.device, training: bool) -> Iterator[None]:
-        """Serve a story that runs on this device. Dropout and batch statistics act only in `training`."""
+        """Answer the `pyro.param` statements of a story on this device."""
         with ExitStack() as stack:
             stack.enter_context(self)
             if device.type != "cpu":
@@ -257,13 +257,19 @@ def run(
     check: Callable[[Site], None] | None = None,
     training: bool = False,
 ) -> tuple[dict[str, Site], Any]:
-    """Run a model or guide, whose plain numbers then become tensors on the data's device."""
+    """Run a model or guide on the data's device. Returns its sites in order, and its result.
+
+    Args:
+        choose: gives each latent site its value, or None to sample it.
+        check: is called with each site as soon as it has run.
+        training: let dropout and batch statistics act.
+    """
     with parameters.answering(data.device, training), Recorder(choose, check) as recorder:
         return recorder.sites, function(data, **arguments)
 
 
 def part_of(state: dict[str, Tensor], kind: str) -> dict[str, Tensor]:
-    """The entries "kind/name" of a saved state, by name."""
+    """Return the entries "kind/name" of a saved state, by name."""
     return {key.removeprefix(f"{kind}/"): value for key, value in state.items() if key.startswith(f"{kind}/")}
 
 

@@ -72,7 +72,7 @@ class Hierarchy:
         return found | {n for parents in responses for n in parents & sites.keys() if sites[n].local}
 
     def _penalised_by(self, name: str) -> set[str]:
-        """The larger sites that it shares a `pyro.factor` or the like with: a prior by another name."""
+        """Return the larger sites with which it shares a `pyro.factor` or the like, which acts as their prior."""
         sites, dependencies = self.probe.sites, self.dependencies
         penalties = [child for child in dependencies.children(name) if sites[child].observed and not sites[child].local]
         beside = {other for child in penalties for other in dependencies.parents[child] & sites.keys()}

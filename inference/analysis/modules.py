@@ -34,7 +34,7 @@ class Modules:
         self._device = torch.device("cpu")
 
     def name_of(self, original: nn.Parameter, name: str) -> str:
-        """A parameter that two modules share keeps its first name."""
+        """Return a parameter's name. One that two modules share keeps its first."""
         return self._names.get(id(original), name)
 
     def register(self, original: nn.Parameter, name: str) -> None:
@@ -92,7 +92,7 @@ class _Replacing(TorchFunctionMode):
 
 
 def runnable(guide: Callable[..., Any]) -> Callable[..., Any]:
-    """An autoguide takes its shapes from the first data that it sees, so each batch gets a fresh copy."""
+    """Return the guide. An autoguide keeps the shapes of its first data, so each batch gets a copy of it."""
     if isinstance(guide, Messenger) and isinstance(guide, PyroModule):
         raise StoryError(f"{type(guide).__name__} runs the model as its guide, which is not supported; use AutoNormal")
     if not isinstance(guide, AutoGuide):

@@ -1,4 +1,4 @@
-"""Which step moves which site."""
+"""The result of a story's analysis: each site's update, and the blocks of parameters that are updated together."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -27,13 +27,13 @@ class Block:
 
 @dataclass(frozen=True)
 class Pooling:
-    """How scales are fitted to the posterior of the MAP sites below them; see `hierarchy`."""
+    """How scales are fitted by EM, to a Laplace approximation of the MAP sites below them; see `hierarchy`."""
 
     scales: dict[str, set[str]]  # the sites below each
     shifted: dict[Block | str, frozenset[str]]  # those sites' parameters, for the block or variance that holds scales
     together: list[Block]  # the parameters of one Laplace approximation: the corpus's, the documents'
     logits: frozenset[str]  # those among them that stand for a simplex
-    draws: int
+    draws: int  # antithetic pairs of Laplace samples
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class Plan:
     accelerated: tuple[str, ...]  # the parameters of scales, whose EM steps are lengthened
     watched: tuple[str, ...]  # those of learned priors: the fit goes on while they move
     unpooled: dict[str, set[str]]  # scales that are fitted to these sites' point estimates, for want of a posterior
-    made: list[AutoSite]
-    local_parameters: frozenset[str]
+    made: list[AutoSite]  # the posteriors of the sites that the guide leaves out
+    local_parameters: frozenset[str]  # those with a part for each document
     memberships: tuple[str, ...]  # the parameters of documents' shares of components that start alike
     networks: frozenset[str]  # the parameters of torch modules
     uses_modules: bool
@@ -66,12 +66,12 @@ class Plan:
     side_data: frozenset[str]  # the metadata that the rest of the story reads, `INDEX` included
     latent_class: str | None  # the documents' discrete site
     demoted: frozenset[str]  # sites whose fast update proved wrong at the end of a fit
-    ignores_groups: bool
+    ignores_groups: bool  # no document's probability depends on its group
     defers: bool  # a table is a large sum of deviations, which is never built
     largest_table: int  # numbers in the largest word distributions that the story computes
 
     def update(self, site: str, inference: str) -> str:
-        """How the site is fitted, in a word."""
+        """Return the name of the site's update, as `Fit.sites` shows it."""
         if inference == "adam":
             return "adam"
         if site in self.demoted:

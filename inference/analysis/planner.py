@@ -1,4 +1,4 @@
-"""Deciding which step moves which site, from the story's trace alone."""
+"""Choosing each site's update, from the story's trace alone."""
 
 import math
 from collections.abc import Container, Iterable, Mapping

@@ -31,7 +31,7 @@ def random_value(name: str, fn: Any, like: Tensor, reach: float = 1) -> Tensor:
 
 
 def uniform(shape: torch.Size, like: Tensor) -> Tensor:
-    """Drawn on the CPU, whose generator then gives every device the same start."""
+    """Return uniform noise. It is drawn on the CPU, so that a seed gives every device the same."""
     return torch.rand(shape, dtype=like.dtype, device="cpu").to(like.device)
 
 

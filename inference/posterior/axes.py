@@ -13,17 +13,20 @@ GROUP = "group"
 
 
 def find_axes(program: Program, batcher: Batcher, sites: dict[str, Site]) -> dict[str, tuple[str | None, ...]]:
-    """Those that grow when the story is given one more. Equal sizes prove nothing: three slopes are no three groups."""
+    """Return "group", a facet's name or None for each dimension of each site.
+
+    The model is run with one more group or level, to see which dimensions grow. Equal sizes alone would prove nothing.
+    """
     sizes = {GROUP: len(batcher.training.groups)} | {name: len(levels) for name, levels in batcher.levels.items()}
     axes: dict[str, list[str | None]] = {name: [None] * site.value.dim() for name, site in sites.items()}
     for axis, size in sizes.items():
         if not any(size in site.value.shape[len(site.plates) * _in_groups_plate(site) :] for site in sites.values()):
             continue
         with suppress(RuntimeError, ValueError, IndexError):  # the story has a size of its own written in
-            for name, shape in _shapes(program, _with_one_more(batcher.batch(slice(2)), axis)).items():
-                for dim, pair in enumerate(zip(sites[name].value.shape if name in sites else (), shape, strict=False)):
-                    if pair == (size, size + 1):
-                        axes[name][dim] = axis
+            larger = _sites(program, _with_one_more(batcher.batch(slice(2)), axis))
+            for name in sites.keys() & larger.keys():
+                for dim, pair in enumerate(zip(sites[name].value.shape, larger[name].value.shape, strict=False)):
+                    axes[name][dim] = axis if pair == (size, size + 1) else axes[name][dim]
     return {name: tuple(found) for name, found in axes.items()}
 
 
@@ -39,8 +42,8 @@ def _with_one_more(data: Data, axis: str) -> Data:
     return replace(data, num_groups=data.num_groups + (axis == GROUP), read_facet=read_facet)
 
 
-def _shapes(program: Program, data: Data) -> dict[str, tuple[int, ...]]:
+def _sites(program: Program, data: Data) -> dict[str, Site]:
     parameters = Parameters(modules=program.plan.uses_modules)
     with Deterministic() as computed:
         sites = run(program.model, data, {}, parameters, lambda name, fn: random_value(name, fn, data.frequencies))[0]
-    return {name: tuple(site.value.shape) for name, site in (computed.sites | sites).items()}
+    return computed.sites | sites

@@ -6,8 +6,6 @@ from ...results.posterior import Posterior
 from ..analysis.contract import listed
 from ..svi.engine import Engine
 
-_LEAST_DECIDED = 1.0  # times the root of their number; chance alone decides about as many
-
 
 def diagnose(engine: Engine) -> str:
     """Name the first site at which something is not finite."""
@@ -39,20 +37,17 @@ def diagnose(engine: Engine) -> str:
                     "posterior with `normal`, or use `point`, which takes the mode in unconstrained coordinates"
                 )
     weights, tables = engine.plan.likelihood.inputs(trace.words.fn, engine.data)
-    inputs = zip(
-        [*weights, *tables], [*engine.plan.dependencies.weights, *engine.plan.dependencies.tables], strict=True
-    )
-    suspects = {name for value, names in inputs if value is not None and not value.isfinite().all() for name in names}
-    origin = f" in what it computes from {', '.join(map(repr, sorted(suspects)))}" if suspects else ""
+    sources = [*engine.plan.dependencies.weights, *engine.plan.dependencies.tables]
+    inputs = [(value, names) for value, names in zip([*weights, *tables], sources, strict=True) if value is not None]
+    suspects = {name for value, names in inputs if not value.isfinite().all() for name in names}
+    origin = f" in what it computes from {listed(sorted(suspects))}" if suspects else ""
     return f"the site '{trace.words.name}' is not finite{origin}; {advice}"
 
 
 def topic_warnings(posterior: Posterior, chosen: bool) -> list[str]:
-    dead, twins, total = (
-        len(posterior.dead_topics),
-        len(posterior.twin_topics),
-        len(posterior.distributions.topic_words),
-    )
+    """Warn of dead and twin topics: of any if the user has `chosen` their number, and otherwise if most are."""
+    dead, twins = len(posterior.dead_topics), len(posterior.twin_topics)
+    total = len(posterior.distributions.topic_words)
     if dead + twins <= (0 if chosen else total / 2):  # a few spare topics that nobody asked for do no harm
         return []
     faults = [f"{dead} of {total} topics are dead (next to no word comes from them)"] * bool(dead)
@@ -63,9 +58,7 @@ def topic_warnings(posterior: Posterior, chosen: bool) -> list[str]:
 def scale_warnings(engine: Engine, pooled: bool) -> list[str]:
     """Warn of learned scales that have collapsed to zero, or were fitted to point estimates, which leads there."""
     plan, warnings = engine.plan, []
-    unpooled = plan.unpooled | (
-        {} if pooled else {n: plan.pooling.scales[n] for n in plan.scales & plan.pooling.scales.keys()}
-    )
+    unpooled = plan.unpooled | {n: below for n, below in plan.pooling.scales.items() if n in plan.scales and not pooled}
     for name, points in unpooled.items():
         warnings.append(
             f"'{name}' was fitted to point estimates of {listed(sorted(points)[:3])}, which draws it towards zero; "
@@ -78,9 +71,9 @@ def scale_warnings(engine: Engine, pooled: bool) -> list[str]:
         below = [site for site in below if site.unbounded and not site.observed and hasattr(site.base, "loc")]
         if not below or (name in sites and name not in plan.scales and not plan.dependencies.in_likelihood(name)):
             continue
-        # Twice this is the number of values that the words decide, and not the prior.
+        # Twice this is the number of values that the words decide. By chance it is about the root of their number.
         decided = sum((site.fn.log_prob(site.base.loc) - site.fn.log_prob(site.value)).sum() for site in below)
-        if 2 * decided < max(1, _LEAST_DECIDED * sum(site.value.numel() for site in below) ** 0.5):
+        if 2 * decided < max(1, sum(site.value.numel() for site in below) ** 0.5):
             warnings.append(
                 f"the scale '{name}' has collapsed: the words show next to no variation in "
                 f"{listed(sorted(site.name for site in below)[:3])}, so its value says only that it is small"

@@ -1,4 +1,4 @@
-"""Laplace draws against a dense solve, NUTS and planted truth; and what is built on held-out scores and draws."""
+"""Laplace draws against a dense solve, an exact posterior and planted truth; and held-out scores."""
 
 import numpy as np
 import pyro
@@ -7,8 +7,8 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pyro.infer import MCMC, NUTS
-from scipy.special import softmax
+from scipy import stats
+from scipy.special import logsumexp, softmax
 
 import differentia
 from differentia.inference.svi.curvature import Factor, correlated
@@ -28,7 +28,20 @@ def test_draws_have_the_inverse_of_the_precision_as_their_covariance(seed, words
     assert ((columns.T @ columns - matrix.inverse()) / spreads / spreads[:, None]).abs().max() < 0.02
 
 
-def test_the_spread_is_that_of_nuts_where_sources_are_uncertain():
+def exact_moments(counts, common, near):
+    """The mean and spread of a group's centred deviations, by importance sampling; the shares by quadrature."""
+    noise, shares = np.random.default_rng(0).normal(size=(20_000, 5)), np.linspace(0.02, 0.98, 33)[:, None]
+    noise -= noise.mean(1, keepdims=True)
+    draws = near - near.mean() + 0.6 * noise
+    logs = np.log(shares * common + (1 - shares) * softmax(draws, 1)[:, None]) @ counts.T + stats.beta(4, 4).logpdf(
+        shares
+    )
+    weights = softmax(logsumexp(logs, 1).sum(1) - (draws**2 - noise**2).sum(1) / 2)
+    assert 1 / (weights @ weights) > 500
+    return weights @ draws, np.sqrt(weights @ (draws - weights @ draws) ** 2)
+
+
+def test_the_spread_is_the_exact_posteriors_where_sources_are_uncertain():
     common = torch.tensor([0.3, 0.3, 0.2, 0.1, 0.1])
 
     def model(data):
@@ -46,17 +59,13 @@ def test_the_spread_is_that_of_nuts_where_sources_are_uncertain():
     fit = differentia.fit(
         differentia.simulate(model, documents=6, words=5, length=100, given=given).corpus, model, tolerance=1e-5
     )
-    with torch.random.fork_rng([]):
-        torch.manual_seed(0)
-        mcmc = MCMC(NUTS(model, max_tree_depth=4), 250, 60, disable_progbar=True)
-        mcmc.run(fit.data)
-    exact = contrasts(mcmc.get_samples()["deviations"].numpy())
+    counts, near = fit.corpus.counts.toarray().reshape(2, 6, 5), fit.posterior.sites["deviations"].mean
+    mean, spread = np.hstack([exact_moments(counts[group], common.numpy(), near[group]) for group in (0, 1)])
     ours = contrasts(fit.draw("deviations", 500, approximation="laplace")["deviations"])
     as_if_seen = (fit.group_words * 300).ravel() ** -0.5 * 0.8**0.5
-    assert np.median(as_if_seen / exact.std(0)) < 0.7
-    # Against 2,500 draws the ratio is 0.84. So short a chain moves it by 0.04, and differs between processors.
-    assert 0.7 < np.median(ours.std(0) / exact.std(0)) < 1.1
-    assert (np.abs(ours.mean(0) - exact.mean(0)) < 0.6 * exact.std(0)).all()
+    assert np.median(as_if_seen / spread) < 0.7
+    assert 0.75 < np.median(ours.std(0) / spread) < 1.05
+    assert (np.abs(ours.mean(0) - mean) < 0.5 * spread).all()
 
 
 def covered(draws, truth):

@@ -29,6 +29,13 @@ def seeded_and_nothing_leaks():
     assert set(pyro.get_param_store()) == before
 
 
+@pytest.fixture(autouse=True)
+def few_sweeps_of_new_documents(monkeypatch):
+    """Each takes ten of Adam's steps here, which would be most of these tests' time."""
+    for module in "extract", "predict":
+        monkeypatch.setattr(f"differentia.inference.posterior.{module}.DOCUMENT_SWEEPS", 4)
+
+
 @pytest.fixture
 def corpus(world):
     return world.corpus(world.mixes(0.3, 300) @ world.topics, 80)
@@ -126,7 +133,7 @@ def test_embeddings_that_are_sites_leave_their_saddle(world, corpus):
 def test_an_autoguide_fits_the_sites_that_it_sees(world, corpus, kind, options):
     model = world.lda(mix=logistic_normal)
     guide = kind(pyro.poutine.block(model, hide=["topic_words"]))
-    fit = differentia.fit(corpus, Story(model, guide), **{"steps": 15} | options)
+    fit = differentia.fit(corpus, Story(model, guide), **{"steps": 8} | options)
     assert worst(world, fit) < 0.15
     assert fit.sites["topic_words"]["update"] == "collapsed"
     assert (fit.draw("logits", 3)["logits"].std(0).mean() > 0.1) == (kind is not autoguide.AutoDelta)
@@ -140,7 +147,7 @@ def test_an_autoguide_fits_the_sites_that_it_sees(world, corpus, kind, options):
 
 def test_an_autoguide_of_a_whole_bundled_story(planted):
     truth, model = planted(), differentia.models.get_story("dtm-sage").model
-    fit = differentia.fit(truth.corpus, Story(model, autoguide.AutoNormal(model)), topics=3, topic_prior=0.3, steps=15)
+    fit = differentia.fit(truth.corpus, Story(model, autoguide.AutoNormal(model)), topics=3, topic_prior=0.3, steps=8)
     assert np.abs(fit.group_words - truth.distributions.group_words).sum(1).max() / 2 < 0.15
 
 
@@ -173,7 +180,7 @@ def tempered(batch, mix, topic_words):
 
 @pytest.mark.parametrize("words", [poisson, multinomial, by_document, tempered])
 def test_another_likelihood_gets_plain_svi_and_a_notice(world, corpus, words, caplog):
-    fit = differentia.fit(corpus, observing(world, words), steps=25)
+    fit = differentia.fit(corpus, observing(world, words), steps=15)
     assert "the site 'words'" in caplog.text and "plain SVI" in caplog.text
     assert {site["update"] for site in fit.sites.values()} == {"gradient"}
     assert worst(world, fit) < 0.15

@@ -181,6 +181,36 @@ def test_a_refit_resumes_from_its_own_checkpoint(tmp_path):
     np.testing.assert_equal(resumed.group_words, differentia.fit(corpus, model, tolerance=0.01).group_words)
 
 
+def test_pachinko_allocation_finds_its_super_topics(world):
+    def priors(data):
+        return pyro.sample("priors", dist.Gamma(data.full((2, 4), 1), 1.0).to_event(2))
+
+    def mix(batch, priors):
+        upper = pyro.sample("upper", dist.Dirichlet(batch.full(2, 0.2)))
+        return (upper[..., None] * pyro.sample("lower", dist.Dirichlet(priors).to_event(1))).sum(-2)
+
+    truth = np.array([[3, 3, 0.05, 0.05], [0.05, 0.05, 3, 3]])
+    mixes = np.einsum("ds,sdk->dk", world.random.dirichlet([0.2, 0.2], 200), [world.mixes(row, 200) for row in truth])
+    fit = differentia.fit(world.corpus(mixes @ world.topics, 80), world.lda(priors, mix), steps=20)
+    found = fit.posterior.sites["priors"].mean[:, world.order(fit)]
+    assert abs(np.corrcoef(found.ravel(), truth.ravel())[0, 1]) > 0.95
+
+
+def test_words_that_groups_share_stay_in_the_shared_part_of_a_mixed_table(world):
+    def model(data):
+        shared = pyro.sample("shared", dist.Dirichlet(data.full(world.V, 0.1)))
+        own = pyro.sample("own", dist.Dirichlet(data.full((2, world.V), 0.1)).to_event(1))
+        share = pyro.sample("share", dist.Beta(2.0, 2.0))
+        table = share * own + (1 - share) * shared
+        with data.documents() as batch:
+            pyro.sample("words", WordMixture(Rows(1, table, batch.groups)), obs=batch.counts)
+        return Learned(table, shared)
+
+    fit = differentia.fit(world.corpus((0.6 * world.topics[2] + 0.4 * world.topics[:2])[GROUPS], 50), model)
+    assert np.abs(fit.background - world.topics[2]).sum() / 2 < 0.2
+    assert fit.posterior.sites["share"].mean == pytest.approx(0.4, abs=0.15)
+
+
 def test_a_stick_breaking_prior_keeps_the_planted_topics(world):
     def weights(data):
         breaks = pyro.sample("breaks", dist.Beta(data.full(7, 1), 2.0).to_event(1))

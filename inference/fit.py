@@ -11,7 +11,7 @@ from ..models import Story, StoryError
 from ..models.core.registry import OTHER_STORIES
 from ..results.posterior import Posterior
 from .data import Batcher
-from .options import FitOptions, Start, settle_arguments
+from .options import FitOptions, settle_arguments
 from .placement import place
 from .posterior.extract import extract_posterior
 from .program import Program
@@ -112,7 +112,7 @@ def _fit_once(
 def _train_and_verify(
     program: Program, batcher: Batcher, options: FitOptions, runtime: Runtime, checkpoints: Checkpoints | None
 ) -> tuple[Fitter, list[float], bool, list[str]]:
-    """Train, and if a fast update proves wrong, train again from that result with gradient steps in its place."""
+    """Train, and if a fast update proves wrong, start again with gradient steps in its place."""
     if options.method == "adam":
         stock = StockAdam(program, batcher, options, runtime)
         return stock, *train(stock, options, checkpoints), []
@@ -128,12 +128,10 @@ def _train_and_verify(
         if wrong:
             warnings.append("the fit still fails the gradient check, so do not trust it; try --inference adam")
         return fitter, history, converged and not wrong, warnings
-    found = extract_posterior(fitter.engine, batcher, options, fitter.objective, history, converged, rates=False)
-    options = replace(options, init=Start(found.distributions.topic_words, found.parameters), resume=False)
     program = Program(program.story, program.arguments, batcher, program.plan.demoted.union(wrong))
     if checkpoints:
         checkpoints.program = program
-    return _train_and_verify(program, batcher, options, runtime, checkpoints)
+    return _train_and_verify(program, batcher, replace(options, resume=False), runtime, checkpoints)
 
 
 def _escape(engine: Engine) -> bool:

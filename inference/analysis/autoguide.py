@@ -69,12 +69,18 @@ class AutoSite:
 
     prototype: Site
     family: type
-    start: Tensor | None
+    start: Tensor  # a value, or a Dirichlet's concentration
 
     @classmethod
     def plan(cls, probe: Probe, name: str, family: type) -> "AutoSite":
-        site = probe.sites[name]
-        return cls(site, family, _start(probe, site) if family in (dist.Delta, dist.Normal) else None)
+        site, data = probe.sites[name], probe.data
+        if family in (dist.Delta, dist.Normal):
+            return cls(site, family, _start(probe, site))
+        if site.value.shape[-1:] != (data.num_words,) or site.local or not probe.likelihood.has_e_step:
+            return cls(site, family, data.full((), 1))
+        # From flat word distributions, noisy gradients would decide which of them takes the common words.
+        tokens = data.lengths.mean() * data.num_documents / site.value[..., 0].numel()
+        return cls(site, family, 1 / data.num_words + data.frequencies * tokens)
 
     def sample(self, data: Data) -> None:
         with ExitStack() as plates:
@@ -94,12 +100,12 @@ class AutoSite:
         if self.family is SparseDirichlet:
             start = SparseDirichlet(data.counts, 1.0).concentration
             return SparseDirichlet(data.counts, positive(f"{name}.concentration", start))
-        if self.start is not None:
+        if self.family in (dist.Delta, dist.Normal):
             make = normal if self.family is dist.Normal else point
             return make(name, self.start.expand(shape), site.base.support, event_dim)
-        one = data.full((), 1).expand(shape)
         if self.family is Dirichlet:
-            return dist.Dirichlet(positive(f"{name}.concentration", one)).to_event(event_dim - 1)
+            return dist.Dirichlet(positive(f"{name}.concentration", self.start.expand(shape))).to_event(event_dim - 1)
+        one = data.full((), 1).expand(shape)
         if self.family is Beta:
             return dist.Beta(*(positive(f"{name}.concentration{side}", one) for side in (1, 0))).to_event(event_dim)
         gamma = dist.Gamma(positive(f"{name}.shape", one + 1, above=1), positive(f"{name}.rate", one))

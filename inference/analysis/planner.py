@@ -68,6 +68,7 @@ def plan_inference(
     pooling = _pooling(hierarchy, guide, blocks, variances.keys() & closed_form.keys())
     learned = {name for block in blocks if block.newton and not block.local for name in blocks[block]}
     learned = {name for name in learned if hierarchy.sets_prior(name) and not hierarchy.over_words(name)}
+    learned = {name for name in learned if probe.dependencies.children(name) or name in hierarchy.multipliers}
     tables = zip(probe.tables, probe.dependencies.tables, strict=True)
     estimates = guide.point_estimates()
 

@@ -106,12 +106,9 @@ def with_learned_priors(data, learn_topic_prior=False):
 def test_a_learned_dirichlet_prior_waits_for_the_topics_and_is_recovered(learn_topic_prior, truth):
     sizes = {"documents": 100, "words": 300, "length": 100, "topics": 5}
     corpus = differentia.simulate("lda", **sizes, word_prior=0.05, topic_prior=0.2).corpus
-    early, late = (
-        differentia.fit(
-            corpus, with_learned_priors, inference="mean-field", learn_topic_prior=learn_topic_prior, steps=n
-        )
-        for n in (3, None)
-    )
+    start = differentia.fit(corpus, "lda", topics=5, restarts=3)  # one start in ten fuses two topics
+    options = {"inference": "mean-field", "learn_topic_prior": learn_topic_prior, "init": start}
+    early, late = (differentia.fit(corpus, with_learned_priors, steps=n, **options) for n in (3, None))
     assert early.posterior.sites["prior"].mean == pytest.approx(np.exp(-2))
     assert late.posterior.sites["prior"].mean == pytest.approx(truth, rel=0.35)
 

@@ -59,8 +59,7 @@ def initialize(engine: Engine, tokens: float, init: Start | None = None, k_means
         engine.refresh()
         given = torch.tensor(init.topic_words).to(engine.data.frequencies).T
     elif not engine.plan.likelihood.has_e_step and (topics := engine.current.learned.topic_words) is not None:
-        followed = torch.zeros(len(topics), dtype=torch.bool, device=topics.device)
-        match_topics(engine, lda_topics(engine.data, engine.runtime, random_topics(engine.data, len(topics)), followed))
+        match_topics(engine, lda_topics(engine.data, engine.runtime, random_topics(engine.data, len(topics))))
     is_fitted = initialize_statistics(engine.e_step, engine.current, tokens, given, k_means)
     if init is None:
         initialize_memberships(engine)
@@ -178,19 +177,18 @@ def seeded_topics(start: Tensor, hint: Tensor, data: Data, runtime: Runtime) -> 
     return torch.where(seeded, near, torch.where(followed, hint, start)), followed
 
 
-def lda_topics(data: Data, runtime: Runtime, start: Tensor, followed: Tensor) -> Tensor:
+def lda_topics(data: Data, runtime: Runtime, start: Tensor, followed: Tensor | None = None) -> Tensor:
     """The topics of plain LDA, words x topics: the best of some collapsed fits from `start`, whose free topics vary.
 
     Topics that a story computes move too slowly to find their words from a random start. Where they differ by group,
     each group would also number its topics in its own way.
     """
     entries = data.counts.num_entries if runtime.processes.size == 1 else _LDA_WORK  # processes must agree
-    best, record, topics = start, data.full((), -torch.inf), start.shape[1]
+    topics = start.shape[1]
     most = 1 if topics > MANY_TOPICS else _MOST_LDA_FITS  # luck evens out over many topics
-    for attempt in range(max(1, min(most, int(_LDA_WORK / (entries * topics + 1))))):
-        words, score = _fit_lda(data, runtime, start.where(followed, random_topics(data, topics)) if attempt else start)
-        best, record = torch.where(score > record, words, best), score.maximum(record)
-    return best
+    others = [random_topics(data, topics) for _ in range(1, min(most, int(_LDA_WORK / (entries * topics + 1))))]
+    starts = [start, *(other if followed is None else start.where(followed, other) for other in others)]
+    return max((_fit_lda(data, runtime, each) for each in starts), key=lambda fit: float(fit[1]))[0]
 
 
 def _fit_lda(data: Data, runtime: Runtime, start: Tensor) -> tuple[Tensor, Tensor]:
@@ -214,8 +212,7 @@ def _of_classes(e_step: ClassEStep, trace: Trace, tokens: float, given: Tensor |
     data = e_step.data
     for table, part in zip(e_step.tables, e_step.components, strict=True):
         if isinstance(part, Topics):
-            followed = torch.zeros(part.width, dtype=torch.bool, device=data.device)
-            words = lda_topics(data, e_step.runtime, random_topics(data, part.width), followed).repeat(part.num_rows, 1)
+            words = lda_topics(data, e_step.runtime, random_topics(data, part.width)).repeat(part.num_rows, 1)
             table.set_counts(words) if table.site else table.base.copy_(words * (part.num_rows / words.sum(0)))
     initialize_classes(e_step, given)
     return True
@@ -225,33 +222,31 @@ def _of_classes(e_step: ClassEStep, trace: Trace, tokens: float, given: Tensor |
 def _of_chain(e_step: ChainEStep, trace: Trace, tokens: float, given: Tensor | None, k_means: bool) -> bool:
     """Aspects without cue words start alike, and Newton's steps would let the first to differ take all.
 
-    So noise tells them apart, and plain EM shapes their words while the transitions stay at their start. If those words
-    do better when position is ignored, the text has no usual order, and they begin anew without it.
+    So noise tells them apart, and plain EM shapes their words while the transitions stay at their start. If the text
+    has no usual order, a second such run that ignores position fits it better, and is taken instead.
     """
     chain, cued = e_step.chain, [bool(role.cues) for role in e_step.chain.roles.roles]
     if all(cued):
         return False
-    table, counts = _random_aspects(chain, e_step.runtime)
+    counts = _random_aspects(chain, e_step.runtime)
     if not any(cued):  # only then were the aspects' positions made up
         unordered = copy.copy(chain)
         unordered.chances = chain.chances.detach().mean(-4, keepdim=True).expand_as(chain.chances)
-        scores = [each.log_likelihood.sum() for each in (counts, expect(unordered, table))]
-        with_order, without = e_step.runtime.processes.sum(scores)
-        other = _random_aspects(unordered, e_step.runtime)[1]
-        counts = ChainCounts(*(torch.where(without > with_order, *pair) for pair in zip(other, counts, strict=True)))
+        other = _random_aspects(unordered, e_step.runtime)
+        (gain,) = e_step.runtime.processes.sum([(other.log_likelihood - counts.log_likelihood).sum()])
+        counts = other if gain > 0 else counts
     e_step.set_pass(counts)
     return False
 
 
-def _random_aspects(chain: AspectChain, runtime: Runtime) -> tuple[Tensor, ChainCounts]:
-    """EM from noisy word distributions. Returns the last table, rows x terms x aspects, and its expected counts."""
+def _random_aspects(chain: AspectChain, runtime: Runtime) -> ChainCounts:
+    """Return the expected counts after EM from noisy word distributions."""
     start, size = chain.term_table().detach(), chain.sentences.lexicon.num_words
     noise = torch.randn(size, start.shape[2], dtype=start.dtype, device="cpu").to(start.device)
     words = start[:, :size] * (_ASPECT_NOISE * noise).exp()
     function_words = start[:, size:]
     for _ in range(_ASPECT_SWEEPS):
-        table = torch.cat([words / words.sum(1, keepdim=True), function_words], 1)
-        found = expect(chain, table)
+        found = expect(chain, torch.cat([words / words.sum(1, keepdim=True), function_words], 1))
         (terms,) = runtime.processes.sum([found.terms])
         counts, heard, words = terms[:, :size], terms[:, size:].sum(0) + 1, start[:, :size]
         if chain.function_words is not None:
@@ -260,4 +255,4 @@ def _random_aspects(chain: AspectChain, runtime: Runtime) -> tuple[Tensor, Chain
             expected = words / words.sum(1, keepdim=True) * counts.sum(1, keepdim=True)
             seen, predicted = (each.sum(axis, keepdim=True) + _ASPECT_SMOOTHING for each in (counts, expected))
             words = words * seen / predicted
-    return table, found
+    return found

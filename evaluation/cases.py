@@ -6,12 +6,14 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ..corpus import Corpus, InputError, Skipped, read, stream_documents
+from ..corpus import Corpus, Document, InputError, Skipped, read, stream_documents
 from ..corpus.formats.decoding import decode
 from ..corpus.storage.local_paths import without_folders
+from ..summarize.statistics import listed
 from .summary_metrics import letters
 
 logger = logging.getLogger("differentia")
@@ -37,7 +39,7 @@ def read_cases(
     marked: str | None = None,
     **reading: Any,
 ) -> list[Case]:
-    """One case from anything that `read` takes, or one for each line of a collection."""
+    """Return one case from anything that `read` takes, or one for each line of a collection."""
     if len(sources) == 1 and _is_collection(Path(sources[0])):
         if references or reference_field or marked:
             raise InputError(f'{sources[0]} is a collection: give "references" and "marked" in each of its lines')
@@ -57,24 +59,27 @@ def read_cases(
 
 
 def outside_texts(source: str) -> Iterator[str]:
-    """The texts of a reference corpus, one at a time. A source with no text is refused at once."""
+    """Return the texts of a reference corpus, one at a time. A source with no text is refused at once."""
+    texts = (document.text for document in _documents(source))
+    return chain([next(texts)], texts)
+
+
+def _documents(source: str) -> Iterator[Document]:
+    """Yield a source's documents, and warn of any that were skipped. A source with none is refused."""
+    skipped, forgotten, document = list[Skipped](), 0, None
+    for document in stream_documents(_existing(source), skipped):
+        yield document
+        forgotten += len(skipped[1:])
+        del skipped[1:]  # a Wikipedia dump has millions of empty pages
+    if document is None:
+        raise InputError(f"{source}: no text")
+    _warn_of(skipped, source, forgotten)
+
+
+def _existing(source: str) -> Path:
     if not Path(source).exists():
         raise InputError(f"{source}: no such file or folder")
-    skipped: list[Skipped] = []
-    documents = stream_documents(Path(source), skipped)
-    if (first := next(documents, None)) is None:
-        raise InputError(f"{source}: no text")
-
-    def texts() -> Iterator[str]:
-        yield first.text
-        forgotten = 0
-        for document in documents:
-            yield document.text
-            forgotten += len(skipped[1:])
-            del skipped[1:]  # a Wikipedia dump has millions of empty pages
-        _warn_of(skipped, source, forgotten)
-
-    return texts()
+    return Path(source)
 
 
 def _is_collection(path: Path) -> bool:
@@ -90,11 +95,8 @@ def _is_collection(path: Path) -> bool:
 
 def _read_collection(path: Path, reading: Mapping[str, Any]) -> Iterator[Case]:
     names = set()
-    for number, line in enumerate(decode(path.read_bytes(), path).split("\n"), 1):
-        if not line.strip():
-            continue
+    for number, record in _json_lines(path.read_bytes(), path):
         place = f"{path}, line {number}"
-        record = _parse(line, place)
         if not isinstance(record, dict) or "groups" not in record:
             raise InputError(f'{place}: expected an object with "groups"')
         groups, references, marked = (
@@ -111,41 +113,42 @@ def _read_collection(path: Path, reading: Mapping[str, Any]) -> Iterator[Case]:
 
 
 def _marks_in_records(source: str) -> ByGroup:
-    """From JSON Lines whose documents each have a "group" and list their "marked" sentences; else none."""
+    """Return the sentences that JSON Lines records with a "group" list under "marked". Other files have none."""
     path = Path(source)
     marks: dict[str, list[Any]] = defaultdict(list)
     if not (path.is_file() and path.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson"))):
         return {}
     with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
         data = file.read()
-    for number, line in enumerate(decode(data, path).split("\n") if b'"marked"' in data else [], 1):
-        record = _parse(line, f"{path}, line {number}") if line.strip() else None
+    for _, record in _json_lines(data, path) if b'"marked"' in data else ():
         if isinstance(record, dict) and isinstance(record.get("marked"), list) and "group" in record:
             marks[str(record["group"])] += [m.get("text") if isinstance(m, dict) else m for m in record["marked"]]
     return _by_group({group: texts for group, texts in marks.items() if texts}, source)
 
 
 def _as_records(groups: ByGroup) -> list[dict[str, str]]:
-    """As records, since `read` would open a listed text that happens to name a file."""
+    """Return the texts as records, since `read` would open a listed text that happens to name a file."""
     return [{"group": group, "text": text} for group, texts in groups.items() for text in texts]
 
 
 def _read_texts(source: str) -> Any:
-    """A JSON object from groups to texts, or a table or folder as for a corpus."""
-    path = Path(source)
-    if not path.exists():
-        raise InputError(f"{source}: no such file or folder")
+    """Read a JSON object from groups to texts, or a table or folder as for a corpus."""
+    path = _existing(source)
     if path.suffix.lower() == ".json" and isinstance(found := _parse(decode(path.read_bytes(), path), source), dict):
         return found
-    texts, skipped = defaultdict(list), list[Skipped]()
-    for document in stream_documents(path, skipped):
+    texts = defaultdict(list)
+    for document in _documents(source):
         if document.group is None:
             raise InputError(f"{source}: {document.id} has no group; use a group column or a subfolder for each group")
         texts[document.group].append(document.text)
-    _warn_of(skipped, source)
-    if not texts:
-        raise InputError(f"{source}: no text")
     return texts
+
+
+def _json_lines(data: bytes, path: Path) -> Iterator[tuple[int, Any]]:
+    """Yield each line's number and record."""
+    for number, line in enumerate(decode(data, path).split("\n"), 1):
+        if line.strip():
+            yield number, _parse(line, f"{path}, line {number}")
 
 
 def _parse(text: str, place: str) -> Any:
@@ -185,9 +188,9 @@ def _checked(case: Case) -> Case:
     _warn_of(corpus.skipped, case.name)
     for kind, texts in (("references", case.references), ("marked sentences", case.marked)):
         if unknown := [group for group in texts if group not in corpus.groups]:
-            raise InputError(f"there are {kind} for {unknown[0]!r}, but the groups are {_names(corpus.groups)}")
+            raise InputError(f"there are {kind} for {unknown[0]!r}, but the groups are {listed(corpus.groups, 12)}")
         if texts and (missing := [group for group in corpus.groups if group not in texts]):
-            logger.warning("%s: no %s for %s, so those summaries get no such score", case.name, kind, _names(missing))
+            logger.warning("%s: no %s for %s, so those summaries get no such score", case.name, kind, listed(missing))
     for group, passages in case.marked.items():
         own = corpus.group_ids == corpus.groups.index(group)
         whole = "".join(letters(corpus.documents.text(document)) for document in own.nonzero()[0])
@@ -200,7 +203,3 @@ def _warn_of(skipped: Sequence[Skipped], where: str, forgotten: int = 0) -> None
     if skipped:
         first = skipped[0]
         logger.warning("%s: skipped %d, such as %s: %s", where, len(skipped) + forgotten, first.source, first.reason)
-
-
-def _names(groups: Sequence[str]) -> str:
-    return ", ".join(map(repr, groups[:12])) + (", ..." if len(groups) > 12 else "")

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import islice
 
 import numpy as np
+from scipy import sparse
 
 from .cooccurrence import Occurrences, context_counts, sliding_counts
 
 MEASURES = ("C_A", "C_V", "C_UCI", "C_NPMI")
 EPSILON = 1e-12
-BATCH_TOKENS = 500_000
+BATCH_DOCUMENTS = 500
 _COUNTERS = ((context_counts, 5), (sliding_counts, 110), (sliding_counts, 10))  # for C_A; C_V; C_UCI and C_NPMI
 
 
@@ -24,10 +25,7 @@ class Coherence:
 
 def coherence(
     word_lists: Sequence[Sequence[str]],
-    documents: Iterable[Sequence[str]],
-    *,
-    gamma: int | None = None,
-    min_count: int = 0,
+    documents: Iterable[Sequence[str]], *, gamma: int = 1, min_count: int = 0
 ) -> list[Coherence]:
     """Score every list in one pass over `documents`, which are token lists and are never all held.
 
@@ -38,25 +36,24 @@ def coherence(
     keys = [tuple(dict.fromkeys(words)) for words in word_lists]
     if any(len(words) < 2 for words in keys):
         raise ValueError("coherence needs at least two different words in every list")
-    if gamma is not None and (gamma < 1 or gamma % 1):
+    if gamma < 1 or gamma % 1:
         raise ValueError(f"gamma must be a positive whole number, not {gamma}")
     index = {word: i for i, word in enumerate(dict.fromkeys(word for words in keys for word in words))}
-    counts = {words: np.zeros((len(_COUNTERS), len(words), len(words))) for words in keys}
-    totals = {words: np.zeros(len(_COUNTERS)) for words in keys}
-
-    for tokens, lengths in _batches(documents, index):
-        positions = np.flatnonzero(tokens >= 0)
-        listed = tokens[positions]
-        for words in counts:
-            places = np.full(len(index), -1, np.int16 if len(words) < 2**15 else int)  # int16 sorts by radix
-            places[[index[word] for word in words]] = np.arange(len(words))
-            local = places[listed]
-            found = Occurrences(positions[local >= 0], local[local >= 0], lengths, len(words))
-            for i, (counter, width) in enumerate(_COUNTERS):
-                together, total = counter(found, width)
-                counts[words][i] += together
-                totals[words][i] += total
-    return [_score(words, counts[words], totals[words], gamma, min_count) for words in keys]
+    counts, totals = [sparse.csr_array((len(index), len(index))) for _ in _COUNTERS], np.zeros(len(_COUNTERS))
+    for found in _batches(documents, index):
+        for i, (counter, width) in enumerate(_COUNTERS):
+            together, total = counter(found, width)
+            counts[i] += together
+            totals[i] += total
+    results = []
+    for words in keys:
+        cells = np.ix_(*2 * [[index[word] for word in words]])
+        own = np.stack([each[cells].toarray() for each in counts])
+        own = np.maximum(own, own.swapaxes(1, 2))
+        absent = [word for word, count in zip(words, own[0].diagonal(), strict=True) if not count]
+        joint = own * (own >= min_count) / np.maximum(totals, 1)[:, None, None]
+        results.append(Coherence(_scores(joint, gamma), absent))
+    return results
 
 
 def pmi(joint: np.ndarray) -> np.ndarray:
@@ -90,31 +87,22 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.where(norms > 0, norms, 1)
 
 
-def _score(
-    words: tuple[str, ...], counts: np.ndarray, totals: np.ndarray, gamma: int | None, min_count: int
-) -> Coherence:
-    context, wide, narrow = counts * (counts >= min_count) / np.maximum(totals, 1)[:, None, None]
-    scores = (
-        cosine_of_pairs(npmi(context) ** (gamma or 1)),
-        cosine_with_sum(npmi(wide) ** (gamma or 1)),
-        mean_of_pairs(pmi(narrow)),
-        mean_of_pairs(npmi(narrow)),
-    )
-    absent = [word for word, count in zip(words, counts[0].diagonal(), strict=True) if not count]
-    return Coherence(dict(zip(MEASURES, scores, strict=True)), absent)
+def _scores(joint: np.ndarray, gamma: int) -> dict[str, float]:
+    """Return the measures, from counters x words x words joint probabilities."""
+    context, wide, narrow = joint
+    return {
+        "C_A": cosine_of_pairs(npmi(context) ** gamma),
+        "C_V": cosine_with_sum(npmi(wide) ** gamma),
+        "C_UCI": mean_of_pairs(pmi(narrow)),
+        "C_NPMI": mean_of_pairs(npmi(narrow)),
+    }
 
 
-def _batches(documents: Iterable[Sequence[str]], index: dict[str, int]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Documents end to end as indices into `index` (-1 for other words), with their lengths."""
-    tokens: list[int] = []
-    lengths: list[int] = []
-    for document in documents:
-        if isinstance(document, str):
+def _batches(documents: Iterable[Sequence[str]], index: dict[str, int]) -> Iterator[Occurrences]:
+    """Yield where the indexed words stand, in a few documents at a time."""
+    documents = iter(documents)
+    while batch := list(islice(documents, BATCH_DOCUMENTS)):
+        if any(isinstance(document, str) for document in batch):
             raise TypeError("each reference document must be a list of tokens, not a string")
-        tokens.extend(map(index.get, document, repeat(-1)))
-        lengths.append(len(document))
-        if len(tokens) + len(lengths) >= BATCH_TOKENS:
-            yield np.array(tokens, int), np.array(lengths)
-            tokens, lengths = [], []
-    if tokens:
-        yield np.array(tokens), np.array(lengths)
+        tokens = np.array([index.get(token, -1) for document in batch for token in document], int)
+        yield Occurrences(np.flatnonzero(tokens >= 0), tokens[tokens >= 0], np.array(list(map(len, batch))), len(index))

@@ -1,10 +1,9 @@
 """What a reader must be told about a comparison's word lists and summaries."""
 
 from ..results.comparison import Group
+from .statistics import listed
 from .task import Task
 from .words.lists import Ranking
-
-_NAMES_SHOWN = 5
 
 
 def notices_for(task: Task, groups: list[Group], rankings: list[Ranking], query: str | None) -> list[str]:
@@ -28,9 +27,4 @@ def notices_for(task: Task, groups: list[Group], rankings: list[Ranking], query:
             notices.append("No well-formed sentence was found in {}, so other lines are quoted.")
         for notice in notices:
             found.setdefault(notice, []).append(group.name)
-    return [notice.format(_some(names)) for notice, names in found.items() if names]
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(map(repr, names[:_NAMES_SHOWN])) + (f" and {more} more" if more > 0 else "")
+    return [notice.format(listed(names, 5)) for notice, names in found.items() if names]

@@ -17,7 +17,6 @@ STRATUM_DOCUMENTS = 4  # for each group; numbers with fewer documents a value ar
 STRATUM_CLUSTERS = 2
 MOSTLY = 0.8
 NESTED = 0.9  # of the pairs of documents with one value are in one group; or of the variance is between values
-_NAMES_SHOWN = 3
 _DIGITS = re.compile(r"[\d /.:T+Z-]+")
 _NOBODY = {"anonymous", "anon", "unknown", "deleted", "removed", "n/a", "na", "none", "null", "nan", "-"}
 
@@ -109,7 +108,6 @@ def shared_range(numbers: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return known & (covering > 1)
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], most: int = 3) -> str:
     """Return the first few names in quotes, and how many more there are."""
-    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-    return ", ".join(map(repr, names[:_NAMES_SHOWN])) + more
+    return ", ".join(map(repr, names[:most])) + (f" and {len(names) - most} more" if len(names) > most else "")

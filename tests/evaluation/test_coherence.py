@@ -24,7 +24,7 @@ def test_sliding_counts_equal_enumeration(documents, width):
     windows = [d[i : i + width] for d in documents if d for i in range(max(1, len(d) - width + 1))]
     counts, total = sliding_counts(occurrences(documents), width)
     assert total == len(windows)
-    assert counts.tolist() == [[sum(a in w and b in w for w in windows) for b in range(4)] for a in range(4)]
+    assert (counts.toarray() == np.triu([[sum(a in w and b in w for w in windows) for b in range(4)] for a in range(4)])).all()
 
 
 @given(small_corpora, st.integers(1, 5))
@@ -34,7 +34,7 @@ def test_context_counts_equal_enumeration(documents, reach):
     expected = [
         [sum(d.count(a) for d in documents) if a == b else pairs.count({a, b}) for b in range(4)] for a in range(4)
     ]
-    assert context_counts(occurrences(documents), reach)[0].tolist() == expected
+    assert (context_counts(occurrences(documents), reach)[0].toarray() == np.triu(expected)).all()
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_agrees_with_gensim_where_no_word_repeats_in_a_document():
 def test_batches_and_other_lists_change_nothing(monkeypatch):
     documents = np.random.default_rng(0).choice(list("abcdefghijkl"), (30, 25)).tolist()
     whole = coherence([list("abc")], documents)[0]
-    monkeypatch.setattr(module, "BATCH_TOKENS", 60)
+    monkeypatch.setattr(module, "BATCH_DOCUMENTS", 4)
     streamed = coherence([list("ckl"), list("abc"), list("abc")], iter(documents))
     assert streamed[1] == streamed[2] == whole != streamed[0]
 

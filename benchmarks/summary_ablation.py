@@ -21,15 +21,15 @@ from differentia.evaluation.scores import SummaryScorer
 from differentia.results.learned import Learned
 from differentia.summarize import Pick, Recipe, Task, coverage, make_task
 from differentia.summarize.selection.baselines import BASELINES
-from differentia.summarize.selection.by_aspect import by_aspect
+from differentia.summarize.selection.by_aspect import by_aspect, has_claims
 
 # Each setting at the value that switches it off, or else at another plausible one.
 CHANGES = {
-    "reference_words": 250, "lead": 0, "model_share": 0, "sharpness": 1, "contrast": 0,
-    "empty_groups": 0, "bigrams": 0, "bigram_contrast": 1, "stop_words": 1, "same_document": 1, "standalone": False,
-    "length_offset": 0, "slack": 0, "stress": 1, "opening_words": 0, "findings": 1, "claim_gain": 0, "focus": 0,
-    "on_subject": 1, "uncued": 1, "restated": 1,
+    "reference_words": 250, "lead": 0, "burstiness": 0.001, "sharpness": 1, "contrast": 0, "empty_groups": 0,
+    "bigrams": 0, "bigram_contrast": 1, "stop_words": 1, "same_document": 1, "length_offset": 0, "stress": 1,
+    "opening_words": 0, "findings": 1, "claim_gain": 0, "confidence": 1, "focus": 0, "on_subject": 1, "restated": 1,
 }  # fmt: skip
+COVERAGE_SETTINGS = list(CHANGES)[: list(CHANGES).index("stress")]
 PLAIN = {"cluster": False, "adjust": False}  # the baseline holds no field equal either
 METRICS = ("ROUGE-1", "ROUGE-2", "Contrast", "Precision")
 
@@ -47,7 +47,9 @@ def sampled_case(source: str, size: int, seed: int) -> Case:
 def variants(task: Task) -> Iterator[tuple[str, list[list[Pick]]]]:
     yield "the default", by_aspect(task)
     for name, value in CHANGES.items():
-        yield f"{name} = {value}", by_aspect(task, replace(Recipe(), **{name: value}))
+        if has_claims(task) or name in COVERAGE_SETTINGS:
+            yield f"{name} = {value}", by_aspect(task, replace(Recipe(), **{name: value}))
+    yield "no fitted story", by_aspect(replace(task, distributions=None))
     yield "coverage", coverage(task)
     yield "MMR", BASELINES["mmr"](task)
 
@@ -66,11 +68,8 @@ def main() -> None:
     found = defaultdict(list)
     for seed in args.seeds:
         for case in cases or [sampled_case(args.source, args.sample, seed)]:
-            fit, scorer = (
-                differentia.compare(case.corpus, seed=seed, sentences=1).fit,
-                SummaryScorer(case, 250, stem=True),
-            )
-            learned = Learned(fit.posterior.distributions, aspects=fit.rows.aspects)
+            fit, scorer = differentia.fit(case.corpus, seed=seed, progress=False), SummaryScorer(case, 250, stem=True)
+            learned = Learned(fit.posterior.distributions, aspects=fit.fit_rows(seed=seed).aspects)
             task = make_task(case.corpus, learned, words=args.words, sentences=args.sentences, seed=seed, **PLAIN)
             for name, summaries in variants(task):
                 for group, picks in zip(case.corpus.groups, summaries, strict=True):

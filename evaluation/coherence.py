@@ -24,8 +24,7 @@ class Coherence:
 
 
 def coherence(
-    word_lists: Sequence[Sequence[str]],
-    documents: Iterable[Sequence[str]], *, gamma: int = 1, min_count: int = 0
+    word_lists: Sequence[Sequence[str]], documents: Iterable[Sequence[str]], *, gamma: int = 1, min_count: int = 0
 ) -> list[Coherence]:
     """Score every list in one pass over `documents`, which are token lists and are never all held.
 

@@ -60,7 +60,7 @@ def _previous_copies(found: Occurrences) -> np.ndarray:
 
 
 def _pairs_within(positions: np.ndarray, distance: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield index pairs of all positions at most `distance` apart: first the adjacent ones, then those two apart, ..."""
+    """Yield index pairs of positions at most `distance` apart: first the adjacent ones, then those two apart, ..."""
     followers = np.searchsorted(positions, positions + distance, side="right") - np.arange(len(positions)) - 1
     left = np.arange(len(positions))
     for lag in range(1, followers.max(initial=0) + 1):

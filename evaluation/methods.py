@@ -8,7 +8,7 @@ import numpy as np
 from ..summarize import DEFAULT_METHOD as DEFAULT_SELECTOR
 from ..summarize import METHODS
 from ..summarize.selection.baselines import BASELINES
-from ..summarize.selection.baselines.draft import Draft
+from ..summarize.selection.draft import Draft
 from ..summarize.task import Pick, Selector, Task
 
 DEFAULT_MODEL = "contrast"

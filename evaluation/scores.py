@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..corpus.text import split_sentences
-from ..summarize.selection.baselines.vectors import inverse_frequencies, unit_vectors
+from ..summarize.selection.baselines.vectors import inverse_frequencies
+from ..summarize.statistics import unit_vectors
 from .cases import Case
 from .rouge import MEASURES, Rouge
 from .summary_metrics import marked_precision, redundancy

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 from scipy import sparse
@@ -22,6 +23,7 @@ class Stream:
 
 
 def gather(corpus: Corpus, rows: np.ndarray) -> Stream:
+    """Return the tokens of these sentences."""
     offsets = corpus.sentences.token_offsets
     starts = offsets[rows].astype(np.int64)
     sizes = offsets[rows + 1] - starts + 1
@@ -36,31 +38,27 @@ def gather(corpus: Corpus, rows: np.ndarray) -> Stream:
 
 
 def find(tokens: np.ndarray, phrases: Sequence[Phrase], num_words: int) -> tuple[np.ndarray, np.ndarray]:
-    """Every occurrence of the distinct `phrases`: where it starts, and which phrase it is."""
-    found_at, found_which = [np.zeros(0, dtype=np.int64)], [np.zeros(0, dtype=np.int64)]
-    opens = np.zeros(num_words + 1, dtype=bool)
-    opens[[phrase[0] for phrase in phrases]] = True
+    """Return every occurrence of the distinct `phrases`: where it starts, and which phrase it is."""
+    found_at, found_which = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
     words = np.append(np.where((tokens >= 0) & (tokens < num_words), tokens, num_words), num_words)
-    starts = np.flatnonzero(opens[words])
-    prefix = np.zeros(len(starts), dtype=np.int64)  # which prefix of some phrase each start has matched so far
-    prefixes: dict[Phrase, int] = {(): 0}
-    whole = {phrase: which for which, phrase in enumerate(phrases)}
-    for size in range(1, max(map(len, phrases), default=0) + 1):
-        longer = sorted({phrase[:size] for phrase in phrases if len(phrase) >= size})
-        keys = np.array([prefixes[part[:-1]] * (num_words + 1) + part[-1] for part in longer])
-        seen = prefix * (num_words + 1) + words[starts + size - 1]
-        prefix = np.minimum(np.searchsorted(keys, seen), len(keys) - 1)
-        matched = keys[prefix] == seen
-        starts, prefix = starts[matched], prefix[matched]
-        which = np.array([whole.get(part, -1) for part in longer])[prefix]
-        found_at.append(starts[which >= 0])
-        found_which.append(which[which >= 0])
-        prefixes = {part: place for place, part in enumerate(longer)}
+    lengths = np.array(list(map(len, phrases)))
+    starts = np.flatnonzero(np.isin(words, [phrase[0] for phrase in phrases], kind="table") if phrases else [])
+    # The prefixes of each length are numbered. These are the numbers of what each phrase and each start has so far.
+    own, matched = np.zeros(len(phrases), np.int64), np.zeros(len(starts), np.int64)
+    for size, column in enumerate(zip_longest(*phrases, fillvalue=0), 1):
+        keys, own = np.unique(np.where(lengths < size, -1, own * (num_words + 1) + column), return_inverse=True)
+        seen = matched * (num_words + 1) + words[starts + size - 1]
+        matched = np.minimum(keys.searchsorted(seen), len(keys) - 1)
+        goes_on = keys[matched] == seen
+        starts, matched, whole = starts[goes_on], matched[goes_on], np.full(len(keys), -1)
+        whole[own[lengths == size]] = np.flatnonzero(lengths == size)
+        found_at.append(starts[whole[matched] >= 0])
+        found_which.append(whole[matched][whole[matched] >= 0])
     return np.concatenate(found_at), np.concatenate(found_which)
 
 
 def compact(counts: sparse.csr_array) -> tuple[np.ndarray, sparse.csr_array]:
-    """The columns in use, and the matrix with only those."""
+    """Return the columns in use, and the matrix with only those."""
     in_use = np.zeros(counts.shape[1], dtype=bool)
     in_use[counts.indices] = True
     terms = np.flatnonzero(in_use)
@@ -71,7 +69,7 @@ def compact(counts: sparse.csr_array) -> tuple[np.ndarray, sparse.csr_array]:
 
 
 def occurrences(corpus: Corpus, rows: np.ndarray, phrases: list[Phrase]) -> tuple[np.ndarray, np.ndarray]:
-    """The sentence and the phrase of every occurrence in the given sentences."""
+    """Return the sentence and the phrase of every occurrence in the given sentences."""
     sentences, which = [np.zeros(0, dtype=np.int64)], [np.zeros(0, dtype=np.int64)]
     for start in range(0, len(rows) if phrases else 0, CHUNK_SENTENCES):
         chunk = rows[start : start + CHUNK_SENTENCES]
@@ -83,4 +81,5 @@ def occurrences(corpus: Corpus, rows: np.ndarray, phrases: list[Phrase]) -> tupl
 
 
 def num_tokens(corpus: Corpus) -> int:
+    """Return the number of distinct tokens: the vocabulary, and then the words that are not counted."""
     return len(corpus.vocabulary) + len(corpus.other_words)

@@ -97,14 +97,20 @@ class Roles:
     word_cues: np.ndarray  # aspects x words: log factors
     function_cues: np.ndarray  # aspects x function words
     order: np.ndarray  # (tenths + sections + previous aspects + 1) x aspects: log odds
+    is_research: bool  # whether the text is English research writing
 
     def __len__(self) -> int:
         return len(self.roles)
 
     @property
     def are_rhetorical(self) -> bool:
-        """Whether they are about what a sentence does, which shows in its function words and its heading."""
+        """Whether they are about what a sentence does, which shows in its place and its heading."""
         return any(role.place is not None for role in self.roles)
+
+    @property
+    def use_function_words(self) -> bool:
+        """Whether function words are evidence. In research they show a sentence's role; in reviews, only its style."""
+        return self.are_rhetorical or (self.is_research and not any(role.cues for role in self.roles))
 
     @cached_property
     def order_spread(self) -> np.ndarray:
@@ -192,4 +198,5 @@ def _with_priors(roles: tuple[Role, ...], lexicon: Lexicon) -> Roles:
     by_place = _near(np.array([role.place for role in roles], dtype=float))
     by_section = [[role.sections.get(section, 0.0) for role in roles] for section in SECTIONS]
     by_previous = _PERSISTENCE * np.eye(len(roles) + 1, len(roles))
-    return Roles(roles, lifted[0], lifted[1], np.concatenate([by_place, np.array(by_section), by_previous]))
+    order = np.concatenate([by_place, np.array(by_section), by_previous])
+    return Roles(roles, lifted[0], lifted[1], order, lexicon.is_research)

@@ -27,7 +27,7 @@ def by_aspect(task: Task, recipe: Recipe = DEFAULT_RECIPE, facts: FactFinder | N
 
 
 def _summary(method: Coverage, claims: Claims, group: int) -> list[int]:
-    """Spend the budget on approaches, then on findings, then on context, and what is left on any sentence."""
+    """Spend the budget on approaches, then on findings, then on any of the three, and what is left on any sentence."""
     task, recipe, aspects = method.task, method.recipe, claims.aspects
     rows, limit = task.candidates[group], task.limit
     context, approach, finding = map(aspects.with_purpose, ("context", "approach", "finding"))
@@ -41,8 +41,7 @@ def _summary(method: Coverage, claims: Claims, group: int) -> list[int]:
     for_claim = replace(greedy, base=recipe.claim_gain)
     relevance, chosen = method.relevance(rows), list[int]()
     for own, budget in (approach, for_approaches), (finding, room):
-        chosen = for_claim.select(rows, relevance * claims.relevance(group, own, recipe.focus), budget, chosen)
-    is_context = (aspects.log_odds(rows, context) > 0) | (aspects.log_odds(rows, approach) > 0)
-    for weights in is_context, 1:
-        chosen = greedy.select(rows, relevance * weights, limit.size, chosen, slack(limit, recipe))
+        chosen = for_claim.select(relevance * claims.relevance(group, own, recipe.focus), budget, chosen)
+    for weights in aspects.log_odds(rows, context + approach + finding) > 0, 1:
+        chosen = greedy.select(relevance * weights, limit.size, chosen, slack(limit))
     return chosen or method.fill(group)

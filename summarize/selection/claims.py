@@ -10,7 +10,7 @@ from ...results.aspects import SentenceAspects
 from ..task import Pick, Task
 from ..words.index import TermIndex
 from ..words.scoring import TermScorer
-from .greedy import Greedy
+from .greedy import Greedy, Objective
 from .recipe import Recipe
 from .standalone import quotable, standalone_in
 
@@ -41,12 +41,9 @@ class Claims:
             focus: The power to which `on_subject` is raised.
         """
         recipe, rows, aspects = self.recipe, self.task.candidates[group], list(aspects)
-        # A sentence may have an aspect from its neighbours alone. Read by itself, it needs words that say so.
-        cued = recipe.uncued ** (1 - np.minimum(self.aspects.cues[rows][:, aspects].max(1), 2) / 2)
-        sure = np.maximum(self.aspects.log_odds(rows, aspects) + 1, 0) * cued
-        return (
-            sure * np.where(self.aspects.restates[rows], recipe.restated, 1) * self.on_subject(group, *aspects) ** focus
-        )
+        sure = np.maximum(self.aspects.log_odds(rows, aspects) + 1, 0)
+        place = np.where(self.aspects.restates[rows], recipe.restated, 1)
+        return sure**recipe.confidence * place * self.on_subject(group, *aspects) ** focus
 
     def _on_subject(self, group: int, *aspects: int) -> np.ndarray:
         """Return from 0 to 1 how much each candidate holds of the words that mark its group in these aspects."""
@@ -57,7 +54,8 @@ class Claims:
     def quotes(self, group: int, row: int | str, mentions: Sequence[np.ndarray]) -> list[Pick]:
         """Choose a cell's quotes: strong claims from different documents that illustrate its first terms.
 
-        A sentence that an earlier cell quotes is left out.
+        A sentence that adds none of the terms is taken only if no other does, and one that an earlier cell quotes
+        is left out.
 
         Args:
             group: The cell's group.
@@ -67,19 +65,11 @@ class Claims:
         task, rows = self.task, self.task.candidates[group]
         holds = np.array([np.isin(rows, own) for own in mentions], np.int32).reshape(len(mentions), len(rows)).T
         length = task.lengths[rows].clip(1) / self.recipe.quote_words  # a cell is small, and a scrap says little
-        relevance = (
-            self._strength(group, row, holds.sum(1) > 0) * np.minimum(length, length**-2) * ~self._is_quoted[rows]
-        )
-        greedy = Greedy(
-            task,
-            counts=lambda sentences: sparse.csr_array(holds[rows.searchsorted(sentences)]),
-            values=lambda terms: 1 / np.outer(np.sqrt(terms + 1), np.arange(1, CELL_QUOTES + 1)),
-            costs=np.broadcast_to(1, task.lengths.shape),
-            quality=self.quality,
-            same_source=0,
-            base=self.recipe.unmentioned,
-        )
-        chosen = greedy.select(rows, relevance, CELL_QUOTES)
+        relevance = self._strength(group, row, holds.any(1)) * np.minimum(length, length**-2) * ~self._is_quoted[rows]
+        values = 1 / np.outer(np.sqrt(np.arange(len(mentions)) + 1), np.arange(1, CELL_QUOTES + 1))
+        objective = Objective(sparse.csr_array(holds), values.__getitem__)
+        greedy = Greedy(task, rows, objective, np.ones(len(rows)), self.quality, same_source=0)
+        chosen = greedy.select(relevance, CELL_QUOTES)
         self._is_quoted[chosen] = True
         return list(map(Pick, chosen, relevance[rows.searchsorted(chosen)].tolist()))
 

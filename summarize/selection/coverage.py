@@ -1,6 +1,5 @@
 """The method `coverage`: cover the words and word pairs that are typical of a group and not of the others."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 
@@ -9,10 +8,12 @@ from scipy import sparse
 
 from ..query import query_share
 from ..task import FactFinder, Limit, Pick, Task
-from .greedy import Greedy
+from .greedy import Greedy, Objective
 from .recipe import DEFAULT_RECIPE, Recipe
 from .reference import ReferenceModel
 from .standalone import standalone_in
+
+SLACK = 0.07  # of a limit in words may stay unused, so that no scrap pads a summary
 
 
 def coverage(task: Task, recipe: Recipe = DEFAULT_RECIPE, facts: FactFinder | None = None) -> list[list[Pick]]:
@@ -26,22 +27,24 @@ class Coverage:
 
     def __init__(self, task: Task, recipe: Recipe, facts: FactFinder | None = None) -> None:
         self.task, self.recipe, self.model, self._facts = task, recipe, ReferenceModel(task, recipe), facts
-        self.quality: Callable[[int], float] = (
-            cache(partial(standalone_in, task.corpus)) if recipe.standalone else _flawless
-        )
+        self.quality = cache(partial(standalone_in, task.corpus))
+
+    def objective(self, group: int, sentences: np.ndarray, stress: float = 1.0) -> Objective:
+        """Return what these sentences are worth to a group's summary, with the contrast multiplied by `stress`."""
+        return Objective(self.model.ngrams.counts[sentences], partial(self.model.values, group, stress=stress))
 
     def greedy(self, group: int, stress: float = 1.0) -> Greedy:
-        """Return the selector for a group's summary, with the contrast multiplied by `stress`."""
-        counts, values = self.model.ngrams.counts.__getitem__, partial(self.model.values, group, stress=stress)
-        same_document = self.recipe.same_document
-        return Greedy(self.task, counts, values, self.task.costs, self.quality, same_document, facts=self._facts)
+        """Return the selector for a group's summary."""
+        task, rows, same_document = self.task, self.task.candidates[group], self.recipe.same_document
+        objective = self.objective(group, rows, stress)
+        return Greedy(task, rows, objective, task.costs[rows], self.quality, same_document, facts=self._facts)
 
     def fill(self, group: int) -> list[int]:
         """Fill a group's summary up to the limit. A sentence that depends on its context is better than none."""
-        task, sentences, greedy = self.task, self.task.candidates[group], self.greedy(group)
-        problem = sentences, self.relevance(sentences), task.limit.size
-        chosen = greedy.select(*problem, slack=slack(task.limit, self.recipe))
-        return chosen or replace(greedy, least_quality=0).select(*problem)[:1]
+        limit, greedy = self.task.limit, self.greedy(group)
+        relevance = self.relevance(greedy.sentences)
+        chosen = greedy.select(relevance, limit.size, slack=slack(limit))
+        return chosen or replace(greedy, least_quality=0).select(relevance, limit.size)[:1]
 
     def relevance(self, sentences: np.ndarray) -> np.ndarray:
         """Return what multiplies each sentence's marginal gain, its quality aside."""
@@ -55,13 +58,13 @@ class Coverage:
     def picks(self, group: int, chosen: list[int]) -> list[Pick]:
         """Give each sentence its score in an empty summary, which `explain` takes apart."""
         sentences = np.array(chosen, np.int64)
-        scores = self.greedy(group).gains(sentences) * self.relevance(sentences) * list(map(self.quality, chosen))
+        scores = self.objective(group, sentences).alone * self.relevance(sentences) * list(map(self.quality, chosen))
         return list(map(Pick, chosen, scores.tolist()))
 
 
-def slack(limit: Limit, recipe: Recipe) -> float:
+def slack(limit: Limit) -> float:
     """Return how much of a limit may stay unused."""
-    return recipe.slack * limit.size if limit.unit == "words" else 0
+    return SLACK * limit.size if limit.unit == "words" else 0
 
 
 def reading_order(task: Task, picks: list[Pick]) -> list[Pick]:
@@ -73,7 +76,3 @@ def reading_order(task: Task, picks: list[Pick]) -> list[Pick]:
         return (pick.sentence - first + 0.5) / (last - first)
 
     return sorted(picks, key=depth)
-
-
-def _flawless(sentence: int) -> float:
-    return 1.0

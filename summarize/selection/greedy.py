@@ -14,6 +14,29 @@ SHORTLIST = 600  # sentences that compete, or four times as many as fit if that 
 REPEAT = 0.7  # two sentences say the same if this share of the shorter one's counted words is in the other
 
 
+class Objective:
+    """What a set of sentences is worth: the sum of the values of its features' uses.
+
+    Args:
+        counts: Sentences x features.
+        values: From ascending features to features x uses: what the first, second, ... use of each one adds.
+
+    Attributes:
+        alone: What each sentence adds to an empty summary.
+    """
+
+    def __init__(self, counts: sparse.csr_array, values: Callable[[np.ndarray], np.ndarray]) -> None:
+        features, self.counts = compact(counts)
+        self._totals = np.pad(values(features), ((0, 0), (1, 0))).cumsum(1)  # of 0, 1, 2, ... uses
+        self.alone = self.gains(self.counts, np.zeros(len(features), np.int32))
+
+    def gains(self, counts: sparse.csr_array, uses: np.ndarray) -> np.ndarray:
+        """Return what some rows of `self.counts` would each add to a summary with these uses of every feature."""
+        most, before = self._totals.shape[1] - 1, uses[counts.indices]
+        total, so_far = (self._totals[counts.indices, np.minimum(n, most)] for n in (before + counts.data, before))
+        return sparse.csr_array((total - so_far, counts.indices, counts.indptr), counts.shape).sum(1)
+
+
 @dataclass(frozen=True, eq=False)
 class Greedy:
     """Takes, again and again, the sentence with the highest relevance x marginal gain x quality x source penalty.
@@ -22,9 +45,9 @@ class Greedy:
 
     Attributes:
         task: Gives the sentences' words and documents.
-        counts: From some sentences to their counts of the features to cover, as sentences x features.
-        values: From ascending features to features x uses: what the first, second, ... use of each one adds.
-        costs: How much of the budget each of the corpus's sentences takes.
+        sentences: The candidates, as ascending indices into the corpus's sentences.
+        objective: Has a row for each candidate.
+        costs: How much of the budget each candidate takes.
         quality: From a sentence to a factor between 0 and 1. It reads the text, so only likely winners are asked.
         same_source: The factor for each sentence that was already taken from the same source.
         sources: Each document's source. By default it is its own.
@@ -34,8 +57,8 @@ class Greedy:
     """
 
     task: Task
-    counts: Callable[[np.ndarray], sparse.csr_array]
-    values: Callable[[np.ndarray], np.ndarray]
+    sentences: np.ndarray
+    objective: Objective
     costs: np.ndarray
     quality: Callable[[int], float]
     same_source: float
@@ -44,81 +67,45 @@ class Greedy:
     base: float = 0.0
     facts: FactFinder | None = None
 
-    def select(
-        self,
-        sentences: np.ndarray,
-        relevance: np.ndarray,
-        budget: float,
-        chosen: Sequence[int] = (),
-        slack: float = 0,
-    ) -> list[int]:
+    def select(self, relevance: np.ndarray, budget: float, chosen: Sequence[int] = (), slack: float = 0) -> list[int]:
         """Add sentences to a summary while they fit.
 
         Args:
-            sentences: The candidates, as indices into the corpus's sentences.
             relevance: One weight a candidate. A candidate with none is left out.
             budget: The most that the summary may cost, with the sentences that it already has.
-            chosen: Those sentences.
+            chosen: Those sentences, as indices into the corpus's.
             slack: Stop when no more than this is left of the budget, since the rest would be padding.
 
         Returns:
             `chosen`, and then the new sentences in the order in which they were taken.
         """
-        room = budget - self.costs[list(chosen)].sum()
-        fits = (relevance > 0) & (self.costs[sentences] <= room)
-        if room <= slack or not fits.any():
+        earlier = self.sentences.searchsorted(chosen)
+        room = budget - self.costs[earlier].sum()
+        fitting = np.flatnonzero((relevance > 0) & (self.costs <= room))
+        if room <= slack or not len(fitting):
             return list(chosen)
-        sentences, relevance = self._shortlist(sentences[fits], relevance[fits], budget)
-        sentences = np.concatenate([np.array(chosen, np.int64), sentences])
-        summary = _Summary(self, sentences, np.append(np.zeros(len(chosen)), relevance))
-        for place in range(len(chosen)):
+        most = max(SHORTLIST, int(4 * budget / self.costs[fitting].mean()))
+        promise = (relevance * (self.objective.alone + self.base))[fitting]
+        shortlist = np.append(earlier, np.sort(fitting[np.argsort(-promise, kind="stable")[:most]]))
+        summary = _Summary(self, shortlist, relevance[shortlist])
+        for place in range(len(earlier)):
             summary.take(place)
         while room > slack and (best := summary.best(room)) is not None:
             summary.take(best)
-            room -= self.costs[sentences[best]]
-        return sentences[summary.chosen].tolist()
-
-    def gains(self, sentences: np.ndarray) -> np.ndarray:
-        """Return what each sentence would add to an empty summary."""
-        return _Coverage(self, sentences).gains()
-
-    def _shortlist(self, sentences: np.ndarray, relevance: np.ndarray, budget: float) -> tuple[np.ndarray, np.ndarray]:
-        most = max(SHORTLIST, int(4 * budget / self.costs[sentences].mean()))
-        if len(sentences) <= most:
-            return sentences, relevance
-        kept = np.sort(np.argsort(-relevance * (self.gains(sentences) + self.base), kind="stable")[:most])
-        return sentences[kept], relevance[kept]
-
-
-class _Coverage:
-    """How often a summary has used each feature of some sentences."""
-
-    def __init__(self, greedy: Greedy, sentences: np.ndarray) -> None:
-        features, self._counts = compact(greedy.counts(sentences))
-        self._totals = np.pad(greedy.values(features), ((0, 0), (1, 0))).cumsum(1)  # of 0, 1, 2, ... uses
-        self._uses = np.zeros(len(features), np.int64)
-
-    def add(self, place: int) -> None:
-        own = slice(*self._counts.indptr[place : place + 2])
-        self._uses[self._counts.indices[own]] += self._counts.data[own]
-
-    def gains(self) -> np.ndarray:
-        counts, most = self._counts, self._totals.shape[1] - 1
-        before = self._uses[counts.indices].clip(max=most)
-        after = (before + counts.data).clip(max=most)
-        gains = self._totals[counts.indices, after] - self._totals[counts.indices, before]
-        return sparse.csr_array((gains, counts.indices, counts.indptr), counts.shape).sum(1)
+            room -= self.costs[shortlist[best]]
+        return self.sentences[shortlist[summary.chosen]].tolist()
 
 
 class _Summary:
     """A summary in the making. Sentences are known by their places in the shortlist."""
 
-    def __init__(self, greedy: Greedy, sentences: np.ndarray, relevance: np.ndarray) -> None:
-        task = greedy.task
+    def __init__(self, greedy: Greedy, shortlist: np.ndarray, relevance: np.ndarray) -> None:
+        task, sentences = greedy.task, greedy.sentences[shortlist]
         self.chosen: list[int] = []
-        self._greedy, self._sentences, self._weights = greedy, sentences, relevance
-        self._coverage = _Coverage(greedy, sentences)
-        self._words = compact(task.counts[sentences].sign())[1]
+        self._greedy, self._sentences, self._weights = greedy, sentences, relevance.astype(np.float64)
+        self._costs, self._counts = greedy.costs[shortlist], greedy.objective.counts[shortlist]
+        self._uses = np.zeros(self._counts.shape[1], np.int32)
+        self._words = task.counts[sentences].sign()
         documents = task.corpus.sentences.document[sentences]
         self._sources = documents if greedy.sources is None else greedy.sources[documents]
         self._is_judged = np.zeros(len(sentences), bool)
@@ -131,7 +118,7 @@ class _Summary:
     def best(self, room: float) -> int | None:
         """Return the best sentence that fits, if any. Quality only lowers a score, so it is judged lazily."""
         greedy = self._greedy
-        gains = (self._coverage.gains() + greedy.base).clip(1e-9) * (greedy.costs[self._sentences] <= room)
+        gains = (greedy.objective.gains(self._counts, self._uses) + greedy.base).clip(1e-9) * (self._costs <= room)
         while (scores := gains * self._weights).any():
             best = int(scores.argmax())
             if self._is_judged[best]:
@@ -142,14 +129,21 @@ class _Summary:
         return None
 
     def take(self, place: int) -> None:
+        """Add a sentence, and mark down or leave out those that it makes redundant."""
         self.chosen.append(place)
-        self._coverage.add(place)
+        self._uses += _row(self._counts, place)
         self._weights[self._sources == self._sources[place]] *= self._greedy.same_source
-        sizes = np.diff(self._words.indptr)
-        in_common = self._words @ self._words[[place]].toarray()[0]
+        sizes, in_common = np.diff(self._words.indptr), self._words @ _row(self._words, place)
         # A long sentence may hold a very short one's few words and still say much else.
         self._weights[in_common >= REPEAT * np.clip(sizes, 1, max(sizes[place], 5))] = 0
         self._weights[place] = 0
         if self._facts:
             stated = set().union(*(self._facts[each] for each in self.chosen))
             self._weights[[bool(own) and own <= stated for own in self._facts]] = 0
+
+
+def _row(counts: sparse.csr_array, row: int) -> np.ndarray:
+    """Return one row as a dense vector, many times faster than indexing does."""
+    dense, own = np.zeros(counts.shape[1], np.int32), slice(*counts.indptr[row : row + 2])
+    dense[counts.indices[own]] = counts.data[own]
+    return dense

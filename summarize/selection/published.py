@@ -4,7 +4,10 @@ import numpy as np
 from scipy import sparse, special
 
 from ...results.distributions import Distributions
+from ..statistics import unit_vectors
 from ..task import Pick, Task
+from .baselines.vectors import cosines
+from .draft import Draft
 
 EPSILON = 0.05
 TINY = np.finfo(np.float64).tiny
@@ -20,32 +23,20 @@ def word_scores(group_words: np.ndarray, against: int | None = None) -> np.ndarr
     return scores
 
 
-def pick_by_word_scores(
-    counts: sparse.csr_array, scores: np.ndarray, costs: np.ndarray, room: int, threshold: float = 0.8
-) -> list[Pick]:
+def pick_by_word_scores(draft: Draft, counts: sparse.csr_array, scores: np.ndarray, threshold: float) -> list[Pick]:
     """Rank the rows of `counts` by mean word score (equation 2); skip any with a cosine over `threshold` to a pick."""
-    counts = sparse.csr_array(counts, dtype=np.float64)
-    sizes = counts.sum(1)
+    sizes, vectors = counts.sum(1), unit_vectors(counts, np.ones(counts.shape[1]))
     means = counts @ scores / np.maximum(sizes, 1)
-    norms = np.sqrt((counts * counts).sum(1))
-    free = sizes > 0
-    picks = []
-    while (free := free & (costs <= room)).any():
-        best = int(np.where(free, means, -np.inf).argmax())
-        picks.append(Pick(best, float(means[best])))
-        room -= int(costs[best])
-        free &= counts @ counts[[best]].toarray()[0] <= threshold * norms * norms[best] + 1e-12
-        free[best] = False
-    return picks
+    draft.free &= sizes > 0
+    while draft.free.any():
+        best = draft.best(means)
+        draft.take(best, means[best])
+        draft.free &= cosines(vectors, best) <= threshold + 1e-12
+    return draft.picks
 
 
 def pick_by_probability(
-    counts: sparse.csr_array,
-    group_words: np.ndarray,
-    background: np.ndarray,
-    costs: np.ndarray,
-    room: int,
-    balance: float = 0.5,
+    draft: Draft, counts: sparse.csr_array, group_words: np.ndarray, background: np.ndarray, balance: float
 ) -> list[Pick]:
     """Greedily take the row with the highest u log P(s | ϑ_g) - (1 - u) log P(s | θ0) (equations 4 and 5).
 
@@ -53,41 +44,34 @@ def pick_by_probability(
     """
     if not 0 <= balance <= 1:
         raise ValueError(f"dgp's balance (u) must be between 0 and 1, not {balance}")
-    counts = sparse.csr_array(counts, dtype=np.float64)
-    log_group = np.log(np.maximum(np.asarray(group_words, dtype=np.float64), TINY))
-    from_background = counts @ np.log(np.maximum(np.asarray(background, dtype=np.float64), TINY))
-    free = counts.sum(1) > 0
-    picks = []
-    while (free := free & (costs <= room)).any():
+    log_group, log_background = np.log(np.array([group_words, background], np.float64).clip(TINY))
+    from_background = counts @ log_background
+    draft.free &= counts.sum(1) > 0
+    while draft.free.any():
         scores = balance * (counts @ log_group) - (1 - balance) * from_background
-        best = int(np.where(free, scores, -np.inf).argmax())
-        picks.append(Pick(best, float(scores[best])))
-        room -= int(costs[best])
-        free[best] = False
+        best = draft.best(scores)
+        draft.take(best, scores[best])
         used = counts[[best]].indices
         log_group[used] = np.maximum(2 * log_group[used], -1e300)  # a thousand doublings overflow even a log
         log_group -= special.logsumexp(log_group)
-    return picks
+    return draft.picks
 
 
 def dsw(task: Task, threshold: float = 0.8) -> list[list[Pick]]:
-    """Sentences by their mean discriminative word score."""
+    """Choose sentences by their mean discriminative word score."""
     scores = word_scores(_fitted(task, "dsw").group_words, task.against)
     return [
-        _among(rows, pick_by_word_scores(task.counts[rows], own, task.costs[rows], task.limit.size, threshold))
-        for rows, own in zip(task.candidates, scores, strict=True)
+        pick_by_word_scores(Draft(task, group), task.counts[rows], scores[group], threshold)
+        for group, rows in enumerate(task.candidates)
     ]
 
 
 def dgp(task: Task, balance: float = 0.5) -> list[list[Pick]]:
-    """Sentences by the difference of generative probabilities. A group named by `against` replaces the background."""
-    fitted = _fitted(task, "dgp")
-    summaries = []
-    for group, rows in enumerate(task.candidates):
+    """Choose sentences by the difference of generative probabilities. The group `against` replaces the background."""
+    fitted, summaries = _fitted(task, "dgp"), []
+    for group, (rows, own) in enumerate(zip(task.candidates, fitted.group_words, strict=True)):
         other = fitted.background if task.against in (None, group) else fitted.group_words[task.against]
-        own = fitted.group_words[group]
-        picks = pick_by_probability(task.counts[rows], own, other, task.costs[rows], task.limit.size, balance)
-        summaries.append(_among(rows, picks))
+        summaries.append(pick_by_probability(Draft(task, group), task.counts[rows], own, other, balance))
     return summaries
 
 
@@ -95,7 +79,3 @@ def _fitted(task: Task, method: str) -> Distributions:
     if task.distributions is None:
         raise ValueError(f"{method} needs a fitted model's distributions")
     return task.distributions
-
-
-def _among(rows: np.ndarray, picks: list[Pick]) -> list[Pick]:
-    return [Pick(int(rows[pick.sentence]), pick.score) for pick in picks]

@@ -26,7 +26,7 @@ class ReferenceModel:
         self.ngrams = NGrams(task.corpus, np.concatenate(task.candidates))
         means = sparse.vstack([self._counted_means(own) for own in task.candidates], format="csr")
         if task.distributions is not None and task.design.strata is None:  # the story did not hold strata equal
-            means.data += recipe.model_share * (self._fitted_means(means, task.distributions) - means.data)
+            means.data = self._fitted_means(means, task.distributions)
         self._means, self._sums = means, means.sum(0)
         self._groups = max(sum(len(own) > 0 for own in task.candidates), 2)
 
@@ -41,7 +41,7 @@ class ReferenceModel:
         contrast = stress * recipe.contrast * np.where(is_bigram, recipe.bigram_contrast, 1)
         weights = np.where(is_bigram, recipe.bigrams, 1.0)
         weights[self.ngrams.parts[:, ngrams].min(0) >= len(self.task.corpus.vocabulary)] *= recipe.stop_words
-        return weights[:, None] * (_poisson_tails(own) - contrast[:, None] * _poisson_tails(usual))
+        return weights[:, None] * (self._tails(own) - contrast[:, None] * self._tails(usual))
 
     def _means_at(self, group: int, ngrams: np.ndarray) -> np.ndarray:
         own = slice(*self._means.indptr[group : group + 2])
@@ -89,8 +89,9 @@ class ReferenceModel:
         result[is_word] = means.sum(0)[words] * predicted[groups, words] / predicted.sum(0)[words]
         return result
 
-
-def _poisson_tails(means: np.ndarray) -> np.ndarray:
-    """Return means x uses: the probabilities of at least 1, 2, ... uses."""
-    steps = np.column_stack([np.exp(-means), means[:, None] / np.arange(1, MOST_USES)])
-    return 1 - steps.cumprod(1).cumsum(1)
+    def _tails(self, means: np.ndarray) -> np.ndarray:
+        """Return means x uses: the negative binomial probabilities of at least 1, 2, ... uses."""
+        shape, uses = 1 / self.recipe.burstiness, np.arange(1, MOST_USES)
+        again = means / (means + shape)
+        steps = np.column_stack([(1 - again) ** shape, np.outer(again, (shape + uses - 1) / uses)])
+        return 1 - steps.cumprod(1).cumsum(1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..task import Pick, Task
 from .coverage import reading_order
-from .greedy import Greedy
+from .greedy import Greedy, Objective
 from .standalone import quotable, standalone_in
 
 SHARE_OF_LIMIT = 0.3
@@ -24,7 +24,8 @@ def shared_sentences(task: Task, words: np.ndarray, scores: np.ndarray, taken: l
         scores: What each of them is worth.
         taken: The sentences of the groups' own summaries, which are left out.
     """
-    corpus, limit, rows = task.corpus, task.limit, np.setdiff1d(np.concatenate(task.candidates), taken)
+    corpus, limit, rows = task.corpus, task.limit, np.sort(np.concatenate(task.candidates))
+    rows = rows[~np.isin(rows, taken)]
     values = np.zeros(len(corpus.vocabulary))
     values[words] = np.sqrt(scores)
     counts = task.counts[rows]
@@ -32,18 +33,10 @@ def shared_sentences(task: Task, words: np.ndarray, scores: np.ndarray, taken: l
     # Nothing but its place tells a general statement from a detail in common words.
     owners = corpus.sentences.document
     relevance /= np.sqrt(1 + rows - owners.searchsorted(owners[rows]))
-    greedy = Greedy(
-        task,
-        counts=task.counts.__getitem__,
-        values=lambda used: values[used, None],
-        costs=task.costs,
-        quality=partial(standalone_in, corpus, judge=quotable),
-        same_source=SAME_GROUP,
-        sources=corpus.group_ids,
-    )
+    objective = Objective(counts, lambda used: values[used, None])
+    quality = partial(standalone_in, corpus, judge=quotable)
+    greedy = Greedy(task, rows, objective, task.costs[rows], quality, SAME_GROUP, corpus.group_ids)
     budget = max(round(SHARE_OF_LIMIT * limit.size), min(LEAST_WORDS, limit.size) if limit.unit == "words" else 1)
-    chosen = np.array(
-        greedy.select(rows, relevance, budget, slack=(budget - 1) / 5 * (limit.unit == "words")), np.int64
-    )
-    alone = greedy.gains(chosen) * relevance[rows.searchsorted(chosen)]
-    return reading_order(task, list(map(Pick, chosen.tolist(), alone.tolist())))
+    chosen = greedy.select(relevance, budget, slack=(budget - 1) / 5 * (limit.unit == "words"))
+    scores = (objective.alone * relevance)[rows.searchsorted(chosen)]
+    return reading_order(task, list(map(Pick, chosen, scores.tolist())))

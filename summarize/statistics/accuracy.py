@@ -14,15 +14,6 @@ MAX_CLASSES = 100
 STEPS = 8  # of conjugate gradients, after which the assignments hardly change
 
 
-def unit_vectors(counts: sparse.csr_array) -> sparse.csr_array:
-    """Return square-root counts x idf, each row of length 1. An empty row stays empty."""
-    frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
-    values = np.sqrt(counts.data) * np.log1p(counts.shape[0] / np.maximum(frequencies, 1))[counts.indices]
-    rows = np.repeat(np.arange(counts.shape[0], dtype=np.int32), np.diff(counts.indptr))
-    values /= np.sqrt(np.bincount(rows, values**2))[rows]
-    return sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
-
-
 def held_out_accuracy(
     vectors: sparse.csr_array, design: Design, random: np.random.Generator
 ) -> tuple[float, float] | tuple[None, None]:

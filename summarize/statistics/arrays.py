@@ -51,3 +51,10 @@ def permutations(blocks: np.ndarray, times: int, random: np.random.Generator) ->
 def divided(numerator: np.ndarray, denominator: np.ndarray | float) -> np.ndarray:
     """Return the quotients, with 0 where the denominator is not positive."""
     return numerator / np.where(np.greater(denominator, 0), denominator, np.inf)
+
+
+def unit_vectors(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+    """Return the rows as tf-idf vectors of length 1. A row with no weighted word stays 0."""
+    vectors = sparse.csr_array((counts.data * idf[counts.indices], counts.indices, counts.indptr), counts.shape)
+    vectors.data = divided(vectors.data, np.repeat(np.sqrt(vectors.power(2).sum(1)), np.diff(vectors.indptr)))
+    return vectors

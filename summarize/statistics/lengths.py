@@ -25,15 +25,9 @@ def matched_lengths(lengths: np.ndarray, design: Design, random: np.random.Gener
 
 def rarefied(counts: sparse.csr_array, lengths: np.ndarray, random: np.random.Generator) -> sparse.csr_array:
     """Return documents x words with `lengths` words drawn from each document without replacement."""
-    result, left, wanted = counts.copy(), counts.sum(1).astype(np.int64), lengths.copy()
-    rows = np.flatnonzero(wanted < left)
-    places = counts.indptr[rows]
-    while len(rows):  # the next word of every document at once
-        own = counts.data[places].astype(np.int64)
-        left[rows] -= own
-        result.data[places] = drawn = random.hypergeometric(own, left[rows], wanted[rows])
-        wanted[rows] -= drawn
-        goes_on = places + 1 < counts.indptr[rows + 1]
-        rows, places = rows[goes_on], places[goes_on] + 1
+    result = counts.astype(np.int64)
+    for row in np.flatnonzero(lengths < counts.sum(1)).tolist():
+        own = slice(*counts.indptr[row : row + 2])
+        result.data[own] = random.multivariate_hypergeometric(result.data[own], lengths[row])
     result.eliminate_zeros()
     return result

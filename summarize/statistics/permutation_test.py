@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from ...results.separation import Separation
-from .accuracy import held_out_accuracy, unit_vectors
-from .arrays import centred, permutations, ranks, renumbered, split_by_group, summing
+from .accuracy import held_out_accuracy
+from .arrays import centred, permutations, ranks, renumbered, split_by_group, summing, unit_vectors
 from .design import Design, are_major, smallest_p_value
 from .lengths import matched_lengths, rarefied
 from .q_values import ranks_differ
@@ -89,8 +89,9 @@ def _test(counts: sparse.csr_array, design: Design, random: np.random.Generator)
     lengths = counts.sum(1)
     if is_rarefied := design.equal_lengths and ranks_differ(lengths, design.group_ids):
         counts = rarefied(counts, matched_lengths(lengths, design, random), random)
-    vectors = unit_vectors(counts)
-    commonest = np.argsort(-np.bincount(vectors.indices, minlength=counts.shape[1]), kind="stable")[:MAX_WORDS]
+    frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
+    vectors = unit_vectors(counts.sqrt(), np.log1p(counts.shape[0] / np.maximum(frequencies, 1)))
+    commonest = np.argsort(-frequencies, kind="stable")[:MAX_WORDS]
     adding = summing(np.maximum(bundles, 0), weights=(bundles >= 0) * 1.0) @ units.averaging
     summed = centred(design.residuals(adding, vectors[:, commonest]), blocks)
     flat, size = (summed @ summed.T).ravel(), len(summed)

@@ -73,6 +73,12 @@ def make_design(corpus: Corpus, cluster: Cluster = None, adjust: Adjust = None, 
     return replace(design, notices=tuple(notices))
 
 
+def check_design(corpus: Corpus, cluster: Cluster = None, adjust: Adjust = None) -> None:
+    """Refuse too many groups or an unusable field before a long fit. The automatic choices cannot fail."""
+    if cluster or adjust or len(corpus.groups) > MAX_GROUPS:
+        make_design(corpus, cluster, adjust)
+
+
 def time_design(
     corpus: Corpus, periods: np.ndarray, times: np.ndarray, cluster: Cluster = None, adjust: Adjust = None
 ) -> Design:

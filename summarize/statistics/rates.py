@@ -140,6 +140,14 @@ class GroupRates:
         return RateRatio(events, exposure, other_events, other_exposure, satterthwaite, *rates)
 
 
+def unit_rates(
+    design: Design, counts: sparse.csr_array, lengths: np.ndarray, weights: np.ndarray | None = None
+) -> GroupRates:
+    """Return the groups' sums of documents x words `counts`, with the design's sampling units as the rows."""
+    add, units = summing(design.units.of_document, weights=weights), design.units
+    return GroupRates(add @ counts, add @ lengths, units.groups, design.num_groups, design.clusters is not None)
+
+
 class AdjustedRates:
     """Ratios of rates with the strata held equal: each side's documents are weighted, then summed by unit."""
 

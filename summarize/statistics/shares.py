@@ -31,7 +31,7 @@ class ShareStatistics:
         design, present = self.design, self._present[:, terms]
         used = design.weights > 0
         (share, size), (other_share, other_size) = (
-            self._share(present, weights * used) for weights in design.sides(group, used, self.against)
+            weighted_share(design, present, weights * used) for weights in design.sides(group, used, self.against)
         )
         own, below, above = _log_share(share, size)
         other, other_below, other_above = _log_share(other_share, other_size)
@@ -43,19 +43,6 @@ class ShareStatistics:
         )
         low, high = widened(low, high, score, ratio)
         return Estimates(score, low, high, self.q_values[group, terms], documents, documents, others, others, ratio)
-
-    def _share(self, present: sparse.csc_array, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return each term's weighted share of one side, and its effective sample size (Korn and Graubard 1998)."""
-        weights = divided(weights, weights.sum())
-        share, most = np.minimum(weights @ present, 1), divided(weights.sum(), weights @ weights)
-        if self.design.clusters is None:
-            return share, np.full(len(share), most)
-        add = summing(self.design.clusters, weights=weights)
-        sums, sizes = add @ present, add.sum(1)
-        variance = (sums**2).sum(0) - 2 * share * (sizes @ sums) + share**2 * (sizes @ sizes)
-        least = divided(sizes.sum(), sizes @ sizes)  # if the documents of a cluster always agree
-        variance *= divided(least, least - 1)
-        return share, np.clip(divided(share * (1 - share), variance), min(least, most), most)
 
     @cached_property
     def q_values(self) -> np.ndarray:
@@ -112,7 +99,24 @@ def _at_least(counts: np.ndarray, totals: np.ndarray, drawn: int, documents: int
 
 def _log_share(share: np.ndarray, size: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the log of the share's posterior mean under Jeffreys' prior, and the distances to its interval's ends."""
-    having, lacking = share * size + 0.5, (1 - share) * size + 0.5
-    low, high = (np.log(special.betaincinv(having, lacking, (1 + sign * LEVEL) / 2)) for sign in (-1, 1))
-    middle = np.log(having / (having + lacking))
+    (low, high), middle = np.log(jeffreys_interval(share, size)), np.log((share * size + 0.5) / (size + 1))
     return middle, middle - low, high - middle
+
+
+def weighted_share(design: Design, present: sparse.csc_array, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each term's weighted share of the documents, and its effective sample size (Korn and Graubard 1998)."""
+    weights = divided(weights, weights.sum())
+    share, most = np.minimum(weights @ present, 1), divided(weights.sum(), weights @ weights)
+    if design.clusters is None:
+        return share, np.full(len(share), most)
+    add = summing(design.clusters, weights=weights)
+    sums, sizes = add @ present, add.sum(1)
+    variance = (sums**2).sum(0) - 2 * share * (sizes @ sums) + share**2 * (sizes @ sizes)
+    least = divided(sizes.sum(), sizes @ sizes)  # if the documents of a cluster always agree
+    variance *= divided(least, least - 1)
+    return share, np.clip(divided(share * (1 - share), variance), min(least, most), most)
+
+
+def jeffreys_interval(share: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """Return 2 x shares: the ends of each share's posterior interval under Jeffreys' prior."""
+    return special.betaincinv(share * size + 0.5, (1 - share) * size + 0.5, [[(1 - LEVEL) / 2], [(1 + LEVEL) / 2]])

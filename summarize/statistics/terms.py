@@ -10,7 +10,7 @@ from .design import Design
 from .estimates import Estimates
 from .permutation_fdr import MAX_UNITS, permutation_q_values
 from .q_values import PermutationTests, benjamini_hochberg
-from .rates import AdjustedRates, GroupRates, RateRatio
+from .rates import AdjustedRates, GroupRates, unit_rates
 
 
 class TermStatistics:
@@ -23,36 +23,22 @@ class TermStatistics:
     """
 
     def __init__(
-        self,
-        design: Design,
-        counts: sparse.csr_array,
-        sizes: np.ndarray,
-        against: int | None = None,
-        seed: int = 0,
+        self, design: Design, counts: sparse.csr_array, sizes: np.ndarray, against: int | None = None, seed: int = 0
     ) -> None:
         self.observed = GroupRates(counts, sizes, design.group_ids, design.num_groups)  # as counted in every document
         self._is_tested = np.bincount(design.group_ids, design.tested, design.num_groups) > 0
-        self._by_unit = self.observed
         if not (used := (sizes > 0) & (design.tested | ~self._is_tested[design.group_ids])).all():
             design, counts, sizes = design.subset(used), counts[used], sizes[used]
         self.design, self.counts, self.sizes = design, counts, sizes.astype(np.float64)
         self.against, self._seed = against, seed
-        if design.clusters is not None:
-            add, groups = summing(design.units.of_document), design.units.groups
-            self._by_unit = GroupRates(add @ counts, add @ self.sizes, groups, design.num_groups, clustered=True)
-        elif self.observed.sizes.sum() > len(sizes):
-            self._by_unit = GroupRates(counts, self.sizes, design.group_ids, design.num_groups)
+        self._by_unit = self.observed if used.all() and design.clusters is None else unit_rates(design, counts, sizes)
         self._rates = (
             self._by_unit if design.strata is None else AdjustedRates(counts, self.sizes, design, self._by_unit)
         )
 
-    def ratio(self, group: int, terms: np.ndarray) -> RateRatio:
-        """Return the smoothed log ratio (`score`) and its standard `error`, without the cost of the tests."""
-        return self._rates.ratio(group, terms, self.against)
-
     def estimates(self, group: int, terms: np.ndarray) -> Estimates:
         """Return the terms' statistics in the group. The q-value is one-sided: is the rate higher here?"""
-        ratio, q = self.ratio(group, terms), np.ones(self.counts.shape[1])
+        ratio, q = self._rates.ratio(group, terms, self.against), np.ones(self.counts.shape[1])
         if self._is_tested[group]:
             q[self._by_unit.used(group)] = self._q_values[group]
         own, other = self.observed.sides(group, terms, self.against)
@@ -80,7 +66,7 @@ class TermStatistics:
         """
         design, counts = self.design, self.counts
         used = [self._by_unit.used(group) for group in range(design.num_groups)]
-        by_rates = [self.ratio(group, terms).p_values() for group, terms in enumerate(used)]
+        by_rates = [self._rates.ratio(group, terms, self.against).p_values() for group, terms in enumerate(used)]
         # The square root keeps one document's burst from outweighing many documents' use.
         roots = np.sqrt(counts.data / np.repeat(self.sizes, np.diff(counts.indptr)))
         tests = PermutationTests(design, sparse.csr_array((roots, counts.indices, counts.indptr), counts.shape))

@@ -54,13 +54,12 @@ def make_table(task: Task, learned: Learned, scorer: TermScorer, ranked: list[np
         for row, aspect in described.items()
         if not rows or aspect.name in without_entries or findings & set(aspects.members[row])
     }
-    eligible = []
-    for group, (name, terms) in enumerate(zip(corpus.groups, ranked, strict=True)):
-        said = [name, *(word.word for row in rows for word in row.cells[group].words)]
-        eligible.append(terms[~index.made_of(terms, corpus.word_ids(". ".join(said)))])
-    # Findings are full of words such as "median" and "improved". Beside concepts, only those that name one are listed.
-    concepts = None if learned.kinds is None else {form.lower() for own in learned.kinds.forms for form in own}
-    filled, listed = fill_rows(shown, aspects, scorer, eligible, claims, concepts)
+    # Beside concepts, these rows only quote: their words would be "median" and "improved", or other rows' entries.
+    eligible = [
+        terms[:0] if rows else terms[~index.made_of(terms, corpus.word_ids(name))]
+        for name, terms in zip(corpus.groups, ranked, strict=True)
+    ]
+    filled, listed = fill_rows(shown, scorer, eligible, claims)
     table = sorted(rows + filled, key=lambda row: order.index(row.name) if row.name in order else len(order))
     names = list(dict.fromkeys(row.name for row in [*table, *described.values()]))
     places = np.full(len(aspects.members) + 1, -1)

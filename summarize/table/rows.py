@@ -1,6 +1,5 @@
 """The table's rows of sentences: their names, and in each cell the group's share, terms and quotes."""
 
-from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,7 @@ from ...results.comparison import Aspect, Cell
 from ..quotes import quote
 from ..selection.claims import Claims
 from ..words.index import TermIndex
-from ..words.lists import SPARE, first_terms
+from ..words.lists import best_words, first_terms
 from ..words.scoring import TermScorer
 
 CELL_WORDS, CELL_PHRASES = 4, 2
@@ -62,12 +61,7 @@ def describe_rows(index: TermIndex, aspects: SentenceAspects) -> tuple[dict[int,
 
 
 def fill_rows(
-    rows: dict[int, Aspect],
-    aspects: SentenceAspects,
-    scorer: TermScorer,
-    eligible: list[np.ndarray],
-    claims: Claims,
-    names: Container[str] | None,
+    rows: dict[int, Aspect], scorer: TermScorer, eligible: list[np.ndarray], claims: Claims
 ) -> tuple[list[Aspect], list[np.ndarray]]:
     """Give the rows their cells.
 
@@ -76,24 +70,19 @@ def fill_rows(
 
     Args:
         rows: From `describe_rows`.
-        aspects: Gives each sentence its row.
         scorer: Counts all the sentences that are compared.
         eligible: For each group, the terms that may be listed.
-        claims: Chooses the quotes.
-        names: If given, only terms that are written as one of these, in lower case, are listed.
+        claims: Gives each sentence its row, and chooses the quotes.
 
     Returns:
         The rows, and the terms of each cell.
     """
     index, scope, filled, listed = scorer.index, scorer.scope, [], []
-    members = [scope.sentences[aspects.sentence_rows[scope.sentences] == row] for row in rows]
+    members = [scope.sentences[claims.aspects.sentence_rows[scope.sentences] == row] for row in rows]
     by_row = [TermScorer(index, sentences) for sentences in members]
     by_group = [_ranked_by_row(by_row, group, terms) for group, terms in enumerate(eligible if rows else [])]
     for (row, aspect), sentences, ranked in zip(rows.items(), members, zip(*by_group, strict=True), strict=True):
         shares, documents = scope.shares(sentences)
-        if names is not None:
-            index.spellings(np.concatenate(ranked))
-            ranked = tuple(own[np.array([index.name(term) in names for term in own], bool)] for own in ranked)
         cells = []
         for group, terms in enumerate(first_terms(scorer, list(ranked), CELL_WORDS, CELL_PHRASES)):
             words = [replace(word, word=word.shown, written=None) for word in scorer.words(group, terms)]
@@ -108,6 +97,8 @@ def fill_rows(
 
 def _ranked_by_row(by_row: list[TermScorer], group: int, terms: np.ndarray) -> list[np.ndarray]:
     """Deal a group's terms out among the rows, and rank each row's."""
+    if not len(terms):
+        return [terms] * len(by_row)
     scores = np.stack([row.scores(group)[terms] * np.isin(terms, row.enriched(group, terms)) for row in by_row])
     scores *= scores.argmax(0) == np.arange(len(by_row))[:, None]
     return [terms[np.argsort(-own, kind="stable")[: np.count_nonzero(own)]] for own in scores]
@@ -117,6 +108,4 @@ def _typical_words(index: TermIndex, sentences: np.ndarray) -> np.ndarray:
     """Return the words that most set some sentences apart from all text, by document frequency x log rate ratio."""
     counts = index.counts_in(sentences)[:, index.is_word]
     own, overall = counts.sum(0) + 0.5, index.corpus.counts.sum(0) + 0.5
-    scores = (counts > 0).sum(0) * np.log(own / own.sum() * overall.sum() / overall)
-    best = np.argsort(-scores, kind="stable")[: SPARE * ROW_WORDS]
-    return index.whole(best[scores[best] > 0])[:ROW_WORDS]
+    return best_words(index, (counts > 0).sum(0) * np.log(own / own.sum() * overall.sum() / overall), ROW_WORDS)

@@ -1,14 +1,13 @@
 """Sub-themes: the fit's topics, with how many of each group's documents take each up."""
 
 import numpy as np
-from scipy import special
+from scipy import sparse
 
 from ...results.comparison import Subject, Uptake
 from ...results.distributions import Distributions, DocumentTopics
-from ..scope import Scope
-from ..statistics import LEVEL, split_by_group, summing
+from ..statistics import Design, jeffreys_interval, split_by_group, weighted_share
 from ..words.index import TermIndex
-from ..words.lists import SPARE
+from ..words.lists import best_words
 
 SUBJECT_WORDS = 6
 LEAST_SHARE = 0.2  # of a document's topical words; or, with few topics, half as much again as an even share
@@ -16,32 +15,26 @@ LEAST_SHARE = 0.2  # of a document's topical words; or, with few topics, half as
 
 def find_subjects(index: TermIndex, fitted: Distributions, topics: DocumentTopics) -> list[Subject]:
     """Return the topics that two documents or more take up, those that most divide the groups first."""
-    scope, subjects = index.scope, []
+    corpus, design, subjects = index.corpus, index.scope.design, []
     alive = np.setdiff1d(np.arange(len(fitted.topic_words)), topics.unused)
-    for topic in alive.tolist():
-        takes_up = topics.shares[:, topic] >= max(LEAST_SHARE, 1.5 / len(alive))
+    takes_up = topics.shares[:, alive] >= max(LEAST_SHARE, 1.5 / max(len(alive), 1))
+    uptakes = np.stack([_uptake(design, sparse.csc_array(takes_up * 1.0), g) for g in range(design.num_groups)], 2)
+    for topic, documents, figures in zip(alive.tolist(), takes_up.T, uptakes.tolist(), strict=True):
         # A subject is named by words that its documents share, and not by one document's jargon.
-        words, sharers = fitted.topic_words[topic] + 1e-30, ((scope.corpus.counts[takes_up] > 0).sum(0) - 1).clip(0)
+        words, sharers = fitted.topic_words[topic] + 1e-30, ((corpus.counts[documents] > 0).sum(0) - 1).clip(0)
         scores = np.sqrt(words) * np.log(words / (fitted.background + 1e-30)) * sharers
-        best = np.argsort(-scores, kind="stable")[: SPARE * SUBJECT_WORDS]
-        if len(terms := index.whole(best[scores[best] > 0])[:SUBJECT_WORDS]):
-            names = [spelling.written for spelling in index.spellings(terms)]
-            subjects.append(Subject(names, _cells(scope, takes_up, _evidence(index, takes_up, terms)), topic))
+        if len(terms := best_words(index, scores, SUBJECT_WORDS)):
+            counts = np.bincount(corpus.group_ids[documents], minlength=design.num_groups).tolist()
+            cells = list(map(Uptake, corpus.groups, counts, *figures, _evidence(index, documents, terms)))
+            subjects.append(Subject([spelling.written for spelling in index.spellings(terms)], cells, topic))
     return sorted(subjects, key=lambda subject: -np.ptp([cell.share for cell in subject.cells]))
 
 
-def _cells(scope: Scope, takes_up: np.ndarray, evidence: list[tuple[int, ...]]) -> list[Uptake]:
-    """Return each group's share with a Jeffreys interval, on Kish's effective number of sampling units."""
-    design = scope.design
-    add = summing(design.group_ids, design.num_groups, design.weights)
-    shares = add @ takes_up / np.maximum(add.sum(1), 1e-12)
-    units = np.bincount(design.units.of_document, design.weights)
-    sizes = add.sum(1) ** 2 / np.maximum(np.bincount(design.units.groups, units**2, design.num_groups), 1e-12)
-    tails = np.array([[(1 - LEVEL) / 2], [(1 + LEVEL) / 2]])
-    low, high = special.betaincinv(shares * sizes + 0.5, (1 - shares).clip(0) * sizes + 0.5, tails)
-    counts = np.bincount(design.group_ids, takes_up, design.num_groups).astype(int)
-    columns = counts, shares, np.minimum(low, shares), np.maximum(high, shares)
-    return list(map(Uptake, scope.corpus.groups, *(column.tolist() for column in columns), evidence))
+def _uptake(design: Design, takes_up: sparse.csc_array, group: int) -> np.ndarray:
+    """Return topics x 3: the share of the group's documents that take each up, and the ends of its interval."""
+    share, size = weighted_share(design, takes_up, design.weights * (design.group_ids == group))
+    low, high = jeffreys_interval(share, size)
+    return np.column_stack([share, np.minimum(low, share), np.maximum(high, share)])
 
 
 def _evidence(index: TermIndex, takes_up: np.ndarray, terms: np.ndarray) -> list[tuple[int, ...]]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .index import TermIndex
 from .scoring import ENRICHMENT, TermScorer
 
 SPARE = 3  # times as many terms are read as are wanted, since some turn out to be fragments
@@ -85,6 +86,12 @@ def first_terms(scorer: TermScorer, ranked: list[np.ndarray], words: int, phrase
                 room[kind] -= 1
         lists.append(np.array(kept, np.int64))
     return lists
+
+
+def best_words(index: TermIndex, scores: np.ndarray, wanted: int) -> np.ndarray:
+    """Return the whole words with the highest positive scores."""
+    best = np.argsort(-scores, kind="stable")[: SPARE * wanted]
+    return index.whole(best[scores[best] > 0])[:wanted]
 
 
 def shared_words(scorer: TermScorer, excluded: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

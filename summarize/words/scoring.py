@@ -13,6 +13,7 @@ from ...results.distributions import Distributions
 from ...results.separation import SIGNIFICANCE
 from ..scope import Adjust, Cluster, make_scope
 from ..statistics import TermStatistics, benjamini_hochberg, upper_tail
+from ..statistics.rates import GroupRates, unit_rates
 from .index import TermIndex
 
 ENRICHMENT = 1.5  # the least ratio of a term's density in some sentences to its density in the others
@@ -35,15 +36,24 @@ class TermScorer:
         self.index, self.scope, self.sentences, self.fitted = index, index.scope, sentences, fitted
         self.counts = index.by_document if sentences is None else index.counts_in(sentences)
         self.sizes = self.counts @ index.is_word.astype(np.float64)
-        self.statistics = self._statistics(self.counts)
+
+    @cached_property
+    def statistics(self) -> TermStatistics:
+        """The counts, ratios and tests of all terms."""
+        return self._statistics(self.counts)
+
+    @cached_property
+    def _ranking(self) -> GroupRates:
+        """The weighted rates that rank the terms. One pass serves all groups, where the tests' ratios need one each."""
+        return unit_rates(self.scope.design, self.counts, self.sizes, self.scope.design.weights)
 
     def scores(self, group: int) -> np.ndarray:
         """Return each term's score for a group: √rate x log rate ratio x z² / (z² + 4), or 0 if it is not higher.
 
         z is the log ratio over its standard error. A phrase scores no more than the best of its words.
         """
-        index, terms = self.index, self.statistics.observed.used(group)
-        counted = self.statistics.ratio(group, terms)
+        index, terms = self.index, self._ranking.used(group)
+        counted = self._ranking.ratio(group, terms, self.scope.against)
         rate, log_ratio = counted.rate.copy(), counted.score.copy()
         is_word = index.is_word[terms]
         if (fitted := self._fitted_rates(group, terms[is_word])) is not None:

@@ -13,6 +13,7 @@ from differentia.corpus import read
 from differentia.summarize import make_task
 from differentia.summarize.selection.baselines import BASELINES, discriminative, vectors
 from differentia.summarize.selection.baselines.generic import page_rank
+from differentia.summarize.statistics import unit_vectors
 
 WORDS = np.array([f"z{a}{b}{c}k" for a in "aeiou" for b in "bdfglmnprt" for c in "aeiou"])
 
@@ -65,7 +66,7 @@ def test_lexrank(task):
     for own, picks in zip(task.candidates, chosen("lexrank", task), strict=True):
         edges = unit[own] @ unit[own].T > 0.1
         rank = np.linalg.solve(np.eye(24) - 0.85 * edges / edges.sum(axis=0), np.full(24, 0.15 / 24))
-        assert page_rank(vectors.unit_vectors(task.counts[own], idf)) == pytest.approx(rank, abs=1e-7)
+        assert page_rank(unit_vectors(task.counts[own], idf)) == pytest.approx(rank, abs=1e-7)
         assert rank[picks - own[0]] == pytest.approx(np.sort(rank)[::-1][:4], abs=1e-7)  # ranks can tie
 
 

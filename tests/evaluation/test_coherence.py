@@ -24,7 +24,9 @@ def test_sliding_counts_equal_enumeration(documents, width):
     windows = [d[i : i + width] for d in documents if d for i in range(max(1, len(d) - width + 1))]
     counts, total = sliding_counts(occurrences(documents), width)
     assert total == len(windows)
-    assert (counts.toarray() == np.triu([[sum(a in w and b in w for w in windows) for b in range(4)] for a in range(4)])).all()
+    assert (
+        counts.toarray() == np.triu([[sum(a in w and b in w for w in windows) for b in range(4)] for a in range(4)])
+    ).all()
 
 
 @given(small_corpora, st.integers(1, 5))

@@ -18,7 +18,9 @@ def test_interval_matches_the_normal_one_on_a_large_sample():
     scores = np.random.default_rng(0).exponential(size=500)
     half = 1.645 * scores.std() / np.sqrt(500)
     expected = (scores.mean() - half, scores.mean() + half)
-    assert resampled_interval(scores, lambda drawn: drawn.mean(-1), 0.9, 5000) == pytest.approx(expected, abs=0.06 * half)
+    assert resampled_interval(scores, lambda drawn: drawn.mean(-1), 0.9, 5000) == pytest.approx(
+        expected, abs=0.06 * half
+    )
 
 
 def test_degenerate_samples_give_no_nan():

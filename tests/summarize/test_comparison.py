@@ -1,6 +1,7 @@
 """Whole comparisons, on a corpus with planted themes."""
 
 import json
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from differentia.corpus import Corpus, InputError, read
-from differentia.summarize import Recipe, compare_groups, coverage, explain, make_task, select
+from differentia.summarize import compare_groups, coverage, explain, make_task, select
 
 
 @pytest.fixture(scope="module")
@@ -145,14 +146,15 @@ def test_a_group_with_nothing_on_the_subject_is_named(trades, counted):
     assert not any(group.words for group in result.groups)
 
 
-def test_dangling_sentences_give_way_and_one_documents_sentences_keep_their_order():
+def test_dangling_sentences_give_way_and_one_documents_sentences_keep_their_order(monkeypatch):
     good = ["Glaciers carve deep valleys into granite.", "Meltwater from glaciers feeds cold lakes each summer."]
     bad = "This shows that glaciers carve valleys and lakes. Table 2 shows glaciers, granite and meltwater."
     others = ["Dunes drift across the dry basin.", "Camels cross the dunes."]
     corpus = read({"ice": [f"{bad} {good[0]} {good[1]}", f"These glaciers carve valleys. {bad}"], "sand": others})
     task = make_task(corpus, sentences=2)
     assert [corpus.sentence_text(pick.sentence) for pick in coverage(task)[0]] == good
-    assert all(corpus.sentence_text(pick.sentence) not in good for pick in coverage(task, Recipe(standalone=False))[0])
+    monkeypatch.setattr(sys.modules[coverage.__module__], "standalone_in", lambda corpus, row: 1.0)
+    assert all(corpus.sentence_text(pick.sentence) not in good for pick in coverage(task)[0])
 
 
 @pytest.mark.parametrize("reference", ["Ruiz. 2005. {}", "{} In Proceedings of the Ice Society, 2005."])

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from differentia.summarize.selection import greedy as module
-from differentia.summarize.selection.greedy import Greedy
+from differentia.summarize.selection.greedy import Greedy, Objective
 
 
 def selector(rows, values, words=None, documents=None, **changes):
@@ -20,15 +20,16 @@ def selector(rows, values, words=None, documents=None, **changes):
     words = sparse.csr_array(np.eye(size, dtype=int) if words is None else words)
     plain = {"costs": np.ones(size, int), "quality": lambda _: 1.0, "same_source": 1.0}
     task = SimpleNamespace(corpus=SimpleNamespace(sentences=sentences), counts=words)
-    return Greedy(task, sparse.csr_array(rows).__getitem__, np.array(values, float).__getitem__, **plain | changes)
+    objective = Objective(sparse.csr_array(rows), np.array(values, float).__getitem__)
+    return Greedy(task, np.arange(size), objective, **plain | changes)
 
 
 def select(greedy, budget, *more):
-    return greedy.select(np.arange(len(greedy.costs)), np.ones(len(greedy.costs)), budget, *more)
+    return greedy.select(np.ones(len(greedy.costs)), budget, *more)
 
 
 def test_each_further_use_of_a_feature_has_its_own_value():
-    assert selector([[2, 0], [5, 1]], [[4, 2, 1], [3, 0, 0]]).gains(np.arange(2)).tolist() == [6, 10]
+    assert selector([[2, 0], [5, 1]], [[4, 2, 1], [3, 0, 0]]).objective.alone.tolist() == [6, 10]
 
 
 def test_what_is_already_chosen_is_paid_for_and_not_covered_again():

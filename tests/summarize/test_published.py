@@ -1,16 +1,31 @@
-"""dsw and dgp against cases worked by hand from section 4 of He, Li and Zhuge (2016)."""
+"""dsw and dgp against cases worked out step by step from section 4 of He, Li and Zhuge (2016)."""
 
 from math import log
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy import sparse
 
-from differentia.summarize import select
-from differentia.summarize.selection.published import pick_by_probability, pick_by_word_scores, word_scores
+from differentia.summarize import Limit, select
+from differentia.summarize.selection import published
+from differentia.summarize.selection.draft import Draft
+from differentia.summarize.selection.published import word_scores
 
 GROUP_WORDS = np.array([[0.40, 0.48, 0.12, 0.00], [0.30, 0.20, 0.16, 0.34]])  # column norms: 0.5, 0.52, 0.2, 0.34
 SCORES = np.array([0.10 / 0.55, 0.28 / 0.57, -0.04 / 0.25, -0.34 / 0.39])
+
+
+def draft_of(costs, room):
+    return Draft(SimpleNamespace(candidates=[np.arange(len(costs))], costs=costs, limit=Limit(room)), 0)
+
+
+def pick_by_word_scores(counts, scores, costs, room, threshold=0.8):
+    return published.pick_by_word_scores(draft_of(costs, room), counts, scores, threshold)
+
+
+def pick_by_probability(counts, group_words, background, costs, room, balance=0.5):
+    return published.pick_by_probability(draft_of(costs, room), counts, group_words, background, balance)
 
 
 def ones(rows):

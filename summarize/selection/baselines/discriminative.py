@@ -7,9 +7,10 @@ groups as jointly Gaussian, DSS keeps adding the sentence that most lowers the g
 import numpy as np
 from scipy import sparse
 
+from ...statistics import unit_vectors
 from ...task import Pick, Task
-from .draft import Draft
-from .vectors import BLOCK_CELLS, inverse_frequencies, unit_vectors
+from ..draft import Draft
+from .vectors import BLOCK_CELLS, inverse_frequencies
 
 RIDGE = 0.5  # positive, because centred one-hot groups are singular
 

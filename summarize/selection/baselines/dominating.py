@@ -7,9 +7,10 @@ summary then dominates what the other groups' sets leave, in the graph of all se
 import numpy as np
 from scipy import sparse
 
+from ...statistics import unit_vectors
 from ...task import Pick, Task
-from .draft import Draft
-from .vectors import inverse_frequencies, neighbour_counts, unit_vectors
+from ..draft import Draft
+from .vectors import inverse_frequencies, neighbour_counts
 
 
 def cds(task: Task) -> list[list[Pick]]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from ...statistics import unit_vectors
 from ...task import Pick, Task
-from .draft import Draft
-from .vectors import cosines, edge_blocks, inverse_frequencies, unit_vectors
+from ..draft import Draft
+from .vectors import cosines, edge_blocks, inverse_frequencies
 
 # MEAD's defaults
 CENTROID_THRESHOLD = 3.0

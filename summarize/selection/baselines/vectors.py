@@ -16,14 +16,6 @@ def inverse_frequencies(sentence_counts: sparse.csr_array) -> np.ndarray:
     return np.log(max(sentences, 1) / np.maximum(containing, 1))
 
 
-def unit_vectors(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
-    """Rows of tf-idf with length 1. A row with no weighted word stays 0."""
-    vectors = sparse.csr_array((counts.data * idf[counts.indices], counts.indices, counts.indptr), shape=counts.shape)
-    norms = np.sqrt(vectors.multiply(vectors).sum(axis=1))
-    vectors.data /= np.repeat(np.where(norms > 0, norms, 1), np.diff(vectors.indptr))
-    return vectors
-
-
 def cosines(vectors: sparse.csr_array, row: int) -> np.ndarray:
     """One row's cosine with every row."""
     return vectors @ vectors[[row]].toarray()[0]

@@ -1,8 +1,8 @@
-"""One group's summary while it is being filled."""
+"""One group's summary while a published method or a baseline fills it."""
 
 import numpy as np
 
-from ...task import Pick, Task
+from ..task import Pick, Task
 
 
 class Draft:
@@ -15,11 +15,12 @@ class Draft:
         self.free = self._costs <= self._room
 
     def best(self, scores: np.ndarray) -> int:
-        """The free position with the highest score; the earliest of equals."""
+        """Return the free position with the highest score; the earliest of equals."""
         positions = np.flatnonzero(self.free)
         return int(positions[np.argmax(scores[positions])])
 
     def take(self, position: int, score: float) -> None:
+        """Add the candidate at this position."""
         self.picks.append(Pick(int(self.sentences[position]), float(score)))
         self._room -= int(self._costs[position])
         self.free &= self._costs <= self._room

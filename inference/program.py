@@ -12,7 +12,7 @@ from ..models import Data, Learned, Story, StoryError
 from ..models.core.story import arguments_of
 from .analysis.additive import Deferring
 from .analysis.handlers import Choose, Parameters, Trace, base_of, run
-from .analysis.modules import runnable
+from .analysis.modules import placed_on, runnable
 from .analysis.planner import plan_inference
 from .data import Batcher
 from .likelihoods import LIKELIHOODS
@@ -33,7 +33,8 @@ class Program:
 
     def bind(self, side_data: dict[str, Any]) -> dict[str, Any]:
         """Call the story with these values in place of its arguments' own. Returns them all, on the fit's device."""
-        placed = {n: x.to(self._device) if type(x) is Tensor else x for n, x in (self.arguments | side_data).items()}
+        given = self.arguments | side_data
+        placed = {name: placed_on(self._device, x) if type(x) is Tensor else x for name, x in given.items()}
         self._model_arguments = arguments_of(self.story.model, placed)
         self._guide_arguments = arguments_of(self.story.guide, placed) if self.story.guide else {}
         return placed

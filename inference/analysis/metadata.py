@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from ...models import Data, Facet, StoryError
 from ..data import INDEX
@@ -34,6 +35,25 @@ def check_batching(probe: Probe, fewer: Data, reads_fields: bool) -> None:
                 f"at the site '{name}' a document depends on the others of its batch, as through x.mean(); "
                 "use covariate(name, standardize=True), or a constant"
             )
+
+
+def check_side_data(probe: Probe, documents: int) -> None:
+    """Refuse a tensor that the model indexes by `batch.index`, unless it has a row for each of the `documents`."""
+
+    class Watching(TorchFunctionMode):
+        def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+            rows = args[1] if func is Tensor.__getitem__ else None
+            if (rows[0] if isinstance(rows, tuple) and rows else rows) is probe.data.positions and len(
+                args[0]
+            ) != documents:
+                raise StoryError(
+                    f"the story takes batch.index of a tensor with {len(args[0]):,} rows, but the corpus has "
+                    f"{documents:,} documents; its rows must follow corpus.documents, which lack copies and empty texts"
+                )
+            return func(*args, **kwargs or {})
+
+    with Watching():
+        probe.rerun({})
 
 
 def find_responses(probe: Probe) -> dict[str, bool]:

@@ -22,6 +22,11 @@ from ..internals import asks_for_identity, copy_autoguide, module_local_paramete
 BUFFER = "buffer:"  # begins the name of one
 
 
+def placed_on(device: torch.device, tensor: Tensor) -> Tensor:
+    """Return a user's tensor on a fit's device, and in its precision."""
+    return tensor.to(device, torch.get_default_dtype() if tensor.is_floating_point() else tensor.dtype)
+
+
 class Modules:
     """Which of a fit's tensors stands for which parameter or buffer of the story's modules."""
 
@@ -42,8 +47,7 @@ class Modules:
         self.originals[name], self._names[id(original)], self.seen = original, name, True
 
     def placed(self, tensor: Tensor) -> Tensor:
-        dtype = torch.get_default_dtype() if tensor.is_floating_point() else tensor.dtype
-        return tensor.to(self._device, dtype)
+        return placed_on(self._device, tensor)
 
     @contextmanager
     def standing_in(self, value_of: Callable[[str], Tensor], device: torch.device, training: bool) -> Iterator[None]:

@@ -9,7 +9,7 @@ import numpy as np
 from torch.distributions import Dirichlet, Gamma, constraints
 
 from ...models import BY_USE, Data, Story, StoryError
-from ..data import INDEX, Batcher
+from ..data import INDEX, Batcher, Indexed
 from ..svi.curvature import DENSE
 from .autoguide import AutoSite, choose_families
 from .conjugacy import concentration_names, find_variances
@@ -17,7 +17,7 @@ from .guide_probe import GuideProbe, probe_guide
 from .handlers import Site
 from .hierarchy import Hierarchy
 from .kinks import find_kinks
-from .metadata import check_batching, find_responses, reads_groups, response_fields
+from .metadata import check_batching, check_side_data, find_responses, reads_groups, response_fields
 from .plan import Block, Plan, Pooling
 from .probe import Probe
 
@@ -42,6 +42,8 @@ def plan_inference(
     probe = Probe(story, arguments, data, likelihoods, demoted)
     of_model = {INDEX} if probe.reads_index else set()
     check_batching(probe, batcher.batch(spread[1:]), reads_fields=bool(of_model or batcher.fields_in_use()))
+    if of_model and not isinstance(batcher.training, Indexed):  # a part of a corpus keeps the whole one's positions
+        check_side_data(probe, batcher.size)
     hierarchy, kinks, responses = Hierarchy(probe), find_kinks(probe), find_responses(probe)
     conjugate, variances, forced = probe.likelihood.find_conjugate(probe), find_variances(probe), _forced(probe.sites)
     sampled, newton = ({name for name in forced if forced[name] == update} for update in ("gradient", "newton"))

@@ -13,6 +13,7 @@ from ...corpus.corpus import Corpus
 from ...models import Data, Story, StoryError
 from ...results.posterior import Posterior
 from ..analysis.handlers import Site
+from ..analysis.modules import placed_on
 from ..analysis.plan import FALLBACK
 from ..data import INDEX, Batcher, Indexed, pieces
 from ..likelihoods.base import Sweep
@@ -64,8 +65,9 @@ def predicting(
         batcher = Batcher(training, runtime.device, natural_order=posterior.levels is not None)
         demoted = frozenset(name for name, site in posterior.sites.items() if site.update == FALLBACK)
         program = Program(story, posterior.arguments, batcher, demoted)
-        saved, like = {name: torch.tensor(value) for name, value in posterior.parameters.items()}, batcher.frequencies
-        program.parameters.load({name: x.to(like) if x.is_floating_point() else x for name, x in saved.items()})
+        program.parameters.load(
+            {n: placed_on(runtime.device, torch.tensor(x)) for n, x in posterior.parameters.items()}
+        )
         needed = {name for block in program.plan.blocks for name in block.parameters}
         needed |= {name for names in program.plan.closed_form.values() for name in names}
         if missing := sorted(needed - program.plan.local_parameters - posterior.parameters.keys()):

@@ -112,3 +112,17 @@ def test_counts_as_a_table_are_matched_by_their_words(planted):
     table = pd.DataFrame(corpus.counts[:3].toarray(), columns=fit.vocabulary).iloc[:, ::-1].assign(unknown=5)
     found = fit.infer(table, groups=[0, 1, 0], metadata={"x": list(map(tuple, x[:3].tolist()))})
     np.testing.assert_allclose(found, fit.infer(corpus.subset([0, 1, 2])), rtol=1e-5)
+
+
+def test_a_tensor_of_your_own_may_be_double_but_needs_a_row_for_each_document():
+    def model(data, x):
+        slopes = pyro.sample("slopes", dist.Normal(data.full(2, 0), 1).to_event(1))
+        with data.documents() as batch:
+            pyro.sample("words", WordMixture(Rows(1, data.frequencies)), obs=batch.counts)
+            pyro.sample("y", dist.Normal(x[batch.index, :] @ slopes, 0.1), obs=x[batch.index, 0])
+        return Learned(data.frequencies[None], data.frequencies)
+
+    corpus, x = batcher(x=range(12)).training, torch.tensor(np.random.default_rng(0).normal(size=(14, 2)))
+    assert differentia.fit(corpus, model, x=x[:12]).posterior.sites["slopes"].mean == pytest.approx([1, 0], abs=0.01)
+    with pytest.raises(StoryError, match="a tensor with 14 rows, but the corpus has 12 documents"):
+        differentia.fit(corpus, model, x=x)

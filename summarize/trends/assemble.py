@@ -112,7 +112,9 @@ class _Search:
         """Order by the change in the share of documents times its log ratio, so neither rare nor general words lead."""
         columns = np.flatnonzero(among)
         early, late = self.early[columns], self.late[columns]
-        is_near = np.abs(np.arange(len(self.sizes))[:, None] - self.tests.peak[columns]) <= 1  # a blip says less
+        is_near = (
+            np.abs(np.arange(len(self.sizes))[:, None] - self.tests.peak[columns]) <= 1
+        )  # so that one-off events rank low
         top = (self.documents[:, columns] * is_near).sum(0) / (self.sizes @ is_near)
         top *= self.directions[columns] == "peaked"
         high = np.maximum.reduce([early, late, top]).clip(1e-9)

@@ -54,10 +54,13 @@ class TrendTerms:
         return self.counts.indices[self.counts.indptr[column] : self.counts.indptr[column + 1]]
 
     def written(self, column: int) -> str:
-        """Return the term's name, with capitals if it has them. A long form comes with an abbreviation in much use."""
+        """Return the term's name, with capitals if it has them. A long form comes with its abbreviation."""
         term = self._terms[column]
         (spelling,) = self._index.spellings([term])
-        return spelling.written if spelling.is_name else self._index.name(term)
+        name = spelling.written if spelling.is_name else self._index.name(term)
+        if self._index.forms[term][1:] and " " in name and "(" not in name:
+            return next((f"{name} ({form})" for form in self.forms([column])[0] if " " not in form), name)
+        return name
 
     def forms(self, columns: Sequence[int]) -> list[list[str]]:
         """Return each term's written forms, the commonest first. Of a large corpus, an even sample is read."""
@@ -84,16 +87,10 @@ class TrendTerms:
         def share(column: int, other: int) -> float:
             return float(np.isin(self.documents_with(column), self.documents_with(other)).mean())
 
-        for place, column in enumerate(ranked):
-            while longer := [
-                other for other in ranked if words[column] < words[other] and share(column, other) >= SAME
-            ]:
-                column = longer[0]
-            # "Low-resource" stands for "low-resource languages", if it ranks about as high and is more than that.
-            cores = (
-                other for other in ranked[: place + SHORTLIST] if len(words[other]) > 1 and words[other] < words[column]
-            )
-            column = next((core for core in cores if share(core, column) < SAME), column)
+        for column in ranked:
+            for other in ranked:
+                if words[column] < words[other] and share(column, other) >= SAME:
+                    column = other
             is_new = not any(words[column] & words[other] and share(column, other) >= SAME / 2 for other in given)
             if is_new and self._index.spellings([self._terms[column]])[0].is_whole:
                 given.append(column)

@@ -1,5 +1,7 @@
 """Time and memory of reading: beside scikit-learn's counting, on one long line, and when prepared on disk.
 
+It prints the tables at the end of docs/input.md.
+
 python benchmarks/reading.py papers.jsonl
 """
 
@@ -46,7 +48,7 @@ def cpu_seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return min(times)
 
 
-def beside_scikit_learn(source: str, texts: list[str]) -> None:
+def beside_scikit_learn(source: str, texts: list[str]) -> float:
     stemmer = Stemmer.Stemmer("english")
 
     def terms(text: str) -> list[str]:
@@ -54,20 +56,23 @@ def beside_scikit_learn(source: str, texts: list[str]) -> None:
 
     ours = cpu_seconds(lambda: read(source, processes=1), 3)
     peer = cpu_seconds(lambda: CountVectorizer(analyzer=terms).fit_transform(texts), 3)
-    print(f"read {ours:.2f} s; CountVectorizer with stemming {peer:.2f} s; ratio {ours / peer:.2f}")
+    return ours / peer
 
 
-def one_long_line(words: list[str]) -> None:
+def one_long_line(words: list[str]) -> float:
+    """Return how many times as long a line of 20 MB takes as one of 2 MB."""
     seconds = []
-    for size in (5_000_000, 50_000_000):
+    for size in (2_000_000, 20_000_000):
         line = (" ".join(words) + " ") * (size // sum(len(word) + 1 for word in words) + 1)
         seconds.append(cpu_seconds(lambda: read({"a": [line[:size]], "b": ["Zebras."]}, processes=1)))  # noqa: B023
-    print(f"one line with no full stop: 5 MB {seconds[0]:.1f} s; 50 MB {seconds[1]:.1f} s")
+    return seconds[1] / seconds[0]
 
 
-def growth(words: list[str]) -> None:
+def growth(words: list[str]) -> dict[str, list[tuple[float, ...]]]:
+    """Return the megabytes and CPU seconds of `read` and of `prepare`, on 10,000 and on 100,000 documents."""
+    measured: dict[str, list[tuple[float, ...]]] = {"read": [], "prepare": []}
     random, pool = np.random.default_rng(0), np.array(words, object)
-    for documents in (20_000, 200_000):
+    for documents in (10_000, 100_000):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "simulated.jsonl"
             with path.open("w") as file:
@@ -75,10 +80,10 @@ def growth(words: list[str]) -> None:
                     sentences = pool[random.integers(len(pool), size=(6, 24))]
                     text = " ".join(" ".join(sentence).capitalize() + "." for sentence in sentences)
                     print(json.dumps({"group": f"group {number % 12}", "text": text}), file=file)
-            for way in ("read", "prepare"):
+            for way, results in measured.items():
                 output = subprocess.check_output([sys.executable, "-c", MEASURE_MEMORY, way, str(path)])
-                megabytes, seconds = map(float, output.split())
-                print(f"{way} {documents:,} documents of 144 words: {seconds:.1f} s, {megabytes:,.0f} MB")
+                results.append(tuple(map(float, output.split())))
+    return measured
 
 
 def main() -> None:
@@ -87,9 +92,15 @@ def main() -> None:
     source = parser.parse_args().source
     texts = [document.text for document in stream_documents(source)]
     words = re.findall(r"[a-z]+", " ".join(texts).lower())
-    beside_scikit_learn(source, texts)
-    one_long_line(words)
-    growth(words)
+    ratio, line, measured = beside_scikit_learn(source, texts), one_long_line(words), growth(words)
+    print("| `read` of | takes this much CPU time | as |\n| --- | --- | --- |")
+    peer = "scikit-learn's `CountVectorizer` with the same stemmer, which finds no sentences"
+    print(f"| the papers | {ratio:.1f} times | {peer} |")
+    print(f"| one line of 20 MB with no full stop | {line:.0f} times | one of 2 MB |")
+    print(f"| 100,000 documents of 144 words | {measured['read'][1][1] / measured['read'][0][1]:.0f} times | 10,000 |")
+    print("\n| peak memory, without mapped files | 10,000 documents | 100,000 |\n| --- | --- | --- |")
+    for way, (few, many) in measured.items():
+        print(f"| `{way}` | {few[0]:,.0f} MB | {many[0]:,.0f} MB |")
 
 
 if __name__ == "__main__":

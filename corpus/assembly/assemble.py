@@ -200,8 +200,9 @@ def _problems(corpus: Contents, sources: Sources, losses: list[Skipped | None], 
             )
     if len(corpus.groups) < 2 and sources.needs_groups and needs_two:
         yield (
-            f"{sources.name}: only one group, {corpus.groups[0]!r}, and a comparison needs two. Groups come from "
-            f"subfolders, several files, NAME=PATH, --group-field, --ranges or --keyword{_causes(corpus.skipped)}"
+            f"{sources.name}: only one group, {corpus.groups[0]!r}. Groups come from subfolders, several files, "
+            "NAME=PATH, --group-field, --ranges or --keyword; without any, `compare` finds some in the text"
+            f"{_causes(corpus.skipped)}"
         )
 
 

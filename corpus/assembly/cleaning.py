@@ -33,7 +33,7 @@ def drop_boilerplate(collector: Collector) -> Iterator[str]:
         texts = dict(parts.strings_of("texts", [owner for owner, *_ in commonest]))
         cases = [f"“{_short(quote(texts[owner], start, end))}” ({count:,})" for owner, start, end, count in commonest]
         yield (
-            f"text that recurs in {counted(len(holders))} is taken for boilerplate, and is neither counted nor "
+            f"recurring text is taken for boilerplate in {counted(len(holders))}, and is neither counted nor "
             f"quoted: {examples(cases, len(lines))}. --keep-boilerplate keeps it"
         )
 

@@ -13,7 +13,6 @@ from .transcripts import without_speakers, without_times
 
 HIDDEN = "\u00ad"
 
-tidy = clean_line
 _ESCAPED_CHARACTER = re.compile(r"_x00(0[9AD])_|<U\+([0-9A-F]{4})>")  # as pandas leaves Excel's, and as R writes
 _LINE_ENDS = "\r\v\f\x85\u2028\u2029"
 _UNSPACED_WRAP = re.compile(rf"(?<={IDEOGRAPH.pattern}) ?\n(?={IDEOGRAPH.pattern})")

@@ -132,7 +132,7 @@ def _ends(piece: str, language: str) -> list[int]:
     try:
         found = sentencex.get_sentence_boundaries(language, piece)
     except UnicodeEncodeError:  # half of a surrogate pair
-        found = sentencex.get_sentence_boundaries(language, piece.encode(errors="replace").decode())
+        found = sentencex.get_sentence_boundaries(language, re.sub("[\ud800-\udfff]", "x", piece))
     return [*(end for sentence in found[:-1] if 0 < (end := sentence["end_index"]) < len(piece)), len(piece)]
 
 

@@ -27,8 +27,8 @@ def drop_boilerplate(collector: Collector) -> Iterator[str]:
         lines.update(shingles.tolist())
         holders.update(owners.tolist())
         first += len(part.groups)
-    parts.blanks = blanks
-    if lines:
+    if len(holders) > 1:  # a lone find is an author's sentence made of common phrases
+        parts.blanks = blanks
         commonest = [(*places[line], count) for line, count in lines.most_common(EXAMPLES)]
         texts = dict(parts.strings_of("texts", [owner for owner, *_ in commonest]))
         cases = [f"“{_short(quote(texts[owner], start, end))}” ({count:,})" for owner, start, end, count in commonest]

@@ -6,6 +6,7 @@ forking is unsafe once torch has started threads, and spawning would run the use
 
 import contextlib
 import functools
+import gc
 import multiprocessing
 import os
 import pickle
@@ -104,6 +105,7 @@ def _outcome(future: Future[Result]) -> Result | Failure:
 
 def _start_worker(memory: int | None) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a parser's stray print must not end up in the user's output
+    gc.set_threshold(100_000)  # readers make many small objects, and hardly any cycles
     with contextlib.suppress(ImportError, ValueError, OSError):  # Windows has no such limit; a lower one stays
         import resource
 

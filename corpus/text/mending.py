@@ -62,7 +62,7 @@ def _unified(text: str) -> str:
     """Give a text one kind of line end, undo the escapes of scraped posts, and hide colour codes and time stamps."""
     if "&" in text:
         text = ENTITY.sub(lambda entity: unescaped(entity[0]).ljust(len(entity[0]), "\u2060"), text)
-    if "_" in text or "<" in text:
+    if ("_" in text and "_x" in text) or ("<" in text and "<U" in text):
         text = _ESCAPED_CHARACTER.sub(lambda code: chr(int(code[1] or code[2], 16)).rjust(len(code[0]), "\u2060"), text)
     if "\\n" in text:
         text = _ESCAPED_LINE_END.sub(lambda escape: "\n".ljust(len(escape[0])), text)

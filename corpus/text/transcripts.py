@@ -37,7 +37,7 @@ def without_times(text: str) -> str:
 def chat_labels(text: str) -> list[re.Match[str]]:
     """Return the labels of a text in which most lines open with one of a few. These need not look like names."""
     labels = list(_CHAT_LABEL.finditer(text))
-    lines = len(re.findall(r"^.*\S", text, re.MULTILINE))
+    lines = sum(map(bool, map(str.strip, text.split("\n"))))
     return labels if lines / 2 < len(labels) >= 1.5 * len({label["untimed"] for label in labels}) else []
 
 

@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby, pairwise, repeat
 from statistics import median, median_low
 from typing import Any, NamedTuple
@@ -22,13 +23,16 @@ _WORD = re.compile(r"[^ \t\r\n\x00\xa0\x02\ufffe]*[\x02\ufffe]|[^ \t\r\n\x00\xa0
 
 
 def _with_addresses(function: Any, result: Any, *arguments: Any) -> Any:
-    """Declared again with plain addresses, which can be compared and hashed."""
-    return ctypes.CFUNCTYPE(result, *arguments)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+    """Declare a function again with plain addresses, which are quick to pass and can be compared and hashed."""
+    return ctypes.PYFUNCTYPE(result, *arguments)(ctypes.cast(function, ctypes.c_void_p).value or 0)
 
 
-_text_object = _with_addresses(pdfium.FPDFText_GetTextObject, ctypes.c_void_p, pdfium.FPDF_TEXTPAGE, ctypes.c_int)
-_font_of = _with_addresses(pdfium.FPDFTextObj_GetFont, ctypes.c_void_p, ctypes.c_void_p)
-_render_mode = _with_addresses(pdfium.FPDFTextObj_GetTextRenderMode, ctypes.c_int, ctypes.c_void_p)
+_POINTER, _INT = ctypes.c_void_p, ctypes.c_int
+_text_object = _with_addresses(pdfium.FPDFText_GetTextObject, _POINTER, _POINTER, _INT)
+_font_of = _with_addresses(pdfium.FPDFTextObj_GetFont, _POINTER, _POINTER)
+_render_mode = _with_addresses(pdfium.FPDFTextObj_GetTextRenderMode, _INT, _POINTER)
+_get_origin = _with_addresses(pdfium.FPDFText_GetCharOrigin, _INT, _POINTER, _INT, _POINTER, _POINTER)
+_get_box = _with_addresses(pdfium.FPDFText_GetLooseCharBox, _INT, _POINTER, _INT, _POINTER)
 
 
 class _Style(NamedTuple):
@@ -104,6 +108,8 @@ class _PageReader:
         self.matrix = pdfium.FS_MATRIX()
         self.box = pdfium.FS_RECTF()
         self.x, self.y = ctypes.c_double(), ctypes.c_double()
+        self.address = ctypes.cast(page.raw, _POINTER).value
+        self.to_x, self.to_y, self.to_box = map(ctypes.addressof, (self.x, self.y, self.box))
 
     def runs(self) -> Iterator[tuple[_Style, Run]]:
         text = self.text
@@ -123,16 +129,17 @@ class _PageReader:
                     yield style, run
 
     def _run(self, style: _Style, start: int, end: int) -> Run | None:
-        pdfium.FPDFText_GetCharOrigin(self.handle, start, self.x, self.y)
-        pdfium.FPDFText_GetLooseCharBox(self.handle, end - 1, box := self.box)
-        x, y, text = self.x.value, self.y.value, self.text[start:end]
+        _get_origin(self.address, start, self.to_x, self.to_y)
+        _get_box(self.address, end - 1, self.to_box)
+        x, y, box, text = self.x.value, self.y.value, self.box, self.text[start:end]
         left, right, baseline = x, box.right, -y
         if style.turns:
             left, right, baseline = ((y, box.top, x), (-x, -box.left, y), (-y, -box.bottom, -x))[style.turns - 1]
         if not math.isfinite(left + right + baseline):
             return None
         spaced = self.text[start - 1 : start] in " \t\xa0"
-        run = Run(text, min(left, right), max(left, right), baseline, style.size, style.font, spaced)
+        left, right = (left, right) if left <= right else (right, left)
+        run = Run(text, left, right, baseline, style.size, style.font, spaced)
         if text in ("b", "h", "m", "r") and not style.turns:
             edges = [ctypes.c_double() for _ in range(4)]
             pdfium.FPDFText_GetCharBox(self.handle, start, *edges)
@@ -144,7 +151,7 @@ class _PageReader:
         text, widths = self.text[start:end], style.widths
         origins = []
         for index in range(start, end):
-            pdfium.FPDFText_GetCharOrigin(self.handle, index, self.x, self.y)
+            _get_origin(self.address, index, self.to_x, self.to_y)
             origins.append(self.x.value / style.size)
         steps = [after - before for before, after in pairwise([*origins, self.box.right / style.size])]
         gaps = [step - widths[letter] for step, letter in zip(steps, text, strict=True)]
@@ -172,10 +179,10 @@ class _PageReader:
 
     def _split_by_object(self, start: int, end: int) -> list[tuple[int, int, int]]:
         """Most words lie in one text object, which two calls show; only the others cost a call a character."""
-        first = _text_object(self.handle, start)
-        if first == _text_object(self.handle, end - 1):
+        first = _text_object(self.address, start)
+        if first == _text_object(self.address, end - 1):
             return [(first, start, end)] if first else []
-        groups = groupby(range(start, end), lambda index: _text_object(self.handle, index))
+        groups = groupby(range(start, end), partial(_text_object, self.address))
         return [(owner, (indices := list(group))[0], indices[-1] + 1) for owner, group in groups if owner]
 
     def _style(self, owner: int, index: int) -> _Style:

@@ -2,10 +2,11 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter
 from statistics import median
 
 from ...text.repairs import OMISSION
@@ -33,10 +34,10 @@ class Line:
     right: float = field(init=False)
 
     def __post_init__(self) -> None:
-        sizes: Counter[float] = Counter()
-        for run in self.runs:
-            sizes[round(run.size, 1)] += len(run.text)
-        total = sizes.total()
+        sizes: defaultdict[float, int] = defaultdict(int)
+        for size, runs in groupby(self.runs, attrgetter("size")):
+            sizes[round(size, 1)] += sum([len(run.text) for run in runs])
+        total = sum(sizes.values())
         # The largest size that is not rare: subscripts and small capitals may outnumber the ordinary letters.
         self.size = max((size for size, count in sizes.items() if count >= 0.25 * total), default=max(sizes)) or 0.1
         self.baseline = max(self.runs, key=lambda run: (abs(run.size - self.size) < 0.1, len(run.text))).baseline
@@ -66,7 +67,7 @@ class Line:
 
     @cached_property
     def words(self) -> list[str]:
-        return _WORD.findall(_IDEOGRAPH.sub(" xx ", self.text))
+        return _WORD.findall(self.text if self.text.isascii() else _IDEOGRAPH.sub(" xx ", self.text))
 
     @cached_property
     def gaps(self) -> list[float]:
@@ -185,7 +186,7 @@ def _cell_edges(line: Line) -> set[tuple[int, int]]:
 
 
 def _continues(last: Run, anchor: Run, run: Run) -> bool:
-    small, large = sorted((anchor.size, run.size))
+    small, large = (anchor.size, run.size) if anchor.size < run.size else (run.size, anchor.size)
     if large > 1.9 * small and max(len(run.text), len(anchor.text)) > 1 and run.left - last.right > large:
         return False
     reach = 0.95 if run.font.math or anchor.font.math else 0.55

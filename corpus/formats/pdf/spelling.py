@@ -99,13 +99,18 @@ def _words(runs: list[Run], size: float, baseline: float, verbatim: bool, hole: 
     words: list[_Word] = []
     right = 0.0
     in_mark = False
-    in_greek = _GREEK_WORD.search("".join([run.text for run in runs])) is not None
+    printed = "".join([run.text for run in runs])
+    in_greek = not printed.isascii() and _GREEK_WORD.search(printed) is not None
     for run, following in pairwise([*_with_whole_scripts(runs, size, baseline), runs[0]]):
         gap = (run.left - right) / size
         script = run.size < size and is_script(run, size, baseline)
         # An "f" leans into the space after it.
         starts = not words or gap > 0.17 or (gap > 0.08 and (run.spaced or words[-1].text.endswith("f")))
         right = max(right, run.right) if words else run.right
+        if starts and not script and gap <= hole:  # most runs are whole words
+            words.append(_Word(run.text, [run], False, in_greek))
+            in_mark = False
+            continue
         if gap > hole and _lacks_picture(words, run):
             words.append(_Word(OMISSION, [run]))
             starts = run.text[0] not in ".,;:)"
@@ -134,7 +139,7 @@ def _with_whole_scripts(runs: list[Run], size: float, baseline: float) -> list[R
     whole = runs[:1]
     for run in runs[1:]:
         last = whole[-1]
-        if is_script(run, size, baseline) and is_script(last, size, baseline) and run.left - last.right < 0.08 * size:
+        if run.left - last.right < 0.08 * size and is_script(run, size, baseline) and is_script(last, size, baseline):
             is_level = abs(run.baseline - last.baseline) < 0.08 * size
             whole[-1] = replace(last, text=last.text + (run.text if is_level else UNKNOWN), right=run.right)
         else:

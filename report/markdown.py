@@ -25,12 +25,7 @@ def _texts(block: OutlineBlock) -> Iterator[str]:
         case sections.Paragraph():
             yield f"> **{markdown(block.text)}**" if block.tone == "warning" else markdown(block.text)
         case Grid():
-            for part in block.parts(_MOST_COLUMNS):
-                head = [block.corner, *(markdown("{} ({})".format(*block.columns[at])) for at in part)]
-                body = [
-                    [f"**{markdown(row.name)}**", *(_cell(row, row.cells[at]) for at in part)] for row in block.rows
-                ]
-                yield "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *body])
+            yield from (_grid(block, part) for part in block.parts(_MOST_COLUMNS))
             yield markdown(block.key)
             yield from (text for inner in walk(block.quote_sections(first=1)) for text in _texts(inner))
         case TextTable():
@@ -44,6 +39,12 @@ def _texts(block: OutlineBlock) -> Iterator[str]:
         case sections.Quotes():
             bullets = (f"{number}. " if block.numbered else "- " for number in range(1, len(block.quotes) + 1))
             yield "\n".join(bullet + _quote(quote) for bullet, quote in zip(bullets, block.quotes, strict=True))
+
+
+def _grid(grid: Grid, part: range) -> str:
+    head = [grid.corner, *(markdown("{} ({})".format(*grid.columns[at])) for at in part)]
+    body = ([f"**{markdown(row.name)}**", *(_cell(row, row.cells[at]) for at in part)] for row in grid.rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *body])
 
 
 def _cell(row: GridRow, cell: GridCell) -> str:

@@ -78,8 +78,8 @@ def find_units(
         stop_words, extra_stop_words, encoding, text_field, sheet: as in `read`.
         **arguments: the story's own, such as `link_rate`.
     """
-    reading = {"stop_words": stop_words, "extra_stop_words": extra_stop_words, "encoding": encoding}
-    options: dict[str, Any] = reading | {"text_field": text_field, "sheet": sheet}
+    options: dict[str, Any] = {"stop_words": stop_words, "extra_stop_words": extra_stop_words, "encoding": encoding}
+    options |= {"text_field": text_field, "sheet": sheet}
     _check_request(preset, topics, seed)
     _check_arguments(story := units_story(model), arguments)
     if preset and (model is not None or arguments or redline):
@@ -144,7 +144,7 @@ def shared_facts(corpus: Corpus, shortlist: np.ndarray) -> list[list[int]]:
         return []
     collection = Collection([[corpus.sentence_text(index)] for index in shortlist], corpus.analyzer)
     pieces, offsets = feature_matrix(collection.sentences), np.array([0, len(shortlist)])
-    links = fit_links(pieces, offsets, [(0, 0)], arguments={"order_prior": 0, "context": 0, "spread": 0})
+    links = fit_links(pieces, offsets, within=True, arguments={"order_prior": 0, "context": 0, "spread": 0})
     return facts_of_sentences(collection, links.shared)
 
 

@@ -15,13 +15,9 @@ from .metrics import Matching, TopicScore, agreement, link_f1, link_f1_interval
 
 def unit_tables(cases: Sequence[UnitCase], outcomes: dict[str, Outcome], per_topic: bool = False) -> list[Table]:
     """The tables that have something to show."""
-    tables = [
-        _link_table(cases, outcomes),
-        _claim_table(outcomes[DEFAULT]),
-        _topic_table(cases, outcomes),
-        _agreement_table(cases),
-    ]
-    return [table for table in tables + ([_match_table(cases, outcomes)] if per_topic else []) if table.rows]
+    tables = [_link_table(cases, outcomes), _claim_table(outcomes[DEFAULT]), _topic_table(cases, outcomes)]
+    tables += [_agreement_table(cases), *([_match_table(cases, outcomes)] if per_topic else [])]
+    return [table for table in tables if table.rows]
 
 
 def gold_types(cases: Sequence[UnitCase]) -> list[str]:
@@ -89,9 +85,8 @@ def _claim_table(outcome: Outcome) -> Table:
             low, high = resampled_interval(np.arange(len(counts)), share, level=0.95, resamples=2000)
             rows.append([name, int(claims), *(Figure(x, 2) for x in (confidence / claims, right / claims, low, high))])
     note = "The default's claims, by their confidence. A sentence is rightly in one document if no gold link has it."
-    return Table(
-        "claims", "Confidence against the labels", ["Claim", "Made", "Confidence", "Right", "Low", "High"], rows, note
-    )
+    columns = ["Claim", "Made", "Confidence", "Right", "Low", "High"]
+    return Table("claims", "Confidence against the labels", columns, rows, note)
 
 
 def _topic_table(cases: Sequence[UnitCase], outcomes: dict[str, Outcome]) -> Table:

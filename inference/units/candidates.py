@@ -26,12 +26,15 @@ Blocks = np.ndarray  # rows of a source run of sentences and a retold one: start
 class Candidates:
     """Sentences x subword features (`pieces`), and the candidate links among them.
 
-    Document d owns rows offsets[d] to offsets[d + 1].
-
-    An entry of 1 says that the sentence has the piece, and a smaller one that it has a word that can stand for it.
+    Document d owns rows offsets[d] to offsets[d + 1]. Links join different documents, or with `within` the sentences
+    of a single one. An entry of 1 says that the sentence has the piece, and a smaller one that it has a
+    word that can stand for it.
     """
 
-    def __init__(self, pieces: sparse.csr_array, offsets: np.ndarray, texts: Sequence[str] = ()) -> None:
+    def __init__(
+        self, pieces: sparse.csr_array, offsets: np.ndarray, texts: Sequence[str] = (), within: bool = False
+    ) -> None:
+        self.within = within
         self.offers, self.offsets, self.texts = sparse.csr_array(pieces, dtype=float), np.asarray(offsets), texts
         self.has = sparse.csr_array(self.offers >= 1, dtype=float)
         self.sizes = np.diff(offsets)
@@ -46,21 +49,18 @@ class Candidates:
         self.rarity = np.log((1 + len(self.owners)) / (1 + self.uses_anywhere)) + 1e-3
         self.norms = np.sqrt(self.has @ self.rarity**2).clip(1e-9)
 
-    def blocks(self, documents: np.ndarray | None) -> tuple[Blocks, Blocks]:
-        """Return the blocks to compare, of these pairs of documents or of all, and a sample to learn the rates from."""
-        if documents is None:
-            count = (self.sizes.sum() ** 2 - (self.sizes**2).sum()) // 2
-        else:
-            count = self.sizes[documents].prod(1).sum()
+    def blocks(self) -> tuple[Blocks, Blocks]:
+        """Return the blocks to compare, and a sample to learn the rates from."""
+        count = self.sizes[0] ** 2 if self.within else (self.sizes.sum() ** 2 - (self.sizes**2).sum()) // 2
         if count <= ALL_UP_TO:
-            everything = np.column_stack(np.triu_indices(len(self.sizes), 1)) if documents is None else documents
-            chosen = self._both_ways(self.offsets, everything)
-            return chosen, chosen if 2 * count <= SAMPLE else self._sample(documents)
-        if documents is not None and (documents[:, 0] == documents[:, 1]).all():
+            documents = np.column_stack(np.triu_indices(len(self.sizes), 0 if self.within else 1))
+            chosen = self._both_ways(self.offsets, documents)
+            return chosen, chosen if 2 * count <= SAMPLE else self._sample()
+        if self.within:
             edges = np.arange(self.offsets[-1] + 1)  # sentences set against one another have no order to keep
         else:
             edges = np.concatenate([*(_cuts(*ends) for ends in pairwise(self.offsets)), self.offsets[-1:]])
-        return self._both_ways(edges, self._near(edges, documents)), self._sample(documents)
+        return self._both_ways(edges, self._near(edges)), self._sample()
 
     def batches(self, blocks: Blocks) -> list[Blocks]:
         """Split the blocks into batches. No pair is cut, since a retold sentence's links compete."""
@@ -84,9 +84,8 @@ class Candidates:
         pair, down, source, retold, context = (each[kept] for each in (numbers[block], down, source, retold, context))
         matches = self._matches(offers, pair * height.max() + down, source, retold)
         ends = self._sentences(source), self._sentences(retold)
-        return Pairs(
-            int(numbers[-1]) + 1, torch.from_numpy(pair), *ends, torch.from_numpy(context), matches, self.texts
-        )
+        size = int(numbers[-1]) + 1
+        return Pairs(size, torch.from_numpy(pair), *ends, torch.from_numpy(context), matches, self.texts)
 
     def _both_ways(self, edges: np.ndarray, runs: np.ndarray) -> Blocks:
         """Each of two runs as the source, in the order of the retold runs."""
@@ -97,10 +96,10 @@ class Candidates:
         keys = self.owners[blocks[:, 0]] * len(self.owners) + blocks[:, 2]
         return np.cumsum(np.diff(keys, prepend=-1) != 0) - 1
 
-    def _sample(self, documents: np.ndarray | None) -> Blocks:
+    def _sample(self) -> Blocks:
         """Random runs, each with a whole source. The longer that is, the shorter the run."""
         first, second = np.random.default_rng(0).integers(len(self.owners), size=(2, 10 * SAMPLE))
-        paired = self._are_paired(first, second, documents)
+        paired = self._are_paired(first, second)
         source, retold, drawn = self.owners[first[paired]], self.owners[second[paired]], second[paired]
         length = (SAMPLE // (20 * self.sizes[source])).clip(1, PASSAGE)
         start = drawn - (drawn - self.offsets[retold]) % length
@@ -129,13 +128,10 @@ class Candidates:
         rest = map(torch.from_numpy, (*of_offers, starts))
         return Matches(length, in_pair, total, anywhere, float(self.totals.sum()), *rest)
 
-    def _are_paired(self, first: np.ndarray, second: np.ndarray, documents: np.ndarray | None) -> np.ndarray:
-        if documents is None:
-            return self.owners[first] != self.owners[second]
-        keys = np.concatenate([documents, documents[:, ::-1]]) @ [len(self.sizes), 1]
-        return np.isin(self.owners[first] * len(self.sizes) + self.owners[second], keys) & (first != second)
+    def _are_paired(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return first != second if self.within else self.owners[first] != self.owners[second]
 
-    def _near(self, edges: np.ndarray, documents: np.ndarray | None) -> np.ndarray:
+    def _near(self, edges: np.ndarray) -> np.ndarray:
         """The pairs of runs in which some sentence has one of its nearest, by the tf-idf cosine of their pieces."""
         size, sizes = len(self.owners), np.diff(edges)
         vectors = (sparse.diags_array(1 / self.norms) @ self.has @ sparse.diags_array(self.rarity)).astype(np.float32)
@@ -146,7 +142,7 @@ class Candidates:
             rows, others = np.nonzero(cosines >= LEAST_COSINE)
             values, rows = cosines[rows, others], rows + start
             order = np.lexsort((-values, rows))
-            order = order[self._are_paired(rows, others, documents)[order]]
+            order = order[self._are_paired(rows, others)[order]]
             rows, others, values = rows[order], others[order], values[order]
             kept = (np.arange(len(rows)) - rows.searchsorted(rows) < NEAREST) | (values >= CLEAR_COSINE)
             found = np.union1d(found, np.sort(runs[np.column_stack([rows[kept], others[kept]])]) @ [len(sizes), 1])

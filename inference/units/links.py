@@ -97,21 +97,21 @@ def learn_rates(reader: StoryReader, pairs: Pairs) -> Values:
 def fit_links(
     pieces: sparse.csr_array,
     offsets: np.ndarray,
-    pairs: Iterable[tuple[int, int]] | None = None,
     *,
+    within: bool = False,
     story: Story = bundled,
     arguments: dict[str, Any] | None = None,
     texts: Sequence[str] = (),
     progress: Callable[[list[np.ndarray]], Iterable[np.ndarray]] = iter,
 ) -> Links:
-    """Link the sentences of these `pairs` of documents, or of all. The same input gives the same result.
+    """Link the sentences of every two documents. The same input gives the same result.
 
     Document d owns rows offsets[d] to offsets[d + 1] of `pieces`. Each document of a pair takes a turn as the source
-    and the two posteriors are averaged in log odds, so the documents' order does not matter. A document paired with
-    itself has its sentences linked to one another. `progress` wraps the list of batches, as tqdm does.
+    and the two posteriors are averaged in log odds, so the documents' order does not matter. With `within`, the
+    sentences of a single document are linked to one another. `progress` wraps the list of batches, as tqdm does.
     """
-    settled, candidates = story.settle(arguments or {}), Candidates(pieces, offsets, texts)
-    blocks, sample = candidates.blocks(None if pairs is None else np.array(list(pairs), np.int64).reshape(-1, 2))
+    settled, candidates = story.settle(arguments or {}), Candidates(pieces, offsets, texts, within)
+    blocks, sample = candidates.blocks()
     found, rates = [np.empty((3, 0))], {}
     with isolated(0, threads=1):
         if len(sample) and (data := candidates.pairs(sample)).candidates:

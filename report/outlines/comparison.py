@@ -59,9 +59,8 @@ def _common(common: Common) -> list[Part]:
         {"kind": "common word", "rank": rank, "text": entry.word, "documents": entry.documents}
         for rank, entry in enumerate(common.words, 1)
     ]
-    blocks: list[OutlineBlock] = (
-        [Words([entry.word for entry in common.words], records=records)] if common.words else []
-    )
+    words = [entry.word for entry in common.words]
+    blocks: list[OutlineBlock] = [Words(words, records=records)] if words else []
     if common.sentences:
         blocks.append(quotes(common.sentences, "common sentence", with_group=True))
     return [Part("common", "In common", [Section("What the groups share", blocks)])] if blocks else []

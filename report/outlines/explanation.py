@@ -6,12 +6,10 @@ from ..sections import Outline, Paragraph, Part, Quote, Quotes, TextTable
 
 
 def explanation_outline(explanation: Explanation) -> Outline:
-    words = explanation.words
+    rows = list(map(wording.explained_row, explanation.words))
     blocks = [
         Quotes([Quote([(explanation.text.strip(), None)], explanation.document or "")], numbered=False),
-        TextTable(
-            wording.EXPLANATION_COLUMNS, [*map(wording.explained_row, words)], records=[w.to_dict() for w in words]
-        ),
+        TextTable(wording.EXPLANATION_COLUMNS, rows, records=[word.to_dict() for word in explanation.words]),
         Paragraph(wording.explanation_sum(explanation)),
     ]
     columns = ("word", "start", "end", "weight", "log_ratio", "background", "shared_topic", "group", "topic")

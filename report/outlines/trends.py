@@ -32,16 +32,11 @@ def trends_outline(trends: Trends) -> Outline:
         "Subjects": trends.subjects,
     }
     sections = {title: _section(trends, title, listed) for title, listed in shown.items() if listed}
-    pages = {
-        "asked": ("Asked for", ("Asked for",)),
-        "moving": ("Rising, falling", ("Rising", "Falling")),
-        "turning": ("New, peaked", ("New", "Peaked")),
-        "subjects": ("Subjects", ("Subjects",)),
-    }
+    pages = {"asked": ["Asked for"], "moving": ["Rising", "Falling"], "turning": ["New", "Peaked"]}
     parts = [
-        Part(key, label, [Columns(own)])
-        for key, (label, titles) in pages.items()
-        if (own := [sections[title] for title in titles if title in sections])
+        Part(key, ", ".join(own).capitalize(), [Columns([sections[title] for title in own])])
+        for key, titles in (pages | {"subjects": ["Subjects"]}).items()
+        if (own := [title for title in titles if title in sections])
     ]
     scope = f"{wording.count(sum(trends.documents), 'document')} in {len(trends.periods)} periods"
     return Outline(
@@ -158,8 +153,6 @@ def _odds(trend: Trend) -> str:
     if not any(trend.documents):
         return ""
     digits = 2 if abs(trend.slope) > 0.1 else 3 if abs(trend.slope) > 0.01 else 4
-    shown = (
-        f"{math.exp(log):.{digits}f}" if abs(log) < 2 else wording.ratio(log)
-        for log in (trend.slope, trend.low, trend.high)
-    )
+    logs = trend.slope, trend.low, trend.high
+    shown = (f"{math.exp(log):.{digits}f}" if abs(log) < 2 else wording.ratio(log) for log in logs)
     return "{} ({} to {})".format(*shown)

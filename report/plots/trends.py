@@ -25,9 +25,8 @@ def trend_curves(
     places = np.arange(len(trends.periods))
     for number, trend in enumerate(chosen):
         style, colour = divmod(number, len(_COLOURS))
-        ax.plot(
-            places, 100 * np.array(trend.shares), _STYLES[style % 4], color=_COLOURS[colour], marker="o", markersize=3
-        )
+        percents = 100 * np.array(trend.shares)
+        ax.plot(places, percents, _STYLES[style % 4], color=_COLOURS[colour], marker="o", markersize=3)
     step = (len(places) - 1) // _MOST_TICKS + 1
     labels = [plot_label(label, 24) for label in trends.periods[::step]]
     slanted = sum(map(len, labels)) > 45

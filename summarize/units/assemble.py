@@ -225,14 +225,11 @@ def _is_whole(sentence: AnalyzedSentence, shared: list[Token]) -> bool:
 def _spans(sentence: AnalyzedSentence, marked: list[Token], members: list[AnalyzedSentence]) -> list[Span]:
     """Marked words, joined into phrases across the function words that another member has too."""
     elsewhere = {word.text for other in members if other is not sentence for word in other.words}
-    shared = set(marked)
-    spans: list[Span] = []
-    is_open = False
-    for word in sentence.words:
-        if word in shared or (word.kind == "negation" and word.text in elsewhere):
-            joins = is_open or (spans and word.start <= spans[-1][1])  # Chinese words overlap
-            spans.append((spans.pop()[0] if joins else word.start, word.end))
-            is_open = True
+    indices, last = set[int](), None  # the last marked word, while its phrase can go on
+    for index, word in enumerate(sentence.words):
+        if word in marked or (word.kind == "negation" and word.text in elsewhere):
+            indices.update(range(index if last is None else last, index + 1))
+            last = index
         elif word.is_keyword or word.text not in elsewhere:
-            is_open = False
-    return spans
+            last = None
+    return spans_of(sentence, indices)

@@ -72,7 +72,7 @@ def is_reordering(old: Sequence[Item], new: Sequence[Item]) -> bool:
     if Counter(_keys_of(one)) != Counter(_keys_of(other)):
         return _is_passive_of(one, other) or _is_passive_of(other, one)
     differing = [place for place, (a, b) in enumerate(zip(one, other, strict=True)) if a.key != b.key]
-    if not differing or "respectively" in _keys_of(one):
+    if not differing or {"respectively", "order", "then"}.intersection(_keys_of(one)):
         return False
     starts = range(max(differing[0] - SHARED_EDGE, 0), differing[0] + 1)
     ends = range(differing[-1] + 1, min(differing[-1] + 1 + SHARED_EDGE, len(one)) + 1)
@@ -97,8 +97,9 @@ def _keys(sentence: AnalyzedSentence, index: int) -> list[str]:
     if word.text == "no" and after and sentence.follows_punctuation(index + 1):
         return ["no,"]  # an answer, which negates nothing after it
     unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word.text))
-    # In "mW" and "MW" the case is the meaning.
-    return [word.written if len(word.written) <= 3 and re.match("[a-z][A-Z]", word.written) else american(unaccented)]
+    # In "mW" and "MW", and in "US" and "us", the case is the meaning.
+    is_acronym = word.kind == "function" and word.written[1:].isupper() and not sentence.text.isupper()
+    return [word.written if is_acronym or re.fullmatch("[a-z][A-Z].?", word.written) else american(unaccented)]
 
 
 def _in_order(parts: list[Item]) -> list[Item]:

@@ -40,6 +40,7 @@ _SPACE = character_kinds(" ")[0]
 _SYMBOL = re.compile(
     r"""[+<>=~^%‰&?@§°$¢-¥±×÷\u20a0-\u20c0\u2190-\u23ff\u2600-\u27bf]  # currencies, arrows, operators and check marks
     | [²³¹⁰-₎] | (?<=[A-Z])\#
+    | \((?=[$€£]?\d{1,3}(?:[.,]\d+)*\))  # accounts write a loss as "(500)"
     | (?<=\w)[-‐‑–](?=[\s.,;:)/]|$)  # a minus, as in "HER2-"
     """,
     re.VERBOSE,

@@ -75,6 +75,9 @@ def test_a_change_has_its_kind_and_words(old, new, expected):
         ("We need x ≥ y.", "We need x ≤ y."),
         ("Smith is an owner.", "Smith is the owner."),
         ("About 900 people came.", "912 people came."),
+        ("Net income was (500).", "Net income was 500."),
+        ("Send it to us by air.", "Send it to US by air."),
+        ("Call Ann and Bob in that order.", "Call Bob and Ann in that order."),
         ("Doors open at 9 a.m.", "Doors open at 9 p.m."),
     ],
 )

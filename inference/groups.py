@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn.functional import normalize, one_hot
 
 from ..corpus.corpus import Corpus
-from ..models import Story
+from ..models import Data, Story
 from ..models.core.vectors import Vectors
 from .data import Batcher
 from .enumerated import fit_enumerated
@@ -15,9 +15,9 @@ from .training.clusters import k_means, lsa_vectors
 from .training.distributed import Processes
 
 MOST_CHOSEN_GROUPS = 12  # more make a table too wide to read
-_DIMENSIONS_A_GROUP = 4
+_DIMENSIONS_A_GROUP, _DOCUMENTS_A_DIMENSION, _SEARCHED_DIMENSIONS = 4, 5, 64
 _NEIGHBOURS, _GRAPH_DOCUMENTS = 10, 2000
-_K_MEANS_RUNS, _STEPS = 3, 25
+_STEPS = 25
 
 
 def group_probabilities(story: Story, corpus: Corpus, groups: int | None, seed: int) -> np.ndarray:
@@ -34,18 +34,26 @@ def group_probabilities(story: Story, corpus: Corpus, groups: int | None, seed: 
         if has_labels:
             groups = len(corpus.groups)
         elif groups is None:
-            groups = _choose_number(lsa_vectors(data, min(2 * MOST_CHOSEN_GROUPS, data.size // 3), Processes()))
-        values = lsa_vectors(data, max(min(_DIMENSIONS_A_GROUP * groups, data.size // 3), groups), Processes())
-        values = values * values.shape[1] ** 0.5
+            groups = _choose_number(_vectors(data, min(MOST_CHOSEN_GROUPS // 2, data.size // 6)))
+        values = _vectors(data, groups)
         if has_labels:
             members = one_hot(known.clamp_min(0), groups) * (known >= 0)[:, None]
             allowed = members + (known < 0)[:, None]
         else:
-            members = one_hot(_partition(values, groups), groups)
+            members = one_hot(k_means(values, groups, Processes()), groups)
             allowed = torch.ones_like(members)
         centres, residuals = _centres(values, members.to(values))
         vectors = Vectors(values, allowed.to(values), centres, residuals.square().mean(0).sqrt().clamp_min(0.01))
     return fit_enumerated(story, vectors, "cluster", seed, _STEPS)
+
+
+def _vectors(data: Data, groups: int) -> Tensor:
+    """Return LSA vectors of unit variance. In a small collection, all but the first dimensions are noise."""
+    dimensions = int(np.clip(data.size // _DOCUMENTS_A_DIMENSION, groups + 1, _DIMENSIONS_A_GROUP * groups))
+    # Subspace iteration finds the leading directions only if it is given more than those.
+    wide = lsa_vectors(data, max(dimensions, _SEARCHED_DIMENSIONS), Processes())
+    left, singular, _ = torch.linalg.svd(wide, full_matrices=False)
+    return normalize((left * singular)[:, :dimensions]) * dimensions**0.5
 
 
 def _centres(values: Tensor, members: Tensor) -> tuple[Tensor, Tensor]:
@@ -54,16 +62,11 @@ def _centres(values: Tensor, members: Tensor) -> tuple[Tensor, Tensor]:
     return centres, (values - members @ centres)[members.any(1)]
 
 
-def _partition(values: Tensor, groups: int) -> Tensor:
-    runs = (k_means(values, groups, Processes()) for _ in range(_K_MEANS_RUNS))
-    return min(runs, key=lambda run: float(_centres(values, one_hot(run, groups).to(values))[1].square().sum()))
-
-
 def _choose_number(values: Tensor) -> int:
     """Return the number of k-means clusters with the highest modularity (Newman 2006) on the neighbour graph."""
     values = normalize(values[torch.randperm(len(values))[:_GRAPH_DOCUMENTS]])
     similarity = (values @ values.T).fill_diagonal_(-1)
-    neighbours = similarity.topk(min(_NEIGHBOURS, max(len(values) // 6, 1))).indices
+    neighbours = similarity.topk(min(_NEIGHBOURS, max(len(values) // 4, 1))).indices
 
     def modularity(groups: int) -> float:
         cluster = k_means(values, groups, Processes())

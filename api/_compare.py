@@ -22,9 +22,8 @@ from .results.distributions import DocumentTopics
 from .results.evidence import EvidenceMatrix
 from .results.learned import Learned
 from .summarize import METHODS, compare_groups
-from .summarize.scope import make_scope
 from .summarize.selection.baselines import BASELINES
-from .summarize.statistics import MAX_GROUPS
+from .summarize.statistics import check_design
 
 _NOT_FOR_FIT = {*names_of(SummaryOptions), "find_groups", "clusters"}
 # Options that apply to a fit that is already made, and that do not make a baseline fit a story.
@@ -134,9 +133,9 @@ def _from_source(source: Any, options: dict[str, Any], earlier: Fit | None = Non
     if (corpus.group_ids < 0).any() or len(corpus.groups) == 1 or request not in (None, False, "missing"):
         corpus, rows = find_groups(corpus, options, earlier)
         fitting = {name: value for name, value in fitting.items() if name not in ("aspects", "kinds")}
-    if options.keys() & {"against", "cluster", "adjust", "query"} or len(corpus.groups) > MAX_GROUPS:
-        # Refuse a wrong name, or too many groups, now and not after a long fit.
-        make_scope(corpus, **{name: options.get(name) for name in ("against", "cluster", "adjust", "query")})
+    if "against" in options:
+        corpus.group_index(options["against"])  # a wrong name or field is refused now, not after a long fit
+    check_design(corpus, options.get("cluster"), options.get("adjust"))
     if not needs_fit:
         return corpus, None, rows or fit_rows(corpus, options.get("aspects", True), options.get("kinds"), None, options)
     fitted = fit(corpus, **fitting)

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import combinations
 from statistics import median
 
@@ -64,7 +65,7 @@ class _Counts:
     def __init__(self, entries: Entries, learned: Learned, design: Design, against: int | None) -> None:
         corpus, kinds, counted = entries.corpus, entries.kinds, entries.counted
         self.entries, self.corpus, self.kinds, self.against = entries, corpus, kinds, against
-        self.distributions = learned.distributions
+        self.distributions, self._word_ids = learned.distributions, cache(corpus.word_ids)
         keys = kinds.row[counted].astype(np.int64) * len(kinds.names) + kinds.concept[counted]
         keys, columns = np.unique(keys, return_inverse=True)
         self.row, self.concept = np.divmod(keys, max(len(kinds.names), 1))
@@ -162,7 +163,7 @@ class _Counts:
         """Add what the story believes of each concept's words. What it explains away is no difference."""
         if self.distributions is None:
             return words
-        terms = [self.corpus.word_ids(self.kinds.forms[concept][0]).tolist() for concept in self.concept[columns]]
+        terms = [self._word_ids(self.kinds.forms[concept][0]).tolist() for concept in self.concept[columns]]
         others = None if self.against is None or self.against == group else [self.against]
         credible = self.distributions.credible(terms, group, others)
         explained = self.distributions.explains_away(terms, group, others)

@@ -21,7 +21,7 @@ _PEOPLE = (
 )
 _MENTIONS_SIZE = re.compile(rf"\b(?:{_PEOPLE}|n ?=)", re.IGNORECASE)
 _COUNTS_PEOPLE = re.compile(
-    r" (?:\([^)]*\) )?(?:(?!(?:of|in|for|and|or|to|per|months?|years?|weeks?|days?)\b)[^\s(]+ ){0,6}?"
+    r" (?:\([^)]*\) )?(?:(?!(?:of|in|for|and|or|to|per|months?|years?|weeks?|days?|studies|trials)\b)[^\s(]+ ){0,6}?"
     rf"(?:{_PEOPLE})\b",
     re.IGNORECASE,
 )
@@ -31,6 +31,8 @@ _ASSIGNS = re.compile(r"\b(?:randomi[sz]ed(?! (?:\w+\W+){0,3}(?:trial|study))|ra
 _ENROLS = re.compile(r"\b(?:enrol|recruit|includ|participated|entered|accru|trial|study|studied|analy[sz]ed)", re.I)
 _NOT_ENROLLED = re.compile(r"\b(?:screened|approached|invited|planned|needed|required|died|withdrew|excluded)", re.I)
 _ONE_ARM = re.compile(r"\b(?:each|per) (?:group|arm)\b|^[^,;]{0,40}\bin the [\w -]+ (?:group|arm)\b", re.IGNORECASE)
+_IN_AN_ARM = re.compile(r"[^,;()]{0,40}?\b(?:to|from|in) (?:the )?(?:[\w-]+ ){1,3}(?:group|arm)\b", re.IGNORECASE)
+_JOINS_ARMS = re.compile(r"\b(?:and|compared with) [\w-]+$")
 _PROTOCOL = re.compile(r"\b(?:(?:study|trial|review) protocol|protocol (?:for|of) an? .*(?:trial|study|review))", re.I)
 _FUTURE_SHARE = 0.2  # of a protocol's sentences that say what "will" be done
 _ABSTRACT_SENTENCES = 12
@@ -72,6 +74,7 @@ def _stated_sizes(text: str) -> Iterator[tuple[int, int]]:
     """Yield each number of people in a sentence, with a score for its being the study's size."""
     context = 2 * bool(_ASSIGNS.search(text)) + bool(_ENROLS.search(text))
     found: list[tuple[int, bool]] = []  # and whether it may be the whole
+    ends: list[int] = []
     for figure in find_figures(text):
         if figure.measure or isinstance(figure.value, str) or figure.value < 2 or figure.value % 1:
             continue
@@ -82,6 +85,11 @@ def _stated_sizes(text: str) -> Iterator[tuple[int, int]]:
             found.append((int(figure.value), not (_ONE_ARM.search(after[:60]) or _NOT_ENROLLED.search(after[:40]))))
         elif _ASSIGNS.search(after[:25]) and after.startswith((" were", " (")):
             found.append((int(figure.value), True))
+        ends += [figure.end] * (len(found) - len(ends))
+    # "23 women were assigned to yoga, and 21 women to the control group"
+    if len(found) == 2 and _IN_AN_ARM.match(text, ends[1]) and _JOINS_ARMS.search(text, ends[0], ends[1]):
+        found = [(people, False) for people, _ in found]
+        yield found[0][0] + found[1][0], context
     for people, may_be_whole in found:
         yield people, context if may_be_whole else -2
     arms = [people for people, _ in found]

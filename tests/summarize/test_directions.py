@@ -87,6 +87,8 @@ def test_swapping_the_arms_reverses_a_direction(frame, way):
         (["Of 900 patients screened, 310 were randomised.", "Twelve patients died."], 310),
         (["Children (n = 88) were randomised to two diets for 12 weeks."], 88),
         (["Participants were randomly assigned to yoga (n = 31) or usual care (n = 29)."], 60),
+        (["Twenty-three women were randomized to yoga and 21 women to the control group."], 44),
+        (["Two multicenter studies randomly assigned children to a spray or placebo."], None),
         (["Patients aged 65 years took 20 mg for 6 months in 2019."], None),
         (["The model was trained on 5,000 images."], None),
     ],

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
@@ -72,9 +73,13 @@ class Distributions:
         side = np.zeros_like(logs) if self.side_effects is None else self.side_effects[:, words]
         return mean, deviation, side[group] - np.log((shares * np.exp(side[rest])).sum(0))
 
+    @cached_property
+    def _mean_rates(self) -> list[float]:
+        return self.group_words.mean(0).tolist()
+
     def _rarest_words(self, terms: Terms) -> np.ndarray:
         """Return each term's rarest word, or -1."""
-        rates = self.group_words.mean(0).tolist()
+        rates = self._mean_rates
         known = ([word for word in term if 0 <= word < len(rates)] for term in terms)
         return np.array([min(words, key=rates.__getitem__, default=-1) for words in known], np.int64)
 

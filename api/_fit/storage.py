@@ -145,13 +145,12 @@ def _read_rows(arrays: Arrays, header: dict[str, Any]) -> Rows:
 def _read_posterior(arrays: Arrays, header: dict[str, Any]) -> Posterior:
     sites = {}
     for number, site in enumerate(header["sites"]):
-        plain = {
-            key: tuple(site[key]) if isinstance(site[key], list) else site[key] for key in {*_SITE_FIELDS} & {*site}
-        }
+        plain = {key: site[key] for key in _SITE_FIELDS if key in site}
+        plain |= {key: tuple(site.get(key, ())) for key in ("plates", "axes")}
         parameters, mean = _inside(f"sites/{number}/parameters", arrays), arrays.get(f"sites/{number}/mean")
         sites[site["name"]] = SitePosterior(**plain, parameters=parameters, mean=mean)
-    levels = header.get("levels")
-    plain = {key: header[key] for key in _POSTERIOR_FIELDS if key in header}
+    plain, levels = {key: header[key] for key in _POSTERIOR_FIELDS if key in header}, header.get("levels")
+    plain["levels"] = levels and {name: tuple(values) for name, values in levels.items()}
     return Posterior(
         distributions=Distributions(**header.get("distributions", {}), **_inside("distributions", arrays)),
         sites=sites,
@@ -159,7 +158,7 @@ def _read_posterior(arrays: Arrays, header: dict[str, Any]) -> Posterior:
         document_topics=arrays.get("document_topics"),
         arguments={name: _unpack(name, entry, arrays) for name, entry in header["arguments"].items()},
         history=arrays["history"].tolist(),
-        **plain | {"levels": levels and {name: tuple(values) for name, values in levels.items()}},
+        **plain,
     )
 
 

@@ -82,7 +82,7 @@ class AutoSite:
         tokens = data.lengths.mean() * data.num_documents / site.value[..., 0].numel()
         return cls(site, family, 1 / data.num_words + data.frequencies * tokens)
 
-    def sample(self, data: Data) -> None:
+    def sample(self, data: Data) -> Tensor:
         with ExitStack() as plates:
             for frame in reversed(self.prototype.plates):
                 with pyro.poutine.block():  # the story's own guide may have declared this plate already
@@ -91,7 +91,7 @@ class AutoSite:
                     else:
                         plate = pyro.plate(frame.name, frame.size, dim=frame.dim)
                 plates.enter_context(plate)
-            pyro.sample(self.prototype.name, self._posterior(data))
+            return pyro.sample(self.prototype.name, self._posterior(data))
 
     def _posterior(self, data: Data) -> Any:
         site, name = self.prototype, self.prototype.name
@@ -107,7 +107,8 @@ class AutoSite:
             return dist.Dirichlet(positive(f"{name}.concentration", self.start.expand(shape))).to_event(event_dim - 1)
         one = data.full((), 1).expand(shape)
         if self.family is Beta:
-            return dist.Beta(*(positive(f"{name}.concentration{side}", one) for side in (1, 0))).to_event(event_dim)
+            beta = dist.Beta(positive(f"{name}.concentration1", one), positive(f"{name}.concentration0", one))
+            return beta.to_event(event_dim)
         gamma = dist.Gamma(positive(f"{name}.shape", one + 1, above=1), positive(f"{name}.rate", one))
         return gamma.to_event(event_dim)
 

@@ -1,6 +1,5 @@
 """A guide traced at the model probe's values, to learn which parameters serve which site."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,8 @@ from pyro.distributions import Delta
 from pyro.infer.autoguide import AutoGuide
 from torch import Tensor
 
-from ...models import Data, StoryError
+from ...models import StoryError
+from .autoguide import AutoSite
 from .contract import check_guide, check_support
 from .dependencies import sources_of
 from .handlers import Site, run
@@ -21,6 +21,7 @@ from .values import random_value, uniform
 @dataclass(frozen=True)
 class GuideProbe:
     sites: dict[str, Site]
+    made: list[AutoSite]  # for the sites that the story's guide leaves out
     values: dict[str, Tensor]  # of the parameters
     parameters: dict[str, frozenset[str]]  # those that each site depends on
     parents: dict[str, frozenset[str]]  # the other sites that it depends on
@@ -46,8 +47,8 @@ class GuideProbe:
         return tuple(found) if len(set(found)) == len(arguments) else None
 
 
-def probe_guide(probe: Probe, complete: Callable[[dict[str, Site], Data], None]) -> GuideProbe:
-    """Trace and check the story's guide, followed by `complete`, which samples the sites that the guide left out."""
+def probe_guide(probe: Probe, families: dict[str, type]) -> GuideProbe:
+    """Trace and check the story's guide, and complete it with these families for the sites that it leaves out."""
     data, parameters, modules, values = probe.data, probe.parameters, probe.parameters.modules, dict(probe.values)
     guide = probe.story.guide and runnable(probe.story.guide)
     assert modules
@@ -57,15 +58,18 @@ def probe_guide(probe: Probe, complete: Callable[[dict[str, Site], Data], None])
             values[name] = random_value(name, fn, data.frequencies).requires_grad_()
         return values.get(name)
 
-    def trace() -> tuple[dict[str, Site], dict[str, Site], bool]:
-        data.forget_index()
-        given = probe.run_checked("guide", guide, choose)[0] if guide else {}
-        check_guide(given, probe.sites)
-        reads_index = data.forget_index()
-        return given, run(lambda data: complete(given, data), data, {}, parameters, choose)[0], reads_index
+    def trace() -> dict[str, Site]:
+        return probe.run_checked("guide", guide, choose)[0] if guide else {}
+
+    def complete() -> dict[str, Site]:
+        return run(lambda data: [site.sample(data) for site in made], data, {}, parameters, choose)[0]
 
     of_model = dict(modules.originals)
-    trace()  # makes the parameters
+    data.forget_index()
+    given, reads_index = trace(), data.forget_index()  # the first run makes the parameters
+    check_guide(given, probe.sites)
+    made = [AutoSite.plan(probe, name, families[name]) for name in probe.values if name not in given]
+    complete()
     if twice := [name for name, original in of_model.items() if modules.originals[name] is not original]:
         raise StoryError(f"the model and the guide each have a parameter '{twice[0]}'; give one another name")
     parameters.modules = modules if modules.seen else None
@@ -74,14 +78,14 @@ def probe_guide(probe: Probe, complete: Callable[[dict[str, Site], Data], None])
         if name not in probe.model_parameters:
             free = parameters.release(name)
             free.add_(0 if name in networks else uniform(free.shape, free)).requires_grad_()
-    given, made, reads_index = trace()
-    sites, starts = given | made, {name: parameters[name].detach() for name in parameters}
+    sites, starts = trace() | complete(), {name: parameters[name].detach() for name in parameters}
     for name in given.keys() & probe.values.keys():
-        fn = given[name].base
+        fn = sites[name].base
         own = [parameters.constraints[p] for p, x in starts.items() if isinstance(fn, Delta) and torch.equal(x, fn.v)]
-        check_support(given[name], probe.sites[name], getattr(fn, "range", own[0] if own else None))
+        check_support(sites[name], probe.sites[name], getattr(fn, "range", own[0] if own else None))
     return GuideProbe(
         sites=sites,
+        made=made,
         values=starts,
         parameters={name: sources_of(site.fn, parameters.free) for name, site in sites.items()},
         parents={name: sources_of(site.fn, values) for name, site in sites.items()},

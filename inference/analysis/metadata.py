@@ -28,7 +28,7 @@ def check_batching(probe: Probe, fewer: Data, reads_fields: bool) -> None:
         redrawn.append(name)
         return other
 
-    again = probe.run_model(fewer, choose)
+    again = probe.rerun({}, fewer, choose)
     for name, site in probe.sites.items() if reads_fields and not redrawn else ():
         if site.local and not torch.allclose(site.log_prob()[..., 1:], again[name].log_prob(), 1e-4, 1e-4, True):
             raise StoryError(

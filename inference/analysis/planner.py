@@ -11,7 +11,7 @@ from torch.distributions import Dirichlet, Gamma, constraints
 from ...models import BY_USE, Data, Story, StoryError
 from ..data import INDEX, Batcher, Indexed
 from ..svi.curvature import DENSE
-from .autoguide import AutoSite, choose_families
+from .autoguide import choose_families
 from .conjugacy import concentration_names, find_variances
 from .guide_probe import GuideProbe, probe_guide
 from .handlers import Site
@@ -48,16 +48,7 @@ def plan_inference(
     conjugate, variances, forced = probe.likelihood.find_conjugate(probe), find_variances(probe), _forced(probe.sites)
     sampled, newton = ({name for name in forced if forced[name] == update} for update in ("gradient", "newton"))
     families = choose_families(hierarchy, conjugate, variances, sampled | demoted | kinks, newton - demoted)
-    made: dict[str, AutoSite] = {}
-
-    def complete(given: dict[str, Site], data: Data) -> None:
-        for name in probe.values:
-            if name not in given:
-                if name not in made:
-                    made[name] = AutoSite.plan(probe, name, families[name])
-                made[name].sample(data)
-
-    guide = probe_guide(probe, complete)
+    guide = probe_guide(probe, families)
     forced |= _forced(guide.sites) | dict.fromkeys(demoted, "gradient")
     fields, of_guide = of_model | {name for name, _ in batcher.fields_in_use()}, {INDEX} if guide.reads_index else set()
     unread = response_fields(probe, fields, responses) - of_guide
@@ -99,7 +90,7 @@ def plan_inference(
             for name, below in hierarchy.governed.items()
             if (sites := below & estimates.keys() - pooling.scales.get(name, set())) and not hierarchy.is_location(name)
         },
-        made=list(made.values()),
+        made=guide.made,
         local_parameters=local,
         memberships=tuple(p for p in parameters_of(_memberships(probe, closed_form)) if p in local),
         networks=guide.networks,

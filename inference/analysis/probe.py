@@ -75,26 +75,24 @@ class Probe:
 
     @property
     def latent_class(self) -> str | None:
-        return self.class_site and self.class_site.name
+        return self.class_site.name if self.class_site else None
 
     @property
     def uses_modules(self) -> bool:
         return self.parameters.modules is not None and self.parameters.modules.seen
 
-    def rerun(self, changed: dict[str, Tensor], data: Data | None = None) -> dict[str, Site]:
-        """Return the model's sites with some values changed and the rest constant."""
-        values = {name: value.detach() for name, value in self.values.items()} | changed
-        return self.run_model(
-            data or self.data, lambda name, fn: values.get(name, self.class_site and self.class_site.value)
-        )
-
-    def run_model(self, data: Data, choose: Choose) -> dict[str, Site]:
-        """Return the model's sites at the values that `choose` picks, unchecked."""
-        model, parameters = self.story.model, self.parameters.updated({})
+    def rerun(
+        self, changed: dict[str, Tensor], data: Data | None = None, choose: Choose | None = None
+    ) -> dict[str, Site]:
+        """Return the model's sites with some values `changed` and the rest constant, unless `choose` picks them."""
+        values = {name: site.value.detach() for name, site in self.sites.items() if not site.observed} | changed
+        model, parameters, data = self.story.model, self.parameters.updated({}), data or self.data
         if not self.uses_modules:  # watching every torch call is slow
             parameters.modules = None
         with Deferring(data.num_words) if any(isinstance(t, Additive) for t in self.tables) else nullcontext():
-            return run(model, data, arguments_of(model, self.arguments), parameters, choose)[0]
+            return run(
+                model, data, arguments_of(model, self.arguments), parameters, choose or (lambda n, _: values[n])
+            )[0]
 
     def another_value(self, name: str) -> Tensor:
         """Return a second random value for a site."""

@@ -96,8 +96,9 @@ def _e_step_agrees(engine: Engine, trace: Trace) -> bool:
     e_step.sweep(Sweep(score=True))
     e_step.update_statistics(1, 1)
     counts, difference = e_step.expected_counts(), data.full((), 0)
-    others = [site for site in sites if site.name not in counts]
-    expected = _slopes(sum(term for _, term in e_step.terms(trace)), [site.value for site in others]) if others else ()
+    others = {site.name: site.value for site in sites if site.name not in counts}
+    terms = [term for _, term in e_step.terms(trace)] if others else []
+    expected = dict(zip(others, _slopes(terms, [*others.values()]), strict=True)) if others else {}
     for site, slope in zip(sites, _slopes(own, [site.value for site in sites]), strict=True):
         value = site.value.detach()
         if site.name in counts:  # in the logits of its cells
@@ -106,7 +107,7 @@ def _e_step_agrees(engine: Engine, trace: Trace) -> bool:
             error = (cells * slope).sub_(counts[site.name])
             error.addcmul_(cells, error.sum(-1, keepdim=True), value=-1)
         else:
-            error = (slope - expected[[s.name for s in others].index(site.name)]) * (1 if site.unbounded else value)
+            error = (slope - expected[site.name]) * (1 if site.unbounded else value)
         difference += error.abs_().sum()
     return not difference > _DISAGREEMENT * data.lengths.sum() * max(1, data.largest_covariate())
 
@@ -146,5 +147,5 @@ def _can_gain(engine: Engine, block: Block, allowed: float) -> bool:
     return bool(promised > least_gain(optimizer.reduce([objective.detach()])[0]) + (0 if trust < _FAILING else allowed))
 
 
-def _slopes(objective: Tensor, leaves: list[Tensor]) -> tuple[Tensor, ...]:
+def _slopes(objective: Tensor | list[Tensor], leaves: list[Tensor]) -> tuple[Tensor, ...]:
     return torch.autograd.grad(objective, leaves, retain_graph=True, materialize_grads=True)

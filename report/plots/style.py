@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.axis import Axis
 
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#8c8c8c"
+COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "black", GREY)  # Okabe and Ito's
 LABEL_POINTS = 8.5
 
 

@@ -7,12 +7,11 @@ import numpy as np
 
 from ...results.trends import LISTS, Trend, Trends
 from ..escaping import plot_label
-from .style import BLUE, GREY, ORANGE, prepare
+from .style import COLOURS, prepare
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "black", GREY)
 _STYLES = ("-", "--", ":", "-.")
 _MOST_TICKS = 10
 
@@ -24,9 +23,9 @@ def trend_curves(
     chosen, ax = _chosen(trends, words, top), prepare(ax, width=8.0)
     places = np.arange(len(trends.periods))
     for number, trend in enumerate(chosen):
-        style, colour = divmod(number, len(_COLOURS))
+        style, colour = divmod(number, len(COLOURS))
         percents = 100 * np.array(trend.shares)
-        ax.plot(places, percents, _STYLES[style % 4], color=_COLOURS[colour], marker="o", markersize=3)
+        ax.plot(places, percents, _STYLES[style % 4], color=COLOURS[colour], marker="o", markersize=3)
     step = (len(places) - 1) // _MOST_TICKS + 1
     labels = [plot_label(label, 24) for label in trends.periods[::step]]
     slanted = sum(map(len, labels)) > 45

@@ -9,7 +9,7 @@ from ...results.units import Units
 from ..escaping import plot_label
 from ..outlines.units import numbered_facts
 from ..wording import count
-from .style import BLUE, GREY, ORANGE, name_rows, prepare
+from .style import BLUE, COLOURS, GREY, ORANGE, name_rows, prepare
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -57,6 +57,8 @@ def score_figure(
 
     figure, types = Figure((14, 4.4), layout="constrained"), list(map(plot_label, by_type))
     topics, sets, scores = map(prepare, figure.subplots(1, 3))
+    for ax in topics, scores:
+        ax.set_prop_cycle(color=COLOURS)
     for k, kind in enumerate(types):
         topics.bar(range(len(names)), counts[:, k], bottom=counts[:, :k].sum(1), label=kind)
     topics.set(title="(a) Gold topics", xlabel="set of documents", ylim=(0, 1.2 * counts.sum(1).max()))

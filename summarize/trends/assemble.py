@@ -13,7 +13,7 @@ from ...results.separation import SIGNIFICANCE
 from ...results.trends import TestedTerm, Trend, Trends
 from ..scope import Scope
 from ..statistics import Design, summing
-from .periods import Periods
+from .periods import ENDS, Periods
 from .significance import find_changes
 from .slopes import slope
 from .terms import TrendTerms
@@ -21,9 +21,7 @@ from .terms import TrendTerms
 NEW = 0.03  # a new term's earlier share is under this much of its later one
 MISSED = 8  # and at that later share, this many earlier documents would have used it
 ARRIVED = 0.15  # of its highest share, from which a new term is dated
-ENDS = 0.15  # of the documents, at either end, say how far a term has moved
 SUBJECT_TERMS = 6
-FEW_CLUSTERS = 15
 LONGER = 1.3  # a change in the documents' length that a reader should know of
 
 
@@ -49,23 +47,32 @@ def find_trends(
     search = _Search(corpus, periods, design, terms, topic_shares, sentences)
     is_term = np.arange(len(search.directions)) < len(terms)
     moving = {name: is_term & (search.directions == name) for name in ("rising", "falling", "peaked")}
-    new = list(islice(search.listed(moving["rising"] & (search.since > 0)), top_words))
+    described = cache(search.trend)  # what is new is rising too, with the same sentences
+
+    def listed(among: np.ndarray) -> Iterator[Trend]:
+        return filter(_has_slope, map(described, terms.distinct(search.ranked(among))))
+
+    new = list(islice(listed(moving["rising"] & (search.since > 0)), top_words))
     rising: list[Trend] = []
-    for trend in search.listed(moving["rising"]):  # what is listed as new takes no place from the rest
+    for trend in listed(moving["rising"]):  # what is listed as new takes no place from the rest
         rising.append(trend)
         if sum(each not in new for each in rising) == top_words:
             break
     subjects = filter(_has_slope, map(search.trend, search.ranked(~is_term & (search.directions != "none"))))
     absent = [text for text, column in zip(asked, terms.asked, strict=True) if column is None]
-    notices = [*design.notices, *_cluster_notice(design), *_length_notice(search.lengths, periods)]
+    notices = [*design.notices, *_length_notice(search.lengths, periods)]
+    if design.cluster and design.clusters is not None:
+        notices.append(
+            f"The evidence is {design.clusters.max() + 1:,} values of {design.cluster!r}, not the documents."
+        )
     return Trends(
         periods=periods.labels,
         documents=search.sizes.tolist(),
         unit=periods.unit,
         rising=rising,
-        falling=list(islice(search.listed(moving["falling"]), top_words)),
+        falling=list(islice(listed(moving["falling"]), top_words)),
         new=new,
-        peaked=list(islice(search.listed(moving["peaked"]), top_words)),
+        peaked=list(islice(listed(moving["peaked"]), top_words)),
         subjects=list(islice(subjects, top_words)),
         asked=list(map(search.asked, asked, terms.asked)),
         tested=search.tested,
@@ -106,23 +113,18 @@ class _Search:
         cases = [real["peaked"], real["rising"] & rises, real["falling"] & falls]
         self.directions = np.select(cases, ["peaked", "rising", "falling"], "none")
         self.since = _arrivals(self.documents, self.sizes, self.tests.peak)
-        self.trend = cache(self._described)
 
     def ranked(self, among: np.ndarray) -> list[int]:
         """Order by the change in the share of documents times its log ratio, so neither rare nor general words lead."""
         columns = np.flatnonzero(among)
         early, late = self.early[columns], self.late[columns]
-        is_near = (
-            np.abs(np.arange(len(self.sizes))[:, None] - self.tests.peak[columns]) <= 1
-        )  # so that one-off events rank low
+        # A peak counts with the periods beside it, so that one-off events rank low.
+        is_near = np.abs(np.arange(len(self.sizes))[:, None] - self.tests.peak[columns]) <= 1
         top = (self.documents[:, columns] * is_near).sum(0) / (self.sizes @ is_near)
         top *= self.directions[columns] == "peaked"
         high = np.maximum.reduce([early, late, top]).clip(1e-9)
         low = np.where(top > 0, (early + late) / 2, np.minimum(early, late))
         return columns[np.argsort(-(high - low) * np.log(high / (low + 0.1 * high)), kind="stable")].tolist()
-
-    def listed(self, among: np.ndarray) -> Iterator[Trend]:
-        return filter(_has_slope, map(self.trend, self.terms.distinct(self.ranked(among))))
 
     def tested(self) -> list[TestedTerm]:
         """Return every term: those with a trend in their rank, then the others, the commonest first."""
@@ -146,7 +148,8 @@ class _Search:
         trend = unused if column is None else self.trend(column)
         return replace(trend, word=text.lower(), written=None if text == text.lower() else text)
 
-    def _described(self, column: int) -> Trend:
+    def trend(self, column: int) -> Trend:
+        """Measure a term or a subject, and choose its sentences."""
         periods, direction, is_subject = self.periods, str(self.directions[column]), column >= len(self.terms)
         peak, documents = int(self.tests.peak[column]), self.documents[:, column]
         used = self.uses[:, [column]].toarray()[:, 0] > 0
@@ -188,11 +191,6 @@ def _arrivals(documents: np.ndarray, sizes: np.ndarray, peaks: np.ndarray) -> np
     start = (was_unused * np.arange(1, len(sizes))[:, None]).max(0)
     has_arrived = (shares >= ARRIVED * shares[peaks, np.arange(len(peaks))]) & (np.arange(len(sizes))[:, None] >= start)
     return np.where(start > 0, has_arrived.argmax(0), 0)
-
-
-def _cluster_notice(design: Design) -> Iterator[str]:
-    if design.cluster and design.clusters is not None and (values := int(design.clusters.max()) + 1) < FEW_CLUSTERS:
-        yield f"The evidence is only {values} value{'s' * (values > 1)} of {design.cluster!r}, too few for most trends."
 
 
 def _length_notice(lengths: np.ndarray, periods: Periods) -> Iterator[str]:

@@ -19,7 +19,7 @@ MOST_ASKED_FOR = 400
 ENOUGH_PERIODS = 6  # dates take the longest period that gives this many
 PLACED = 0.95  # of the dated documents must be precise enough for that period
 THIN = 5  # a first or last period with fewer documents, beside far larger ones, joins its neighbour
-MOST_OUTLIERS = 0.15  # of the documents, at either end
+ENDS = 0.15  # of the documents are the early ones, and as many the late ones; only those can be outliers
 WIDE_GAP, WIDE_STEPS = 2, 20  # a gap before outliers exceeds this many times the range of the rest, and its usual step
 
 Column = Sequence[str | None]
@@ -151,7 +151,7 @@ def _without_outliers(values: np.ndarray, step: float | None = None) -> np.ndarr
     known = np.sort(values[~np.isnan(values)])
     if len(known) < THIN:
         return values
-    low, high = np.quantile(known, [MOST_OUTLIERS, 1 - MOST_OUTLIERS], method="nearest")
+    low, high = np.quantile(known, [ENDS, 1 - ENDS], method="nearest")
     step = step or (np.median(np.diff(np.unique(known.clip(low, high)))) if high > low else np.inf)
     gaps = np.flatnonzero(np.diff(known) > max(WIDE_GAP * (high - low), WIDE_STEPS * step))
     before, after = gaps[known[gaps] < low], gaps[known[gaps] >= high]

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
 
 from ...results.units import DifferenceKind, Span
-from .text import AnalyzedSentence, Token
+from .text import REACH, AnalyzedSentence, Token
 
 # For each kind of difference, the indices of its words in the first sentence and in the second.
 Disputes = dict[DifferenceKind, tuple[set[int], set[int]]]
@@ -17,8 +17,8 @@ def are_alike(one: Token, other: Token) -> bool:
 
 
 def negated_word(words: list[Token], index: int) -> int | None:
-    """The first keywords after a negation, if it is near."""
-    return next((i for i in range(index + 1, min(index + 5, len(words))) if words[i].is_keyword), None)
+    """Return the index of the first keyword after a negation, if it is near."""
+    return next((i for i in range(index + 1, min(index + 1 + REACH, len(words))) if words[i].is_keyword), None)
 
 
 def spans_of(sentence: AnalyzedSentence, indices: set[int]) -> list[Span]:

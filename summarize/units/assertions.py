@@ -5,9 +5,8 @@ from typing import Literal, NamedTuple
 
 from .differences import DisputedWords
 from .lexicon import base_form, word_class
-from .text import AnalyzedSentence, Token
+from .text import REACH, AnalyzedSentence, Token
 
-GOVERNOR_REACH = 4  # words from a negation to the verb or noun that it turns into a denial
 SAME_CLAUSE = 0.6  # the share of a clause's keywords that another sentence needs to state it
 
 
@@ -38,7 +37,7 @@ def unasserted(sentence: AnalyzedSentence) -> Iterator[Unasserted]:
     """
     texts = [word.text for word in sentence.words] if sentence.is_english else []
     for index, text in enumerate(texts):
-        following = texts[index + 1 : index + 1 + GOVERNOR_REACH]
+        following = texts[index + 1 : index + 1 + REACH]
         if text in ("provided", "providing", "assuming") and following[:1] != ["that"] or text == "except":
             continue
         if text == "until" and not _is_forecast(sentence):  # "they fought until both were tired" asserts both
@@ -52,7 +51,7 @@ def unasserted(sentence: AnalyzedSentence) -> Iterator[Unasserted]:
         elif text in word_class("denial") and "that" in following and not _is_negated(sentence, index):
             yield Unasserted("negation", [index], _clause_after(sentence, index))
         elif _is_attitude(text) and _is_negated(sentence, index) and _takes_clause(text, following):
-            governor = [i for i in range(max(index - GOVERNOR_REACH, 0), index) if sentence.words[i].kind == "negation"]
+            governor = [i for i in range(max(index - REACH, 0), index) if sentence.words[i].kind == "negation"]
             yield Unasserted("negation", governor, _clause_after(sentence, index))
 
 
@@ -85,7 +84,7 @@ def _takes_clause(text: str, following: list[str]) -> bool:
 
 
 def _is_negated(sentence: AnalyzedSentence, index: int) -> bool:
-    start = max(index - GOVERNOR_REACH, 0)
+    start = max(index - REACH, 0)
     start = max(i for i in range(start, index + 1) if i == start or _opens_clause(sentence, i))
     return any(word.kind == "negation" for word in sentence.words[start:index])
 

@@ -12,10 +12,10 @@ from .alignment import Disputes, are_alike, negated_word
 from .lexicon import english_stem, qualifiers, word_class
 from .numbers import CALENDAR, Quantity
 from .rephrasing import Item, normalize
-from .revisions import SHORT_CHANGE, altered_stretches, are_opposites, is_negation
-from .text import NEAR, AnalyzedSentence, Token, likeness
+from .revisions import altered_stretches, are_opposites, is_negation
+from .text import NEAR, REACH, AnalyzedSentence, Token, likeness
 
-REACH = 3  # words, within which a neighbour says what part a word plays
+NEIGHBOURS = 3  # words on either side, that say what part a word plays
 LOOSE = 0.35  # the likeness below which only figures are compared
 
 _FAILURES = frozenset(map(english_stem, word_class("failure")))
@@ -55,13 +55,13 @@ class _Side:
     def context(self, item: Item) -> tuple[list[Token], list[Token]]:
         """Return the content words just before the item and just after it, the nearest first."""
         place = self.items.index(item)
-        near = self.items[max(place - REACH, 0) : place][::-1], self.items[place + 1 : place + 1 + REACH]
+        near = self.items[max(place - NEIGHBOURS, 0) : place][::-1], self.items[place + 1 : place + 1 + NEIGHBOURS]
         before, after = ([each.word for each in own if each.word.kind == "content"] for own in near)
         return before, after
 
     def counted(self, item: Item) -> list[Token]:
         """Return the content words that follow a number directly, and so say what it counts."""
-        following = self.items[self.items.index(item) + 1 :][:REACH]
+        following = self.items[self.items.index(item) + 1 :][:NEIGHBOURS]
         phrase = takewhile(lambda each: not (each.follows_punctuation or each.word.figure), following)
         return [each.word for each in phrase if each.word.kind == "content"][:2]
 
@@ -140,7 +140,7 @@ def _replacements(stretches: list[Conflict], first: _Side, second: _Side) -> Ite
         are_content = all(any(item.word.kind == "content" for item in side) for side in (old, new))
         is_swap = len(items) == 2 and all(has_moved)
         is_new_name = kind == "name" and not any(has_moved) and not any(starmap(_is_variant, product(old, new)))
-        if kind == "opposite" and len(items) <= SHORT_CHANGE and "not" not in keys:
+        if kind == "opposite" and len(items) <= REACH and "not" not in keys:
             yield kind, old, new
         elif are_content and (is_swap or is_new_name):
             yield "name", old, new

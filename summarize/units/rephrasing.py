@@ -13,9 +13,7 @@ from typing import NamedTuple
 
 from ...corpus.concepts.spelling import american
 from .lexicon import base_form, equivalents, is_negated_form, word_class
-from .text import AnalyzedSentence, Token
-
-SHARED_EDGE = 3  # words that the items of a list, or two phrases, may have in common at either end
+from .text import REACH, AnalyzedSentence, Token
 
 _CONTRACTION = re.compile(r"(\w+?)(n't|'ll|'re|'ve|'m|'d)|(can)(not)|(it|that|there|he|she|who|what)('s)")
 _FULL_FORMS = {"ca": "can", "wo": "will", "sha": "shall", "n't": "not", "'ll": "will", "'re": "are", "'ve": "have"}
@@ -74,8 +72,9 @@ def is_reordering(old: Sequence[Item], new: Sequence[Item]) -> bool:
     differing = [place for place, (a, b) in enumerate(zip(one, other, strict=True)) if a.key != b.key]
     if not differing or {"respectively", "order", "then"}.intersection(_keys_of(one)):
         return False
-    starts = range(max(differing[0] - SHARED_EDGE, 0), differing[0] + 1)
-    ends = range(differing[-1] + 1, min(differing[-1] + 1 + SHARED_EDGE, len(one)) + 1)
+    # The parts that changed places may begin or end with the same words.
+    starts = range(max(differing[0] - REACH, 0), differing[0] + 1)
+    ends = range(differing[-1] + 1, min(differing[-1] + 1 + REACH, len(one)) + 1)
     return any(
         _is_reordered_list(one, other, start, end)
         or _has_moved_phrase(one, other, start, end)

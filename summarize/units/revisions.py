@@ -14,9 +14,8 @@ from .alignment import Disputes, matching_places
 from .lexicon import are_contrary, are_opposed, qualifiers, senses_of, word_class
 from .numbers import CALENDAR, Quantity
 from .rephrasing import Item, is_harmless, is_reordering, normalize
-from .text import AnalyzedSentence, Token
+from .text import REACH, AnalyzedSentence, Token
 
-SHORT_CHANGE = 4  # words
 _ENDS_IN_ZERO = re.compile(r"\d+\.[1-9]0")  # clause 4.10 is not clause 4.1
 
 
@@ -80,7 +79,7 @@ def _gaps(old: list[Item], new: list[Item]) -> Iterator[tuple[list[Item], list[I
 def _kind(old: list[Item], new: list[Item], is_english: bool) -> DifferenceKind:
     """Return the gravest kind that describes the replacement of these words. A long one is mostly just other words."""
     items = [*old, *new]
-    is_short = max(len(old), len(new)) <= SHORT_CHANGE
+    is_short = max(len(old), len(new)) <= REACH
     has_figure = [any(item.word.figure for item in side) for side in (old, new)]
     qualifying = [item for item in items if is_english and _is_qualifier(item.word)]
     content = [item for item in items if item.word.kind == "content" or item.word.written.isupper()]

@@ -26,6 +26,7 @@ from .numbers import Quantity, find_figures
 BEGINNINGS = (3, 5)
 FIGURE_FEATURES = 3  # a number matches whole or not at all, and weighs as much as a long word
 NEAR = 0.6  # the likeness from which one sentence is a version of another
+REACH = 4  # words that count as close together: a word and its negation, or those of a short change
 SYNONYM_SHARE = 0.5  # how much a word counts for another that can replace it
 
 # The number of a clause or a list item, which changes whenever one is put before it.

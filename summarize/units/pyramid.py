@@ -12,9 +12,10 @@ from ...results.units import SummaryScore, Unit
 from .assertions import find_unasserted
 from .collection import Collection
 from .disagreement import find_disputes
-from .text import NEAR, AnalyzedSentence, likeness
+from .text import AnalyzedSentence, likeness
 
 PAIR_WEIGHT = 0.3  # of two adjacent words, beside a keyword's 1
+SAME_SENTENCE = 0.75  # the likeness from which one reversed word denies a whole sentence
 
 
 class Pyramid:
@@ -72,7 +73,7 @@ def _gains(sentence: AnalyzedSentence, summary: Sequence[AnalyzedSentence]) -> n
 
 def _denies(one: AnalyzedSentence, other: AnalyzedSentence) -> bool:
     """Whether it is much the same sentence, but negated, reversed or only supposed."""
-    if likeness(one, other) < NEAR:
+    if likeness(one, other) < SAME_SENTENCE:
         return False
     is_reversed = not {"negation", "opposite"}.isdisjoint(find_disputes(one, other))
     return is_reversed or bool(find_unasserted([one, other]))

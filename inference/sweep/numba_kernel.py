@@ -128,7 +128,9 @@ def sweep_documents(
     offsets, all_words, all_values, num_words = counts
     rows, weights, weight_slopes, table, table_slopes, kept, document_counts, whole_entries, gauss_seidel = wide
     real = table.dtype.type
-    tiny, least, overshoot, one = real(TINY), real(LEAST_SHARE), real(relaxation), real(1)
+    tiny, one = real(TINY), real(1)
+    # Over-relaxation is max((1 - ω) old + ω new, LEAST_SHARE new). Times p / ω, it needs no division by p.
+    of_old, least = real(1 / relaxation - 1), real(LEAST_SHARE / relaxation)
     shares = np.empty((_BLOCK, len(width)), table.dtype)
     totals, draws = np.empty(_BLOCK, table.dtype), np.empty(_BLOCK, table.dtype)
     last_entry = np.uint64(len(all_words) - 1)
@@ -168,10 +170,10 @@ def sweep_documents(
                 for j in range(size):
                     prefetch(table_counts, first_cell + all_words[at + j], width)
                     own = load(kept, at + j, width) if collapsed else nothing
-                    in_table = own * (all_values[at + j] if whole_entries else one)
-                    in_weights = own * (all_values[at + j] if whole_entries > 1 else one)
+                    in_table = own * all_values[at + j] if whole_entries else own
                     word_factor = load(table, first_cell + all_words[at + j], width) - in_table * table_slope
-                    share = at_least(weight - in_weights * weight_slope, tiny) * at_least(word_factor, tiny)
+                    share = at_least(weight - (in_table if whole_entries > 1 else own) * weight_slope, tiny)
+                    share = share * at_least(word_factor, tiny)
                     store(shares, j, share)
                     totals[j] = total(share)
             if narrow is not None:
@@ -193,26 +195,24 @@ def sweep_documents(
                 log_likelihood[d] += _discount_repeats(draws, totals, size, concentration[d], score)
             elif score:
                 log_likelihood[d] += _log_likelihood(draws, totals, size)
-            for j in range(size):
-                totals[j] = one / totals[j]
 
             if collapsed:
                 if narrow is not None:
                     for m in range(len(strides)):
                         for j in range(size):
-                            n_own, proposed = n_kept[m, at + j], n_shares[m, j] * totals[j]
-                            n_shares[m, j] = max(n_own + (proposed - n_own) * overshoot, proposed * least)
+                            n_old, n_new = n_kept[m, at + j] * totals[j], n_shares[m, j]
+                            n_shares[m, j] = max(n_old * of_old + n_new, n_new * least)
                 for j in range(size):
-                    own, share = load(kept, at + j, width), load(shares, j, width) * totals[j]
-                    share = at_least(own + (share - own) * overshoot, share * least)
+                    share = load(shares, j, width)
+                    share = at_least(load(kept, at + j, width) * (totals[j] * of_old) + share, share * least)
                     store(shares, j, share)
                     totals[j] = total(share)
                 if narrow is not None:
                     for m in range(len(strides)):
                         for j in range(size):
                             totals[j] += n_shares[m, j]
-                for j in range(size):
-                    totals[j] = one / totals[j]
+            for j in range(size):
+                totals[j] = one / totals[j]
 
             # Responsibilities, and their sums.
             if sparse is not None:
@@ -236,9 +236,8 @@ def sweep_documents(
                         weight = weight + (share - load(kept, at + j, width)) * (weight_slope * draws[j])
                     if collapsed:
                         store(kept, at + j, share)
-                    share = share * draws[j]
-                    used = used + share
-                    store(table_counts, cell, load(table_counts, cell, width) + share)
+                    used = used + share * draws[j]
+                    store(table_counts, cell, load(table_counts, cell, width) + share * draws[j])
             if narrow is not None:
                 for m in range(len(strides)):
                     n_used = real(0)

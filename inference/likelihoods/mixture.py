@@ -129,13 +129,12 @@ class MixtureEStep(EStep):
             uses = [(self.document_counts[index], cell) for index, cell in self.plan.conjugate[name].factor_of.items()]
             if len(uses) == 1 and uses[0][1] is None:
                 shares.counts.copy_(uses[0][0])
-                continue
-            shares.counts.zero_()
-            for counts, cell in uses:
-                if cell is None:
-                    shares.counts.add_(counts)
-                else:
-                    shares.counts[:, cell].add_(counts.sum(1) if counts.shape[1] > 1 else counts[:, 0])
+            elif [cell for _, cell in uses] == [*range(shares.counts.shape[1])]:  # as for dTM-SAGE's λ
+                torch.stack([c.sum(1) if c.shape[1] > 1 else c[:, 0] for c, _ in uses], 1, out=shares.counts)
+            else:
+                shares.counts.zero_()
+                for counts, cell in uses:
+                    shares.counts.add_(counts) if cell is None else shares.counts[:, cell].add_(counts.sum(1))
 
     def _rest(self, trace: Trace, index: int) -> Tensor:
         """What remains of a component's weights when the conjugate sites' placeholders are divided out."""

@@ -1,5 +1,7 @@
 """Expected counts, and the Dirichlet posteriors that they give when added to a prior."""
 
+from functools import cached_property
+
 import torch
 from torch import Tensor
 
@@ -83,13 +85,17 @@ class WordTable(Statistic):
 
     def factors(self, geometric: bool, leave_out: bool) -> tuple[Tensor, Tensor]:
         """Return the mean, or exp E[log], and the slope by which a collapsed step takes a token out of it."""
-        if self.site and geometric not in self._factors:
+        if not self.site:
+            return self.base, self._no_slopes
+        if geometric not in self._factors:
             self._factors[geometric] = self._posterior(geometric)
-        if self.site and leave_out:
-            return self._factors[geometric]
-        values = self._factors[geometric][0] if self.site else self.base
-        rows = len(values) if isinstance(self.layout, Own) else self.layout.num_rows
-        return values, values.new_zeros(rows, self.layout.width)
+        values, slopes = self._factors[geometric]
+        return values, slopes if leave_out else self._no_slopes
+
+    @cached_property
+    def _no_slopes(self) -> Tensor:
+        rows = len(self.base) if isinstance(self.layout, Own) else self.layout.num_rows
+        return self.base.new_zeros(rows, self.layout.width)
 
     def _posterior(self, geometric: bool) -> tuple[Tensor, Tensor]:
         cells = self.base + self.counts

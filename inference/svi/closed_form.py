@@ -171,7 +171,6 @@ def _deviations(engine: Engine, trace: Trace, block: Block) -> Iterator[ClosedFo
             and _is_plain(trace, variances, (Exponential, Gamma, Jeffreys))
             and component.width == 1
             and _close(component.table, (values[0] + values[1]).softmax(-1))
-            and torch.equal(normal.loc, engine.current.model[deviations].base.loc)
         ):
             prior, gamma = trace.model[background].base.concentration, plan.closed_form[variances]
             logits, point = names

@@ -228,22 +228,23 @@ def _of_chain(e_step: ChainEStep, trace: Trace, tokens: float, given: Tensor | N
     chain, cued = e_step.chain, [bool(role.cues) for role in e_step.chain.roles.roles]
     if all(cued):
         return False
-    counts = _random_aspects(chain, e_step.runtime)
-    if not any(cued):  # only then were the aspects' positions made up
+    is_ordered = not any(cued) and chain.roles.is_research  # so position alone tells the aspects apart
+    counts = _random_aspects(chain, e_step.runtime, 0 if is_ordered else _ASPECT_NOISE)
+    if not any(cued) and not is_ordered:  # only then were the aspects' positions made up
         unordered = copy.copy(chain)
         unordered.chances = chain.chances.detach().mean(-4, keepdim=True).expand_as(chain.chances)
-        other = _random_aspects(unordered, e_step.runtime)
+        other = _random_aspects(unordered, e_step.runtime, _ASPECT_NOISE)
         (gain,) = e_step.runtime.processes.sum([(other.log_likelihood - counts.log_likelihood).sum()])
         counts = other if gain > 0 else counts
     e_step.set_pass(counts)
     return False
 
 
-def _random_aspects(chain: AspectChain, runtime: Runtime) -> ChainCounts:
-    """Return the expected counts after EM from noisy word distributions."""
+def _random_aspects(chain: AspectChain, runtime: Runtime, spread: float) -> ChainCounts:
+    """Return the expected counts after EM, from word distributions with noise of this `spread` in their logs."""
     start, size = chain.term_table().detach(), chain.sentences.lexicon.num_words
     noise = torch.randn(size, start.shape[2], dtype=start.dtype, device="cpu").to(start.device)
-    words = start[:, :size] * (_ASPECT_NOISE * noise).exp()
+    words = start[:, :size] * (spread * noise).exp()
     function_words = start[:, size:]
     for _ in range(_ASPECT_SWEEPS):
         found = expect(chain, torch.cat([words / words.sum(1, keepdim=True), function_words], 1))

@@ -61,7 +61,7 @@ def story_priors(story: Story, counts: sparse.csr_array, arguments: dict[str, An
     data = Data(Counts.from_scipy(counts), 0 * rows, 1, size, totals / totals.sum(), size, absent, absent, absent, rows)
     with isolated(0, threads=1), torch.no_grad():
         trace = poutine.trace(story.model).get_trace(data, **arguments)
-    sites = (trace.nodes[name] for name in trace.stochastic_nodes)
+    sites: Any = (trace.nodes[name] for name in trace.stochastic_nodes)
     latent: dict[str, Any] = {site["name"]: site["fn"] for site in sites if not poutine.util.site_is_subsample(site)}
     are_dirichlet = all(isinstance(fn, dist.Dirichlet) for fn in latent.values())
     if latent.keys() != {"topic_shares", "topic_words"} or not are_dirichlet:

@@ -62,7 +62,7 @@ def edited_sentences(collection: Collection, as_versions: bool | None) -> np.nda
     documents = [collection.sentences[start:end] for start, end in pairwise(collection.offsets)]
     uses = [Counter(sentence.wording for sentence in document) for document in documents]
     is_copied = np.ones(len(collection.sentences), bool)
-    for index, (owner, sentence) in enumerate(zip(collection.owners, collection.sentences, strict=True)):
+    for index, (owner, sentence) in enumerate(zip(collection.owners.tolist(), collection.sentences, strict=True)):
         is_copied[index] = all(own[sentence.wording] == 1 for own in uses[max(owner - 1, 0) : owner + 2])
     sizes = np.array([len(sentence.stem_pairs) for sentence in collection.sentences])
     copied, total = (np.bincount(collection.owners, weights) for weights in (sizes * is_copied, sizes))

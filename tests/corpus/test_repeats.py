@@ -130,7 +130,7 @@ def test_a_recurring_line_is_neither_counted_nor_quoted(line, size):
     assert corpus.sentences.is_prose.sum() == clean.sentences.is_prose.sum()
     assert corpus.documents[1].text == marked[1]
     (notice,) = corpus.notices
-    assert f"recurs in {2 * size // 3} documents" in notice and line.replace("{text}", "").split()[0] in notice
+    assert f"boilerplate in {2 * size // 3} documents" in notice and line.replace("{text}", "").split()[0] in notice
     assert read({"a": marked, "b": others}, keep_boilerplate=True).counts.sum() > clean.counts.sum()
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
@@ -73,15 +72,12 @@ class Distributions:
         side = np.zeros_like(logs) if self.side_effects is None else self.side_effects[:, words]
         return mean, deviation, side[group] - np.log((shares * np.exp(side[rest])).sum(0))
 
-    @cached_property
-    def _mean_rates(self) -> list[float]:
-        return self.group_words.mean(0).tolist()
-
     def _rarest_words(self, terms: Terms) -> np.ndarray:
         """Return each term's rarest word, or -1."""
-        rates = self._mean_rates
-        known = ([word for word in term if 0 <= word < len(rates)] for term in terms)
-        return np.array([min(words, key=rates.__getitem__, default=-1) for words in known], np.int64)
+        known = [[word for word in term if 0 <= word < len(self.background)] for term in terms]
+        compared = list({word for words in known if len(words) > 1 for word in words})
+        rates = dict(zip(compared, self.group_words[:, compared].mean(0).tolist(), strict=True))
+        return np.array([min(words, key=lambda word: rates.get(word, 0), default=-1) for words in known], np.int64)
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ from ..likelihoods.classes import ClassEStep, class_terms, sparse_mixture
 from ..likelihoods.plain import topic_shares
 from ..svi.curvature import Factor, Operator, flat, signs, unflat
 from ..sweep.protocol import TINY
+from ..sweep.sums import sum_by_index
 from .joint import LogJoint, Values
 
 SAMPLE = 4096  # documents, which stand for a corpus that is not fitted whole
@@ -43,8 +44,8 @@ class _Source:
         """Return each group's expected tokens, given its documents' `sizes`: groups x classes x rows x width."""
         classes, rows = len(self.weights), len(self.table)
         cells = (data.groups * classes + torch.arange(classes, device=data.device)[:, None]) * rows + self.rows
-        sums = self.weights.new_zeros(data.num_groups * classes * rows, self.weights.shape[-1])
-        sums = sums.index_add(0, cells.flatten(), (self.weights * sizes[:, None]).flatten(0, 1))
+        tokens = (self.weights * sizes[:, None]).flatten(0, 1)
+        sums = sum_by_index(tokens, cells.flatten(), data.num_groups * classes * rows)
         return sums.unflatten(0, (data.num_groups, classes, rows))
 
 
@@ -143,7 +144,7 @@ def _standardize(joint: LogJoint, leaves: Values, batcher: Batcher) -> tuple[Ten
 
 def _sampling_variances(source: _Source, trace: Trace, data: Data, rates: Tensor, sizes: Tensor) -> Tensor:
     """Return what one source adds to the log rates' variances, by the documents' mixtures and by its own noise."""
-    table, totals = source.table.detach(), data.full(data.num_groups, 0).index_add(0, data.groups, data.lengths)
+    table, totals = source.table.detach(), sum_by_index(data.lengths, data.groups, data.num_groups)
     documents = data.lengths / totals.clamp_min(1)[data.groups]  # each one's weight in its group
     shares = source.by_group(data, documents)
     means = shares.sum(2)
@@ -176,7 +177,7 @@ def _parameter_variances(joint: LogJoint, leaves: Values, trace: Trace, rates: T
     contrasts = (rates.log() - shares @ rates.log()) @ (usual * signs((data.num_words,), usual.dtype, usual.device))
     variances = []
     for jacobian in _gradients(iter(contrasts), inputs):
-        parts = unflat(jacobian * factor.solve_transposed(factor.solve(jacobian[None]))[0], inputs)
+        parts = unflat(jacobian * factor.inverse_times(jacobian), inputs)
         variances.append(torch.cat([part.reshape(-1, data.num_words) for part in parts]).sum(0).abs())
     return torch.stack(variances) / usual / usual / (1 - shares[:, None]).clamp_min(1e-6)
 

@@ -9,6 +9,7 @@ from ..likelihoods.base import Sweep
 from ..likelihoods.classes import ClassEStep
 from ..svi.engine import Engine
 from ..svi.steps import HELD_STEPS, fit_documents, m_step
+from ..sweep.sums import sum_by_index
 from .distributed import Processes
 
 _LEAST_DIMENSIONS, _POWER_ITERATIONS = 16, 5  # of LSA, which has twice as many dimensions as there are classes
@@ -61,14 +62,14 @@ def initialize_memberships(engine: Engine) -> None:
 def lsa_vectors(data: Data, dimensions: int, processes: Processes) -> Tensor:
     """Return unit vectors, documents x dimensions: tf-idf rows projected on their leading singular subspace."""
     counts, shape = data.counts, (data.num_words, min(dimensions, data.num_words))
-    frequency = data.full(data.num_words, 0).index_add_(0, counts.words, counts.values.sign())
+    frequency = sum_by_index(counts.values.sign(), counts.words, data.num_words)
     frequency, documents = processes.sum([frequency, data.full((), data.size)])
     weights = (1 + counts.values.log()) * (1 + ((1 + documents) / (1 + frequency)).log())[counts.words]
     weights = weights / counts.sum_by_document(weights.square()).sqrt()[counts.documents]
     basis = torch.randn(shape, device="cpu").to(weights)  # drawn on the CPU, to start all devices alike
     for _ in range(_POWER_ITERATIONS):
         parts = weights[:, None] * _product(data, weights, basis)[counts.documents]
-        (image,) = processes.sum([weights.new_zeros(shape).index_add_(0, counts.words, parts)])
+        (image,) = processes.sum([sum_by_index(parts, counts.words, data.num_words)])
         basis = torch.linalg.qr(image.cpu()).Q.to(weights)  # not every device has a QR decomposition
     return normalize(_product(data, weights, basis))
 

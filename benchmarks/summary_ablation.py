@@ -25,9 +25,10 @@ from differentia.summarize.selection.by_aspect import by_aspect, has_claims
 
 # Each setting at the value that switches it off, or else at another plausible one.
 CHANGES = {
-    "reference_words": 250, "lead": 0, "burstiness": 0.001, "sharpness": 1, "contrast": 0, "empty_groups": 0,
-    "bigrams": 0, "bigram_contrast": 1, "stop_words": 1, "same_document": 1, "length_offset": 0, "stress": 1,
-    "opening_words": 0, "findings": 1, "claim_gain": 0, "confidence": 1, "focus": 0, "on_subject": 1, "restated": 1,
+    "reference_words": 250, "lead": 0, "burstiness": 0.001, "model_share": 0, "sharpness": 1, "contrast": 0,
+    "empty_groups": 0, "bigrams": 0, "bigram_contrast": 1, "stop_words": 1, "same_document": 1,
+    "length_offset": 0, "stress": 1, "opening_words": 0, "findings": 1, "claim_gain": 0, "confidence": 1, "focus": 0,
+    "on_subject": 1, "restated": 1,
 }  # fmt: skip
 COVERAGE_SETTINGS = list(CHANGES)[: list(CHANGES).index("stress")]
 PLAIN = {"cluster": False, "adjust": False}  # the baseline holds no field equal either
@@ -49,7 +50,6 @@ def variants(task: Task) -> Iterator[tuple[str, list[list[Pick]]]]:
     for name, value in CHANGES.items():
         if has_claims(task) or name in COVERAGE_SETTINGS:
             yield f"{name} = {value}", by_aspect(task, replace(Recipe(), **{name: value}))
-    yield "no fitted story", by_aspect(replace(task, distributions=None))
     yield "coverage", coverage(task)
     yield "MMR", BASELINES["mmr"](task)
 

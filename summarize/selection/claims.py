@@ -1,6 +1,7 @@
 """How well a sentence speaks for its group in one aspect. The cells' quotes and the default summary both ask this."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -54,8 +55,7 @@ class Claims:
     def quotes(self, group: int, row: int | str, mentions: Sequence[np.ndarray]) -> list[Pick]:
         """Choose a cell's quotes: strong claims from different documents that illustrate its first terms.
 
-        A sentence that adds none of the terms is taken only if no other does, and one that an earlier cell quotes
-        is left out.
+        The first holds one of the terms, if any sentence does. A sentence that an earlier cell quotes is left out.
 
         Args:
             group: The cell's group.
@@ -69,7 +69,9 @@ class Claims:
         values = 1 / np.outer(np.sqrt(np.arange(len(mentions)) + 1), np.arange(1, CELL_QUOTES + 1))
         objective = Objective(sparse.csr_array(holds), values.__getitem__)
         greedy = Greedy(task, rows, objective, np.ones(len(rows)), self.quality, same_source=0)
-        chosen = greedy.select(relevance, CELL_QUOTES)
+        chosen = replace(greedy, base=self.recipe.unmentioned).select(
+            relevance, CELL_QUOTES, greedy.select(relevance, 1)
+        )
         self._is_quoted[chosen] = True
         return list(map(Pick, chosen, relevance[rows.searchsorted(chosen)].tolist()))
 

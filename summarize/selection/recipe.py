@@ -11,7 +11,8 @@ class Recipe:
         reference_words: The length of a reference summary.
         lead: How fast a sentence's probability of being in a reference falls with its position in its document.
         burstiness: The overdispersion of an n-gram's count in a reference: 1 over the negative binomial's shape.
-        sharpness: The power of the story's probabilities, which divide a word among the groups.
+        model_share: The weight of the fitted story, against the counts, in dividing a word among the groups.
+        sharpness: The power of the story's probabilities there. A model of bursts damps a group's own words.
         contrast: How much a word's mean value to all groups counts against its value to this one.
         empty_groups: Groups with no words that join that mean, so that among few groups shared words keep some value.
         bigrams: The weight of a bigram beside a word.
@@ -28,28 +29,31 @@ class Recipe:
         on_subject: The quantile of that amount beyond which more does not count.
         restated: The factor for a full paper's abstract and conclusions, whose claims its body makes with particulars.
         quote_words: The best length of a cell's quote.
+        unmentioned: The gain of a cell's second quote if it has none of its terms, where the first term adds 1.
     """
 
     reference_words: float = 100
     lead: float = 0.07
     burstiness: float = 0.4
+    model_share: float = 0.5
     sharpness: float = 1.5
     contrast: float = 1.0
     empty_groups: float = 0.4
-    bigrams: float = 0.65
+    bigrams: float = 0.6
     bigram_contrast: float = 0.4
     stop_words: float = 0.45
     same_document: float = 0.85
     length_offset: float = 3
     stress: float = 1.13
     opening_words: int = 120
-    findings: float = 1.9
+    findings: float = 2.1
     claim_gain: float = 0.22
-    confidence: float = 0.4
+    confidence: float = 0.33
     focus: float = 3.0
     on_subject: float = 0.85
     restated: float = 0.1
     quote_words: float = 25
+    unmentioned: float = 0.2
 
 
 DEFAULT_RECIPE = Recipe()

@@ -26,7 +26,7 @@ class ReferenceModel:
         self.ngrams = NGrams(task.corpus, np.concatenate(task.candidates))
         means = sparse.vstack([self._counted_means(own) for own in task.candidates], format="csr")
         if task.distributions is not None and task.design.strata is None:  # the story did not hold strata equal
-            means.data = self._fitted_means(means, task.distributions)
+            means.data += recipe.model_share * (self._fitted_means(means, task.distributions) - means.data)
         self._means, self._sums = means, means.sum(0)
         self._groups = max(sum(len(own) > 0 for own in task.candidates), 2)
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...corpus.research import is_research
 from ...results.aspects import SentenceAspects
 from ...results.comparison import Aspect, Cell
 from ..quotes import quote
@@ -25,11 +26,13 @@ def describe_rows(index: TermIndex, aspects: SentenceAspects) -> tuple[dict[int,
 
     Every aspect takes some sentences, whatever the text. So a named row must show its cue words. A learned row must be
     described by its typical words: having one of them must tell its sentences from the others (Youden's J).
+    That is not asked in research writing, where rows are roles that show in function words and position too.
 
     Returns:
         The rows to show, as yet without cells, by their index into `aspects.members`; and notices.
     """
     scope, shown, dropped = index.scope, {}, []
+    least = 0 if is_research(scope.corpus) else MEANINGFUL
     for row, members in enumerate(aspects.members):
         sentences, name = np.flatnonzero(aspects.sentence_rows == row), aspects.rows[members[0]]
         typical = _typical_words(index, sentences)
@@ -41,7 +44,7 @@ def describe_rows(index: TermIndex, aspects: SentenceAspects) -> tuple[dict[int,
             is_scrap = len(sentences) < LEARNED_SHARE * len(aspects.sentence_rows) / len(aspects.members)
             holds = scope.counts[:, typical].sum(1) > 0
             inside, outside = holds[sentences], np.delete(holds, sentences)
-            is_meaningful = not is_scrap and inside.mean() - outside.sum() / max(len(outside), 1) > MEANINGFUL
+            is_meaningful = not is_scrap and inside.mean() - outside.sum() / max(len(outside), 1) > least
         size = np.count_nonzero(aspects.sentence_rows[scope.sentences] == row)
         if is_meaningful and size >= LEAST_SENTENCES * len(scope.corpus.groups):
             shown[row] = Aspect(name or ", ".join(words[:NAMING_WORDS]), words, [])

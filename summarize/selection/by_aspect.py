@@ -41,7 +41,8 @@ def _summary(method: Coverage, claims: Claims, group: int) -> list[int]:
     for_claim = replace(greedy, base=recipe.claim_gain)
     relevance, chosen = method.relevance(rows), list[int]()
     for own, budget in (approach, for_approaches), (finding, room):
-        chosen = for_claim.select(relevance * claims.relevance(group, own, recipe.focus), budget, chosen)
+        strength = claims.relevance(group, own, recipe.focus, recipe.confidence)
+        chosen = for_claim.select(relevance * strength, budget, chosen)
     for weights in aspects.log_odds(rows, context + approach + finding) > 0, 1:
         chosen = greedy.select(relevance * weights, limit.size, chosen, slack(limit))
     return chosen or method.fill(group)

@@ -33,18 +33,19 @@ class Claims:
         assert self.task.aspects is not None
         return self.task.aspects
 
-    def relevance(self, group: int, aspects: Sequence[int], focus: float) -> np.ndarray:
+    def relevance(self, group: int, aspects: Sequence[int], focus: float = 1, confidence: float = 1) -> np.ndarray:
         """Return the strength of each of the group's candidates as a claim with one of these aspects.
 
         Args:
             group: The group's index.
             aspects: Indices of aspects.
             focus: The power to which `on_subject` is raised.
+            confidence: The power to which the certainty of the aspect is raised.
         """
-        recipe, rows, aspects = self.recipe, self.task.candidates[group], list(aspects)
+        rows, aspects = self.task.candidates[group], list(aspects)
         sure = np.maximum(self.aspects.log_odds(rows, aspects) + 1, 0)
-        place = np.where(self.aspects.restates[rows], recipe.restated, 1)
-        return sure**recipe.confidence * place * self.on_subject(group, *aspects) ** focus
+        place = np.where(self.aspects.restates[rows], self.recipe.restated, 1)
+        return sure**confidence * place * self.on_subject(group, *aspects) ** focus
 
     def _on_subject(self, group: int, *aspects: int) -> np.ndarray:
         """Return from 0 to 1 how much each candidate holds of the words that mark its group in these aspects."""
@@ -86,7 +87,7 @@ class Claims:
             return weak
         row = names.index(row) if isinstance(row, str) else row
         quoted = [aspect for aspect in aspects.members[row] if aspects.purposes[aspect]] or aspects.members[row]
-        return weak + (aspects.sentence_rows[rows] == row) * (self.relevance(group, quoted, 1) + 1e-6)
+        return weak + (aspects.sentence_rows[rows] == row) * (self.relevance(group, quoted) + 1e-6)
 
     def _scorer_of(self, aspects: tuple[int, ...]) -> TermScorer:
         sentences = self.task.sentences

@@ -24,7 +24,7 @@ class Recipe:
         opening_words: The most words that `aspects` keeps for context.
         findings: The weight of findings beside methods, in dividing the other words between the two.
         claim_gain: Added to a claim's marginal gain, since a strong claim is worth quoting even in words already used.
-        confidence: The power of how sure a claim's aspect is. Below 1, a summary's choice follows its words more.
+        confidence: The power of how sure the aspect of a summary's claim is. The lower, the more its words decide.
         focus: The power of how much a summary's claim holds of its group's words.
         on_subject: The quantile of that amount beyond which more does not count.
         restated: The factor for a full paper's abstract and conclusions, whose claims its body makes with particulars.
@@ -32,21 +32,21 @@ class Recipe:
         unmentioned: The gain of a cell's second quote if it has none of its terms, where the first term adds 1.
     """
 
-    reference_words: float = 100
+    reference_words: float = 115
     lead: float = 0.07
     burstiness: float = 0.4
-    model_share: float = 0.5
+    model_share: float = 0.6
     sharpness: float = 1.5
     contrast: float = 1.0
     empty_groups: float = 0.4
-    bigrams: float = 0.6
+    bigrams: float = 0.65
     bigram_contrast: float = 0.4
-    stop_words: float = 0.45
+    stop_words: float = 0.3
     same_document: float = 0.85
     length_offset: float = 3
     stress: float = 1.13
     opening_words: int = 120
-    findings: float = 2.1
+    findings: float = 2.0
     claim_gain: float = 0.22
     confidence: float = 0.33
     focus: float = 3.0

@@ -70,7 +70,8 @@ def figures(word: Word, is_tested: bool, scope: str = "") -> str:
     if is_tested and (belief := word.posterior):
         probability = "over 0.99" if belief.probability > 0.99 else f"{belief.probability:.2f}"
         credible = f"90% credible interval {ratio(belief.low)} to {ratio(belief.high)}"
-        parts.append(f"in the fitted story, {credible} and probability of a difference {probability}")
+        where = ", for its words in the whole text" * bool(scope)  # the story counts words, and knows no rows
+        parts.append(f"in the fitted story{where}, {credible} and probability of a difference {probability}")
     return "; ".join(parts)
 
 

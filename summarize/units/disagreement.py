@@ -9,7 +9,7 @@ from itertools import chain, product, starmap, takewhile
 
 from ...results.units import DifferenceKind
 from .alignment import Disputes, are_alike, negated_word
-from .lexicon import english_stem, qualifiers, word_class
+from .lexicon import english_stem, word_class
 from .numbers import CALENDAR, Quantity
 from .rephrasing import Item, normalize
 from .revisions import altered_stretches, are_opposites, is_negation
@@ -146,7 +146,7 @@ def _replacements(stretches: list[Conflict], first: _Side, second: _Side) -> Ite
             yield "name", old, new
         elif kind == "negation" and keys <= word_class("do") | {item.key for item in items if is_negation(item)}:
             yield kind, old, new
-        elif len(items) == 1 and keys <= qualifiers() and items[0].indices[0] and not any(has_moved):
+        elif len(items) == 1 and keys <= word_class("qualifier") and items[0].indices[0] and not any(has_moved):
             yield "qualifier", old, new
 
 

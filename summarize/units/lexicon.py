@@ -57,8 +57,8 @@ def is_negated_form(word: str, other: str) -> bool:
 @functools.cache
 def word_class(*names: str) -> frozenset[str]:
     """Return the members of these classes of grammar.txt."""
-    classes = {name: words for name, *words in map(str.split, read_list("grammar"))}
-    return frozenset(word for name in names for word in classes[name])
+    lines = map(str.split, read_list("grammar"))
+    return frozenset(word for name, *words in lines if name in names for word in words)
 
 
 @functools.cache
@@ -66,11 +66,6 @@ def equivalents() -> dict[tuple[str, ...], str]:
     """Map the words of each expression in equivalents.txt to the first expression of its line."""
     lines = ([entry.split("/") for entry in line.split()] for line in read_list("equivalents"))
     return {tuple(form.split("_")): forms[0] for line in lines for forms in zip(*line, strict=True) for form in forms}
-
-
-@functools.cache
-def qualifiers() -> frozenset[str]:
-    return frozenset(word for line in read_list("qualifiers") for word in line.split())
 
 
 @functools.cache

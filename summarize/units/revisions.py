@@ -11,7 +11,7 @@ from itertools import pairwise, product
 
 from ...results.units import DifferenceKind
 from .alignment import Disputes, matching_places
-from .lexicon import are_contrary, are_opposed, qualifiers, senses_of, word_class
+from .lexicon import are_contrary, are_opposed, senses_of, word_class
 from .numbers import CALENDAR, Quantity
 from .rephrasing import Item, is_harmless, is_reordering, normalize
 from .text import REACH, AnalyzedSentence, Token
@@ -102,7 +102,7 @@ def is_negation(item: Item) -> bool:
 
 
 def _is_qualifier(word: Token) -> bool:
-    return word.text in qualifiers() or (word.kind == "content" and word.text.endswith("ly"))
+    return word.text in word_class("qualifier") or (word.kind == "content" and word.text.endswith("ly"))
 
 
 def _is_name(item: Item, is_replaced: bool) -> bool:

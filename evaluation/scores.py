@@ -1,5 +1,8 @@
 """Every score of one comparison's summaries that needs no held-out documents."""
 
+from collections.abc import Sequence
+from functools import cache
+
 import numpy as np
 
 from ..corpus.text import split_sentences
@@ -21,16 +24,13 @@ class SummaryScorer:
             group: Rouge([_sentences(text, language) for text in texts], limit=rouge_words, stem=stem)
             for group, texts in case.references.items()
         }
-        self._known: dict[tuple, tuple[dict[str, float], dict[str, np.ndarray]]] = {}
+        self._scores = cache(self._score)  # a baseline's summary is the same under every seed
 
-    def score(self, group: str, summary: list[int]) -> tuple[dict[str, float], dict[str, np.ndarray]]:
-        """The scores by name, and for each ROUGE measure the references' parts in it."""
-        key = (group, *summary)
-        if key not in self._known:
-            self._known[key] = self._score(group, summary)
-        return self._known[key]
+    def score(self, group: str, summary: Sequence[int]) -> tuple[dict[str, float], dict[str, np.ndarray]]:
+        """Return the scores by name, and for each ROUGE measure the references' parts in it."""
+        return self._scores(group, *summary)
 
-    def _score(self, group: str, summary: list[int]) -> tuple[dict[str, float], dict[str, np.ndarray]]:
+    def _score(self, group: str, *summary: int) -> tuple[dict[str, float], dict[str, np.ndarray]]:
         corpus, rows = self.case.corpus, np.array(summary, int)
         texts = [corpus.sentence_text(sentence) for sentence in summary]
         scores, by_reference = {}, {}

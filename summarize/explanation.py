@@ -1,6 +1,5 @@
 """Why a sentence speaks for a group, and where the model takes each of its words to come from."""
 
-from collections import Counter
 from numbers import Integral
 
 import numpy as np
@@ -11,8 +10,9 @@ from ..results.distributions import Distributions
 from ..results.explanation import ExplainedWord, Explanation
 from .selection.coverage import Coverage
 from .selection.recipe import DEFAULT_RECIPE
-from .selection.reference import ReferenceModel
+from .selection.reference import MOST_USES, ReferenceModel
 from .selection.standalone import standalone, standalone_in
+from .statistics.arrays import ranks
 from .task import make_task
 from .tokens import gather
 
@@ -93,14 +93,10 @@ def _find(corpus: Corpus, sentence: int | str) -> tuple[str, int | None]:
 def _token_gains(model: ReferenceModel, group: int, tokens: np.ndarray) -> np.ndarray:
     """Return what each token adds to an empty summary. A bigram's value is split between its two tokens."""
     uses = np.concatenate([tokens, model.ngrams.bigrams(tokens[:-1], tokens[1:])])
-    terms = np.unique(uses[uses >= 0])
-    values = dict(zip(terms.tolist(), model.values(group, terms), strict=True))
-    gains = np.zeros(len(uses))
-    seen: Counter[int] = Counter()
-    for place, term in enumerate(uses.tolist()):
-        if term >= 0 and seen[term] < len(values[term]):
-            gains[place] = values[term][seen[term]]
-            seen[term] += 1
+    earlier, gains = ranks(uses), np.zeros(len(uses))
+    counted = (uses >= 0) & (earlier < MOST_USES)
+    ngrams, which = np.unique(uses[counted], return_inverse=True)
+    gains[counted] = model.values(group, ngrams)[which, earlier[counted]]
     halves = gains[len(tokens) :] / 2
     return gains[: len(tokens)] + np.append(halves, 0) + np.append(0, halves)
 

@@ -84,9 +84,8 @@ class Contexts(Mapping[str, list[Sentence]]):
         by_word = dict(zip(self, split_by_group(self._forms.owners[which], len(self)), strict=False))
         sizes = np.bincount(corpus.group_ids[text.document[self._rows]], minlength=len(corpus.groups))
         is_taken, quality = np.zeros(len(text), bool), cache(partial(standalone_in, corpus))
-        for word in sorted(
-            by_word, key=lambda word: len(by_word[word])
-        ):  # common terms turn up in rare ones' sentences
+        # Rare terms come first, since common ones turn up in their sentences.
+        for word in sorted(by_word, key=lambda word: len(by_word[word])):
             rows = np.unique(sentences[by_word[word]])
             is_other_form = ~np.isin(rows, self._forms.as_shown(word))
             rows = rows[np.lexsort((abs(text.length[rows] - CONTEXT_WORDS), ~is_taken[rows], is_other_form))]

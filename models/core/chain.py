@@ -68,11 +68,9 @@ class AspectChain(TorchDistribution):
         """Return each sentence's row of `chances`."""
         text = self.sentences
         places = text.on_device(text.places)
-        return (
-            places
-            if self.chances.dim() == 4
-            else places + self.rows()[text.on_device(text.documents)] * TENTHS * len(SECTIONS)
-        )
+        if self.chances.dim() == 4:
+            return places
+        return places + self.rows()[text.on_device(text.documents)] * TENTHS * len(SECTIONS)
 
     def term_table(self) -> Tensor:
         """Return the emission probabilities, rows x terms x aspects. Ignored function words have probability 1."""
@@ -138,10 +136,8 @@ class AspectChain(TorchDistribution):
         for low, high in kinds:
             tokens = np.flatnonzero((text.terms >= low) & (text.terms < high))
             for source in np.unique(sources[tokens]):
-                own, shares = (
-                    tokens[sources[tokens] == source],
-                    table[source // size, low:high, source % size].astype(float),
-                )
+                own = tokens[sources[tokens] == source]
+                shares = table[source // size, low:high, source % size].astype(float)
                 terms[own] = low + random.choice(high - low, len(own), p=shares / shares.sum())
             terms[tokens] = terms[tokens[_originals(owners[tokens], float(self.repeats), random)]]
         return replace(text, terms=terms), aspects

@@ -34,7 +34,8 @@ class Objective:
         """Return what some rows of `self.counts` would each add to a summary with these uses of every feature."""
         most, before = self._totals.shape[1] - 1, uses[counts.indices]
         total, so_far = (self._totals[counts.indices, np.minimum(n, most)] for n in (before + counts.data, before))
-        return sparse.csr_array((total - so_far, counts.indices, counts.indptr), counts.shape).sum(1)
+        rows = np.arange(counts.shape[0])
+        return np.bincount(np.repeat(rows, np.diff(counts.indptr)), total - so_far, len(rows))
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,10 +79,8 @@ class ReferenceModel:
         predicted *= (np.diff(means.indptr) > 0)[:, None] / predicted.sum(1, keepdims=True)
         # The story describes whole documents, and a reference stresses some of their words more than others.
         add = summing(corpus.group_ids, len(corpus.groups), self.task.design.weights)
-        stressed, whole = (
-            means[:, : len(corpus.vocabulary)].toarray() * add.sum(1)[:, None],
-            (add @ corpus.counts).toarray(),
-        )
+        stressed = means[:, : len(corpus.vocabulary)].toarray() * add.sum(1)[:, None]
+        whole = (add @ corpus.counts).toarray()
         predicted *= (stressed + 1) / (whole * (stressed.sum(1) / whole.sum(1).clip(1))[:, None] + 1)
         is_word = means.indices < len(corpus.vocabulary)
         groups, words = means.tocoo().row[is_word], means.indices[is_word]

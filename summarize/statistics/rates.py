@@ -77,38 +77,33 @@ class RateRatio:
 class GroupRates:
     """Per-group sums of a documents x words matrix. They are sparse, so many groups cost what their text costs.
 
-    If `clustered`, each row is the sum of several documents.
+    Args:
+        lengths: Each row's number of words.
+        groups: Each row's group, of which there are `size`.
+        clustered: Whether each row is the sum of several documents.
     """
 
     def __init__(
-        self,
-        counts: sparse.csr_array,
-        lengths: np.ndarray,
-        group_ids: np.ndarray,
-        num_groups: int,
-        clustered: bool = False,
+        self, counts: sparse.csr_array, lengths: np.ndarray, groups: np.ndarray, size: int, clustered: bool = False
     ) -> None:
         lengths, self.clustered = lengths.astype(np.float64), clustered
-        self.totals = np.bincount(group_ids, lengths, num_groups)
-        self.sizes = np.bincount(group_ids[lengths > 0], minlength=num_groups)
+        self.totals = np.bincount(groups, lengths, size)
+        self.sizes = np.bincount(groups[lengths > 0], minlength=size)
         self._rows: list[tuple[np.ndarray, Tally]] = []
         self.overall = Tally(*np.zeros((len(Tally._fields), counts.shape[1])))
-        for members in split_by_group(group_ids, num_groups):
+        for members in split_by_group(groups, size):
             used, tally = _tally(counts[members], lengths[members], clustered)
             self._rows.append((used, tally))
             for total, part in zip(self.overall, tally, strict=True):
                 total[used] += part
-        self.typical_dispersion = _typical_dispersion(self.overall)
-        usual = (
-            _dispersion_by_frequency(self.overall, self.typical_dispersion) if clustered else self.typical_dispersion
-        )
-        self.dispersion = _shrunk_dispersion(self.overall, usual)
+        self.dispersion = _shrunk_dispersion(self.overall, _prior_dispersion(self.overall, clustered))
 
     def used(self, group: int) -> np.ndarray:
         """Return the words that the group uses, ascending."""
         return self._rows[group][0]
 
     def tally(self, group: int, words: np.ndarray) -> Tally:
+        """Return the group's sums for these words."""
         return _at(*self._rows[group], words)
 
     def effective(self, tally: Tally, total: float, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -124,11 +119,13 @@ class GroupRates:
         return own, self.tally(against, words)
 
     def ratio(self, group: int, words: np.ndarray, against: int | None = None) -> RateRatio:
+        """Return the words' rates in the group, against those in another or in all the rest."""
         own, other = self.sides(group, words, against)
         rivals = self.totals.sum() - self.totals[group] if against in (None, group) else self.totals[against]
         return self.ratio_of(own, float(self.totals[group]), other, float(rivals), words)
 
     def ratio_of(self, own: Tally, total: float, other: Tally, other_total: float, words: np.ndarray) -> RateRatio:
+        """Return the ratios between two sides, each given by its sums and its number of words."""
         events, exposure = self.effective(own, total, words)
         other_events, other_exposure = self.effective(other, other_total, words)
         variance, other_variance = 1 / events, 1 / other_events
@@ -156,6 +153,7 @@ class AdjustedRates:
         self._sides: dict[tuple[int, int | None], list[tuple[Tally, float]]] = {}  # for the words that a group uses
 
     def ratio(self, group: int, words: np.ndarray, against: int | None = None) -> RateRatio:
+        """Return the words' Mantel-Haenszel rate ratios. Weighting reads all the counts, so its sums are kept."""
         used = self._by_unit.used(group)
         if not np.isin(words, used).all():
             sides = self._weighted_sides(group, words, against)
@@ -204,23 +202,18 @@ def _tally(counts: sparse.csr_array, lengths: np.ndarray, clustered: bool) -> tu
     return used, Tally(sums, documents, scatter, poisson, freedom)
 
 
-def _typical_dispersion(overall: Tally) -> float:
-    """Return the words' mean dispersion. With one document in every group it cannot be seen, and is taken to be 2."""
-    weights = np.minimum(overall.freedom, PRIOR_DOCUMENTS)
+def _prior_dispersion(overall: Tally, by_frequency: bool) -> np.ndarray | float:
+    """Return the words' mean dispersion. With one document in every group it cannot be seen, and is taken to be 2.
+
+    A cluster's habits show most in its frequent words, so `by_frequency` takes the mean of words about as frequent.
+    """
+    weights, octaves = np.minimum(overall.freedom, PRIOR_DOCUMENTS), np.log2(np.maximum(overall.counts, 1))
     if not weights.any():
         return 2.0
-    return max(float(np.average(overall.dispersion, weights=weights)), 1.0)
-
-
-def _dispersion_by_frequency(overall: Tally, typical: float) -> np.ndarray:
-    """Return the mean dispersion of words about as frequent. A cluster's habits show most in its frequent words."""
-    octaves = np.log2(np.maximum(overall.counts, 1))
-    bands, weights = octaves.astype(np.int64), np.minimum(overall.freedom, PRIOR_DOCUMENTS)
-    totals = np.bincount(bands, weights)
-    if not (seen := totals > 0).any():
-        return np.full(len(bands), typical)
-    dispersions = overall.dispersion
-    centres, means = (np.bincount(bands, weights * values)[seen] / totals[seen] for values in (octaves, dispersions))
+    if not by_frequency:
+        return max(float(np.average(overall.dispersion, weights=weights)), 1.0)
+    totals, *sums = (np.bincount(octaves.astype(int), weights * each) for each in (1, octaves, overall.dispersion))
+    centres, means = (each[totals > 0] / totals[totals > 0] for each in sums)
     return np.interp(octaves, centres, np.maximum.accumulate(means))
 
 

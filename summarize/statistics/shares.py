@@ -46,8 +46,11 @@ class ShareStatistics:
 
     @cached_property
     def q_values(self) -> np.ndarray:
-        """Groups x terms. A rare term cannot reach a small p-value, so at each level the Benjamini-Hochberg
-        procedure counts only the tests that could reach it (after Tarone 1990 and Heyse 2011)."""
+        """The two-sided q-values, as groups x terms.
+
+        A rare term cannot reach a small p-value, so at each level the Benjamini-Hochberg procedure counts only the
+        tests that could reach it (after Tarone 1990 and Heyse 2011).
+        """
         design, present = self.design.subset(self.design.tested), self._present.tocsr()[self.design.tested]
         terms, q_values = np.flatnonzero(present.sum(0) > 1), np.ones((design.num_groups, present.shape[1]))
         groups = np.unique(design.group_ids).tolist()

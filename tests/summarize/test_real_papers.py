@@ -36,7 +36,7 @@ def test_coverage_beats_mmr_and_the_default_keeps_up(papers, result):
         scores(compare(result.fit, method="coverage", aspects=False, cluster=False, adjust=False)) / mmr
         >= [1.0, 1.15, 1.15]
     ).all()
-    assert (scores(result) / mmr >= [0.95, 1.0, 1.0]).all()  # it quotes findings, where abstracts reward openings
+    assert (scores(result) / mmr >= [0.95, 1.0, 1.15]).all()  # it quotes findings, where abstracts reward openings
 
 
 def test_a_query_gives_each_fields_means_of_evaluation_and_not_its_name(result):

@@ -85,7 +85,7 @@ def ablate(path: str, same: Callable[[str, str], bool]) -> dict[str, str]:
     rows = choose_rows("auto", corpus)
     assert rows is not None
     unrestricted = [
-        replace(kind, cues=_merged(kind.cues, kind.telling), telling={}, requires="") for kind in rows.kinds
+        replace(kind, cues=_merged(kind.cues, kind.defining), defining={}, requires="") for kind in rows.kinds
     ]
     variants = {
         "the story": (edited(rows), aspects),

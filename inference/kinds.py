@@ -20,7 +20,7 @@ from .enumerated import fit_enumerated
 from .options import FitOptions
 
 _HOPELESS = -2.0  # a concept is left out of the fit if its cues never give any row these log odds against none
-_ATTESTED = 0.1  # of the documents that mention a concept must match one of a row's telling cues
+_ATTESTED = 0.1  # of the documents that mention a concept must match one of a row's defining cues
 _SAMPLED_DOCUMENTS, _OPENING_CHARACTERS = 100, 3000
 
 

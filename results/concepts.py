@@ -24,7 +24,7 @@ class ConceptKinds:
     probability: np.ndarray  # entries: the posterior probability of that row
     salience: np.ndarray  # entries: orders a document's entries within a row, the largest first
 
-    mention_entry: np.ndarray  # mentions: an index into the entries; each entry's most telling mention comes first
+    mention_entry: np.ndarray  # mentions: an index into the entries; each entry's best mention comes first
     mention_sentence: np.ndarray  # mentions: an index into the corpus's sentences
     mention_start: np.ndarray  # mentions: character offsets in that sentence's text
     mention_end: np.ndarray

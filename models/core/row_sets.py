@@ -19,7 +19,7 @@ class Kind:
 
     name: str
     cues: Mapping[float, str]  # by weight
-    telling: Mapping[float, str] = field(default_factory=dict)  # more cues; a tenth of its documents must match one
+    defining: Mapping[float, str] = field(default_factory=dict)  # more cues; a tenth of its documents must match one
     share: float = 0.02  # of all pairs of a document and a concept
     requires: str = "X !@cited"  # cues, of which a document's mentions must match one, unless there are none
     terms: str = ""  # concepts whatever their parts of speech, with the mark @NAME_term; "=" parts the forms of one
@@ -47,8 +47,8 @@ class RowSet:
 
     @cached_property
     def requirements(self) -> np.ndarray:
-        """2 x kinds x cues: 1 for the cues that a kind `requires`, then for its `telling` ones."""
-        wanted = [([], []), *((_items(kind.requires), _weighed(kind.telling)) for kind in self.kinds)]
+        """2 x kinds x cues: 1 for the cues that a kind `requires`, then for its `defining` ones."""
+        wanted = [([], []), *((_items(kind.requires), _weighed(kind.defining)) for kind in self.kinds)]
         return np.array([[[cue in own[part] for cue in self.cues] for own in wanted] for part in (0, 1)], np.float32)
 
     @cached_property
@@ -70,7 +70,7 @@ class RowSet:
 
     @cached_property
     def _beliefs(self) -> list[dict[str, float]]:
-        return [_weighed(self.noise), *(_weighed(kind.cues) | _weighed(kind.telling) for kind in self.kinds)]
+        return [_weighed(self.noise), *(_weighed(kind.cues) | _weighed(kind.defining) for kind in self.kinds)]
 
 
 def _weighed(cues: Mapping[float, str]) -> dict[str, float]:
@@ -107,7 +107,7 @@ RESEARCH_ROWS = RowSet(
             0.5: "X @method_section, X @technical, with X",
             -1: "X @once !@opening",
             -3: "X @word, X 'task|'tasks|'applications|community, X:*processing|intelligence",
-        }, telling={
+        }, defining={
             7: "X @method_term",
             3: """X:network|'model|'models|algorithm|encoder|decoder|classifier|regression|learning|search|embedding|
                 architecture|optimizer|attention|descent|method|machine|normalization|regularization|optimization|
@@ -132,7 +132,7 @@ RESEARCH_ROWS = RowSet(
             2: "on X @name",
             -1.5: "X @word, X model|method|algorithm|system|layer|encoder|decoder|embedding|parser|score",
             -3: "X:*tion|*ing|*sis !@name",
-        }, telling={
+        }, defining={
             6: """X:treebank|database|survey|registry|census|cohort|corpus|dataset|benchmark|biobank|panel @name,
                 X:'cells|line @named, X:mouse|rat|xenograft|zebrafish|biopsy|specimen|household|respondent|student|
                 transect|plot|fossil|'records @plural, X:imagery""",
@@ -148,7 +148,7 @@ RESEARCH_ROWS = RowSet(
             1: """X of #, achieve|obtain|reach|yield X, achieve|obtain|reach|yield|improve ... X @name|abbreviated,
                 metric ... X, X ... metric, X @evaluation|finding, X @name|abbreviated""",
             -1.5: "X @plural, X @once !@opening, X that",
-        }, telling={
+        }, defining={
             6: "X @evaluation_term !@modifier, X score|metric|measure @evaluation_term",
             4.5: """X score|metric @name|acronym|abbreviated, X be measure|quantify|assess|record,
                 we ... 'measured|'measure|quantify|'recorded X""",

@@ -47,7 +47,7 @@ class Entries:
 
     @cached_property
     def sentences(self) -> np.ndarray:
-        """For each entry of `kinds`, the sentence that gives its direction, or else its most telling one.
+        """For each entry of `kinds`, the sentence that gives its direction, or else its best one.
 
         The papers' titles are numbered after the sentences, for entries that only a title names.
         """

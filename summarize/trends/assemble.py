@@ -62,9 +62,8 @@ def find_trends(
     absent = [text for text, column in zip(asked, terms.asked, strict=True) if column is None]
     notices = [*design.notices, *_length_notice(search.lengths, periods)]
     if design.cluster and design.clusters is not None:
-        notices.append(
-            f"The evidence is {design.clusters.max() + 1:,} values of {design.cluster!r}, not the documents."
-        )
+        values = design.clusters.max() + 1
+        notices.append(f"The tests rest on {values:,} values of {design.cluster!r}. Few show only strong trends.")
     return Trends(
         periods=periods.labels,
         documents=search.sizes.tolist(),

@@ -153,31 +153,15 @@ def _columns(lines: list[Line], gutter: float | None, known: list[float], depth:
             else:  # short lines of a paragraph that spans the page
                 band[0] += band[-1]
                 band[-1] = []
-        elif side == -1 and band[0] and not band[-1] and not band[1] and _ends_paragraph(band[0][-1], line):
-            side = 0
         band[side].append(line)
     close_band()
     return columns
 
 
-def _ends_paragraph(above: Line, line: Line) -> bool:
-    close = line.baseline - above.baseline < 1.45 * line.size
-    return close and abs(line.size - above.size) < 0.2 and abs(line.left - above.left) < 2 * line.size
-
-
 def _set_margins(columns: list[list[Line]]) -> None:
-    margins, reliable = {}, []
     for index, column in enumerate(columns):
         wide = [line for line in column if line.wide] or column
         lefts, rights = sorted(line.left for line in wide), sorted(line.right for line in wide)
         outliers = len(wide) // 8
-        margins[index] = lefts[outliers], rights[-1 - outliers]
-        if len(wide) >= 4 and wide[0].wide:
-            reliable.append(margins[index])
-    for index, column in enumerate(columns):
-        left, right = margins[index]
-        if (left, right) not in reliable:  # a few lines do not show their column's width
-            around = (pair for pair in reliable if abs(pair[0] - left) < 25 and right < pair[1] + 2)
-            left, right = min(around, key=lambda pair: pair[1] - pair[0], default=(left, right))
         for line in column:
-            line.column, line.margins = index, (left, right)
+            line.column, line.margins = index, (lefts[outliers], rights[-1 - outliers])

@@ -126,7 +126,7 @@ def page_lines(runs: list[Run], page: int, column_edges: set[int]) -> list[Line]
         else:
             rows.append([run])
             anchor = run
-    return [Line(row, page) for row in _split_at_gutters(_without_line_numbers(_join_fragments(rows)), column_edges)]
+    return [Line(row, page) for row in _split_at_gutters(_without_line_numbers(rows), column_edges)]
 
 
 def even_out_sizes(pages: list[list[Line]]) -> None:
@@ -156,7 +156,8 @@ def merge_rows(column: list[Line]) -> list[Line]:
         for before, line in zip([None, *row], row, strict=False):
             if before is None or line.left > before.right - 1 or abs(line.left - before.left) > 1:  # not a shadow
                 runs += line.runs
-        merged.append(row[0] if len(row) == 1 else Line(runs, row[0].page))
+        # Some programs draw the parts of a line at different times, such as all italics last.
+        merged.append(row[0] if len(row) == 1 else Line(sorted(runs, key=attrgetter("left")), row[0].page))
     _mark_tables(merged)
     return merged
 
@@ -193,36 +194,10 @@ def _continues(last: Run, anchor: Run, run: Run) -> bool:
     return abs(run.baseline - anchor.baseline) < reach * large and run.left > last.left - 2.5 * large
 
 
-def _join_fragments(rows: list[list[Run]]) -> list[list[Run]]:
-    """Some programs draw the parts of a line at different times, such as all italics last."""
-    by_baseline: dict[int, list[list[Run]]] = {}
-    for row in rows:
-        by_baseline.setdefault(round(row[0].baseline), []).append(row)
-    joined: list[list[Run]] = []
-    for level in by_baseline.values():
-        level.sort(key=lambda row: row[0].left)
-        joined.append(level[0])
-        for row in level[1:]:
-            if row[0].left - joined[-1][-1].right >= 0.6 * row[0].size or abs(row[0].size - joined[-1][-1].size) > 1:
-                joined.append(row)
-            elif row[0].left >= joined[-1][-1].right - 1:
-                joined[-1] += row
-            elif len(level) < 20 and all(_overlap(run, other) <= 1 for run in row for other in joined[-1]):
-                joined[-1] = sorted(joined[-1] + row, key=lambda run: run.left)
-            else:
-                joined.append(row)
-    return joined
-
-
-def _overlap(run: Run, other: Run) -> float:
-    """Return the width that two runs share, which is negative if they stand apart."""
-    return min(run.right, other.right) - max(run.left, other.left)
-
-
 def _without_line_numbers(rows: list[list[Run]]) -> list[list[Run]]:
     """Manuscripts number their lines in the margin."""
     for end, inner in ((0, 1), (-1, -2)):
-        apart = (row[end] for row in rows if len(row) == 1 or -_overlap(row[end], row[inner]) > 0.6 * row[end].size)
+        apart = (row[end] for row in rows if len(row) == 1 or _distance(row[end], row[inner]) > 0.6 * row[end].size)
         numbers = [run for run in apart if run.text.isdecimal() and len(run.text) < 6]
         edges = Counter(round(run.right / 8) for run in numbers).most_common(1)
         numbers = [run for run in numbers if abs(round(run.right / 8) - edges[0][0]) <= 1]
@@ -232,6 +207,10 @@ def _without_line_numbers(rows: list[list[Run]]) -> list[list[Run]]:
             margin = {id(run) for run in numbers}
             rows = [kept for row in rows if (kept := [run for run in row if id(run) not in margin])]
     return rows
+
+
+def _distance(run: Run, other: Run) -> float:
+    return max(run.left - other.right, other.left - run.right)
 
 
 def _split_at_gutters(rows: list[list[Run]], known: set[int]) -> list[list[Run]]:

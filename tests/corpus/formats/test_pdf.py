@@ -170,6 +170,15 @@ def test_accent_drawn_after_its_line(files, pdf):
     assert files.paragraphs("paper.pdf", pdf) == ["The gauge was read by Müller on every morning of the year."]
 
 
+def test_italics_that_are_drawn_after_the_rest_of_the_page(files, pdf):
+    start = pdf.width("The mud holds the worm ")
+    pdf.put(65, 100, "The mud holds the worm")
+    pdf.put(65 + start + pdf.width("Arenicola ", style="italic"), 100, "in all of the bays that we saw.")
+    pdf.paragraph(65, 130, OPENING)
+    pdf.put(65 + start, 100, "Arenicola", style="italic")
+    assert files.paragraphs("paper.pdf", pdf)[0] == "The mud holds the worm Arenicola in all of the bays that we saw."
+
+
 def test_formulas_footnotes_and_their_marks(files, pdf):
     y = pdf.paragraph(65, 100, f"{OPENING} {CLOSING}")
     pdf.put(65, y, "The effect was clear (p < 0.05) at all stations.")

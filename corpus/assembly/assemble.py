@@ -100,8 +100,8 @@ def build_like(corpus: Contents, sources: Sources, analyzer: Analyzer, options: 
     numbers = np.array([known.get(label_key(name), -1) for name in groups.names()], np.int32)
     other_words = corpus.other_words + [words[i] for i in new.tolist()]
     assembled = _assembled(spool, collector, table, numbers, corpus.groups, corpus.vocabulary)
-    kept = {"settings": corpus.settings, "analyzer": analyzer}
-    return Contents(**assembled | kept, other_words=other_words, notices=sources.notices)
+    assembled |= {"other_words": other_words, "settings": corpus.settings}
+    return Contents(**assembled, notices=sources.notices, analyzer=analyzer)
 
 
 def _check_documents(collector: Collector, sources: Sources, options: ReadOptions, strict: bool) -> None:

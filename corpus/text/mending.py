@@ -39,7 +39,7 @@ def clean(text: str) -> str:
 
 def quote(text: str, start: int, end: int) -> str:
     """Return the sentence `text[start:end]`, as people should see it."""
-    return clean_line(_mend_words(_unified(text[start:end]), text))
+    return clean_line(_mend_words(_unified(text[start:end]), text), keep_controls=True)  # outputs show them as text
 
 
 def mend(text: str) -> str:

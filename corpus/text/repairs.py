@@ -20,6 +20,7 @@ _REPLACEMENTS: dict[int, str | None] = {
 }
 COLOUR_CODE = re.compile(r"\x1b(?:\[[\d;:?]{0,40}[mK]|\]8;[^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\(B)")
 _REPLACED = re.compile(rf"{COLOUR_CODE.pattern}|[{''.join(map(chr, _REPLACEMENTS))}]")  # a colour code, or one of those
+_TYPOGRAPHIC = re.compile(f"[{INVISIBLES}\ufb00-\ufb06\ud800-\udfff]")
 _SUPERSCRIPTS = str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _TAKES_A_POWER = re.compile(r"(?:(?<!\d{3})\d|(?:\d |/)[^\W\d]{1,3}|\b(?:[^\W\daI]|[ckmµμnd]m|ft|[A-Z]O\d?))$")
@@ -28,10 +29,11 @@ IDEOGRAPH = re.compile("[\u3001-\u30ff\u3400-\u9fff\uff01-\uff1f]")  # scripts w
 _SENTENCE_END = re.compile(r"[.!?。！？؟।][\"'”’»)\]」]*(?:\[[\d, –-]+\]|[⁰¹²³⁴-⁹,⁻]+(?<!,))?$")
 
 
-def clean_line(text: str) -> str:
+def clean_line(text: str, keep_controls: bool = False) -> str:
     """Put a text on one line, with single spaces and without ligatures, soft hyphens and control characters."""
     if not (text.isascii() and text.isprintable()):
-        text = _REPLACED.sub(lambda found: _REPLACEMENTS[ord(found[0][0])] or "", text)
+        replaced = _TYPOGRAPHIC if keep_controls else _REPLACED
+        text = replaced.sub(lambda found: _REPLACEMENTS[ord(found[0][0])] or "", text)
         # In pieces, because normalizing a run of accents takes quadratic time.
         text = "".join(unicodedata.normalize("NFC", text[i : i + 2000]) for i in range(0, len(text), 2000))
     return " ".join(text.split())

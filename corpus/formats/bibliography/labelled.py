@@ -103,7 +103,7 @@ def read_pubmed_text(file: InputFile) -> Iterator[Document]:
         blocks = [block.strip() for block in re.split(r"\n\s*\n", text[start : end.start()])]
         first = next((i for i, block in enumerate(blocks) if re.match(r"\d+\. ", block)), 0)
         blocks = [block for block in blocks[first:] if block and not _PUBMED_ASIDE.match(block)]
-        citation, title, *rest = [*blocks, "", "", ""]
+        citation, title, *rest = blocks + [""] * 3
         names = clean_line(re.sub(r"\(\d+\)|\(#\)", "", rest[0])).rstrip(".").split(", ")
         has_authors = rest[0] == "[No authors listed]" or bool(re.fullmatch(r".+ [A-Z]{1,3}", names[0]))
         fields = {

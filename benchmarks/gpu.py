@@ -158,7 +158,7 @@ def main() -> None:
     parser.add_argument("--device", default=found)
     parser.add_argument("--documents", type=int, nargs="*", default=[] if found == "cpu" else [200_000, 1_000_000])
     parser.add_argument("--limit", type=float, default=25, help="seconds for one fit")
-    parser.add_argument("--seconds", type=float, default=300, help="for the whole run")
+    parser.add_argument("--seconds", type=float, default=280, help="for the whole run")
     args = parser.parse_args()
     corpus = differentia.read(args.source)
     card = torch.cuda.get_device_name(args.device) if args.device.startswith("cuda") else args.device

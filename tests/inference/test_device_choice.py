@@ -71,6 +71,12 @@ def test_a_corpus_too_large_for_the_card_is_fitted_there_in_minibatches(card, ca
     assert choose_device("auto", LARGE, "collapsed") == "cpu"
 
 
+def test_ten_million_abstracts_keep_an_80_gb_card_at_work(card):
+    demand = replace(LARGE, documents=10**7, entries=83 * 10**7)
+    assert choose_device("auto", demand, "collapsed") == "cuda:0"
+    assert choose_batch_size("cuda:0", demand) == 65_536
+
+
 @pytest.mark.parametrize(("model", "sources"), [("aspects", 8), ("dualsum", 3)])
 def test_a_story_without_topics_is_sized_by_its_trace(card, planted, monkeypatch, model, sources):
     corpus, arguments = planted(documents=10).corpus, {"aspects": 8} if model == "aspects" else {}

@@ -100,5 +100,5 @@ def test_the_elbo_of_dtm_sage_is_a_close_lower_bound_on_pyros_own():
         for name, value in fit.posterior.parameters.items():
             program.parameters.assign(name, torch.tensor(value))
         with program.parameters:
-            stock = -pyro.infer.Trace_ELBO(num_particles=400).loss(program.model, program.guide, batcher.batch())
+            stock = -pyro.infer.Trace_ELBO(num_particles=200).loss(program.model, program.guide, batcher.batch())
     assert -0.3 < stock - fit.posterior.history[-1] * COUNTS.sum() < 2

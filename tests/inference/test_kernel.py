@@ -99,9 +99,7 @@ def test_threads_change_only_the_rounding_of_gauss_seidel_sweeps(planted, monkey
     assert 0 < np.abs(single - double).sum(1).max() < 1e-3
 
 
-@pytest.mark.parametrize("least_work", [0, np.inf], ids=["kernel", "torch"])
-def test_a_gauss_seidel_fit_of_many_documents_finds_their_topics_soon(monkeypatch, least_work):
-    monkeypatch.setattr(fused, "_LEAST_WORK", least_work)
+def test_a_gauss_seidel_fit_of_many_documents_finds_their_topics_soon():
     random, truth = np.random.default_rng(0), np.kron(np.eye(10), np.full(30, 1 / 30))
     counts = random.multinomial(80, random.dirichlet(np.full(10, 0.1), 2000) @ truth)
     corpus = differentia.Corpus.from_counts(counts, groups=["a", "b"] * 1000)

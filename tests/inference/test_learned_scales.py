@@ -95,7 +95,9 @@ def test_a_random_walks_step_is_recovered(world, walk, caplog):
 )
 def test_other_steps_and_other_inference_recover_it_too(world, step, options):
     corpus = world.deviating(world.random.normal(0, step, (YEARS, world.V)).cumsum(0))
-    assert found(differentia.fit(corpus, world.with_deviations(as_a_loop), **options)) == pytest.approx(step, rel=0.25)
+    assert found(differentia.fit(corpus, world.with_deviations(as_increments), **options)) == pytest.approx(
+        step, rel=0.25
+    )
 
 
 def test_venues_within_fields_recover_both_scales(world):
@@ -179,7 +181,7 @@ def test_authors_effects_on_mixtures_have_their_scale(world, options):
 
 
 def test_a_scale_that_the_words_do_not_support_is_reported(world, caplog):
-    fit = differentia.fit(world.deviating(np.zeros((YEARS, world.V))), world.with_deviations(as_a_loop))
+    fit = differentia.fit(world.deviating(np.zeros((YEARS, world.V))), world.with_deviations(as_increments))
     assert found(fit) < 0.04
     assert "the scale 'scale' has collapsed" in caplog.text
 

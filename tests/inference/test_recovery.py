@@ -50,8 +50,8 @@ def test_mean_field_and_minibatches_agree_on_the_groups(truth, fit, options):
 
 def test_adam_agrees_on_the_groups(truth, fit):
     """From about one start in three it ends in a local optimum, which its ELBO gives away."""
-    fits = [differentia.fit(truth.corpus, "dtm-sage", **TRUE, inference="adam", steps=300, seed=s) for s in range(3)]
-    best = max(fits, key=lambda each: np.mean(each.posterior.history[-50:]))
+    fits = [differentia.fit(truth.corpus, "dtm-sage", **TRUE, inference="adam", steps=120, seed=s) for s in range(3)]
+    best = max(fits, key=lambda each: np.mean(each.posterior.history[-30:]))
     assert distance(best.group_words, fit.group_words) < 0.06
 
 

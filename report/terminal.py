@@ -77,7 +77,7 @@ def _block(block: OutlineBlock) -> Iterator[TerminalLine]:
         case sections.Paragraph():
             yield _line(block.text, _TONES[block.tone], "  ! " if block.tone == "warning" else "  ")
         case TextTable():
-            yield from _table(block)
+            yield from table_lines(block)
         case sections.Words():
             yield _line(", ".join(block.words), lead="  ")
         case sections.Lines():
@@ -124,7 +124,7 @@ def _line(text: str, style: str = "", lead: str = "") -> TerminalLine:
     return TerminalLine(Text(plain(text), style), lead)
 
 
-def _table(table: TextTable) -> Iterator[TerminalLine]:
+def table_lines(table: TextTable) -> Iterator[TerminalLine]:
     rows = [[Text(plain(cell)) for cell in row] for row in [table.columns, *table.rows]]
     for at, column in enumerate(zip(*rows, strict=True)):
         width = max(cell.cell_len for cell in column)

@@ -5,7 +5,7 @@ other words recur by probability. A rewording swaps synonyms, drops or changes a
 """
 
 import random
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from .cases import GoldUnit, UnitCase
 
@@ -80,31 +80,25 @@ class _Fact:
         return f"{text}, {rng.choice(_SOURCES)}" if rng.random() < 0.3 or text == self.told() else text
 
 
-class _Event:
-    """Draws facts about one event. Actors and places follow Zipf's law, which makes the theme."""
-
-    def __init__(self, rng: random.Random) -> None:
-        self.rng = rng
-        self.themes = [rng.sample(words, len(words)) for words in (_ACTORS, _PLACES, _REASONS)]
-
-    def fact(self, details: int = 3) -> _Fact:
-        rng = self.rng
-        actor, place, reason = (rng.choices(own, [1 / n for n in range(1, len(own) + 1)])[0] for own in self.themes)
-        figure = [str(rng.randint(2, 400)) if rng.random() < 0.5 else rng.choice(["several", "some", "many"])]
-        fact = _Fact((actor, rng.choice(_VERBS), figure, rng.choice(_QUALITIES), rng.choice(_THINGS)), ())
-        return replace(fact, details=tuple(rng.sample([place, rng.choice(_TIMES), reason], details)))
+def _draw_fact(rng: random.Random, themes: list[list[list[str]]], details: int) -> _Fact:
+    """Actors, places and reasons follow Zipf's law in the order of `themes`, which gives an event its theme."""
+    actor, place, reason = (rng.choices(own, [1 / n for n in range(1, len(own) + 1)])[0] for own in themes)
+    figure = [str(rng.randint(2, 400)) if rng.random() < 0.5 else rng.choice(["several", "some", "many"])]
+    core = actor, rng.choice(_VERBS), figure, rng.choice(_QUALITIES), rng.choice(_THINGS)
+    return _Fact(core, tuple(rng.sample([place, rng.choice(_TIMES), reason], details)))
 
 
 def planted_case(seed: int, documents: int = 2, facts: int = 24) -> UnitCase:
     """One event's documents. A pair has about 35 sentences, as the paper's pairs do, and its own mix of types."""
     rng = random.Random(seed)
-    event, mix = _Event(rng), [rng.uniform(0.3, 1) for _ in range(3)] + [rng.uniform(0.8, 1.6)]
+    themes = [rng.sample(words, len(words)) for words in (_ACTORS, _PLACES, _REASONS)]
+    mix = [rng.uniform(0.3, 1) for _ in range(3)] + [rng.uniform(0.8, 1.6)]
     kinds = ["copy", "similar", "clause", "unique"]
     types = kinds + rng.choices(kinds, mix, k=facts - len(kinds))
     rng.shuffle(types)
     drafts: list[list[tuple[str, list[int]]]] = [[] for _ in range(documents)]  # a sentence, and its facts
     for number, kind in enumerate(types):
-        fact = event.fact(1 if kind == "clause" else rng.randint(2, 3))
+        fact = _draw_fact(rng, themes, 1 if kind == "clause" else rng.randint(2, 3))
         least = documents if number == types.index("similar") else 2  # so that no document is empty
         tellers = rng.sample(range(documents), 1 if kind == "unique" else rng.randint(least, documents))
         for turn, teller in enumerate(tellers):
@@ -120,7 +114,8 @@ def planted_case(seed: int, documents: int = 2, facts: int = 24) -> UnitCase:
             elif turn and rng.random() < 0.5:
                 own.append((clause, [number]))
             else:
-                own.append((rng.choice(_JOINTS).join(rng.sample([clause, event.fact(1).told()], 2)), [number]))
+                joint, filler = rng.choice(_JOINTS), _draw_fact(rng, themes, 1).told()
+                own.append((joint.join(rng.sample([clause, filler], 2)), [number]))
     if rng.random() < 0.5:  # half of the events are reported in no common order
         for draft in drafts:
             rng.shuffle(draft)

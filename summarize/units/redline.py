@@ -195,22 +195,14 @@ def _edit(collection: Collection, match: Match, moved: bool = False) -> Edit:
 
 
 def _pieces(old: str, new: str) -> list[tuple[str, Mark]]:
-    """A difference by words. A lone short word between two changes is part of them, as that is easier to read."""
+    """Return a word-level diff. Each word carries the space before it, unless both versions have one there."""
     before, after = ([match[0] for match in _PIECE.finditer(f" {text}")] for text in (old, new))
     keys = ([re.sub(r"\s+", " ", piece).translate(_QUOTES) for piece in side] for side in (before, after))
-    codes = SequenceMatcher(None, next(keys), next(keys), autojunk=False).get_opcodes()
-
-    def is_kept(n: int) -> bool:
-        tag, a, b, _, _ = codes[n]
-        is_between = 0 < n < len(codes) - 1 and "replace" in (codes[n - 1][0], codes[n + 1][0])
-        return tag == "equal" and not (is_between and b - a == 1 and len(before[a].strip()) <= 3)
-
     pieces: list[tuple[str, Mark]] = []
-    for kept, group in groupby(range(len(codes)), is_kept):
-        run = [codes[n] for n in group]
-        gone, come = "".join(before[run[0][1] : run[-1][2]]), "".join(after[run[0][3] : run[-1][4]])
-        space = " " if gone[:1] == come[:1] == " " and not kept else ""
-        if kept:
+    for tag, a, b, c, d in SequenceMatcher(None, next(keys), next(keys), autojunk=False).get_opcodes():
+        gone, come = "".join(before[a:b]), "".join(after[c:d])
+        space = " " * (gone[:1] == come[:1] == " ")
+        if tag == "equal":
             pieces.append((come, "same"))
         else:
             pieces += [(space, "same"), (gone[len(space) :], "dropped"), (come[len(space) :], "added")]

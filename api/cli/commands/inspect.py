@@ -5,6 +5,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from ...report.sections import TextTable
+from ...report.terminal import table_lines
 from ..flags import choice, switch, value
 from ..sources import READING, reading_options
 from ..terminal import printable
@@ -38,14 +40,10 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _overview_lines(found: dict[str, Any], most: int | None) -> Iterator[str]:
-    from rich.cells import cell_len
-
     columns = ["documents", "sentences", "quotable", "words", "counted"]
-    rows = [(printable(group["name"]), [f"{group[column]:,}" for column in columns]) for group in found["groups"]]
-    rows = [("group", columns), *rows, ("all", [f"{found[column]:,}" for column in columns])]
-    width = min(50, max(cell_len(name) for name, _ in rows))
-    for name, cells in rows:
-        yield name + " " * (width - cell_len(name)) + "".join(f" {cell:>11}" for cell in cells)
+    groups = [*found["groups"], found | {"name": "all"}]
+    rows = [[group["name"], *(f"{group[column]:,}" for column in columns)] for group in groups]
+    yield from (line.text.plain for line in table_lines(TextTable(["group", *columns], rows)))
     yield ""
     yield f"Vocabulary: {found['vocabulary']:,} words. Commonest: {', '.join(found['commonest_words'])}"
     settings = [f"{name.replace('_', '-')} {value}" for name, value in found["settings"].items() if value is not None]

@@ -1,18 +1,18 @@
 """Parts of a paper that are not about its subject: cited names, venues, addresses, copyright lines, references."""
 
-# ruff: noqa: SIM905 (a list of words reads best as one string)
 import re
 from collections.abc import Iterator
 
 from .abstracts import rights_notices
 from .matter import REFERENCES
+from .repairs import word_set
 
 Span = tuple[int, int]
 
 # Parts of addresses, and venues whose names mean nothing else.
-NEVER_WORDS = frozenset(
+NEVER_WORDS = word_set(
     """http https www doi arxiv biorxiv medrxiv ibid isbn issn emnlp naacl eacl coling lrec ijcnlp tacl neurips icml
-    iclr aaai ijcai sigir sigkdd cikm wsdm cvpr iccv eccv icassp interspeech jmlr pnas plos elsevier""".split()
+    iclr aaai ijcai sigir sigkdd cikm wsdm cvpr iccv eccv icassp interspeech jmlr pnas plos elsevier"""
 )
 
 _NAME = r"[A-ZÀ-ÖØ-ÞĀ-ŽА-Я][^\W\d_]{0,30}[a-zß-žа-я](?:['’\u00ad-]{1,3}[^\W\d_]{1,30}){0,2}"
@@ -21,7 +21,7 @@ _JOINT = r"(?:,? (?:and|&|und|y|et|e|и) )"
 _AUTHORS_BEFORE = re.compile(rf"\b{_AUTHOR}(?:(?:, {_AUTHOR}){{0,4}}{_JOINT}{_AUTHOR})?(?:['’]s)?\Z")
 _YEARS = [re.compile(rf"{century}\d\d[a-z]?(?= ?[);\]]|[,:] ?(?:\d|pp?\.|[A-Z]))") for century in (19, 20)]
 _ET_AL = re.compile(r"et(?<= et)\.? al\b")
-_MONTHS = frozenset("January February March April May June July August September October November December".split())
+_MONTHS = word_set("January February March April May June July August September October November December")
 _CAPITALISED = r"(?: (?:of|on|the|for|and|in|&)){0,3} (?:[A-Z][\w-]{0,30}|\d{1,4}(?:st|nd|rd|th)?)"
 # Each pattern runs only where its cue occurs, which a plain substring search finds much faster.
 _PATTERNS = {

@@ -32,9 +32,7 @@ def glued_words(tokens: np.ndarray, words: list[str]) -> np.ndarray:
     common = {words[index] for index in np.flatnonzero(counts >= 10).tolist() if len(words[index]) > 4}
     is_glued = np.zeros(len(words), bool)
     for index in np.flatnonzero(counts <= 2).tolist():
-        word = words[index]
-        if word.startswith(_GLUED) or word.endswith(_GLUED):
-            is_glued[index] = word not in common and any(
-                word.removeprefix(part) in common or word.removesuffix(part) in common for part in _GLUED
-            )
+        if (word := words[index]).startswith(_GLUED) or word.endswith(_GLUED):
+            rests = (rest for part in _GLUED for rest in (word.removeprefix(part), word.removesuffix(part)))
+            is_glued[index] = not common.isdisjoint(rests)
     return is_glued[tokens]

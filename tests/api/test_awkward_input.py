@@ -44,7 +44,8 @@ def written(folder, records):
 @pytest.mark.parametrize("sizes", [[500, 5], [3] * 300], ids=["a hundred times the size", "300 groups"])
 def test_every_group_gets_its_own_words_and_sentences(cli, tmp_path, sizes):
     records, own = collection(sizes)
-    status, out, _ = cli("compare", written(tmp_path, records), "--format", "json", "--sentences", 2)
+    options = "--format", "json", "--sentences", 2, "--aspects", "none"
+    status, out, _ = cli("compare", written(tmp_path, records), *options)
     groups = json.loads(out)["groups"]
     assert status == 0
     assert [group["documents"] for group in groups] == sizes

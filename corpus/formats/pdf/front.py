@@ -2,8 +2,8 @@
 
 import math
 import re
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 from ...dates import find_year
 from ...sources.aliases import find_doi
@@ -55,15 +55,6 @@ _PUBLICATION = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class FrontMatter:
-    title: str
-    authors: list[str]
-    year: str
-    doi: str
-    rest: list[TextBlock]
-
-
 def remove_cover(pages: list[list[Line]]) -> list[Line]:
     """Empty the first page if a repository or publisher has put it before the paper, and return its lines."""
     lines = pages[0] if pages else []
@@ -78,8 +69,8 @@ def remove_cover(pages: list[list[Line]]) -> list[Line]:
 
 def read_front(
     blocks: list[TextBlock], running: list[Line], body: Body, properties: dict[str, str], cover: list[Line]
-) -> FrontMatter:
-    """Find the citation and the start of the text. The file's `properties` count only if the page confirms them."""
+) -> tuple[dict[str, Any], list[TextBlock]]:
+    """Return the citation's fields and the text's blocks. The file's `properties` count only if the page agrees."""
     first_page = [block for block in blocks if block.page == blocks[0].page]
     stated_title = "" if _NOT_A_TITLE.search(stated := clean_line(properties.get("Title", ""))) else stated
     title = _title_blocks(_above_the_text(first_page), body, stated_title, running)
@@ -105,13 +96,10 @@ def read_front(
     aside.sort(key=lambda text: bool(re.search("received|revised|accepted|submitted", text, re.IGNORECASE)))
     years = (find_year(re.sub(r"\d+ ?[–-] ?\d+|10\.\d{4}\S+", "", text)) for text in aside if _PUBLICATION.search(text))
     on_cover = " ".join(line.raw for line in cover)
-    return FrontMatter(
-        title=stated_title if len(_letters(stated_title)) >= len(_letters(printed_title)) - 1 else printed_title,
-        authors=authors,
-        year=next(filter(None, years), "") or find_year(" ".join(re.findall(r"\(\d{4}\)", on_cover))),
-        doi=find_doi(" ".join([*aside, properties.get("Subject", ""), on_cover])),
-        rest=blocks[start:],
-    )
+    name = stated_title if len(_letters(stated_title)) >= len(_letters(printed_title)) - 1 else printed_title
+    year = next(filter(None, years), "") or find_year(" ".join(re.findall(r"\(\d{4}\)", on_cover)))
+    doi = find_doi(" ".join([*aside, properties.get("Subject", ""), on_cover]))
+    return {"title": name, "authors": authors, "year": year, "doi": doi}, blocks[start:]
 
 
 def _letters(text: str) -> str:

@@ -36,9 +36,8 @@ def read_pdf(file: InputFile) -> list[Document]:
         raise InputError(f"{path}: no text layer (a scan? run OCR on it first)")
     _refuse_garbled(path, lines)
     body = measure_body(lines)
-    front = read_front(find_blocks(lines, body), running, body, properties, cover)
-    cited = {"year": front.year, "doi": front.doi}
-    document = paper(path, paragraphs(front.rest, body), front.title, front.authors, len(pages), **cited)
+    citation, blocks = read_front(find_blocks(lines, body), running, body, properties, cover)
+    document = paper(path, paragraphs(blocks, body), page_count=len(pages), **citation)
     share = sum(map(str.isalpha, document.text)) / (sum(sum(map(str.isalpha, line.text)) for line in lines) or 1)
     if share < _SUSPICIOUS_SHARE:
         file.notify(f"only {share:.0%} of its text was recognised as prose; see it with `differentia inspect`")

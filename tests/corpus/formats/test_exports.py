@@ -122,12 +122,12 @@ EXPORTS = {
 @pytest.mark.parametrize("name", EXPORTS)
 def test_each_export_gives_the_same_records(tmp_path, name):
     for encoding, line_end in [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]:
-        (path := tmp_path / name.upper()).write_bytes(EXPORTS[name].replace("\n", line_end).encode(encoding))
-        found = [
-            (d.title, d.metadata["year"], d.metadata["doi"], d.text, len(d.metadata["authors"].split("; ")))
-            for d in stream_documents(path)
-        ]
-        assert found == EXPECTED
+        (tmp_path / f"{encoding} {name.upper()}").write_bytes(EXPORTS[name].replace("\n", line_end).encode(encoding))
+    found = [
+        (d.title, d.metadata["year"], d.metadata["doi"], d.text, len(d.metadata["authors"].split("; ")))
+        for d in stream_documents(tmp_path)
+    ]
+    assert found == EXPECTED * 3
 
 
 @pytest.mark.parametrize(

@@ -80,15 +80,13 @@ def choose_device(name: str, demand: Demand, method: str) -> str:
             raise FitError(f"{device} cannot be used: {fault}; install a torch built for it, or use --device cpu")
         _log.warning(f"fitting on the CPU, because {device} cannot be used: {fault}")
         device = torch.device("cpu")
-    shortage = _shortage(device, demand)
-    if device.type == "cuda" and method != "adam" and not demand.batch_size and _largest_batch(device, demand):
-        shortage = None  # `choose_batch_size` deals with it
-    if name == "auto" and device.type == "cuda" and shortage:
-        _log.warning(f"fitting on the CPU, because {shortage}")
-        device = torch.device("cpu")
-        shortage = _shortage(device, demand)
-    if shortage:  # only an estimate, so the fit may try
-        _log.warning(shortage)
+    # `choose_batch_size` makes room on a card, if it may.
+    can_batch = device.type == "cuda" and method != "adam" and not demand.batch_size and _largest_batch(device, demand)
+    if not can_batch and (shortage := _shortage(device, demand)):
+        if name == "auto" and device.type == "cuda":
+            _log.warning(f"fitting on the CPU, because {shortage}")
+            return choose_device("cpu", demand, method)
+        _log.warning(shortage)  # only an estimate, so the fit may try
     if device.type == "cuda":
         _log.info(f"fitting on {device} ({torch.cuda.get_device_name(device)})")
     return "mps" if device.type == "mps" else str(device)
@@ -139,11 +137,6 @@ def _room(device: torch.device) -> float:
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / neighbours
 
 
-def _need(demand: Demand) -> float:
-    tables, documents = demand.memory()
-    return tables + documents * demand.share
-
-
 def _largest_batch(device: torch.device, demand: Demand) -> int | None:
     """The largest power of two that fits, if it is enough for a minibatch. Two batches are alive at a time."""
     tables, documents = demand.memory()
@@ -152,11 +145,12 @@ def _largest_batch(device: torch.device, demand: Demand) -> int | None:
 
 
 def _shortage(device: torch.device, demand: Demand) -> str | None:
-    if _need(demand) <= (room := _room(device)):
+    tables, documents = demand.memory()
+    if (need := tables + documents * demand.share) <= (room := _room(device)):
         return None
     size = _largest_batch(device, demand)
     advice = f"--batch-size {size} would fit" if size else "use fewer --topics or a higher --min-count"
-    return f"the fit needs about {_size(_need(demand))}, and {device} has {_size(max(room, 0))}; {advice}"
+    return f"the fit needs about {_size(need)}, and {device} has {_size(max(room, 0))}; {advice}"
 
 
 def _size(count: float) -> str:

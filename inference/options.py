@@ -134,9 +134,8 @@ def settle_arguments(
     if "topic_prior" in story.adapts:
         # A prior that outweighs a short document's words makes all topics alike.
         prior = (_PAPER_PRIOR_WORDS if preset else min(_PAPER_PRIOR_WORDS, tokens / documents / 40)) / topics
-        chosen["topic_prior"] = (
-            prior if preset else min(round(max(prior, _LEAST_TOPIC_PRIOR), 2), defaults["topic_prior"])
-        )
+        capped = min(round(max(prior, _LEAST_TOPIC_PRIOR), 2), defaults["topic_prior"])
+        chosen["topic_prior"] = prior if preset else capped
     if "word_prior" in story.adapts and not preset:
         # More topics share the same words, so together they get no more prior. It would flatten them into twins.
         chosen["word_prior"] = float(f"{defaults['word_prior'] * min(1, min(supported, _PAPER_TOPICS) / topics):.3g}")

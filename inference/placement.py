@@ -28,9 +28,7 @@ def place(story: Story, corpus: Corpus, given: dict[str, Any], options: FitOptio
         return replace(options, device=device)
     resumed = resumed_header(options, processes) if device.startswith("cuda") else {}  # it keeps what it chose then
     size = resumed["identity"].get("batch_size") if resumed else choose_batch_size(device, demand)
-    sizes = torch.zeros(processes.size, dtype=torch.int64, device="cpu")  # processes must agree
-    sizes[processes.rank] = size or 0
-    chosen = [size for size in processes.sum([sizes])[0].tolist() if size]
+    chosen = filter(None, processes.gather(size or 0))  # processes must agree
     return replace(options, device=device, batch_size=min(chosen, default=None))
 
 
@@ -42,9 +40,8 @@ def _demand(story: Story, corpus: Corpus, given: dict[str, Any], options: FitOpt
     topics = max(1, int(topics)) if isinstance(topics, Integral) else 1
     (documents, words), groups = corpus.counts.shape, len(corpus.groups)
     demand = Demand(documents, entries, words, groups, topics, 0, processes.size, options.batch_size)
-    if options.method == "adam":  # whose gradient is kept for every topic of every entry
-        return replace(demand, state=16 * topics)
-    return replace(demand, state=state_bytes(demand.entries * demand.share, topics))
+    is_adam = options.method == "adam"  # whose gradient is kept for every topic of every entry
+    return replace(demand, state=16 * topics if is_adam else state_bytes(entries * demand.share, topics))
 
 
 def _traced_size(story: Story, corpus: Corpus, given: dict[str, Any]) -> tuple[int, int]:

@@ -86,12 +86,10 @@ def _trial(chain: AspectChain, table: Tensor) -> Iterator[tuple[Tensor, Tensor]]
     text, few = chain.sentences, copy.copy(chain)
     documents = text.document_offsets[: _TRIAL_DOCUMENTS + 1]
     tokens, own = text.token_offsets[: documents[-1] + 1], slice(documents[-1])
-    parts: dict[str, Any] = {
-        "terms": text.terms[: tokens[-1]],
-        "sections": text.sections[own],
-        "opens": text.opens[own],
-    }
-    few.sentences = replace(text, document_offsets=documents, token_offsets=tokens, **parts)
+    terms, sections, opens = text.terms[: tokens[-1]], text.sections[own], text.opens[own]
+    few.sentences = replace(
+        text, document_offsets=documents, token_offsets=tokens, terms=terms, sections=sections, opens=opens
+    )
     few.index = tuple(ids[:_TRIAL_DOCUMENTS] for ids in chain.index)
     table = table * (1 + torch.arange(table.numel(), device=table.device).view(table.shape).sin() / 2)
     return zip(expect_on_gpu(few, table), expect_with_torch(few, table), strict=True)
@@ -169,9 +167,8 @@ class ChainLikelihood(Likelihood):
             if value.shape not in allowed:
                 raise StoryError(f"{what} have shape {tuple(value.shape)}, not {' or '.join(map(str, allowed))}")
             if not (0 <= value < 1 if name == "repeats" else is_normalised(value)):
-                raise StoryError(
-                    f"{what} must {'be a probability below 1' if name == 'repeats' else 'sum to 1 in each row'}"
-                )
+                rule = "be a probability below 1" if name == "repeats" else "sum to 1 in each row"
+                raise StoryError(f"{what} must {rule}")
         for extent, ids in zip(leading, chain.index, strict=True):
             if ids.shape != (data.size,) or ids.is_floating_point() or ids.min() < 0 or ids.max() >= extent:
                 raise StoryError(f"{label} needs for each document an index below {extent}")

@@ -105,16 +105,13 @@ def joint_information(trace: Trace, data: Data, leaves: list[Tensor]) -> Operato
             inputs.append((part.by_cell(part.table), part.cells(counts), part.num_rows))
         for values, places, rows in (each for each in inputs if each[0].requires_grad):
             found = sum_by_index(draws[:, None] * shares, places, len(values))
-            totals = (
-                lengths
-                if rows is None
-                else found.view(rows, -1, part.width).sum(1).repeat_interleave(data.num_words, 0)
-            )
+            totals = lengths
+            if rows is not None:
+                totals = found.view(rows, -1, part.width).sum(1).repeat_interleave(data.num_words, 0)
             # The curvature belongs to the counts that are expected, and S has those that were found.
             expected = totals * values.detach()
-            scaled = (
-                shares * information.sqrt()[:, None] * (expected / found.clamp_min(TINY)).clamp_max(1).sqrt()[places]
-            )
+            ratios = (expected / found.clamp_min(TINY)).clamp_max(1)
+            scaled = shares * (information[:, None] * ratios[places]).sqrt()
             entry, source = (shares > _LEAST_RESPONSIBILITY).nonzero(as_tuple=True)
             at = entry.numpy(), (places[entry] * part.width + source).numpy()
             columns.append(sparse.csr_array((scaled[entry, source].numpy(), at), (len(shares), values.numel())))
@@ -127,10 +124,8 @@ def joint_information(trace: Trace, data: Data, leaves: list[Tensor]) -> Operato
         return of_bursts
     matrix, outputs, diagonal = sparse.hstack(columns, format="csr"), flat(logs), flat(unseen)
     transposed, dual = matrix.T.tocsr(), torch.zeros_like(outputs, requires_grad=True)
-    forward = pullback(
-        flat(torch.autograd.grad(outputs, leaves, dual, create_graph=True, materialize_grads=True)), [dual]
-    )
-    backward = pullback(outputs, leaves)
+    pulled = flat(torch.autograd.grad(outputs, leaves, dual, create_graph=True, materialize_grads=True))
+    forward, backward = pullback(pulled, [dual]), pullback(outputs, leaves)
 
     def multiply(vectors: Tensor) -> Tensor:
         changes = forward(vectors)

@@ -27,23 +27,19 @@ _FAR = 12  # how far parameters are moved, so that a clamp or another late bend 
 
 
 @dataclass(frozen=True)
-class SparseDeviations:
+class SparseDeviations(ClosedForm):
     """Word distributions softmax(θ + η_g), with softmax(θ) ~ Dirichlet(α), η ~ Normal(μ, σ) and a Gamma over σ."""
 
-    block: Block
-    sites: frozenset[str]
     table: int  # the mixture's component
-    logits: str  # the parameters θ (words), η (groups x words), and σ's shape and rate (groups x words)
-    deviations: str
-    gamma: tuple[str, ...]
+    names: list[str]  # of the parameters θ (words), η (groups x words), and σ's shape and rate (groups x words)
     prior: Tensor  # α
     mean: Tensor  # μ
     variance: Variance
 
     def step(self, engine: Engine, rate: float) -> Tensor:
         parameters, table = engine.parameters, _mixture(engine).tables[self.table]
-        logits, deviations = parameters.release(self.logits), parameters.release(self.deviations)
-        shape, inverse_scale = (parameters[name] for name in self.gamma)
+        logits, deviations = map(parameters.release, self.names[:2])
+        shape, inverse_scale = (parameters[name] for name in self.names[2:])
         counts, precision = table.counts.view(deviations.shape), mean_precision(shape, inverse_scale)
         moves = sage_moves(logits, deviations, counts, self.prior, self.mean, precision)
         for parameter, move in zip((logits, deviations), moves, strict=True):
@@ -54,15 +50,14 @@ class SparseDeviations:
         return inverse_scale.copy_(best[1]).sum()
 
     def publish(self, engine: Engine) -> None:
-        words = (engine.parameters[self.logits] + engine.parameters[self.deviations]).softmax(-1)
+        words = (engine.parameters[self.names[0]] + engine.parameters[self.names[1]]).softmax(-1)
         _mixture(engine).tables[self.table].base.copy_(words.view(-1, 1))
 
     def bound(self, parameters: Parameters) -> Tensor:
-        squares = (parameters[self.deviations] - self.mean).square_()
-        shape, inverse_scale = (parameters[name] for name in self.gamma)
+        logits, deviations, shape, inverse_scale = (parameters[name] for name in self.names)
         terms = self.variance.bound(shape, inverse_scale)
-        terms.addcmul_(squares, mean_precision(shape, inverse_scale), value=-0.5)
-        return terms.sum() + (self.prior * parameters[self.logits].log_softmax(-1)).sum()
+        terms.addcmul_((deviations - self.mean).square_(), mean_precision(shape, inverse_scale), value=-0.5)
+        return terms.sum() + (self.prior * logits.log_softmax(-1)).sum()
 
 
 def sage_moves(
@@ -95,11 +90,9 @@ def sage_moves(
 
 
 @dataclass(frozen=True)
-class Burstiness:
+class Burstiness(ClosedForm):
     """The concentration c of a Dirichlet-multinomial, with a Normal prior on log c."""
 
-    block: Block
-    sites: frozenset[str]
     mean: Tensor
     precision: Tensor
 
@@ -162,7 +155,6 @@ def _deviations(engine: Engine, trace: Trace, block: Block) -> Iterator[ClosedFo
         background, deviations = sorted(sources, key=lambda name: trace.model[name].value.dim())
         logs, component = values[0].log_softmax(-1), trace.words.fn.components[index]
         variances = next((name for name, variance in plan.variances.items() if variance.child == deviations), None)
-        normal = trace.model[deviations].base
         if (
             variances
             and not (graph.parents[background] or plan.variances[variances].absorbing)
@@ -172,11 +164,9 @@ def _deviations(engine: Engine, trace: Trace, block: Block) -> Iterator[ClosedFo
             and component.width == 1
             and _close(component.table, (values[0] + values[1]).softmax(-1))
         ):
-            prior, gamma = trace.model[background].base.concentration, plan.closed_form[variances]
-            logits, point = names
-            yield SparseDeviations(
-                block, sources | {variances}, index, logits, point, gamma, prior, normal.loc, plan.variances[variances]
-            )
+            names += plan.closed_form[variances]
+            priors = trace.model[background].base.concentration, trace.model[deviations].base.loc
+            yield SparseDeviations(block, sources | {variances}, index, names, *priors, plan.variances[variances])
 
 
 def _burstiness(engine: Engine, trace: Trace, block: Block) -> Iterator[ClosedForm]:
@@ -198,9 +188,8 @@ def _is_point(engine: Engine, trace: Trace, name: str, prior: type, value: Tenso
 
 def _is_plain(trace: Trace, name: str, prior: type | tuple[type, ...]) -> bool:
     """Whether a site is neither masked nor scaled, and has this prior."""
-    sites = trace.model[name], trace.guide[name]
-    is_whole = all(site.is_plain for site in sites)
-    return is_whole and isinstance(sites[0].base, prior) and sites[0].fn.shape() == sites[1].value.shape
+    model, guide = trace.model[name], trace.guide[name]
+    return model.is_plain and guide.is_plain and isinstance(model.base, prior) and model.fn.shape() == guide.value.shape
 
 
 def _mixture(engine: Engine) -> MixtureEStep:

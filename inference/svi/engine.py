@@ -1,8 +1,10 @@
 """The state of variational EM for one batch of documents."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -19,21 +21,22 @@ from .gamma import plug_in
 from .optimizer_state import OptimizerState
 
 
-class ClosedForm(Protocol):
+@dataclass(frozen=True)
+class ClosedForm(ABC):
     """An M-step for one block and its `sites`, which updates the parameters and the E-step in place."""
 
-    @property
-    def block(self) -> Block: ...
+    block: Block
+    sites: frozenset[str]
 
-    @property
-    def sites(self) -> frozenset[str]: ...
-
+    @abstractmethod
     def step(self, engine: "Engine", rate: float) -> Tensor:
         """Returns a scalar that is finite only if all went well."""
 
+    @abstractmethod
     def publish(self, engine: "Engine") -> None:
         """Give the E-step what the story would compute from the block's parameters."""
 
+    @abstractmethod
     def bound(self, parameters: Parameters) -> Tensor:
         """The sites' terms of the ELBO, up to a constant."""
 

@@ -25,8 +25,10 @@ class Variance:
     child: str | None = None  # its one child, if that is Normal(constant, √σ) entry by entry
 
     def pull(self, sites: dict[str, Site], name: str) -> Tensor:
-        value = sites[name].value.detach()
-        return quadratic(sites, name) - (self.power - self.decay * value) * value
+        """Return the log joint's coefficient of -1/σ, as the update takes it. σ must require a gradient in `sites`."""
+        log_joint = [site.log_prob().sum() for site in sites.values() if any(t.requires_grad for t in site.tensors())]
+        (slope,), value = torch.autograd.grad(log_joint, sites[name].value), sites[name].value.detach()
+        return (slope * value.square() - (self.power - self.decay * value) * value).clamp_min(_LEAST_PULL)
 
     def best_gamma(self, pull: Tensor, shape: Tensor, rounds: int = 2) -> tuple[Tensor, Tensor]:
         """The shape and rate that maximise the bound, by a fixed-point iteration that starts from `shape`.
@@ -77,13 +79,6 @@ def mean_precision(shape: Tensor, rate: Tensor) -> Tensor:
 def plug_in(gamma: torch.distributions.Gamma) -> Tensor:
     """1 / E[1/σ]: at this value the log joint depends on the other sites just as the ELBO does."""
     return mean_precision(gamma.concentration, gamma.rate).reciprocal()
-
-
-def quadratic(sites: dict[str, Site], name: str) -> Tensor:
-    """σ² times the log joint's slope: pull + power · σ - decay · σ²."""
-    value = sites[name].value
-    log_joint = [site.log_prob().sum() for site in sites.values() if any(t.requires_grad for t in site.tensors())]
-    return torch.autograd.grad(log_joint, value)[0] * value.detach().square()
 
 
 def _positive_root(half: Tensor, half_squared: Tensor, c: Tensor) -> Tensor:

@@ -60,9 +60,8 @@ class LaplaceSamples:
             samples = factor.solve_transposed(noise)
         else:
             samples = correlated(precision, factor, noise, _LANCZOS_STEPS, _LEAST_EIGENVALUE)
-        for name, x, logit, moves in zip(
-            block.parameters, free, logits, unflat(samples * self.radius, free), strict=True
-        ):
+        parts = unflat(samples * self.radius, free)
+        for name, x, logit, moves in zip(block.parameters, free, logits, parts, strict=True):
             moves = torch.cat([moves, -moves])
             if logit and block.local:  # the estimate is the mixture's mean, so the samples must average to it
                 moves = (moves - (moves * x.detach().softmax(-1)).sum(-1, keepdim=True)).clamp_min(-0.95).log1p()

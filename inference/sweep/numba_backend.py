@@ -5,7 +5,8 @@ table of many topics follows each of a few rounds of documents. Neither depends 
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import reduce
+from itertools import chain, pairwise
 
 import numpy as np
 import torch
@@ -41,14 +42,16 @@ class NumbaSweeper(Fused):
         self.spans = {rounds: self._spans(rounds) for rounds in (1, _ROUNDS)}
 
     def _spans(self, rounds: int) -> list[list[tuple[int, int]]]:
-        """Return the first and last document of each thread, for each round."""
+        """Return, for each round, the spans of documents that threads take."""
         entries, main = self.counts.num_entries, self.components[self.wide]
         # Each thread fills a table of its own, so more threads than entries a cell would not pay.
         most = entries // rounds * main.width // max(_WORK_A_THREAD, main.table.numel())
         threads = max(1, min(self.runtime.threads, most))
         starts = np.arange(rounds * threads) * entries // (rounds * threads)
-        spans = list(pairwise([*np.searchsorted(self.arrays[0], starts).tolist(), self.size]))
-        return [spans[first : first + threads] for first in range(0, len(spans), threads)]
+        bounds = [*np.searchsorted(self.arrays[0], starts).tolist(), self.size]
+        # A span's sums are in single precision, and a document adds to a cell once.
+        spans = [[*pairwise([*range(first, last, MOST_ADDITIONS), last])] for first, last in pairwise(bounds)]
+        return [[*chain(*spans[first : first + threads])] or [(0, 0)] for first in range(0, len(spans), threads)]
 
     def sweep(self, factors: list[Factors], concentration: Tensor | None, settings: Sweep) -> Expected:
         main, state, dtype = factors[self.wide], self.responsibilities, self.arrays[2].dtype
@@ -61,20 +64,14 @@ class NumbaSweeper(Fused):
         flags = bursts, float(np.asarray(settings.relaxation)), self.collapsed, settings.score
         width = (0,) * (SLOTS if state.is_sparse else state.width)
 
-        def sweep_part(first: int, last: int) -> list[np.ndarray]:
+        def sweep_span(span: tuple[int, int]) -> list[np.ndarray]:
             tables = [np.empty(main.table.shape, dtype), np.empty(sum(self.narrow_sizes), dtype)]
             arrays, sparse = [tensor.numpy() for tensor in inputs], None
             if state.is_sparse:
                 running = np.empty(((state.width - 1) // SLOTS, SLOTS), dtype)
                 sparse = (*drawing, running, *(array.reshape(-1) for array in arrays[2:5]))
             wide = (*arrays, documents[0], int(settings.whole_entries), gauss_seidel)
-            self.kernel(width, first, last, self.arrays, wide, sparse, narrow, *flags, *tables, log_likelihood)
-            return tables
-
-        def work(first: int, last: int) -> list[np.ndarray]:
-            tables = sweep_part(first, min(first + MOST_ADDITIONS, last))
-            for start in range(first + MOST_ADDITIONS, last, MOST_ADDITIONS):
-                _add(tables, sweep_part(start, min(start + MOST_ADDITIONS, last)))
+            self.kernel(width, *span, self.arrays, wide, sparse, narrow, *flags, *tables, log_likelihood)
             return tables
 
         # Processes that each followed their own documents alone would drift apart.
@@ -82,16 +79,13 @@ class NumbaSweeper(Fused):
         rounds = self.spans[_ROUNDS if follows and main.table_slopes.any() else 1]
         earlier, found = state.rounds if rounds[1:] else [], []
         for spans in rounds:
-            others = [self.runtime.pool.submit(work, *span) for span in spans[1:]]
-            found.append(work(*spans[0]))
-            for other in others:  # in a fixed order, so that a seed gives the same sums
-                _add(found[-1], other.result())
+            others = self.runtime.pool.map(sweep_span, spans[1:])
+            found.append(reduce(_add, others, sweep_span(spans[0])))  # in a fixed order, so that a seed repeats
             if earlier:
                 inputs[3:5] = _followed(inputs[3], inputs[4], earlier.pop(0), torch.from_numpy(found[-1][0]))
         state.rounds = [torch.from_numpy(tables[0]) for tables in found[:-1]]
-        for tables in found[:-1]:
-            _add(found[-1], tables)
-        by_document, by_cell = ([torch.from_numpy(array) for array in pair] for pair in (documents, found[-1]))
+        tables = reduce(_add, found[:-1], found[-1])
+        by_document, by_cell = ([torch.from_numpy(array) for array in pair] for pair in (documents, tables))
         return self.expected(by_document, by_cell, torch.from_numpy(log_likelihood))
 
 
@@ -104,6 +98,6 @@ def _followed(table: Tensor, slopes: Tensor, before: Tensor, now: Tensor) -> tup
     return moved.mul_(scales).view(table.shape), slopes * scales[:, 0]
 
 
-def _add(tables: list[np.ndarray], more: list[np.ndarray]) -> None:
-    for table, other in zip(tables, more, strict=True):
-        table += other
+def _add(tables: list[np.ndarray], more: list[np.ndarray]) -> list[np.ndarray]:
+    """Add in place."""
+    return [np.add(table, other, out=table) for table, other in zip(tables, more, strict=True)]

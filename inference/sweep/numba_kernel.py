@@ -28,14 +28,6 @@ def _digamma(x: float) -> float:
 
 
 @compiled
-def _log_likelihood(counts: np.ndarray, probabilities: np.ndarray, size: int) -> float:
-    summed = 0.0
-    for j in range(size):
-        summed += counts[j] * math.log(probabilities[j])
-    return summed
-
-
-@compiled
 def _discount_repeats(
     counts: np.ndarray, probabilities: np.ndarray, size: int, concentration: float, score: bool
 ) -> float:
@@ -75,9 +67,8 @@ def _draw_topics(
     stride, repeated = nothing + slot_count, nothing + (turns * slot_count - 1)
 
     def joint(start, k, own, tokens):  # type: ignore[no-untyped-def]  # numba inlines only a plain closure
-        weight = load(weights, k, width) - own * (tokens if whole_entries > 1 else real(1)) * load(
-            weight_slopes, mine + k, width
-        )
+        in_weights = own * (tokens if whole_entries > 1 else real(1))
+        weight = load(weights, k, width) - in_weights * load(weight_slopes, mine + k, width)
         word_factor = load(cells, start + k, width) - own * tokens * load(table_slopes, row + k, width)
         return at_least(weight * word_factor, least)
 
@@ -151,7 +142,7 @@ def sweep_documents(
         block_size = max(8, min(_TURN if follows else _BLOCK, _BLOCK_NUMBERS // len(width)))
         if sparse is not None:
             document_counts[d] = gone[:] = 0
-        log_likelihood[d] = 0
+        scored = 0.0
         for block in range(offsets[d], offsets[d + 1], block_size):
             # Unsigned indexes spare numba its test for negative ones.
             at, size = np.uint64(block), np.uint64(min(block_size, offsets[d + 1] - block))
@@ -192,9 +183,10 @@ def sweep_documents(
             for j in range(size):
                 draws[j] = all_values[at + j]
             if concentration is not None:
-                log_likelihood[d] += _discount_repeats(draws, totals, size, concentration[d], score)
+                scored += _discount_repeats(draws, totals, size, concentration[d], score)
             elif score:
-                log_likelihood[d] += _log_likelihood(draws, totals, size)
+                for j in range(size):
+                    scored += draws[j] * math.log(totals[j])
 
             if collapsed:
                 if narrow is not None:
@@ -248,5 +240,6 @@ def sweep_documents(
                         n_used += n_share * draws[j]
                         narrow_table_counts[n_cells[m, j]] += n_share * draws[j]
                     n_document_counts[m, d] += n_used
+        log_likelihood[d] = scored
         if sparse is None:
             store(document_counts, d, used)

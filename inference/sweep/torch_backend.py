@@ -1,9 +1,10 @@
 """The sweep in torch: the reference for other back ends, and what runs on any device."""
 
+from functools import cached_property
+
 import torch
 from torch import Tensor
 
-from ...models import Own
 from ...models.core.mixture import log_rising
 from .protocol import LEAST_SHARE, TINY, Expected, Factors, Sweep, Sweeper, fresh_draws
 from .responsibilities import DRAWS, WORD_STEP, strata
@@ -35,7 +36,7 @@ class TorchSweeper(Sweeper):
     ) -> None:
         """Add the expected counts of some entries to the result."""
         documents, values, state = self.counts.documents[entries], self.counts.values[entries], self.responsibilities
-        cells = [self._cells(index, entries) for index in range(len(factors))]
+        cells = [self.cells[index][entries] for index in range(len(factors))]
         joint = [self._joint(index, f, entries, cells[index], settings) for index, f in enumerate(factors)]
         probability = _total(joint)
         shares = [part / probability for part in joint]
@@ -58,11 +59,10 @@ class TorchSweeper(Sweeper):
             log_likelihood = values * probability[:, 0].log() if mass is None else log_rising(mass, values)
             result.log_likelihood.index_add_(0, documents, log_likelihood)
 
-    def _cells(self, index: int, entries: slice) -> Tensor:
-        counts = self.counts
-        if isinstance(self.components[index], Own):
-            return torch.arange(entries.start, entries.stop, device=counts.words.device)
-        return self.rows[index][counts.documents[entries]] * counts.num_words + counts.words[entries]
+    @cached_property
+    def cells(self) -> list[Tensor]:
+        """Each entry's row in each component's table."""
+        return [component.cells(self.counts) for component in self.components]
 
     def _joint(self, index: int, factors: Factors, entries: slice, cells: Tensor, settings: Sweep) -> Tensor:
         """Return the probability of each entry's word and each of a component's sources, or strata of topics."""

@@ -72,23 +72,14 @@ class Checkpoints:
         """All that decides where a run ends, but the device and the number of threads."""
         story, corpus, options = self.program.story, self.batcher.training, self.options
         data = hashlib.sha256(json.dumps([corpus.groups, corpus.vocabulary]).encode())
-        counts = corpus.counts
-        for array in (
-            counts.indptr,
-            counts.indices,
-            counts.data,
-            corpus.group_ids,
-            *self.batcher.fields_in_use().values(),
-        ):
+        counts, fields = corpus.counts, self.batcher.fields_in_use().values()
+        for array in counts.indptr, counts.indices, counts.data, corpus.group_ids, *fields:
             for start in range(0, len(array), 1 << 20):
                 data.update(np.asarray(array[start : start + (1 << 20)], dtype="<f8").tobytes())
         return {
             "data": data.hexdigest(),
             "story": story.name,
-            # A bundled story is known by its name, so that a later release may reword it.
-            "story's code": None
-            if str(getattr(story.model, "__module__", "")).startswith("differentia.")
-            else _code_digest(story),
+            "story's code": _code_digest(story),
             **{f"argument {name}": _plain(value) for name, value in self.program.arguments.items()},
             "inference": options.method,
             "init": options.init and hashlib.sha256(options.init.topic_words.tobytes()).hexdigest(),
@@ -124,10 +115,8 @@ class Checkpoints:
     def load(self) -> Snapshot | None:
         """The latest checkpoint that every process has. It also restores the random state."""
         files = {self._step(file): file for file in (self.next, self.path) if file.exists()}
-        processes = self.runtime.processes
-        held = torch.full((processes.size, 2), 0, dtype=torch.int64, device="cpu")
-        held[processes.rank, : len(files)] = torch.tensor(list(files), dtype=torch.int64, device="cpu")
-        common = set.intersection(*(set(steps) for steps in processes.sum([held])[0].tolist())) - {0}
+        held = [self.runtime.processes.gather(step) for step in [*files, 0, 0][:2]]  # steps x processes
+        common = set.intersection(*map(set, zip(*held, strict=True))) - {0}
         if not common:
             _log.warning(f"there is no checkpoint to resume at {self.path}; starting afresh")
             return None
@@ -168,6 +157,9 @@ def _plain(value: Any) -> Any:
 
 
 def _code_digest(story: Any) -> str | None:
+    """A bundled story has none: it is known by its name, so that a later release may reword it."""
+    if str(getattr(story.model, "__module__", "")).startswith("differentia."):
+        return None
     try:
         code = "".join(inspect.getsource(function) for function in (story.model, story.guide) if function)
     except (OSError, TypeError):  # typed at a prompt, or no plain function

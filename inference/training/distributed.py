@@ -38,11 +38,11 @@ class Processes:
         """The same processes, joined by nccl if each has a card of its own, without which nccl fails."""
         if self.size == 1 or self.through != "cpu":
             return self
-        places = torch.zeros(self.size, dtype=torch.int64, device="cpu")
+        place = 0
         if device.type == "cuda" and distributed.is_nccl_available():
             card = torch.cuda.get_device_properties(device).uuid
-            places[self.rank] = 1 + zlib.crc32(f"{socket.gethostname()} {card}".encode())
-        distinct = set(self.sum([places])[0].tolist()) - {0}
+            place = 1 + zlib.crc32(f"{socket.gethostname()} {card}".encode())
+        distinct = set(self.gather(place)) - {0}
         return replace(self, cards=_nccl_group(distributed.group.WORLD)) if len(distinct) == self.size else self
 
     def sum(self, tensors: Sequence[Tensor]) -> list[Tensor]:
@@ -65,8 +65,13 @@ class Processes:
         pieces = sent.to(flat.device).split([tensor.numel() for tensor in tensors])
         return [piece.view(t.shape).to(t.dtype) for piece, t in zip(pieces, tensors, strict=True)]
 
+    def gather(self, number: int) -> list[int]:
+        """Return every process's number, in the order of their ranks."""
+        numbers = [number * (rank == self.rank) for rank in range(self.size)]
+        return self.sum([torch.tensor(numbers, device="cpu")])[0].tolist()
+
     def barrier(self) -> None:
-        self.sum([torch.zeros(1, device="cpu")])
+        self.gather(0)
 
 
 def join() -> Processes:

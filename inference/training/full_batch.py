@@ -46,7 +46,7 @@ class FullBatch:
     def _warm_up(self, tokens: float, steps: int) -> None:
         """Initialize, and take so many collapsed steps."""
         engine = self.engine
-        if steps:
+        if not self.collapsed:
             engine.e_step.set_collapsed(True)
         is_fitted = initialize(engine, tokens, self.init, self.schedule.k_means)
         for _ in range(_CATCH_UP if is_fitted else 0):
@@ -57,8 +57,8 @@ class FullBatch:
                 m_step(engine, 0)
         for _ in range(steps):
             self._warm_step(0)
-        if steps:
-            engine.e_step.set_collapsed(self.collapsed)
+        if not self.collapsed:
+            engine.e_step.set_collapsed(False)
 
     def _warm_step(self, step: int) -> None:
         for _ in range(SWEEPS):

@@ -128,7 +128,7 @@ def k_means_topics(start: Tensor, data: Data, runtime: Runtime) -> Tensor | None
     about as much as a few sweeps.
     """
     counts, total, topics = data.counts, runtime.processes.sum, start.shape[1]
-    documents = int(total([torch.tensor([data.size], device="cpu")])[0])
+    documents = sum(runtime.processes.gather(data.size))
     if documents < _CLUSTER_SIZE * topics:
         return None
 

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import BinaryIO, Protocol
 
-import torch
 from torch import Tensor
 
 from ...corpus.storage.outputs import check_output, naming
@@ -82,10 +81,9 @@ def train(
             if options.callback:
                 options.callback(progress)
             if checkpoints:
-                due = time.perf_counter() - saved_at >= pause
                 # Processes must agree, whichever of them got the signal.
-                stop, save = processes.sum([torch.tensor([float(bool(signals)), float(due)], device="cpu")])[0]
-                if stop or save:
+                stop = any(processes.gather(len(signals)))
+                if stop or any(processes.gather(time.perf_counter() - saved_at >= pause)):
                     saving_at = time.perf_counter()
                     checkpoints.save(Snapshot(fitter.state(), history, seconds))
                     saved_at = time.perf_counter()

@@ -1,6 +1,7 @@
 """Steps over a few documents at a time."""
 
 import math
+from functools import lru_cache, partial
 
 import numpy as np
 from torch import Tensor
@@ -21,6 +22,10 @@ _BATCH_SWEEPS = 12
 _PRIOR_STEPS = 8  # of that warm-up, for learned priors, which ever shorter steps would take long to find
 
 
+def _permutation(size: int, seed: int, epoch: int) -> np.ndarray:
+    return np.random.default_rng([seed, epoch]).permutation(size)
+
+
 class Minibatch(FullBatch):
     """Stochastic variational inference (Hoffman, Blei, Wang and Paisley 2013).
 
@@ -29,11 +34,11 @@ class Minibatch(FullBatch):
     """
 
     def __init__(self, program: Program, batcher: Batcher, options: FitOptions, runtime: Runtime) -> None:
-        self.seed, self.batch_size = options.seed, max(options.batch_size or 1, runtime.processes.size)
+        self.batch_size = max(options.batch_size or 1, runtime.processes.size)
         self.batches = min(math.ceil(batcher.size / self.batch_size), batcher.size // runtime.processes.size)
         self.window = self.batches
         self._next: tuple[int, Data] | None = None  # a step and its batch, prepared ahead
-        self._order: tuple[int, np.ndarray] | None = None
+        self._shuffled = lru_cache(1)(partial(_permutation, batcher.size, options.seed))
         super().__init__(program, batcher, options, runtime)
         program.check_batches("minibatches")
         self.objective = "log-likelihood of the batch"
@@ -44,11 +49,6 @@ class Minibatch(FullBatch):
 
     def _batch(self, documents: np.ndarray, scale: float = 1) -> Data:
         return self.batcher.batch(documents[self.processes.share(len(documents))], scale=scale)
-
-    def _shuffled(self, epoch: int) -> np.ndarray:
-        if self._order is None or self._order[0] != epoch:
-            self._order = epoch, np.random.default_rng([self.seed, epoch]).permutation(self.batcher.size)
-        return self._order[1]
 
     def _documents(self, index: int) -> np.ndarray:
         epoch, batch = divmod(index, self.batches)

@@ -97,7 +97,9 @@ def test_the_concentration_of_bursty_words_is_recovered():
 def test_a_prior_changed_in_the_story_alone_changes_the_fit(truth, fit, tmp_path, old, new, holds):
     assert old in story_source("dtm-sage")
     (tmp_path / "edited.py").write_text(story_source("dtm-sage").replace(old, new), encoding="utf-8")
-    assert holds(differentia.fit(truth.corpus, f"{tmp_path}/edited.py:story", **TRUE), fit)
+    edited = differentia.fit(truth.corpus, f"{tmp_path}/edited.py:story", **TRUE)
+    assert holds(edited, fit)
+    assert edited.sites == fit.sites  # however strong the prior, its fast update passes the final check
 
 
 def lda_around(sample_mix):

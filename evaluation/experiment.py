@@ -2,8 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -114,10 +113,12 @@ class _Experiment:
         story, plan = self.stories[model], self.plan
         arguments: dict[str, Any] = {"topics": plan.topics} if plan.topics and "topics" in story.defaults else {}
         preset = None if model == DEFAULT_MODEL else plan.preset  # ours is measured as users get it
-        with _no_notices():  # hundreds of fits would bury the progress lines; the tables count unconverged ones
-            posterior = fit_story(
-                story, corpus, arguments, replace(plan.options, seed=seed), preset=preset, rates=False
-            )
+        options = replace(plan.options, seed=seed)
+        logger.addFilter(_is_error)  # hundreds of fits would bury the progress lines; the tables count unconverged ones
+        try:
+            posterior = fit_story(story, corpus, arguments, options, preset=preset, rates=False)
+        finally:
+            logger.removeFilter(_is_error)
         self.results.fits[model] += 1
         self.results.unconverged[model] += not posterior.converged
         return posterior
@@ -192,13 +193,5 @@ def _shown(cases: Sequence[Case], name: str | None) -> tuple[Case, int]:
     raise ValueError(f"no group is named {name!r}; one that is there is {cases[0].corpus.groups[0]!r}")
 
 
-@contextmanager
-def _no_notices() -> Iterator[None]:
-    def errors_only(record: logging.LogRecord) -> bool:
-        return record.levelno >= logging.ERROR
-
-    logger.addFilter(errors_only)
-    try:
-        yield
-    finally:
-        logger.removeFilter(errors_only)
+def _is_error(record: logging.LogRecord) -> bool:
+    return record.levelno >= logging.ERROR

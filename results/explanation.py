@@ -13,7 +13,7 @@ class ExplainedWord:
     end: int
     weight: float  # what it adds to the sentence's score, with its half of each word pair
     log_ratio: float  # the log of its fitted probability in the group over that in the others
-    background: float  # the chance that it came from the background, which every group has
+    background: float  # the probability that it came from the background, which every group has
     shared_topic: float  # ... from a shared topic
     group: float  # ... from the group's excess over the background
     topic: int | None  # the likeliest shared topic; None if the story has none

@@ -66,7 +66,9 @@ class Claims:
         task, rows = self.task, self.task.candidates[group]
         holds = np.array([np.isin(rows, own) for own in mentions], np.int32).reshape(len(mentions), len(rows)).T
         length = task.lengths[rows].clip(1) / self.recipe.quote_words  # a cell is small, and a scrap says little
-        relevance = self._strength(group, row, holds.any(1)) * np.minimum(length, length**-2) * ~self._is_quoted[rows]
+        relevance = (
+            self._strength(group, row, holds.sum(1) > 0) * np.minimum(length, length**-2) * ~self._is_quoted[rows]
+        )
         values = 1 / np.outer(np.sqrt(np.arange(len(mentions)) + 1), np.arange(1, CELL_QUOTES + 1))
         objective = Objective(sparse.csr_array(holds), values.__getitem__)
         greedy = Greedy(task, rows, objective, np.ones(len(rows)), self.quality, same_source=0)

@@ -41,6 +41,7 @@ def newton_direction(
             return [torch.zeros_like(parameter) for parameter in parameters]
         return reduce(torch.autograd.grad(slope, parameters, retain_graph=True, materialize_grads=True))
 
+    precondition: Operator
     if factorize:
         precondition = factorize(lambda vectors: reduce([pullback(slopes, parameters)(vectors)])[0]).inverse_times
     else:

@@ -72,7 +72,7 @@ def _fit_once(
     processes: Processes,
     rates: bool,
 ) -> tuple[float, Posterior, list[str]]:
-    """The final objective, the posterior, and what to warn of."""
+    """Return the final objective, the posterior, and what to warn of."""
     resumed = resumed_header(options, processes)
     with isolated(options.seed, options.device, options.threads, processes) as runtime:
         batcher = Batcher(corpus, runtime.device, natural_order=resumed.get("format") != 1)
@@ -91,13 +91,10 @@ def _fit_once(
         program = Program(story, arguments, batcher, frozenset(resumed.get("demoted", ())))
         if processes.size > 1:
             program.check_batches("several processes")
-        if program.plan.fallback and options.method != "adam" and processes.rank == 0:
-            _log.warning(
-                f"the site '{program.plan.words}' {program.plan.fallback}, so it gets plain SVI, which is slow"
-            )
-        checkpoints = (
-            Checkpoints(options.checkpoint, program, batcher, options, runtime) if options.checkpoint else None
-        )
+        if (reason := program.plan.fallback) and options.method != "adam" and processes.rank == 0:
+            _log.warning(f"the site '{program.plan.words}' {reason}, so it gets plain SVI, which is slow")
+        path = options.checkpoint
+        checkpoints = Checkpoints(path, program, batcher, options, runtime) if path else None
         fitter, history, converged, warnings = _train_and_verify(program, batcher, options, runtime, checkpoints)
         warnings += scale_warnings(fitter.engine, pooled=options.method != "adam")
         posterior = extract_posterior(fitter.engine, batcher, options, fitter.objective, history, converged, rates)

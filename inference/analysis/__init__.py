@@ -8,6 +8,6 @@
 | `dependencies`, `metadata` | find what each site depends on: other sites, and the documents' fields |
 | `conjugacy`, `hierarchy`, `kinks` | find closed-form updates, learned scales, and priors that are not smooth |
 | `autoguide` | make a posterior for each site that the guide leaves out |
-| `planner`, `plan` | choose each site's update |
+| `planner`, `grouping`, `plan` | choose each site's update, and group the parameters into blocks |
 | `additive` | keep large sums of deviations unbuilt |
 """

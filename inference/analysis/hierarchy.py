@@ -39,6 +39,11 @@ class Hierarchy:
         direct = self.dependencies.in_likelihood(name) or name in self.locations
         return name in self.multipliers or not direct
 
+    def is_hyperparameter(self, name: str) -> bool:
+        """Whether it sets the prior of some site, and has few enough numbers for its convergence to be tested."""
+        is_used = bool(self.dependencies.children(name)) or name in self.multipliers
+        return is_used and self.sets_prior(name) and not self.over_words(name)
+
     def is_location(self, name: str) -> bool:
         """Whether it reaches other sites through their `loc` and in no other way."""
         children = [self.probe.sites[child].base for child in self.dependencies.children(name)]

@@ -1,29 +1,27 @@
 """Choosing each site's update, from the story's trace alone."""
 
-import math
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from torch.distributions import Dirichlet, Gamma, constraints
+from torch.distributions import Dirichlet, Gamma
 
 from ...models import BY_USE, Data, Story, StoryError
 from ..data import INDEX, Batcher, Indexed
 from ..svi.curvature import DENSE
 from .autoguide import choose_families
 from .conjugacy import concentration_names, find_variances
+from .grouping import find_blocks, plan_pooling
 from .guide_probe import GuideProbe, probe_guide
 from .handlers import Site
 from .hierarchy import Hierarchy
 from .kinks import find_kinks
 from .metadata import check_batching, check_side_data, find_responses, reads_groups, response_fields
-from .plan import Block, Plan, Pooling
+from .plan import Plan
 from .probe import Probe
 
 _UPDATES = "collapsed", "mean-field", "fixed-point", "newton", "gradient"
 _PROBE_SIZE = 11  # documents; an unusual size, so that a dimension over documents is recognised
-_ENTRIES_A_SCALE, _MOST_DRAWS = 3000, 4  # a scale's estimate is to rest on so many drawn numbers
 
 
 def plan_inference(
@@ -57,13 +55,12 @@ def plan_inference(
     exact = _demote(probe, guide, forced, exact, conjugate & closed_form.keys())
     closed_form = {name: found for name, found in closed_form.items() if name in exact}
     points, local = exact - closed_form.keys(), _local_parameters(guide, data)
-    blocks = _blocks(hierarchy, guide, closed_form, points, local, responses)
-    pooling = _pooling(hierarchy, guide, blocks, variances.keys() & closed_form.keys())
+    blocks = find_blocks(hierarchy, guide, closed_form, points, local, responses)
+    pooling = plan_pooling(hierarchy, guide, blocks, variances.keys() & closed_form.keys())
     learned = {name for block in blocks if block.newton and not block.local for name in blocks[block]}
-    learned = {name for name in learned if hierarchy.sets_prior(name) and not hierarchy.over_words(name)}
-    learned = {name for name in learned if probe.dependencies.children(name) or name in hierarchy.multipliers}
     tables = zip(probe.tables, probe.dependencies.tables, strict=True)
     estimates = guide.point_estimates()
+    unpooled = {n: below & estimates.keys() - pooling.scales.get(n, set()) for n, below in hierarchy.governed.items()}
 
     def parameters_of(names: Iterable[str]) -> tuple[str, ...]:
         found = (closed_form[n][1:] if n in closed_form else guide.parameters.get(n, [n]) for n in names)
@@ -84,12 +81,8 @@ def plan_inference(
         scales=frozenset(filter(hierarchy.is_scale, probe.values)),
         pooling=pooling,
         accelerated=parameters_of(accelerated),
-        watched=parameters_of(learned | accelerated),
-        unpooled={
-            name: sites
-            for name, below in hierarchy.governed.items()
-            if (sites := below & estimates.keys() - pooling.scales.get(name, set())) and not hierarchy.is_location(name)
-        },
+        watched=parameters_of([*filter(hierarchy.is_hyperparameter, learned), *accelerated]),
+        unpooled={name: sites for name, sites in unpooled.items() if sites and not hierarchy.is_location(name)},
         made=guide.made,
         local_parameters=local,
         memberships=tuple(p for p in parameters_of(_memberships(probe, closed_form)) if p in local),
@@ -183,85 +176,3 @@ def _demote(
         if not (demoted := near & exact - {*conjugate, *forced}):
             return exact
         exact -= demoted
-
-
-def _blocks(
-    hierarchy: Hierarchy,
-    guide: GuideProbe,
-    closed_form: Container[str],
-    points: set[str],
-    local: frozenset[str],
-    responses: Iterable[str],
-) -> dict[Block, set[str]]:
-    """Group the parameters without a closed-form update into blocks. Returns each block with the names of its sites."""
-    probe, dependencies = hierarchy.probe, hierarchy.dependencies
-    governed = hierarchy.under_scales
-
-    def sees_documents(name: str) -> bool:
-        involved = [other for other in [name, *dependencies.children(name)] if other in probe.sites]
-        in_weights = any(name in term for term in dependencies.weights)
-        return in_weights or any(probe.sites[other].local for other in involved)
-
-    shaped = [n for n in probe.values if dependencies.in_likelihood(n) and (n in closed_form or probe.sites[n].local)]
-    # A response that pulled on mixtures before any topics have formed would have them fit nothing but itself.
-    shaped = [name for name in [*shaped, *responses] if not probe.sites[name].has_class_dim]  # classes start formed
-    priors = {above for name in shaped for above in dependencies.ancestors(name) if hierarchy.sets_prior(above)}
-    priors -= {name for name, site in probe.sites.items() if site.local}
-    served = {name: [name] for name in probe.model_parameters}
-    for name in guide.sites:
-        if name not in closed_form:
-            for parameter in sorted(guide.parameters[name]):
-                served.setdefault(parameter, []).append(name)
-    found: dict[tuple[int, bool, bool, bool, bool], list[str]] = {}
-    for parameter, names in served.items():
-        newton = all(name in points for name in names)
-        # A scale and the deviations under it are not jointly concave, so they take turns.
-        level = 0 if not newton or not all(map(hierarchy.sets_prior, names)) else 1 if governed & {*names} else 2
-        key = level, newton, parameter in local, any(map(sees_documents, names)), priors >= set(names)
-        found.setdefault(key, []).append(parameter)
-    blocks = {}
-    for key, parameters in sorted(found.items()):
-        sites = {name for parameter in parameters for name in served[parameter]}
-        block = Block(tuple(parameters), *key[1:], any(map(dependencies.in_likelihood, sites)))
-        if block.newton and not block.local and hierarchy.size(*sites) > 1:
-            coupled = bool(sites & governed) or hierarchy.couples(sites) or hierarchy.size(*sites) <= DENSE
-            real = [name for name in sites if name not in probe.sites or probe.sites[name].unbounded]
-            regression = block.sees_documents and bool(real) and not any(map(hierarchy.over_words, sites))
-            block = replace(block, coupled=coupled or regression, regression=regression)
-        elif block.newton and block.local:
-            block = replace(block, coupled=hierarchy.couples(sites))
-        blocks[block] = sites
-    return blocks
-
-
-def _pooling(hierarchy: Hierarchy, guide: GuideProbe, blocks: dict[Block, set[str]], variances: set[str]) -> Pooling:
-    """Plan the EM steps of learned scales: the MAP sites below each, and the blocks of their Laplace approximation."""
-    newton = {name: block for block, names in blocks.items() if block.newton for name in names}
-    setters: dict[Block | str, set[str]] = {name: {name} for name in variances}
-    setters.update(blocks.items())
-    scales, shifted = dict[str, set[str]](), {}
-    for setter, names in setters.items():
-        below = {name: hierarchy.governed[name] & newton.keys() - names for name in names & hierarchy.governed.keys()}
-        scales |= {name: sites for name, sites in below.items() if sites}
-        if parameters := {p for sites in below.values() for site in sites for p in guide.parameters[site]}:
-            shifted[setter] = frozenset(parameters)
-    uncertain = {name for names in scales.values() for name in names}
-    for term in hierarchy.dependencies.all():  # such as the background, which deviations trade off with
-        if term & uncertain:
-            uncertain |= {name for name in term & newton.keys() & guide.sites.keys() if not hierarchy.sets_prior(name)}
-    together = []
-    for local in False, True:
-        names = {name for name in uncertain if newton[name].local == local}
-        if any(names & sites for sites in scales.values()):
-            own = tuple(sorted({parameter for name in names for parameter in guide.parameters[name]}))
-            together.append(Block(own, True, local, any(newton[name].sees_documents for name in names), False))
-    sizes = {name: hierarchy.size(*sites) / hierarchy.size(name) for name, sites in scales.items()}
-    entrywise = any(hierarchy.over_words(name) for setter in shifted for name in setters[setter] - scales.keys())
-    simplex = [name for name in uncertain if hierarchy.probe.sites[name].base.support is constraints.simplex]
-    return Pooling(
-        scales=scales,
-        shifted=shifted,
-        together=together,
-        logits=frozenset(parameter for name in simplex for parameter in guide.parameters[name]),
-        draws=min(_MOST_DRAWS, math.ceil(_ENTRIES_A_SCALE / (1 if entrywise else min(sizes.values(), default=1)))),
-    )

@@ -52,10 +52,8 @@ class LogJoint:
         for name, site in trace.model.items():
             if site is trace.words or not any(tensor.requires_grad for tensor in site.tensors()):
                 continue
-            if name not in self.counts:
+            if name in free or name not in self.counts:
                 terms.append(site.log_prob().sum())
-            elif name in free:
-                terms.append(site.log_prob().sum() + _beyond_the_mode(concentration_of(site.base), self.counts[name]))
             else:
                 sparse = site.base if isinstance(site.base, SparseDirichlet) else None
                 terms.append(log_evidence(concentration_of(site.base), self.counts[name], sparse, True).sum())
@@ -79,15 +77,3 @@ class LogJoint:
         if isinstance(transform := self.coordinates[name], SoftmaxTransform):
             return free.log_softmax(-1)
         return transform.log_abs_det_jacobian(free, transform(free))
-
-
-def _beyond_the_mode(prior: Tensor, counts: Tensor) -> Tensor:
-    """Return a Dirichlet's log evidence less its log joint at the mode. A learned prior was fitted to the former."""
-
-    def rest(total: Tensor) -> Tensor:
-        return (total.lgamma() - total * total.log() + total).sum()
-
-    if not prior.requires_grad:
-        return prior.new_zeros(())
-    as_fitted = log_evidence(prior, counts, None, collapsed=True) - log_evidence(prior, counts, None, collapsed=False)
-    return rest(prior + counts) - rest((prior + counts).sum(-1)) + as_fitted.sum()

@@ -122,7 +122,8 @@ class LaplaceApproximation:
         """
         if not names:
             return
-        wide = {name: self.centre[name].maximum(self.centre[name].mean() + 1) for name in names}
+        # The mean of the logs would follow the scales that have collapsed.
+        wide = {name: self.centre[name].maximum(self.centre[name].exp().mean().log() + 1) for name in names}
         shifts = self._gaussian(self.centre | wide)(self._signs(_TRIAL_DRAWS), _LANCZOS_STEPS // 2)
         draws, low = self._around(self.centre, torch.cat([shifts, -shifts])), dict(self.centre)
         high = {name: x + 3 for name, x in wide.items()}

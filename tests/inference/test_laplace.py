@@ -73,17 +73,19 @@ def covered(draws, truth):
     return np.mean((low <= truth) & (truth <= high))
 
 
-def test_the_default_storys_intervals_cover_deviations_and_word_differences(world):
+def test_the_default_storys_intervals_cover_deviations_and_word_differences(world, request):
     truth, groups = world.random.laplace(0, 0.5**0.5, (3, world.V)), np.arange(150) % 3
     own = softmax(world.background + truth, -1)
     chances = (world.mixes(0.1, 150) @ world.topics + own[groups]) / 2
     corpus = world.corpus(np.stack([world.random.dirichlet(150 * row) for row in chances]), 200, groups)
     fit = differentia.fit(corpus, topics=world.K)
-    draws = fit.draw(["deviations", "group_words"], 150, approximation="laplace")
+    draws = fit.draw(["deviations", "group_words"], 100, approximation="laplace")
     logs = np.log(draws["group_words"])
     assert 0.84 < covered(logs - np.roll(logs, 1, 1), np.log(own / np.roll(own, 1, 0))) < 0.96
     assert 0.8 < covered(draws["deviations"], truth) < 0.96
     assert np.ptp(fit.draw("deviations", 2)["deviations"], axis=0).max() == 0
+    horseshoe = differentia.fit(corpus, str(request.config.rootpath / "docs/edits/horseshoe.py"), topics=world.K)
+    assert covered(horseshoe.draw("deviations", 40, approximation="laplace")["deviations"], truth) > 0.4
 
 
 def test_intervals_of_slopes_cover_though_documents_are_short(world):

@@ -124,6 +124,8 @@ def format_of(path: Path, encoding: str | None = None) -> Format:
     named = _BY_SUFFIX.get(suffix or ".")
     marks = _members(path) if head.startswith(b"PK\x03\x04") else [head[:1024].decode("latin-1")]
     format = next((each for each in FORMATS if each.magic and any(re.match(each.magic, mark) for mark in marks)), None)
+    if head.startswith(b"{\\rtf"):  # text editors save it under any name
+        raise InputError(f"{path}: rich text (RTF){_REMEDIES['.rtf']}")
     if format is None:
         text, name = head_text(head, path, encoding), named.name if named else ""
         format = next((each for each in FORMATS if each.signature and each.signature(text, name)), named)

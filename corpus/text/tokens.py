@@ -22,7 +22,7 @@ def word_spans(kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return starts, ends
     spans = [(starts, ends), _han_spans(kinds == c.HAN), c.runs(kinds == c.HIRAGANA), c.runs(kinds == c.KATAKANA)]
     starts, ends = (np.concatenate(side) for side in zip(*spans, strict=True))
-    order = np.argsort(starts)
+    order = np.argsort(starts, kind="stable")  # quick on runs that are sorted already
     return starts[order], ends[order]
 
 

@@ -43,13 +43,14 @@ def chat_labels(text: str) -> list[re.Match[str]]:
 
 def without_speakers(text: str) -> str:
     """Return a text of the same length in which a blank line stands for the label of each turn."""
-    if "\n" not in text or text.count(":") + text.count("：") < max(2, len(text) / _MOST_CHARACTERS_A_TURN):
+    fewest = max(2, len(text) / _MOST_CHARACTERS_A_TURN)
+    if text.count("\n") + 1 < fewest or text.count(":") + text.count("：") < fewest:
         return text
     plain = _SPACE.sub(" ", text)
     labels = max(list(_TURN.finditer(plain)), chat_labels(plain), key=len)
     turns = Counter(label["untimed"] for label in labels)
     sure = sum(count for name, count in turns.items() if name is None or count > 1 or _IS_ROLE.match(name))
-    if sure < max(2, len(text) / _MOST_CHARACTERS_A_TURN):
+    if sure < fewest:
         return text
     parts, end = [], 0
     for label in labels:

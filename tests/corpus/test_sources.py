@@ -6,6 +6,7 @@ import os
 import pytest
 
 from differentia.corpus import InputError, read, read_document, stream_documents
+from differentia.corpus.formats.registry import format_of
 
 CATS, DOGS, OWLS = "Cats purr when they are content.", "Dogs bark at the postman.", "Owls hunt mice at night."
 BIB = "@article{k1,\n title = {Owls},\n year = {2001},\n abstract = {Owls hunt mice at night.}\n}\n"
@@ -256,3 +257,9 @@ def test_half_characters_cannot_reach_the_output(write_jsonl):
     path = write_jsonl([{"group": f"{g}\ud800", "title": "\ud800", "text": f"Cats \ud800 purr {g}."} for g in "xy"])
     corpus = read(path)
     assert (corpus.sentence_text(0), corpus.groups, corpus.documents[0].title) == ("Cats � purr x.", ["x?", "y?"], "?")
+
+
+def test_rich_text_is_refused_under_any_name(tmp_path):
+    (path := tmp_path / "notes.txt").write_text(r"{\rtf1\ansi{\fonttbl\f0 Helvetica;}\f0 The bees came back.}")
+    with pytest.raises(InputError, match=r"notes.txt: rich text \(RTF\); save it as docx"):
+        format_of(path)

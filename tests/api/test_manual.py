@@ -9,7 +9,7 @@ import pytest
 from differentia.cli import parse
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = ["README.md", *(f"docs/{name}.md" for name in ("python", "posteriors", "saved-fits"))]
+PAGES = [f"docs/{name}.md" for name in ("python", "posteriors", "saved-fits")]
 
 
 def blocks(page, language):
@@ -23,6 +23,17 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
     for block in blocks(ROOT / page, "python"):
         exec(compile(block, page, "exec"), names)
     assert "differentia" in names
+
+
+def test_the_readme_example_runs_and_gives_the_readme_table(capsys):
+    page, names = ROOT / "README.md", {}
+    exec(*blocks(page, "python"), names)
+    real = {row.split(" | ")[0]: row.split(" | ") for row in names["comparison"].render("markdown").splitlines()}
+    shown = [row.split(" | ") for row in page.read_text(encoding="utf-8").splitlines() if row.startswith("| **")]
+    assert len(shown) == 4 and "melatonin" in capsys.readouterr().out
+    for row in shown:
+        for cell, whole in zip(row[1:], real[row[0]][1:], strict=True):
+            assert all(part in whole for part in cell.strip(" |").split(", "))
 
 
 def test_every_command_in_the_manual_has_flags_that_exist():

@@ -19,8 +19,9 @@ def table_parts(comparison: Comparison) -> list[Part]:
     if not comparison.aspects:
         return []
     cells = _Cells(comparison)
+    needs_words = not any(row.lists_concepts for row in comparison.aspects)  # to say what a row is about
     rows = [
-        GridRow(row.name, [] if row.lists_concepts else row.words, cells.of(row), is_quoted=not row.lists_concepts)
+        GridRow(row.name, row.words if needs_words else [], cells.of(row), is_quoted=not row.lists_concepts)
         for row in comparison.aspects
     ]
     columns = [(group.name, wording.count(group.documents, "document")) for group in comparison.groups]

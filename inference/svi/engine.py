@@ -103,6 +103,7 @@ class Engine:
                 tensor.requires_grad_(False)
 
     def _retrace(self) -> None:
+        """Set `current`, the trace at the present parameters."""
         self.current = self.trace()
         self.moving = {name for name, x in self.parameters.free.items() if x.requires_grad}  # `current` has their graph
         self.was_kept: Tensor | None = None  # the Newton step that `current` is the trial of, if that is still unread

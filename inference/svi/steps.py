@@ -65,20 +65,25 @@ def fit_documents(engine: Engine, sweeps: int, geometric_tables: bool = False) -
 
 
 def _by_autograd(engine: Engine, blocks: list[Block], variances: list[str], shared: bool, rate: float) -> list[Tensor]:
+    """Move the blocks and variances that have no closed form. Returns scalars that are finite if all went well."""
     plan, hyperparameters = engine.plan, Hyperparameters(engine)
     before = {name: x.clone() for name, x in hyperparameters.values().items()} if shared else {}
     rates = {block: rate if _is_damped(plan, block) else 1 for block in blocks}
-    is_sampled = not all(block.newton for block in blocks) or any(
-        x in plan.pooling.shifted for x in [*blocks, *variances]
-    )
-    are_alike = len(blocks) == 1 or (blocks and not any(block.local or is_summed(block) for block in blocks))
-    one_trace = are_alike and not is_sampled and all(plan.variances[name].child for name in variances)
+    one_trace = _needs_one_trace(plan, blocks, variances)
     results = _on_one_trace(engine, rates, variances) if one_trace else _block_by_block(engine, rates, variances, rate)
     if before:
         hyperparameters.after_step(before, {name for b in blocks if rates[b] < 1 for name in b.parameters}, rate)
     if not one_trace:
         engine.refresh()
     return results
+
+
+def _needs_one_trace(plan: Plan, blocks: list[Block], variances: list[str]) -> bool:
+    """Whether nothing is sampled, one test of ascent can serve all blocks, and each variance has a sole child."""
+    if any(not block.newton for block in blocks) or plan.pooling.shifted.keys() & {*blocks, *variances}:
+        return False
+    are_alike = len(blocks) == 1 or {block.local or is_summed(block) for block in blocks} == {False}
+    return are_alike and all(plan.variances[name].child for name in variances)
 
 
 def _on_one_trace(engine: Engine, rates: dict[Block, float], variances: list[str]) -> list[Tensor]:

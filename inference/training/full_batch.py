@@ -69,6 +69,7 @@ class FullBatch:
         return self.engine.e_step.sweep(replace(self.schedule.sweep, score=score, relaxation=relaxation))
 
     def step(self, history: list[float]) -> Tensor:
+        """Take a step, and return its objective in nats a token. `history` has those of the earlier steps."""
         if (factors := relaxations(history)) != self._factors:
             self._factors = factors
             for relaxation, factor in zip(self.relaxations, factors, strict=True):

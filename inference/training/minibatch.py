@@ -51,11 +51,13 @@ class Minibatch(FullBatch):
         return self.batcher.batch(documents[self.processes.share(len(documents))], scale=scale)
 
     def _documents(self, index: int) -> np.ndarray:
+        """Return the documents of the step with this index, over all processes."""
         epoch, batch = divmod(index, self.batches)
         size = self.batcher.size
         return np.sort(self._shuffled(epoch)[size * batch // self.batches : size * (batch + 1) // self.batches])
 
     def start(self) -> None:
+        """Warm up on a sample, whose expected counts then stand for the corpus's."""
         lengths = np.diff(self.batcher.training.counts.indptr[: _WARM_DOCUMENTS + 1])
         affordable = min(_WARM_DOCUMENTS, int(_WARM_DOCUMENTS * 100 / max(lengths.mean(), 1)))
         sample = np.sort(self._shuffled(0)[-max(self.batch_size, affordable) :])

@@ -17,13 +17,13 @@ import torch
 from torch import Tensor
 from torch.distributions import Beta
 
+from ...models import SparseDirichlet
 from ..analysis.conjugacy import cells_of
 from ..analysis.handlers import Trace
 from ..analysis.plan import Block, Plan
 from ..data import Batcher
 from ..likelihoods.base import Sweep
 from ..likelihoods.classes import ClassEStep, class_terms, word_terms
-from ..program import posterior_mean
 from ..svi.blocks import BlockOptimizer, is_summed
 from ..svi.curvature import flat
 from ..svi.engine import Engine
@@ -47,10 +47,7 @@ def wrongly_fitted(engine: Engine, batcher: Batcher, tolerance: float) -> list[s
     plan = engine.plan
     if not plan.likelihood.has_e_step:
         return []
-    sample = _on_sample(engine, batcher)
-    trace = sample.program.trace(
-        sample.data, lambda name, fn: posterior_mean(name, fn).detach().requires_grad_(), sample.posterior()
-    )
+    sample, trace = _on_sample(engine, batcher)
     wrong = set[str]()
     if not _e_step_agrees(sample, trace):  # a guess about the weights is the likely fault; failing that, trust nothing
         wrong = {name for name, link in plan.conjugate.items() if link.factor_of} or {*trace.guide}
@@ -68,8 +65,8 @@ def least_gain(objective: Tensor) -> Tensor:
     return _LEAST_GAIN + 10 * torch.finfo(objective.dtype).eps * objective.detach().abs()
 
 
-def _on_sample(engine: Engine, batcher: Batcher) -> Engine:
-    """Return a copy of the engine with some documents of its own, fitted."""
+def _on_sample(engine: Engine, batcher: Batcher) -> tuple[Engine, Trace]:
+    """Return a copy of the engine, fitted to some documents, and its trace with the posterior means as leaves."""
     program = copy.copy(engine.program)
     program.parameters = engine.posterior()
     size = np.clip(_SAMPLE_COUNTS * batcher.size // batcher.training.counts.nnz, *_SAMPLE_DOCUMENTS)
@@ -77,10 +74,15 @@ def _on_sample(engine: Engine, batcher: Batcher) -> Engine:
     sample = Engine(program, replace(engine.runtime, processes=Processes(), draws_topics=False), data, True)
     sample.adopt(program.parameters, documents=False)
     fit_documents(sample, 2)
-    # A Dirichlet of so many counts is as good as its mean, with or without a token left out.
-    posteriors = sample.e_step.posteriors()
-    sample.e_step.set_posteriors({name: x * 1e6 for name, x in posteriors.items() if sample.current.model[name].local})
-    return sample
+    plan, guide, posteriors = engine.plan, sample.current.guide, sample.e_step.posteriors()
+    means = {name: site.fn.mean if name in plan.closed_form else site.value for name, site in guide.items()}
+    for name in (name for name in posteriors if guide[name].local):
+        x, fn = posteriors[name], guide[name].base
+        sample.e_step.set_posteriors({name: x * 1e6})  # as good as its mean, with or without a token left out
+        cells = fn.normalize(x) if isinstance(fn, SparseDirichlet) else x / x.sum(-1, keepdim=True)
+        means[name] = cells[..., 0] if isinstance(fn, Beta) else cells
+    leaves = {name: mean.detach().requires_grad_() for name, mean in means.items()}
+    return sample, replace(program.replay(data, leaves, program.parameters), guide=guide)
 
 
 def _e_step_agrees(engine: Engine, trace: Trace) -> bool:

@@ -17,7 +17,7 @@ from differentia.inference.likelihoods.mixture import MixtureEStep
 from differentia.inference.program import Program
 from differentia.inference.svi import closed_form
 from differentia.inference.svi.gamma import Variance
-from differentia.models import Learned, Rows, Story, WordMixture, point
+from differentia.models import Learned, Rows, Story, WordMixture, normal, point
 
 V = 30
 GROUPS = np.arange(40) % 2
@@ -161,6 +161,17 @@ def test_a_fault_in_the_e_step_ends_in_plain_svi(world, monkeypatch):
     assert fallbacks(fit) == {"topic_words", "topic_shares"}
     assert fit.posterior.converged
     assert world.distances(fit.topic_words[world.order(fit)]).max() < 0.15
+
+
+def test_a_mean_that_is_only_sampled_raises_no_alarm(world):
+    def guide(data):
+        with data.documents() as batch:
+            even = data.full((batch.size, world.K), 1 / world.K)
+            pyro.sample("topic_shares", normal("topic_shares", even, dist.constraints.simplex))
+
+    corpus = world.corpus(world.mixes(0.3, 20) @ world.topics, 40)
+    fit = differentia.fit(corpus, Story(world.lda(), guide), tolerance=0.1)
+    assert fit.posterior.converged and not fallbacks(fit)
 
 
 def test_a_refit_resumes_from_its_own_checkpoint(tmp_path):

@@ -16,8 +16,9 @@ from .clusters import cluster, copies, mean_link, pool_evidence
 from .collection import Collection
 from .differences import DisputedWords, describe_disputes, written_figures
 from .disagreement import find_disputes
-from .redline import are_versions, histories, match_sentences, redline
-from .text import AnalyzedSentence, Token
+from .redline import find_versions, histories, match_sentences, redline
+from .revisions import find_changes
+from .text import NEAR, AnalyzedSentence, Token, likeness
 
 TOPIC_THRESHOLD = 0.1  # the paper's: a sentence has a topic whose share of it is greater
 MAYBE = 0.2  # the probability from which a match that is too unsure to link is still shown
@@ -45,27 +46,38 @@ def read_links(
     """
     pooled, owners = pool_evidence(shared, whole, collection.owners), collection.owners
     probabilities = pooled.maximum(copies(collection.sentences, owners))  # a copy is a unit by definition
-    if len(collection.offsets) > 2 and (
-        are_versions(collection, probabilities) if as_versions is None else as_versions
-    ):
+    versions = find_versions(collection, probabilities) if as_versions is None else None
+    if len(collection.offsets) > 2 and (as_versions if versions is None else versions.diagonal(1).all()):
         return _read_versions(collection, pooled.maximum(copies(collection.written, owners)))
     clusters = cluster(probabilities, collection.sentences, owners)
-    units = [describe(collection, own, mean_link(probabilities, owners, own, own), probabilities) for own in clusters]
+    units = [
+        describe(collection, own, mean_link(probabilities, owners, own, own), probabilities, versions)
+        for own in clusters
+    ]
     units += _unique_units(collection, shared, set().union(*clusters))
     return Findings(in_pyramid_order(units), find_own_clauses(collection, units), [])
 
 
 def describe(
-    collection: Collection, members: Sequence[int], confidence: float, probabilities: sparse.csr_array | None = None
+    collection: Collection,
+    members: Sequence[int],
+    confidence: float,
+    probabilities: sparse.csr_array | None = None,
+    versions: np.ndarray | None = None,
 ) -> Unit:
-    """Make a unit of these sentences, and compare them: all, or those whose link has a sure probability."""
+    """Make a unit of these sentences, and compare them: all, or those whose link has a sure probability.
+
+    `versions` says which documents revise one another, so that any edit between their sentences is a change.
+    """
     sentences, owners = [collection.sentences[m] for m in members], collection.owners[members]
     if len(set(owners)) == 1 or len({one.wording for one in sentences}) == 1:
         return _unit(collection, members, confidence, {})
     is_compared = owners[:, None] != owners
     if probabilities is not None:
         is_compared &= probabilities[members][:, members].toarray() >= SURE
-    unit = _unit(collection, members, confidence, find_unasserted(sentences) | _disputes(sentences, is_compared))
+    is_revised = np.zeros_like(is_compared) if versions is None else versions[np.ix_(owners, owners)]
+    disputed = find_unasserted(sentences) | _disputes(sentences, is_compared, is_revised & (owners[:, None] != owners))
+    unit = _unit(collection, members, confidence, disputed)
     return replace(unit, text=heading(sentences, owners.tolist()))
 
 
@@ -167,7 +179,7 @@ def _may_match(collection: Collection, one: int, other: int) -> bool:
     return len(common) >= 2 and min(collection.sentence_frequency[text] for text in common) <= len(collection.offsets)
 
 
-def _disputes(sentences: list[AnalyzedSentence], is_compared: np.ndarray) -> DisputedWords:
+def _disputes(sentences: list[AnalyzedSentence], is_compared: np.ndarray, is_revised: np.ndarray) -> DisputedWords:
     """Compare the distinct wordings of a unit in pairs, and return each sentence's disputed words by kind."""
     alike: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for position, sentence in enumerate(sentences):
@@ -176,9 +188,11 @@ def _disputes(sentences: list[AnalyzedSentence], is_compared: np.ndarray) -> Dis
     disputed: DisputedWords = {}
     for n, later in enumerate(wordings):
         for earlier in wordings[max(0, n - COMPARED_WORDINGS) : n]:
-            if not is_compared[np.ix_(earlier, later)].any():
+            pairs, one, other = np.ix_(earlier, later), sentences[earlier[0]], sentences[later[0]]
+            is_edit = is_revised[pairs].any() and likeness(one, other) >= NEAR
+            if not is_edit and not is_compared[pairs].any():
                 continue
-            for kind, words in find_disputes(sentences[earlier[0]], sentences[later[0]]).items():
+            for kind, words in (find_changes if is_edit else find_disputes)(one, other).items():
                 for side, position in ((side, p) for side, own in enumerate((earlier, later)) for p in own):
                     disputed.setdefault(kind, [set() for _ in sentences])[position] |= words[side]
     return disputed

@@ -42,15 +42,16 @@ class Match:
     changes: Disputes = field(default_factory=dict)  # indices of words, counted through each side's sentences
 
 
-def are_versions(collection: Collection, probabilities: sparse.csr_array) -> bool:
-    """Whether each document keeps enough of the one before it, in sentences that are linked and much alike."""
+def find_versions(collection: Collection, probabilities: sparse.csr_array) -> np.ndarray:
+    """Return documents x documents: whether two keep enough of each other, in linked sentences that are much alike."""
     sentences, owners = collection.sentences, collection.owners
-    kept = np.zeros((len(sentences), 2))  # each sentence's pairs of words in the version before, and in the one after
+    kept = np.zeros((len(sentences), len(collection.offsets) - 1), np.int32)  # a sentence's pairs of words in each
     for i, j in zip(*(probabilities >= THRESHOLD).nonzero(), strict=True):
-        if abs(owners[i] - owners[j]) == 1 and likeness(sentences[i], sentences[j]) >= NEAR:
-            kept[i, int(i < j)] = max(kept[i, int(i < j)], len(sentences[i].stem_pairs & sentences[j].stem_pairs))
-    before, after, sizes = (np.bincount(owners, own) for own in (*kept.T, [len(s.stem_pairs) for s in sentences]))
-    return bool((after[:-1] + before[1:] >= VERSION_SHARE * (sizes[:-1] + sizes[1:]).clip(1)).all())
+        if likeness(sentences[i], sentences[j]) >= NEAR:
+            kept[i, owners[j]] = max(kept[i, owners[j]], len(sentences[i].stem_pairs & sentences[j].stem_pairs))
+    totals = np.add.reduceat(kept, collection.offsets[:-1])
+    sizes = np.bincount(owners, [len(sentence.stem_pairs) for sentence in sentences])
+    return totals + totals.T >= VERSION_SHARE * (sizes + sizes[:, None]).clip(1)
 
 
 def edited_sentences(collection: Collection, as_versions: bool | None) -> np.ndarray | None:

@@ -239,3 +239,10 @@ def test_a_fact_that_a_document_states_twice_is_one_unit():
         "The volcano created a new island near Tonga.",
     ]
     assert [unit.sentences for unit in find_units([first, second], redline=False).shared] == [[(0, 0), (1, 0), (1, 2)]]
+
+
+def test_an_edit_between_two_versions_is_found_beside_an_unrelated_text():
+    draft = ["A barge rammed the old bridge.", "The river was closed to ships.", "Engineers will inspect the piers."]
+    revised = ["A barge clipped the old bridge.", *draft[1:]]
+    found = find_units([draft, revised, ["Bees swarm in May.", "Their keepers wear veils."]])
+    assert [unit.differences[0].kind for unit in found.disagreements] == ["word"]

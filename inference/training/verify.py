@@ -145,7 +145,9 @@ def _can_gain(engine: Engine, block: Block, allowed: float) -> bool:
     if form:
         form.step(engine, 1)
         return bool(promised > _NEGLIGIBLE and slopes @ (flat(free) - before) < promised)
-    trust = engine.optimizer.get(f"{'local' if block.local else 'shared'}/trust/{block.parameters[0]}", 1)
+    prefix = f"{'local' if block.local else 'shared'}/trust/"  # blocks that step together use the first one's radius
+    radii = [radius for key, radius in engine.optimizer.items() if key.startswith(prefix)]
+    trust = engine.optimizer.get(prefix + block.parameters[0], min(radii, default=1))
     return bool(promised > least_gain(optimizer.reduce([objective.detach()])[0]) + (0 if trust < _FAILING else allowed))
 
 

@@ -13,7 +13,8 @@ import pytest
 
 import differentia
 from differentia.examples import PAPERS
-from differentia.inference import aspects
+from differentia.inference import FitOptions, aspects
+from differentia.models import get_story
 from differentia.report.latex import escaped
 from differentia.results.learned import Learned
 from differentia.summarize import compare_groups
@@ -290,3 +291,10 @@ def test_rows_hold_with_clusters_and_fields_held_equal(papers):
     result = differentia.compare(records, cluster="lab", adjust="year", keep_duplicates=True, keep_boilerplate=True)
     assert listed(result, "data", "rivers")[0] == "HydroSet-2003"
     assert listed(result, "results", "forests") == []
+
+
+def test_rows_learned_from_research_writing_do_not_depend_on_the_seed(result):
+    story = get_story("aspects")
+    first, second = (aspects.find_aspects(story, result.corpus, 4, FitOptions(seed=seed))[0] for seed in (0, 1))
+    np.testing.assert_allclose(first.probabilities, second.probabilities, atol=1e-4)
+    assert len(set(first.sentence_rows)) > 2

@@ -28,3 +28,14 @@ def test_a_word_marks_a_claim_only_in_the_aspect_where_the_groups_differ_in_it()
     trees = claims.task.corpus.group_index("trees")
     (method_shade, *_), (_, result_shade, result_bark) = (claims.on_subject(trees, each)[:3] for each in (0, 1))
     assert method_shade == result_bark == 1 and result_shade < 0.01
+
+
+def test_a_cells_first_quote_mentions_an_entry_even_if_a_stronger_claim_does_not():
+    ours = "We measured the shade of the bark in every street of the old town. "
+    ours += "We found the bark of the plane trees to be cooler than the air around it."
+    theirs = "We found the tiles of the flat roofs to be warmer than the air around them."
+    claims = claims_of({"trees": [ours] * 8, "roofs": [theirs] * 8})
+    corpus = claims.task.corpus
+    shade = np.array([row for row in range(len(corpus.sentences)) if "shade" in corpus.sentence_text(row)])
+    first, second = claims.quotes(corpus.group_index("trees"), "results", [shade])
+    assert first.sentence in shade and "found" in corpus.sentence_text(second.sentence)

@@ -52,7 +52,7 @@ class Hyperparameters:
         last = self._state(f"last/{name}", torch.zeros_like(step))
         gain.copy_(torch.where(step * last > 0, gain * _GROWTH, gain / _GROWTH**2).clamp(1, _MOST_GAIN))
         last.copy_(step)
-        after.copy_(before + (step.abs() * gain).clamp_max(_LONGEST).maximum(step.abs()).copysign(step))
+        after.data.copy_(before + (step.abs() * gain).clamp_max(_LONGEST).maximum(step.abs()).copysign(step))
         return step * gain.clamp_min(_STEPS_LEFT)
 
 

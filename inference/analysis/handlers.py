@@ -117,6 +117,7 @@ class Parameters(Messenger):
         self.assigned: dict[str, Tensor] = {}  # constrained, from closed-form steps or a saved fit
         self.constraints: dict[str, constraints.Constraint] = {}
         self.transforms: dict[str, Transform] = {}
+        self._is_answering = False
 
     def __getitem__(self, name: str) -> Tensor:
         if name in self.assigned:
@@ -181,8 +182,13 @@ class Parameters(Messenger):
 
     @contextmanager
     def answering(self, device: torch.device, training: bool) -> Iterator[None]:
-        """Answer the `pyro.param` statements of a story on this device."""
+        """Answer the `pyro.param` statements of a story on this device. Blocks may be nested."""
+        if self._is_answering:
+            yield
+            return
         with ExitStack() as stack:
+            self._is_answering = True
+            stack.callback(setattr, self, "_is_answering", False)
             stack.enter_context(self)
             if device.type != "cpu":
                 stack.enter_context(device)

@@ -75,7 +75,9 @@ class StockAdam:
         for name, free in self.program.parameters.free.items():
             rate = NETWORK_RATE if name in self.program.plan.networks else _RATE / (1 + len(history) / _HALVING)
             self.optimizers[free].param_groups[0]["lr"] = rate
-        with without_waiting(self.runtime.device), torch_threads(self.runtime.threads):
+        # SVI looks up the leaves of the modules' parameters after the story has run.
+        answering = self.program.parameters.answering(self.runtime.device, training=True)
+        with without_waiting(self.runtime.device), answering, torch_threads(self.runtime.threads):
             self.svi.step(self.engine.data)
         return -self._last / self.tokens
 

@@ -49,10 +49,11 @@ def test_a_terminated_run_resumes_to_where_an_unbroken_one_ends(cli, corpus, tmp
     arguments = ["fit", str(PAPERS), "-o", str(tmp_path / "a.fit"), *flags]
     # The run signals itself at its fifth step, so that the test does not race it.
     script = f"""
-import os, sys
+import contextlib, os, sys
 from differentia._fit import progress
 from differentia.cli import main
-progress._Lines.update = lambda self, state: state.step == 5 and os.kill(os.getpid(), {int(signal.SIGTERM)})
+stop = lambda state: state.step == 5 and os.kill(os.getpid(), {int(signal.SIGTERM)})
+progress._lines = lambda: contextlib.nullcontext(stop)
 sys.exit(main({arguments}))
 """
     stopped = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=600)

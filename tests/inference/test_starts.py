@@ -11,6 +11,7 @@ from scipy.special import softmax
 
 import differentia
 from differentia.inference.training.checkpoints import remove_checkpoint
+from differentia.inference.training import pyro_svi
 from differentia.models import Learned, Story, Topics, WordMixture, positive
 
 
@@ -62,11 +63,12 @@ def test_seeded_topics_land_on_their_seeds(world, corpus, story, seeded, options
 
 
 @pytest.mark.parametrize("options", [{}, {"inference": "mean-field"}, {"inference": "adam"}], ids=str)
-def test_a_guides_starting_topics_are_kept(world, corpus, options):
+def test_a_guides_starting_topics_are_kept(world, corpus, options, monkeypatch):
+    monkeypatch.setattr(pyro_svi, "_RATE", 0.01)  # Adam's first step moves every log weight by the whole rate
     start = torch.tensor(world.topics * 1e4, dtype=torch.float32)
     fit = differentia.fit(corpus, in_the_guide(world, start), steps=1, **options)
     assert list(world.order(fit)) == [0, 1, 2, 3]
-    assert world.distances(fit.topic_words).max() < (0.45 if options.get("inference") == "adam" else 0.15)
+    assert world.distances(fit.topic_words).max() < 0.15
 
 
 def test_topics_that_deviate_by_group_find_their_words_from_every_seed(world):

@@ -34,7 +34,7 @@ from .plain_start import match_topics
 _LDA_SWEEPS, _LDA_RELAXATION = 40, 1.8
 _LDA_WORK, _MOST_LDA_FITS = 2e7, 5  # entries x topics, over all those fits
 _LDA_PRIORS = 0.1, 0.05  # of mixtures and of topics
-_CLUSTER_SIZE, _K_MEANS_ITERATIONS = 20, 8  # the fewest documents a topic
+_CLUSTER_SIZE, _K_MEANS_ITERATIONS = 20, 4  # the fewest documents a topic
 _RANDOM_TOKENS = 100  # in each cluster, so that an empty one is still a topic
 _ASPECT_NOISE = 0.1  # in the log probabilities of aspects that start alike
 _ASPECT_SWEEPS, _ASPECT_SMOOTHING = 20, 10.0  # EM steps; counts added to both sides of a ratio

@@ -10,8 +10,8 @@ import torch
 from scipy.special import softmax
 
 import differentia
-from differentia.inference.training.checkpoints import remove_checkpoint
 from differentia.inference.training import pyro_svi
+from differentia.inference.training.checkpoints import remove_checkpoint
 from differentia.models import Learned, Story, Topics, WordMixture, positive
 
 

@@ -43,8 +43,10 @@ def long_form(short: str, words: list[str]) -> str:
     """
     letters, text = [letter for letter in short.lower() if letter.isalnum()], " ".join(words)
     # Initials come first: the general rule would find "AAA" inside "aortic aneurysm" too soon.
-    if [word[:1].lower() for word in words[-len(letters) :]] == letters:
-        return " ".join(words[-len(letters) :])
+    for last in (words[-size:] for size in range(1, len(letters) + 1)):
+        parts = [part for word in last for part in word.split("-")]
+        if letters in ([each[:1].lower() for each in own] for own in (parts, last)):
+            return " ".join(last)
     lowered, position = text.lower()[: len(text)], len(text)
     for letter in reversed(letters[1:]):
         position = lowered.rfind(letter, 0, max(position, 0))

@@ -53,13 +53,13 @@ SIZES = word_set("large small lower higher")
 BINDS_MODIFIER = word_set("limb extremity back respiratory urinary bowel intestine cell education language")
 # Dropped from the end of a phrase after any noun: "the exercise group" is about exercise.
 HEADS = word_set("""group arm patient participant subject recipient intervention program level score subscale dataset
-    corpus benchmark task problem metric condition session regimen efficacy""")
+    corpus benchmark task shared problem metric condition session regimen efficacy""")
 # Dropped only after a name or a technical term: "LSTM model", but "language model".
 HEADS_OF_NAMES = HEADS | word_set("""model method algorithm approach system framework architecture technique toolkit
-    package tool set data test training development dev validation evaluation shared challenge measure value point
+    package tool set data test training development dev validation evaluation challenge measure value point
     result performance total scale questionnaire treatment therapy monotherapy dose administration use concentration
     expression database collection network layer optimizer baseline script rate risk incidence reduction increase
-    change""")
+    change classifier assay""")
 # A phrase of these words alone, or with those above, names nothing.
 VAGUE = (MODIFIERS | ROUTES | HEADS_OF_NAMES | QUANTITIES) | word_set("""multiple major common single basic ability
     absence account addition advantage aim amount analysis answer application area article aspect assessment assignment
@@ -81,13 +81,14 @@ VAGUE = (MODIFIERS | ROUTES | HEADS_OF_NAMES | QUANTITIES) | word_set("""multipl
     enrollment entry no adding link schedule controlled safety meaning eq eqn a b c d e k allocation assessor back sec
     sequence representation prediction document testing modeling learning error grade night rest superiority interaction
     range user sentence word token january february march april may june july august september october november december
-    abstract appendix gpu cpu existence subtask public""")
+    abstract appendix gpu cpu existence subtask public url trained performing bestperforming finetuned base indomain
+    outofdomain multidomain significance pvalue logrank covariate cutoff postintervention preintervention""")
 LANGUAGE_NAMES = frozenset(LANGUAGES.values())
 # These name something only with a modifier: "word embeddings", "hate speech detection".
 TOO_BROAD = LANGUAGE_NAMES | word_set("""inhibition activation regulation upregulation downregulation relevance
     embedding classifier encoder decoder attention annotation detection classification generation identification
     extraction recognition regularization optimization abundance mechanism tumor specimen length blood plasma serum
-    power significance favor response exposure shift decline impairment sign symptom likelihood maintenance intake
+    power favor response exposure shift decline impairment sign symptom likelihood maintenance intake
     health delivery discharge cessation tolerability feasibility ii iii iv gender sex age correction induction""")
 
 

@@ -12,9 +12,10 @@ from .english import VAGUE
 from .keys import MOST_TOKENS, Keys
 from .stream import covered
 from .tagging import TaggedStream
-from .words import ACRONYM, FUNCTION, MARK, NAME
+from .words import ACRONYM, FUNCTION, MARK, NAME, NOUN
 
-_ALIKE = 0.8  # two long forms of one abbreviation are one thing if they share this much of their letters
+# Two long forms of one abbreviation are one thing if they share so many of their letters, and of their other words'.
+_ALIKE, _WORDS_ALIKE = 0.8, 0.7
 _WORDINGS = 3  # a long form is compared with so many commoner ones
 
 
@@ -73,6 +74,7 @@ def _definitions(tagged: TaggedStream) -> tuple[np.ndarray, np.ndarray, np.ndarr
     is_sound = (tagged.tag[short] == NAME) & (short - first <= MOST_TOKENS + 1) & (tagged.tag[first] != MARK)
     # "Exercise group (EG)" is about exercise.
     end = short - 1 - (tagged.has_lemma(("group", "arm"))[short - 2] & (short - first > 2))
+    first += tagged.has_lemma(["median"])[first] & (end - first > 2)  # "mOS" is about overall survival
     return first[is_sound], end[is_sound], short[is_sound]
 
 
@@ -86,11 +88,19 @@ def _usual_wordings(
     for pair, _ in Counter(pairs).most_common():
         number, known = example[pair], wordings[pair[0]]
         text = stream.text[stream.start[first[number]] : stream.end[end[number] - 1]].lower().replace("-", " ")
-        alike = (n for other, n in known[:_WORDINGS] if SequenceMatcher(None, text, other).ratio() >= _ALIKE)
+        alike = (n for other, n in known[:_WORDINGS] if _are_alike(text, other))
         example[pair] = next(alike, number)
         if example[pair] == number:
             known.append((text, number))
     return np.array([example[pair] for pair in pairs], int)
+
+
+def _are_alike(first: str, second: str) -> bool:
+    """Whether two long forms differ only by an added word or an inflection. "Self-" and "semi-supervised" do not."""
+    if SequenceMatcher(None, first, second).ratio() < _ALIKE:
+        return False
+    own = [" ".join(w for w in a.split() if w not in b.split()) for a, b in ((first, second), (second, first))]
+    return not all(own) or SequenceMatcher(None, own[0], own[1]).ratio() >= _WORDS_ALIKE
 
 
 def _meanings(
@@ -99,7 +109,8 @@ def _meanings(
     """The positions of the abbreviations `among` some tokens, and the definition that each follows.
 
     A document's own definition holds in it. Elsewhere, one holds on which the corpus agrees, unless the document has
-    the same letters in a longer name: beside "CNN/Daily Mail", "CNN" is no network.
+    the same letters in a longer name: beside "CNN/Daily Mail", "CNN" is no network. Letters that papers use for
+    statistics without a definition, as "SD" and "HR", hold only where they are defined.
     """
     stream, short_keys = tagged.stream, keys(short, short + 1)
     own: dict[tuple[int, int], int] = {}
@@ -115,11 +126,15 @@ def _meanings(
     }
     is_slash = stream.among("/") & (tagged.tag == NAME)
     is_acronym = (tagged.case == ACRONYM)[stream.token] & (tagged.tag == NAME)
+    is_long = np.array([len(word) > 3 for word in stream.written])  # "Rouge" or "bleu" is hardly anything else
+    is_acronym |= is_long[stream.token] & (
+        (tagged.tag == NAME) | ((tagged.tag == NOUN) & ~tagged.is_known[stream.token])
+    )
     uses = np.flatnonzero(is_acronym & among)
     uses = uses[np.isin(keys(uses, uses + 1), short_keys)]
     pairs = [*zip(stream.document[stream.line[uses]].tolist(), keys(uses, uses + 1).tolist(), strict=True)]
     in_name = is_slash[uses - 1] | is_slash[uses + 1]
-    own = dict.fromkeys(compress(pairs, in_name.tolist()), -1) | own
+    own = dict.fromkeys(compress(pairs, (in_name | tagged.has_lemma(VAGUE)[uses]).tolist()), -1) | own
     meant = np.array([own.get(pair, agreed.get(pair[1], -1)) for pair in pairs], int)
     is_known = (meant >= 0) & ~in_name
     return uses[is_known], meant[is_known]

@@ -177,7 +177,7 @@ def _find_terms(
     tagged: TaggedStream, keys: Keys, expansions: Expansions, reader: WordReader, terms: Mapping[str, Sequence[str]]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, dict[int, str]]:
     """The starts and ends of the terms' mentions, each one's key, and the name for each such key."""
-    letters = {}
+    letters, acronyms = {}, {}
     for name, forms in terms.items():
         for form in (*forms, name):
             words = [reader(token) for token in _TOKEN.findall(form)]
@@ -185,10 +185,14 @@ def _find_terms(
             is_also_a_word = len(words) == 1 and words[0].case == ACRONYM and words[0].is_known
             is_kept_apart = is_also_a_word and spelled.upper() in keys.capitals
             letters[spelled.upper() if is_kept_apart else spelled] = name
+            acronyms |= {spelled: name} if len(words) == 1 and words[0].case == ACRONYM else {}
     name_of = dict(zip(hash_strings([*letters])[0].tolist(), letters.values(), strict=True))
     key_of = {name: key for key, name in name_of.items()}
+    # Where a text defines a term's acronym, the acronym has that long form's key.
+    defined = {key: acronyms.get(reader(short).lemma) for key, short in expansions.short_forms.items()}
+    name_of = {key: name for key, name in defined.items() if name} | name_of
     openings = {spelled[:length].lower() for spelled in letters for length in range(1, len(spelled) + 1)}
-    may_open = (tagged.has_lemma(openings) | expansions.is_short) & ~expansions.is_gloss
+    may_open = (tagged.has_lemma(openings) | expansions.is_short | expansions.is_long) & ~expansions.is_gloss
     starts, ends, found = keys.find(np.array([*name_of], np.uint64), may_open)
     main_keys = np.array([key_of[name_of[key]] for key in found.tolist()], np.uint64)
     return starts, ends, main_keys, {key: name for name, key in key_of.items()}

@@ -9,7 +9,7 @@ from .expansion import Expansions
 from .keys import MOST_TOKENS
 from .stream import count_documents, covered
 from .tagging import TaggedStream, after, before, one_of
-from .words import ADJECTIVE, FUNCTION, NAME, NOUN
+from .words import ADJECTIVE, FUNCTION, NAME, NOUN, NUMBER
 
 _COLLOCATION_DOCUMENTS = 3
 
@@ -82,7 +82,9 @@ def _trimmed(
     is_modifier &= ~is_fixed & ~is_bound & ~(is_name & is_known & after(is_name))
     first = len(tag) - _trim_end(len(tag) - last, len(tag) - opening, is_modifier[::-1], keep=1)
     # An abbreviation of common nouns takes modifiers as they do: "metastatic BC" is "metastatic breast cancer".
-    is_proper = is_name & is_name[expansions.head]
+    is_proper = is_name & (
+        is_name[expansions.head] | after((tagged.usual_tag == NUMBER)[tagged.stream.token] & is_name)
+    )
     ends_in_name = is_proper[last - 1] & ~is_fixed[last - 1]
     return np.where(ends_in_name, _trim_end(first, last, is_proper, keep=0), first), last
 

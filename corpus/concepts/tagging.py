@@ -81,7 +81,7 @@ class TaggedStream:
         is_shouted = self.is_known & is_long & (in_lower_case > stream.counts)  # "METHODS"
         is_acronym = (self.case == ACRONYM) & ~is_shouted & (self.usual_tag != NUMBER)
         is_name = (is_word & (is_capital | is_usual_name[stream.token])) | is_acronym[stream.token]
-        is_modifier = self.is_known & self.is_compound & (self.usual_tag == ADJECTIVE)  # "HER2-positive", "LSTM-based"
+        is_modifier = self.is_known & self.is_compound & (self.usual_tag == ADJECTIVE)  # "HER2-positive"
         tag[is_name & ~is_modifier[stream.token]] = NAME
 
     def _extend_names(self, is_year: np.ndarray) -> None:
@@ -91,7 +91,10 @@ class TaggedStream:
         tag[is_year & after_name & before((self.case == ACRONYM)[stream.token])] = NAME
         tag[stream.among("ABCDEK") & before(tag == NOUN)] = NOUN
         tag[stream.among("12I") & before(self.has_lemma(["type"]))] = NOUN
-        tag[stream.among("/") & after_name & after(tag == NAME)] = NAME
+        is_joint = stream.among("/") & after_name
+        tag[is_joint & after(tag == NAME)] = NAME
+        is_joint &= after((tag == ADJECTIVE) & self.is_compound[stream.token])  # "ER/PR-positive" is one adjective
+        tag[is_joint | after(is_joint)] = ADJECTIVE
 
     def _find_unknown_nouns(self) -> None:
         """Of the words that the lexicon lacks, nouns often end a phrase and adjectives hardly ever do."""

@@ -21,6 +21,7 @@ _ENDINGS = re.compile(r"(?:(?P<VBN>ed)|(?P<VBG>ing)|(?P<RB>[^p]ly)|(?P<JJ>al|ic|
 _QUANTITY = re.compile(r"[\d.,:-]+(?:st|nd|rd|th|[a-z]|(?:mg|kg|ml|gy|fold|hour|day|week|month|year|min|item|arm).*)?")
 _IDENTIFIER = re.compile(r"\d{6}")  # as of a trial's registration
 _MIXED = re.compile(r"[^\W_][A-Z]|[^\W\d_]-?\d|\d-?[A-Z]")
+_CENTURY = re.compile(r"(?:^|(?<=[a-z]{3})-?)(?:['’]|19(?=9)|20(?=[0-3]))(?=\d\d$)")  # "ACE 2005" is "ACE05"
 _PLURAL_ENDINGS = (("ies", "y"), ("s", ""), ("es", ""), ("ses", "sis"))
 
 
@@ -56,7 +57,7 @@ class WordReader:
         word = self._analyzer.normalize(written).replace("\u2010", "-")
         if not written[0].isalnum() or not word:
             return Word("" if written in "/-" else written, written, MARK)
-        *parts, last = word.split("-")
+        *parts, last = _CENTURY.sub("", word).split("-")
         is_spelled_out = bool(parts) and parts[0] in english.NUMBERS and last in english.QUANTITIES
         if is_spelled_out or _QUANTITY.fullmatch(word) or _IDENTIFIER.search(word):
             return Word("".join([*parts, last]), "#", NUMBER)
@@ -69,6 +70,7 @@ class WordReader:
         if written.endswith(("'s", "’s")) and tag == NOUN:
             tag = ADJECTIVE
         elif parts:
+            lemma = "" if last == "based" else lemma  # a "BERT-based model" is a "BERT model"
             lemma, may_be_verb = "".join(map(american, parts)) + lemma, False
             is_modifier = tag in (ADJECTIVE, PARTICIPLE, ADVERB) or last in english.ENDS_OF_MODIFIERS
             tag = ADJECTIVE if is_modifier else NOUN
@@ -82,7 +84,8 @@ class WordReader:
         singular = self._singular(word, penn)
         get = self._lexicon.get
         penn = penn or ("VBZ" if get(singular) == "VB" else "")
-        past = get(singular + "ed") or get(singular + "d") or get(singular + singular[-1:] + "ed", "")
+        pasts = singular + "ed", singular + "d", singular + singular[-1:] + "ed", singular.removesuffix("y") + "ied"
+        past = next(filter(None, map(get, pasts)), "")
         lemma = spelled if singular == word else american(singular)
         is_plural = singular != word or penn == "NNS"
         return Word(lemma, word, self._tag(word, penn), LOWER, is_plural, bool(penn), past[:2] == "VB")

@@ -106,7 +106,7 @@ RESEARCH_ROWS = RowSet(
             1: "X @title, X @opening",
             0.5: "X @method_section, X @technical, with X",
             -1: "X @once !@opening",
-            -3: "X @word, X 'task|'tasks|'applications|community, X:*processing|intelligence",
+            -3: "X @word, X 'task|'tasks|'applications|community, X:*processing|intelligence|art",
         }, defining={
             7: "X @method_term",
             3: """X:network|'model|'models|algorithm|encoder|decoder|classifier|regression|learning|search|embedding|
@@ -124,7 +124,7 @@ RESEARCH_ROWS = RowSet(
             difference-in-differences, regression discontinuity, instrumental variables, fixed effects, event study,
             structural equation modeling = structural equation model, factor analysis, cluster analysis,
             survival analysis, thematic analysis, content analysis, discourse analysis, phylogenetic analysis,
-            meta-analysis, systematic review, field experiment, laboratory experiment, natural experiment,
+            naive Bayes, meta-analysis, systematic review, field experiment, laboratory experiment, natural experiment,
             focus groups, participant observation, grounded theory, online survey, remote sensing"""),
         Kind("data", {
             1: """X @data_section, X @data, from X @name, X @name, X @numbered, for|in X @name,
@@ -160,11 +160,13 @@ RESEARCH_ROWS = RowSet(
                 higher|lower|greater X @finding, effect|impact ... on X, associate|correlate with X @finding""",
         }, share=0.01, requires="X !@cited !@introduction_section !@method_section, X @evaluation|finding !@cited",
         terms="""accuracy, precision, recall, F1 = F-score = F-measure = F1-score = F1-measure = F 1, perplexity,
+            macro-F1 = F1-macro = macro F-score = macro F1-score = macro-averaged F1,
+            micro-F1 = F1-micro = micro F-score = micro F1-score = micro-averaged F1,
             average precision = mean average precision, AUC = area under the curve = area under the ROC curve,
             RMSE = root mean square error = root mean squared error"""),
     ),
     noise={2: """X:observation|control|parameter|size|dimension|vector|matrix|epoch|batch|unit|state|layer|weight|
-        length|probability|distribution|node|label|tag|rate|loss|deviation, X @combination, X be set, set X to, X =,
+        length|probability|distribution|node|label|tag|rate|loss|deviation|art, X @combination, X be set, set X to, X =,
         X~molecular|underlying|possible|potential|further|detailed"""},
 )  # fmt: skip
 
@@ -240,7 +242,7 @@ TRIAL_ROWS = RowSet(
             -1.5: """X group|arm, receive|undergo X, X @word @once, X~no, at|among|than X, compared with|to X,
                 X 'had|'reported|'experienced|'showed, in|for X than, X @combination,
                 assign|randomize|allocate ... X""",
-            -4: f"X:{_PEOPLE}|user|control|subgroup|cohort",
+            -4: f"X:{_PEOPLE}|female|male|user|control|subgroup|cohort|*cisers|*smokers|*responders|*therapy",
         }, share=0.23, terms="""adverse events = adverse effects = side effects, serious adverse events,
             quality of life, length of stay = hospital stay = length of hospital stay = hospital length of stay"""),
         Kind("design", {12: "X @design_term", -12: "not|non|without X @design_term"},

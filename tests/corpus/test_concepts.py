@@ -148,6 +148,32 @@ def test_an_abbreviation_means_what_its_own_document_says():
     assert abbreviations(read(*texts)) == {"BMD": "bone mineral density"}
 
 
+@pytest.mark.parametrize(
+    "things",
+    [
+        ("self-supervised learning (SSL)", "semi-supervised learning (SSL)"),
+        ("community question answering (CQA)", "commonsense question answering (CQA)"),
+        ("pancreatic ductal adenocarcinoma (PDA)", "pancreatic ductal adenoma (PDA)"),
+    ],
+)
+def test_two_things_with_one_abbreviation_stay_apart(things):
+    assert concepts(*(f"We study {thing}." for thing in things)) == [thing.partition(" (")[0] for thing in things]
+
+
+def test_a_synonym_that_is_an_acronym_brings_its_long_form():
+    texts = "We saw a myocardial infarct (MI).", "We saw an MI.", "We saw a myocardial infarct."
+    assert concepts(*texts, synonyms=SYNONYMS) == ["heart attack"] * 3
+
+
+def test_one_papers_meaning_of_a_statistic_does_not_hold_in_others():
+    texts = "We saw stable disease (SD). We like SD.", "We report the mean and SD."
+    assert concepts(*texts) == ["stable disease"] * 2
+
+
+def test_a_year_stays_with_an_abbreviation():
+    assert concepts("We run a workshop on translation (WOT).", "We enter WOT 2022.")[-1] == "WOT 2022"
+
+
 def test_an_abbreviation_is_left_alone_beside_a_name_that_holds_it():
     texts = "We use a convolutional neural network (CNN).", "We use a CNN.", "We read CNN/Daily Mail. We prefer CNN."
     assert concepts(*texts) == ["convolutional neural network (CNN)"] * 2 + ["CNN/Daily Mail", "CNN"]
@@ -179,6 +205,10 @@ def test_offsets_point_into_the_sentence_as_it_is_quoted():
         ["disease-free survival (DFS)", "the DFS rate", "the disease-free survival rate"],
         ["estrogen receptor (ER)-positive tumor cells", "tumor cells"],
         ["long short-term memory (LSTM)", "long short term memory networks (LSTMs)", "an LSTM"],
+        ["ACE 2005", "ACE05", "ACE-2005", "ACE'05", "the ACE 2005 Shared Task"],
+        ["median overall survival (mOS)", "mOS", "overall survival"],
+        ["BERT", "a BERT-based model", "the BERT classifier"],
+        ["bilingual evaluation understudy (BLEU)", "Bleu", "the bleu score"],
     ],
 )
 def test_one_thing_is_one_concept(forms):
@@ -193,6 +223,8 @@ def test_one_thing_is_one_concept(forms):
         ("DocRED", "DocRE"),
         ("IL-6", "IL-10"),
         ("MAP", "map"),
+        ("WMT 2019", "WMT20"),
+        ("self-supervised learning", "semi-supervised learning"),
         ("overall survival", "survival"),
         ("AIDS", "aid"),
         ("multiple sclerosis", "sclerosis"),
@@ -211,6 +243,7 @@ def test_different_things_stay_apart(things):
         ("Melatonin improves sleep quality, and we control the pain.", ["melatonin", "sleep quality", "pain"]),
         ("Following Lee and Kim (2019) and Park et al., we train on CNN/Daily Mail.", ["CNN/Daily Mail"]),
         ("We gave vitamin D to women with type 2 diabetes.", ["vitamin D", "women", "type 2 diabetes"]),
+        ("We treat ER/PR-positive breast cancer.", ["ER/PR-positive breast cancer"]),
     ],
 )  # fmt: skip
 def test_noun_phrases(text, expected):

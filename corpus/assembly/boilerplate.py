@@ -119,7 +119,7 @@ class BoilerplateFinder:
         hashes, words_before = shingle_hashes(words, SHINGLE), offsets(words != _EDGE)
         sizes, ordered = np.bincount(groups, minlength=num_groups), np.sort(hashes)
         later = ordered[int(min_documents(sizes).min()) - 1 :]  # a shingle must at least occur this often
-        starts = _places_of(later[later == ordered[: len(later)]], hashes)
+        starts = _places_of(np.unique(later[later == ordered[: len(later)]]), hashes)
         order, is_first = equal_together(hashes[starts])
         starts = starts[order]
         shingles, owners = np.cumsum(is_first) - 1, np.repeat(np.arange(len(lengths)), lengths)[starts]

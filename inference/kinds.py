@@ -1,7 +1,9 @@
 """Fit the story `kinds`, and read from it each document's concepts with their rows."""
 
+import math
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,13 +17,14 @@ from ..models import RESEARCH, Aspects, Story, StoryError
 from ..models.core.mentions import Mentions
 from ..models.core.row_sets import RESEARCH_ROWS, ROW_SETS, RowSet, custom_rows, is_pattern
 from ..results.aspects import SentenceAspects
-from ..results.concepts import ConceptKinds
+from ..results.concepts import ConceptKinds, join_kinds
 from .enumerated import fit_enumerated
 from .options import FitOptions
 
 _HOPELESS = -2.0  # a concept is left out of the fit if its cues never give any row these log odds against none
 _ATTESTED = 0.1  # of the documents that mention a concept must match one of a row's defining cues
 _SAMPLED_DOCUMENTS, _OPENING_CHARACTERS = 100, 3000
+PART_CHARACTERS = 25_000_000  # bounds memory: finding concepts takes about 20 bytes for each
 
 
 def find_kinds(
@@ -33,12 +36,28 @@ def find_kinds(
         return None, []
     if corpus.analyzer.language != "en":
         return None, ["The table's cells list words: concepts are found only in English."]
-    index = index_concepts(corpus, rows.terms)
-    if not len(index.concept):
-        return None, []
-    pairs = find_pairs(corpus, index, rows.cues, _sentence_marks(corpus, rows, sentence_aspects), rows.term_marks)
-    kinds = _entries(rows, index, pairs, _posterior(story, rows, pairs, options.seed))
-    return (kinds if len(kinds.document) else None), []
+    marks, size = _sentence_marks(corpus, rows, sentence_aspects), len(corpus.documents)
+    num_parts = math.ceil((corpus.sentences.end - corpus.sentences.start).sum() / PART_CHARACTERS)
+    # Parts are drawn at random, so that no group's concepts are read differently from another's.
+    part_of = np.random.default_rng(0).permutation(size) % num_parts
+    found = (_fit_part(story, corpus, part_of == part, rows, marks, options.seed) for part in np.unique(part_of))
+    parts = [part for part in found if part]
+    return (join_kinds(parts) if parts else None), []
+
+
+def _fit_part(
+    story: Story, corpus: Corpus, has_document: np.ndarray, rows: RowSet, marks: Mapping[str, np.ndarray], seed: int
+) -> tuple[ConceptKinds, list[int]] | None:
+    """The entries of some documents, numbered as in the whole corpus, and their concepts' keys."""
+    sentences = np.flatnonzero(has_document[corpus.sentences.document])
+    part = corpus if has_document.all() else corpus.subset(has_document)
+    if not len(sentences) or not len((index := index_concepts(part, rows.terms)).concept):
+        return None
+    pairs = find_pairs(part, index, rows.cues, {name: has[sentences] for name, has in marks.items()}, rows.term_marks)
+    kinds, concepts = _entries(rows, index, pairs, _posterior(story, rows, pairs, seed))
+    document = np.flatnonzero(has_document)[kinds.document].astype(np.int32)
+    kinds = replace(kinds, document=document, mention_sentence=sentences[kinds.mention_sentence].astype(np.int32))
+    return (kinds, index.keys[concepts].tolist()) if len(concepts) else None
 
 
 def choose_rows(aspects: Aspects, corpus: Corpus, own: RowSet | None = None) -> RowSet | None:
@@ -124,7 +143,8 @@ def _is_redundant(pairs: Pairs, kind: np.ndarray, is_weak: np.ndarray) -> np.nda
     return is_weak & (np.bincount(alike, (kind > 0) & ~is_weak)[alike] > 0)
 
 
-def _entries(rows: RowSet, index: ConceptIndex, pairs: Pairs, posterior: np.ndarray) -> ConceptKinds:
+def _entries(rows: RowSet, index: ConceptIndex, pairs: Pairs, posterior: np.ndarray) -> tuple[ConceptKinds, np.ndarray]:
+    """The entries, and the index's number for each of their concepts."""
     stream, line = index.tagged.stream, index.line
     kind, in_text = posterior.argmax(1), stream.sentence[line] >= 0
     is_entry = (kind > 0) & ~_is_redundant(pairs, kind, pairs.is_bare | (np.bincount(pairs.of_mention, in_text) == 0))
@@ -144,13 +164,13 @@ def _entries(rows: RowSet, index: ConceptIndex, pairs: Pairs, posterior: np.ndar
         rows=[each.name for each in rows.kinds],
         names=names,
         forms=forms,
-        document=pairs.document[chosen].astype(np.int32),
+        document=pairs.document[chosen],
         concept=concept.astype(np.int32),
         row=(kind[chosen] - 1).astype(np.int32),
         probability=posterior[chosen, kind[chosen]],
         salience=salience[chosen].astype(np.float32),
         mention_entry=chosen.searchsorted(pairs.of_mention[mentions]).astype(np.int32),
-        mention_sentence=stream.sentence[line[mentions]].astype(np.int32),
+        mention_sentence=stream.sentence[line[mentions]],
         mention_start=starts.astype(np.int32),
         mention_end=ends.astype(np.int32),
-    )
+    ), concepts

@@ -54,6 +54,8 @@ def long_form(short: str, words: list[str]) -> str:
     while position > 0 and lowered[position - 1].isalnum():
         position = lowered.rfind(letters[0], 0, position)
     long = text[text.rfind(" ", 0, position) + 1 :] if position >= 0 else ""
+    if re.search(r"-[A-Z]$", short) and not re.search(rf"\b{letters[-1]}", long.lower()):
+        return ""  # "SCORE-B" is a variant of what "SCORE" abbreviates
     # By chance, the letters of a trial's name are somewhere in the words before it.
     initials = [word[0] in letters for word in long.lower().split() if len(word) > 3]
     is_clipped = long.lower().startswith(short.lower()) and len(short) > 2  # "zoledronic acid (ZOL)"

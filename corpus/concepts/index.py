@@ -35,6 +35,7 @@ class ConceptIndex:
     last: np.ndarray  # mentions: that of the last
     head: np.ndarray  # mentions: that of the last, or for an abbreviation its long form's
     line: np.ndarray  # mentions: its line of the stream
+    keys: np.ndarray  # concepts: a hash of the wording, which other corpora share
     term_names: dict[int, str]  # the concepts that were given as terms
     short_forms: dict[int, str]  # the concepts that have an abbreviation, and the commonest
 
@@ -136,9 +137,8 @@ def index_concepts(corpus: Corpus, terms: Mapping[str, Sequence[str]] | None = N
         return dict(zip(distinct.searchsorted(wanted).tolist(), map(by_key.__getitem__, wanted.tolist()), strict=True))
 
     positions = first, last, expansions.head[last], stream.line[first]
-    return ConceptIndex(
-        tagged, expansions, phrases, phrase, concept, *positions, by_concept(names), by_concept(expansions.short_forms)
-    )
+    named = by_concept(names), by_concept(expansions.short_forms)
+    return ConceptIndex(tagged, expansions, phrases, phrase, concept, *positions, distinct, *named)
 
 
 def _without_passing_adjectives(
@@ -177,7 +177,7 @@ def _find_terms(
     tagged: TaggedStream, keys: Keys, expansions: Expansions, reader: WordReader, terms: Mapping[str, Sequence[str]]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, dict[int, str]]:
     """The starts and ends of the terms' mentions, each one's key, and the name for each such key."""
-    letters, acronyms = {}, {}
+    letters, acronyms = dict[str, str](), dict[str, str]()
     for name, forms in terms.items():
         for form in (*forms, name):
             words = [reader(token) for token in _TOKEN.findall(form)]

@@ -160,6 +160,13 @@ def test_two_things_with_one_abbreviation_stay_apart(things):
     assert concepts(*(f"We study {thing}." for thing in things)) == [thing.partition(" (")[0] for thing in things]
 
 
+def test_a_lettered_variant_stays_apart_from_what_its_stem_abbreviates():
+    texts = "We use the pain rating index (PRI).", "We use the pain rating index (PRI-D).", "We use PRI-D."
+    assert concepts(*texts)[-1] == "PRI-D"
+    texts = "We use lipoprotein cholesterol (LP-C).", "We use LP-C."
+    assert concepts(*texts) == ["lipoprotein cholesterol (LP-C)"] * 2
+
+
 def test_a_synonym_that_is_an_acronym_brings_its_long_form():
     texts = "We saw a myocardial infarct (MI).", "We saw an MI.", "We saw a myocardial infarct."
     assert concepts(*texts, synonyms=SYNONYMS) == ["heart attack"] * 3

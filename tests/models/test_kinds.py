@@ -14,6 +14,7 @@ from differentia.inference.kinds import choose_rows, find_kinds
 from differentia.inference.options import FitOptions
 from differentia.models import Cues, Mentions, Story, StoryError, get_story, story_source
 from differentia.models.kinds import guide, model, story
+from differentia.results.concepts import ConceptKinds, join_kinds
 
 
 def planted(concepts=100, documents=20, cues=6, seed=0):
@@ -178,3 +179,41 @@ def lacks_a_guide(data):
 def test_a_broken_story_is_told_why(broken, message):
     with pytest.raises(StoryError, match=message):
         fit_enumerated(broken, planted(concepts=2)[1], "kind", 0, steps=1)
+
+
+@pytest.mark.parametrize("num_parts", [2, 3, 100])
+def test_a_corpus_read_in_parts_has_the_same_entries(monkeypatch, num_parts):
+    uses = ["the Orion corpus", "the Vega corpus and the Orion corpus", "nothing", "the Lyra corpus"] * 3
+    texts = [f"Run {n} was long. We test on {use}." for n, use in enumerate(uses)]
+    corpus = differentia.read({"a": texts[:5], "b": texts[5:]}, keep_duplicates=True)
+
+    def quoted():
+        kinds, _ = find_kinds(story, corpus, {"data": ["X corpus @name"]}, None, FitOptions())
+        assert sorted(kinds.names) == ["Lyra", "Orion", "Vega"]
+        assert (np.diff(kinds.document) >= 0).all()
+        assert (np.diff(kinds.mention_entry) >= 0).all()
+        assert (corpus.sentences.document[kinds.mention_sentence] == kinds.document[kinds.mention_entry]).all()
+        mentions = zip(kinds.mention_entry, kinds.mention_sentence, kinds.mention_start, kinds.mention_end, strict=True)
+        return {
+            (kinds.document[entry], kinds.names[kinds.concept[entry]], corpus.sentence_text(sentence)[start:end])
+            for entry, sentence, start, end in mentions
+        }
+
+    expected = {(n, name, name) for n, use in enumerate(uses) for name in ("Lyra", "Orion", "Vega") if name in use}
+    assert quoted() == expected
+    characters = (corpus.sentences.end - corpus.sentences.start).sum()
+    monkeypatch.setattr("differentia.inference.kinds.PART_CHARACTERS", characters // num_parts + 1)
+    assert quoted() == expected
+
+
+def test_parts_join_by_key_and_then_by_name():
+    def part(document, concepts):
+        order, zeros = np.arange(len(concepts), dtype=np.int32), np.zeros(len(concepts), np.int32)
+        names = [*concepts.values()]
+        entries = zeros + document, order, zeros, zeros, zeros
+        return ConceptKinds("custom", ["data"], names, [[n] for n in names], *entries, order, *[zeros] * 3), [*concepts]
+
+    joined = join_kinds([part(1, {1: "CNN", 2: "MAP"}), part(0, {3: "CNN", 1: "network", 4: "MAP"})])
+    assert joined.names == ["CNN", "MAP", "CNN (2)"]
+    assert joined.forms == [["CNN", "network"], ["MAP"], ["CNN"]]
+    assert [*zip(joined.document, joined.concept, strict=True)] == [(0, 2), (0, 0), (0, 1), (1, 0), (1, 1)]

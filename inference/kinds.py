@@ -50,8 +50,11 @@ def _fit_part(
 ) -> tuple[ConceptKinds, list[int]] | None:
     """The entries of some documents, numbered as in the whole corpus, and their concepts' keys."""
     sentences = np.flatnonzero(has_document[corpus.sentences.document])
+    if not len(sentences):
+        return None
     part = corpus if has_document.all() else corpus.subset(has_document)
-    if not len(sentences) or not len((index := index_concepts(part, rows.terms)).concept):
+    index = index_concepts(part, rows.terms)
+    if not len(index.concept):
         return None
     pairs = find_pairs(part, index, rows.cues, {name: has[sentences] for name, has in marks.items()}, rows.term_marks)
     kinds, concepts = _entries(rows, index, pairs, _posterior(story, rows, pairs, seed))

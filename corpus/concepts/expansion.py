@@ -125,11 +125,10 @@ def _meanings(
         if len(numbers := max(by_long.values(), key=len)) >= AGREEMENT * sum(map(len, by_long.values()))
     }
     is_slash = stream.among("/") & (tagged.tag == NAME)
-    is_acronym = (tagged.case == ACRONYM)[stream.token] & (tagged.tag == NAME)
-    is_long = np.array([len(word) > 3 for word in stream.written])  # "Rouge" or "bleu" is hardly anything else
-    is_acronym |= is_long[stream.token] & (
-        (tagged.tag == NAME) | ((tagged.tag == NOUN) & ~tagged.is_known[stream.token])
-    )
+    is_name, is_unknown_noun = tagged.tag == NAME, (tagged.tag == NOUN) & ~tagged.is_known[stream.token]
+    is_acronym = (tagged.case == ACRONYM)[stream.token] & is_name
+    needs_no_capitals = np.array([len(word) > 3 for word in stream.written])  # "bleu" is hardly anything else
+    is_acronym |= needs_no_capitals[stream.token] & (is_name | is_unknown_noun)
     uses = np.flatnonzero(is_acronym & among)
     uses = uses[np.isin(keys(uses, uses + 1), short_keys)]
     pairs = [*zip(stream.document[stream.line[uses]].tolist(), keys(uses, uses + 1).tolist(), strict=True)]

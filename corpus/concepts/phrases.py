@@ -81,10 +81,9 @@ def _trimmed(
     is_bound = tagged.has_lemma(english.SIZES) & after(tagged.has_lemma(english.BINDS_MODIFIER))
     is_modifier &= ~is_fixed & ~is_bound & ~(is_name & is_known & after(is_name))
     first = len(tag) - _trim_end(len(tag) - last, len(tag) - opening, is_modifier[::-1], keep=1)
+    has_year = after((tagged.usual_tag == NUMBER)[tagged.stream.token] & is_name)  # as in "WMT 2022"
     # An abbreviation of common nouns takes modifiers as they do: "metastatic BC" is "metastatic breast cancer".
-    is_proper = is_name & (
-        is_name[expansions.head] | after((tagged.usual_tag == NUMBER)[tagged.stream.token] & is_name)
-    )
+    is_proper = is_name & (is_name[expansions.head] | has_year)
     ends_in_name = is_proper[last - 1] & ~is_fixed[last - 1]
     return np.where(ends_in_name, _trim_end(first, last, is_proper, keep=0), first), last
 

@@ -1,6 +1,5 @@
 """Fit the story `kinds`, and read from it each document's concepts with their rows."""
 
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,7 +9,9 @@ import numpy as np
 import torch
 
 from ..corpus.concepts.index import ConceptIndex, index_concepts
+from ..corpus.concepts.keyed_text import KeyedText
 from ..corpus.concepts.pairs import Pairs, find_pairs
+from ..corpus.concepts.parts import map_parts
 from ..corpus.corpus import Corpus
 from ..corpus.research import is_research
 from ..models import RESEARCH, Aspects, Story, StoryError
@@ -24,7 +25,6 @@ from .options import FitOptions
 _HOPELESS = -2.0  # a concept is left out of the fit if its cues never give any row these log odds against none
 _ATTESTED = 0.1  # of the documents that mention a concept must match one of a row's defining cues
 _SAMPLED_DOCUMENTS, _OPENING_CHARACTERS = 100, 3000
-PART_CHARACTERS = 25_000_000  # bounds memory: finding concepts takes about 20 bytes for each
 
 
 def find_kinds(
@@ -36,30 +36,23 @@ def find_kinds(
         return None, []
     if corpus.analyzer.language != "en":
         return None, ["The table's cells list words: concepts are found only in English."]
-    marks, size = _sentence_marks(corpus, rows, sentence_aspects), len(corpus.documents)
-    num_parts = math.ceil((corpus.sentences.end - corpus.sentences.start).sum() / PART_CHARACTERS)
-    # Parts are drawn at random, so that no group's concepts are read differently from another's.
-    part_of = np.random.default_rng(0).permutation(size) % num_parts
-    found = (_fit_part(story, corpus, part_of == part, rows, marks, options.seed) for part in np.unique(part_of))
-    parts = [part for part in found if part]
+    marks = _sentence_marks(corpus, rows, sentence_aspects)
+    parts = [part for part in map_parts(corpus, partial(_fit_part, story, rows, marks, options.seed)) if part]
     return (join_kinds(parts) if parts else None), []
 
 
 def _fit_part(
-    story: Story, corpus: Corpus, has_document: np.ndarray, rows: RowSet, marks: Mapping[str, np.ndarray], seed: int
+    story: Story, rows: RowSet, marks: Mapping[str, np.ndarray], seed: int, text: KeyedText
 ) -> tuple[ConceptKinds, list[int]] | None:
     """The entries of some documents, numbered as in the whole corpus, and their concepts' keys."""
-    sentences = np.flatnonzero(has_document[corpus.sentences.document])
-    if not len(sentences):
-        return None
-    part = corpus if has_document.all() else corpus.subset(has_document)
-    index = index_concepts(part, rows.terms)
+    index = index_concepts(text, rows.terms)
     if not len(index.concept):
         return None
-    pairs = find_pairs(part, index, rows.cues, {name: has[sentences] for name, has in marks.items()}, rows.term_marks)
+    marks = {name: has[text.sentences] for name, has in marks.items()}
+    pairs = find_pairs(text.corpus, index, rows.cues, marks, rows.term_marks)
     kinds, concepts = _entries(rows, index, pairs, _posterior(story, rows, pairs, seed))
-    document = np.flatnonzero(has_document)[kinds.document].astype(np.int32)
-    kinds = replace(kinds, document=document, mention_sentence=sentences[kinds.mention_sentence].astype(np.int32))
+    document, sentence = text.documents[kinds.document], text.sentences[kinds.mention_sentence]
+    kinds = replace(kinds, document=document.astype(np.int32), mention_sentence=sentence.astype(np.int32))
     return (kinds, index.keys[concepts].tolist()) if len(concepts) else None
 
 

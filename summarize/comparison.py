@@ -24,7 +24,7 @@ from .table.assemble import make_table
 from .table.subjects import find_subjects
 from .task import FactFinder, Pick, Selector, Task, make_task
 from .words.forms import Forms
-from .words.index import index_terms
+from .words.index import TermIndex
 from .words.lists import first_terms, rank_on_subject, rank_terms, shared_words
 from .words.phrases import commonest_phrases
 from .words.scoring import TermScorer
@@ -91,7 +91,7 @@ def compare_groups(
     method_name, selector = _resolve(method, facts, task)
     picks, candidates = selector(task), np.concatenate(task.candidates)
 
-    index = index_terms(task, commonest_phrases(corpus, candidates))
+    index = TermIndex(task, commonest_phrases(corpus, candidates))
     scorer = whole = TermScorer(index, fitted=learned.distributions)
     if task.subject is not None:
         scorer = TermScorer(index, task.subject, learned.distributions)
@@ -107,7 +107,7 @@ def compare_groups(
     fitted, topics = learned.distributions, learned.topics
     listed = _interleaved([*lists, common_terms, *table.terms])
     plotted = _plotted(scorer, listed)
-    forms = Forms(corpus, index.names(plotted))
+    forms = Forms(index, plotted)
     options = {"method": method_name, task.limit.unit: task.limit.size, "top_words": top_words} | options
     options |= {
         name: value for name, value in (("cluster", task.design.cluster), ("adjust", list(task.design.adjust))) if value
@@ -115,7 +115,7 @@ def compare_groups(
     return Comparison(
         groups=groups,
         common=common,
-        separation=separation(scorer.counts[:, index.is_word], task.design, seed),
+        separation=separation(scorer.respelled_words, task.design, seed),
         skipped=[{"source": item.source, "reason": item.reason} for item in corpus.skipped],
         settings={**(settings or {}), **options},
         notices=[*task.design.notices, *notices_for(task, groups, rankings, query), *table.notices],

@@ -8,8 +8,7 @@ import numpy as np
 from ..corpus.corpus import Corpus
 from ..results.comparison import Mark, Sentence
 from .selection.standalone import FLAWED, standalone_in
-from .statistics import split_by_group
-from .tokens import Phrase, occurrences
+from .tokens import Phrase
 from .words.forms import Forms
 
 CITATION_FIELDS = ("authors", "year", "doi", "pmid", "key")
@@ -80,13 +79,13 @@ class Contexts(Mapping[str, list[Sentence]]):
     def _chosen(self) -> dict[str, list[int]]:
         """A sentence serves several terms where it can, so that a small page has each term in each group."""
         corpus, text, chosen = self._corpus, self._corpus.sentences, {}
-        sentences, which = occurrences(corpus, self._rows, list(self._forms.phrases))
-        by_word = dict(zip(self, split_by_group(self._forms.owners[which], len(self)), strict=False))
+        may_quote = np.bincount(self._rows, minlength=len(text)) > 0
+        by_word = {word: rows[may_quote[rows]] for word in self for rows in [self._forms.sentences_with(word)]}
         sizes = np.bincount(corpus.group_ids[text.document[self._rows]], minlength=len(corpus.groups))
         is_taken, quality = np.zeros(len(text), bool), cache(partial(standalone_in, corpus))
         # Rare terms come first, since common ones turn up in their sentences.
         for word in sorted(by_word, key=lambda word: len(by_word[word])):
-            rows = np.unique(sentences[by_word[word]])
+            rows = by_word[word]
             is_other_form = ~np.isin(rows, self._forms.as_shown(word))
             rows = rows[np.lexsort((abs(text.length[rows] - CONTEXT_WORDS), ~is_taken[rows], is_other_form))]
             groups = corpus.group_ids[text.document[rows]]

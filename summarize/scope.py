@@ -11,7 +11,7 @@ from scipy import sparse
 from ..corpus.corpus import Corpus
 from ..corpus.errors import InputError
 from .query import on_subject
-from .statistics import Design, make_design, split_by_group
+from .statistics import Design, make_design, split_by_group, summing
 
 Cluster = str | Literal[False] | None
 Adjust = str | Sequence[str] | Literal[False] | None
@@ -34,6 +34,11 @@ class Scope:
         return self.corpus.sentence_counts()
 
     @cached_property
+    def sentence_sizes(self) -> np.ndarray:
+        """Each sentence's counted words."""
+        return self.counts.sum(1)
+
+    @cached_property
     def sentences(self) -> np.ndarray:
         """The sentences that are compared: those on the subject, or all."""
         return np.arange(len(self.corpus.sentences)) if self.subject is None else self.subject
@@ -43,6 +48,12 @@ class Scope:
         """Each group's documents, without those that the design gives no weight."""
         members = split_by_group(self.corpus.group_ids, len(self.corpus.groups))
         return [own[self.design.weights[own] > 0] for own in members]
+
+    def adding(self, sentences: np.ndarray | None) -> sparse.csr_array:
+        """Return the documents x sentences matrix that adds up these sentences of each document, or all."""
+        owners = self.corpus.sentences.document
+        weights = None if sentences is None else np.bincount(sentences, minlength=len(owners))
+        return summing(owners, self.corpus.counts.shape[0], weights).astype(np.int32)
 
     def groups_of(self, sentences: np.ndarray) -> np.ndarray:
         """Return each sentence's group."""

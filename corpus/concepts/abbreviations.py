@@ -1,13 +1,8 @@
 """Abbreviations and their long forms, by the method of Schwartz and Hearst (2003)."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from ..storage.contents import Contents
-from .spelling import american
-
-AGREEMENT = 0.75  # of its definitions must agree, for an abbreviation to hold in documents that do not define it
 _BRACKETED = re.compile(r"\((?=[\w-]{1,11}[A-Z\d])([^\W_][\w-]{0,10}[^\W_])[);,]")
 _IS_SHORT_FORM = re.compile(r".+[A-Z]|[A-Z].*\d")
 _OPENS_BADLY = re.compile(r"(?:an?|and|as|at|by|for|in|of|on|or|the|to|versus|with|were?|was|is|are) ")
@@ -60,21 +55,3 @@ def long_form(short: str, words: list[str]) -> str:
     initials = [word[0] in letters for word in long.lower().split() if len(word) > 3]
     is_clipped = long.lower().startswith(short.lower()) and len(short) > 2  # "zoledronic acid (ZOL)"
     return long if 2 * sum(initials) > len(initials) or " " not in long or is_clipped else ""
-
-
-def abbreviations(corpus: Contents) -> dict[str, str]:
-    """Each abbreviation on whose meaning the corpus's documents agree, with its commonest long form as written."""
-    meanings: dict[str, Counter[str]] = defaultdict(Counter)
-    for text in map(corpus.documents.text, range(len(corpus.documents))):
-        for short, long in {text[c:d].removesuffix("s"): text[a:b] for a, b, c, d in definitions(text)}.items():
-            meanings[short][long] += 1
-    agreed = {}
-    for short, forms in meanings.items():
-        keys = {long: "".join(american(w)[:5].rstrip("s") for w in re.findall(r"\w+", long.lower())) for long in forms}
-        votes = Counter[str]()
-        for long, count in forms.items():
-            votes[keys[long]] += count
-        best = max(sorted(forms), key=lambda long: (votes[keys[long]], forms[long]))
-        if votes[keys[best]] >= AGREEMENT * forms.total():
-            agreed[short] = best
-    return agreed

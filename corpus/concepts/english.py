@@ -30,6 +30,12 @@ ENDS_OF_MODIFIERS = word_set(
     consuming standing"""
 )
 _NOUNS_IN_RESEARCH = word_set("back stem lead falls smoking breastfeeding bleeding vomiting")  # mostly not, in news
+# To re-sign is not to resign. These are stems, which the inflected forms begin with.
+ANOTHER_WORD_WITH_RE = tuple(
+    word_set(
+        "collect count cover creat form fus leas mark pair present press search sent serv sign solv sort strain treat"
+    )
+)
 IRREGULAR_PLURALS = {
     "women": "woman", "men": "man", "children": "child", "mice": "mouse", "corpora": "corpus", "criteria": "criterion",
     "indices": "index", "matrices": "matrix", "teeth": "tooth", "feet": "foot", "larvae": "larva", "taxa": "taxon",

@@ -7,13 +7,14 @@ from itertools import compress
 
 import numpy as np
 
-from .abbreviations import AGREEMENT, definitions
+from .abbreviations import definitions
 from .english import VAGUE
-from .keys import MOST_TOKENS, Keys
+from .keys import MOST_TOKENS, Keys, replaced
 from .stream import covered
 from .tagging import TaggedStream
 from .words import ACRONYM, FUNCTION, MARK, NAME, NOUN
 
+AGREEMENT = 0.75  # of its definitions must agree, for an abbreviation to hold in documents that do not define it
 # Two long forms of one abbreviation are one thing if they share so many of their letters, and of their other words'.
 _ALIKE, _WORDS_ALIKE = 0.8, 0.7
 _WORDINGS = 3  # a long form is compared with so many commoner ones
@@ -25,10 +26,15 @@ class Expansions:
 
     is_short: np.ndarray  # an abbreviation whose long form is known
     is_long: np.ndarray  # part of a long form of several words, wherever that occurs
+    may_open: np.ndarray  # a word with which some long form opens
     is_gloss: np.ndarray  # the "(LF)" of "long form (LF)"
     head: np.ndarray  # its own position; for an abbreviation, that of its long form's last word
     short_forms: dict[int, str]  # from a long form's key to its commonest abbreviation
-    variants: dict[int, int]  # from a long form's key to that of its usual wording
+    wordings: dict[int, int]  # from a long form's key to that of its usual wording
+
+    def usual(self, keys: np.ndarray) -> np.ndarray:
+        """The keys, with each long form's replaced by that of its usual wording."""
+        return replaced(keys, *(np.array([*each], np.uint64) for each in (self.wordings, self.wordings.values())))
 
 
 def expand_abbreviations(tagged: TaggedStream, keys: Keys) -> Expansions:
@@ -39,11 +45,12 @@ def expand_abbreviations(tagged: TaggedStream, keys: Keys) -> Expansions:
     keys.stand_for(*_meanings(tagged, keys, short, keys(first, end), covered(first, end, size)), first, end)
     long_keys = keys(first, end)
     may_open = np.bincount(tagged.lemma[stream.token[first]], minlength=len(tagged.lemmas)) > 0
-    starts, ends, _ = keys.find(np.unique(long_keys), may_open[tagged.lemma][stream.token])
+    may_open = may_open[tagged.lemma][stream.token]
+    starts, ends, _ = keys.find(np.unique(long_keys), may_open)
     is_long = covered(starts[ends - starts > 1], ends[ends - starts > 1], size)
 
     usual = _usual_wordings(tagged, first, end, keys(short, short + 1), long_keys)
-    variants = dict(zip(long_keys.tolist(), long_keys[usual].tolist(), strict=True))
+    wordings = dict(zip(long_keys.tolist(), long_keys[usual].tolist(), strict=True))
     opening, first, end, long_keys = first, first[usual], end[usual], long_keys[usual]
     uses, meant = _meanings(tagged, keys, short, long_keys, np.ones(size, bool))
     keys.stand_for(uses, meant, first, end)
@@ -62,9 +69,8 @@ def expand_abbreviations(tagged: TaggedStream, keys: Keys) -> Expansions:
     short_forms = {
         long: stream.written[token].removesuffix("s") for (long, token), _ in reversed(written.most_common())
     }
-    return Expansions(
-        covered(uses, uses + 1, size), is_long, covered(closed - 1, closed + 2, size), head, short_forms, variants
-    )
+    is_short, is_gloss = covered(uses, uses + 1, size), covered(closed - 1, closed + 2, size)
+    return Expansions(is_short, is_long, may_open, is_gloss, head, short_forms, wordings)
 
 
 def _definitions(tagged: TaggedStream) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

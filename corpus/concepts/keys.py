@@ -25,6 +25,15 @@ def hash_strings(strings: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     return span_hashes(code_points("".join(strings) + " "), ends - lengths, ends), powers[lengths]
 
 
+def replaced(keys: np.ndarray, old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """The keys, where each that is among `old` gives way to its counterpart in `new`."""
+    if not len(old):
+        return keys
+    order = np.argsort(old)
+    place = order[old[order].searchsorted(keys).clip(max=len(old) - 1)]
+    return np.where(old[place] == keys, new[place], keys)
+
+
 class Keys:
     """The keys of a stream's ranges of tokens."""
 
@@ -53,23 +62,37 @@ class Keys:
 
     def find(self, wanted: np.ndarray, may_open: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The starts, ends and keys of the longest ranges with a wanted key. None overlap, or cross punctuation."""
-        starts, shift = np.flatnonzero(may_open & ~self._stops), np.uint64(64 - _FILTER_BITS)
-        may_be_wanted = np.zeros(1 << _FILTER_BITS, bool)  # faster than a search for every range
-        may_be_wanted[wanted >> shift] = True
-        going, value, power = np.arange(len(starts)), self._value[self._unit[starts]], self._power[self._unit[starts]]
-        lengths, keys = np.zeros(len(starts), int), value.copy()
-        for length in range(1, MOST_TOKENS + 1):
-            hits = np.flatnonzero(may_be_wanted[value >> shift])
-            hits = hits[np.isin(value[hits], wanted) & ~self._is_empty(starts[going[hits]] + length - 1)]
-            lengths[going[hits]], keys[going[hits]] = length, value[hits]
-            goes_on = ~self._stops[starts[going] + length]
-            going, value, power = going[goes_on], value[goes_on], power[goes_on]
-            unit = self._unit[starts[going] + length]
-            value, power = value + power * self._value[unit], power * self._power[unit]
-        found = np.flatnonzero((lengths > 0) & ~self._is_empty(starts))
-        starts, ends, keys = starts[found], starts[found] + lengths[found], keys[found]
+        starts, ends, keys = self.find_all(wanted, may_open)
+        is_clear = np.append(starts[1:] > starts[:-1], True)[: len(starts)]  # the longest from its start
+        starts, ends, keys = starts[is_clear], ends[is_clear], keys[is_clear]
         is_clear = starts >= np.append(0, np.maximum.accumulate(ends))[:-1]
         return starts[is_clear], ends[is_clear], keys[is_clear]
+
+    def find_all(
+        self, wanted: np.ndarray, may_open: np.ndarray, may_hold: np.ndarray | bool = True
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """As `find`, with the ranges that overlap too, in order. `may_hold` marks the tokens that one may run over."""
+        may_hold, shift = may_hold & ~self._stops, np.uint64(64 - _FILTER_BITS)
+        may_be_wanted = np.zeros(1 << _FILTER_BITS, bool)  # faster than a search for every range
+        may_be_wanted[wanted >> shift] = True
+        starts = np.flatnonzero(may_open & may_hold)
+        starts = starts[~self._is_empty(starts)]
+        unit = self._unit[starts]
+        value, power = self._value[unit], self._power[unit]
+        hits = np.flatnonzero(np.isin(self._value, wanted)[unit])
+        found = [(starts[hits], starts[hits] + 1, value[hits])]
+        for length in range(1, MOST_TOKENS):
+            going = np.flatnonzero(may_hold[starts + length])
+            starts, value, power = starts[going], value[going], power[going]
+            unit = self._unit[starts + length]
+            value += power * self._value[unit]
+            power *= self._power[unit]
+            hits = np.flatnonzero(may_be_wanted[(value >> shift).view(np.int64)])
+            hits = hits[np.isin(value[hits], wanted) & ~self._is_empty(starts[hits] + length)]
+            found.append((starts[hits], starts[hits] + length + 1, value[hits]))
+        starts, ends, keys = map(np.concatenate, zip(*found, strict=True))
+        order = np.argsort(starts, kind="stable")  # quick on runs that are sorted already
+        return starts[order], ends[order], keys[order]
 
     def _is_empty(self, tokens: np.ndarray) -> np.ndarray:
         return self._power[self._unit[tokens]] == 1

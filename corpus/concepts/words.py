@@ -71,7 +71,8 @@ class WordReader:
             tag = ADJECTIVE
         elif parts:
             lemma = "" if last == "based" else lemma  # a "BERT-based model" is a "BERT model"
-            lemma, may_be_verb = "".join(map(american, parts)) + lemma, False
+            hyphen = "-" if parts == ["re"] and last.startswith(english.ANOTHER_WORD_WITH_RE) else ""
+            lemma, may_be_verb = "".join(map(american, parts)) + hyphen + lemma, False
             is_modifier = tag in (ADJECTIVE, PARTICIPLE, ADVERB) or last in english.ENDS_OF_MODIFIERS
             tag = ADJECTIVE if is_modifier else NOUN
         return Word(lemma, last, tag, case, is_plural, is_known, may_be_verb, bool(parts))

@@ -82,6 +82,11 @@ class Analyzer:
         """Whether the user's own tokenizer was left behind when the corpus was saved."""
         return self.tokenizer is _unsaved_tokenizer
 
+    @property
+    def is_english_snowball(self) -> bool:
+        """Whether words are cut and stemmed as English is by default."""
+        return self.language == "en" and self.stemmer == "snowball" and self.tokenizer is None
+
     def with_tokenizer(self, tokenizer: Tokenizer) -> "Analyzer":
         other = copy.copy(self)
         other.tokenizer = _checked(tokenizer)

@@ -38,11 +38,17 @@ def distinct_words(text: str, starts: np.ndarray, ends: np.ndarray) -> tuple[lis
         part = slice(first, first + _HASHED_AT_ONCE)
         low, high = starts[first], ends[part].max()
         hashes[part] = span_hashes(c.code_points(text[low:high]), starts[part] - low, ends[part] - low)
-    order, is_first = equal_together(hashes)
-    example, inverse = order[is_first], np.empty(len(order), np.intp)
-    inverse[order] = np.cumsum(is_first) - 1
+    example, inverse = distinct(hashes)
     spans = zip(starts[example].tolist(), ends[example].tolist(), strict=True)
     return [text[start:end] for start, end in spans], inverse
+
+
+def distinct(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first place of each distinct 64-bit hash, from the least up, and each hash's index into those."""
+    order, is_first = equal_together(hashes)
+    inverse = np.empty(len(order), np.intp)
+    inverse[order] = np.cumsum(is_first) - 1
+    return order[is_first], inverse
 
 
 def equal_together(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

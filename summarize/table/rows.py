@@ -110,5 +110,5 @@ def _ranked_by_row(by_row: list[TermScorer], group: int, terms: np.ndarray) -> l
 def _typical_words(index: TermIndex, sentences: np.ndarray) -> np.ndarray:
     """Return the words that most set some sentences apart from all text, by document frequency x log rate ratio."""
     counts = index.counts_in(sentences)[:, index.is_word]
-    own, overall = counts.sum(0) + 0.5, index.corpus.counts.sum(0) + 0.5
+    own, overall = counts.sum(0) + 0.5, index.by_document.sum(0)[index.is_word] + 0.5
     return best_words(index, (counts > 0).sum(0) * np.log(own / own.sum() * overall.sum() / overall), ROW_WORDS)

@@ -111,6 +111,7 @@ class _Search:
         rises, falls = (is_adjusted | (sign * (self.late - self.early) > 0) for sign in (1, -1))
         cases = [real["peaked"], real["rising"] & rises, real["falling"] & falls]
         self.directions = np.select(cases, ["peaked", "rising", "falling"], "none")
+        self.directions[: len(terms)][terms.owed_to_spelling(periods.of_document)] = "none"
         self.since = _arrivals(self.documents, self.sizes, self.tests.peak)
 
     def ranked(self, among: np.ndarray) -> list[int]:

@@ -6,20 +6,23 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import sparse
 
+from ...corpus.concepts.variants import tokens_of
 from ...corpus.corpus import Corpus
 from ...corpus.text.repairs import clean_line
+from ...corpus.text.tokens import has_inner_capital
 from ...results.comparison import Sentence
 from ..quotes import CONTEXT_WORDS, quote
 from ..scope import Scope
 from ..selection.standalone import standalone
+from ..statistics import summing
 from ..tokens import Phrase
-from ..words.index import index_terms
+from ..words.forms import written_uses
+from ..words.index import TermIndex
 from ..words.phrases import discover
-from ..words.spelling import locate
+from ..words.respelling import Respelling, is_spelling
 
 LEAST_DOCUMENTS = 4  # that use a term
 MOST_SENTENCES = 200_000  # in which phrases are sought
-FORM_SENTENCES = 40_000  # in which written forms are counted
 SAME = 0.6  # of a term's documents use a longer one, which then takes its place; half that if it is listed already
 SHORTLIST = 12  # candidates that are read, beyond those wanted
 
@@ -34,16 +37,15 @@ class TrendTerms:
 
     def __init__(self, scope: Scope, asked: Sequence[str] = ()) -> None:
         self._corpus = corpus = scope.corpus
-        wanted = [tuple(corpus.token_spans(text)[0].tolist()) for text in asked]
-        extra = [tokens for tokens in wanted if tokens and (tokens[1:] or tokens[0] >= len(corpus.vocabulary))]
-        extra = [tokens for tokens in extra if min(tokens) >= 0 and len(corpus.sentences)]  # all their words occur
-        self._index = index = index_terms(scope, list(dict.fromkeys([*_phrases(corpus), *extra])))
-        term_of = {form: term for term, forms in enumerate(index.forms) for form in forms}  # abbreviations come last
-        frequency, named = np.bincount(index.by_document.indices, minlength=len(index)), list(map(term_of.get, wanted))
+        wanted = [tokens for text in asked for tokens in _spellings(corpus, text)] if len(corpus.sentences) else []
+        extra = [tokens for tokens in wanted if tokens[1:] or tokens[0] >= len(corpus.vocabulary)]
+        self._index = index = TermIndex(scope, list(dict.fromkeys([*_phrases(corpus), *extra])))
+        frequency = np.bincount(index.by_document.indices, minlength=len(index))
+        named = [next((term for term in _meanings(index, text) if frequency[term]), None) for text in asked]
         is_kept = index.is_listed & (frequency >= LEAST_DOCUMENTS)
-        is_kept[[term for term in named if term is not None and frequency[term]]] = True
+        is_kept[[term for term in named if term is not None]] = True
         self._terms = np.flatnonzero(is_kept)
-        self.asked = [None if term is None or not is_kept[term] else int(is_kept[:term].sum()) for term in named]
+        self.asked = [None if term is None else int(is_kept[:term].sum()) for term in named]
         self.counts = sparse.csc_array(self._index.by_document[:, self._terms])
         self._quoted: list[int] = []
 
@@ -53,26 +55,33 @@ class TrendTerms:
     def documents_with(self, column: int) -> np.ndarray:
         return self.counts.indices[self.counts.indptr[column] : self.counts.indptr[column + 1]]
 
+    def owed_to_spelling(self, periods: np.ndarray) -> np.ndarray:
+        """Mark the columns whose rates change with a concept's spelling, as that of "set" does with "data set".
+
+        Args:
+            periods: Each document's.
+        """
+        index, adding = self._index, summing(periods)
+        counts, sizes = adding @ index.by_document, (adding @ self._corpus.counts.sum(1)).clip(1)
+        tables = counts, *Respelling(index)(counts, adding @ index.scope.adding(None))
+        written, *others = (table[:, self._terms].toarray() for table in tables)
+        change = written / sizes[:, None] - written.sum(0) / sizes.sum()
+        return is_spelling(*((change * table).sum(0) for table in (written, *others)))
+
     def written(self, column: int) -> str:
         """Return the term's name, with capitals if it has them. A long form comes with its abbreviation."""
         term = self._terms[column]
         (spelling,) = self._index.spellings([term])
-        name = spelling.written if spelling.is_name else self._index.name(term)
-        if self._index.forms[term][1:] and " " in name and "(" not in name:
-            return next((f"{name} ({form})" for form in self.forms([column])[0] if " " not in form), name)
-        return name
+        return spelling.written if spelling.is_name else self._index.name(term)
 
     def forms(self, columns: Sequence[int]) -> list[list[str]]:
         """Return each term's written forms, the commonest first. Of a large corpus, an even sample is read."""
         terms, corpus = self._terms[list(columns)], self._corpus
-        rows = np.unique(np.concatenate([[], *map(self._index.sentences_with, terms)])).astype(int)
-        phrases = [(place, phrase) for place, term in enumerate(terms) for phrase in self._index.forms[term]]
+        uses = written_uses(corpus, [self._index.forms[term] for term in terms], self._index.by_term[:, terms])
         seen: list[dict[str, Counter[str]]] = [defaultdict(Counter) for _ in terms]
-        if len(rows):
-            text, uses = locate(corpus, rows[:: len(rows) // FORM_SENTENCES + 1], [phrase for _, phrase in phrases])
-            for (which, written), count in Counter((which, text[a:b]) for _, which, a, b, _ in uses).items():
-                form = clean_line(written).replace("- ", "-").removesuffix("'s").removesuffix("’s")
-                seen[phrases[which][0]][form.lower()][form] += count
+        for (place, written), count in Counter(use[1:] for use in uses).items():
+            form = clean_line(written).replace("- ", "-").removesuffix("'s").removesuffix("’s")
+            seen[place][form.lower()][form] += count
         words = corpus.vocabulary + corpus.other_words
         return [
             [cases.most_common(1)[0][0] for cases in sorted(own.values(), key=lambda cases: -cases.total())]
@@ -125,6 +134,23 @@ class TrendTerms:
         few.sort(key=lambda row: (row in self._quoted, -round(standalone(corpus.sentence_text(row)), 1)))
         self._quoted += few[:wanted]
         return [quote(corpus, row, 0.0, self._index.names(terms)) for row in few[:wanted]]
+
+
+def _spellings(corpus: Corpus, text: str) -> list[Phrase]:
+    """Return the text's tokens, and then those of the one or two counted words that have the same letters."""
+    letters = "".join(corpus.analyzer.split(text))
+    tokens, *others = tokens_of(corpus, [text, *(f"{letters[:n]} {letters[n:]}" for n in range(len(letters)))])
+    others = [own for own in others if own and max(own) < len(corpus.vocabulary) and len(own) != len(tokens)]
+    return [own for own in (tokens, *others) if own and min(own) >= 0]
+
+
+def _meanings(index: TermIndex, text: str) -> Iterator[int]:
+    """Yield the terms that a text may mean, the likeliest first. No document need spell it as the text does."""
+    for tokens in _spellings(index.corpus, text):
+        if has_inner_capital(text):
+            yield from index.abbreviated_as(tokens)
+        if tokens in index.term_of:
+            yield index.term_of[tokens]
 
 
 def _phrases(corpus: Corpus) -> list[Phrase]:

@@ -66,26 +66,42 @@ def first_terms(scorer: TermScorer, ranked: list[np.ndarray], words: int, phrase
     "MPQA corpus" does not replace "MPQA".
     """
     index, size, lists = scorer.index, len(scorer.index.corpus.vocabulary), []
+    is_long = np.array([len(own) > 1 and (term >= size or term not in own) for term, own in enumerate(index.tokens)])
     heads = [
         terms[np.where(is_phrase, is_phrase.cumsum() <= SPARE * phrases, (~is_phrase).cumsum() <= SPARE * words)]
-        for terms, is_phrase in ((terms, ~index.is_word[terms]) for terms in ranked)
+        for terms, is_phrase in ((terms, is_long[terms]) for terms in ranked)
     ]
     index.spellings(np.concatenate(heads))
     for group, terms in enumerate(map(index.whole, heads)):
         uses = dict(zip(terms.tolist(), scorer.statistics.observed.tally(group, terms).counts, strict=True))
         parts = {term: set(index.tokens[term]) for term in uses}
+        is_counted = np.isin(index.corpus.sentences.document, scorer.scope.documents[group])
+        if scorer.sentences is not None:
+            is_counted &= np.bincount(scorer.sentences, minlength=len(is_counted)) > 0
         room, kept = [words, phrases], list[int]()
         for term, spelling in zip(uses, index.spellings(terms), strict=True):
-            kind = int(not index.is_word[term])
-            longer = [other for other in uses if parts[other] > parts[term]]
-            if spelling.is_name and not kind:
-                longer = [other for other in longer if min(parts[other] - parts[term]) >= size]
-            term = next((other for other in longer if uses[other] >= WITHIN_PHRASE * uses[term]), term)
+            kind = int(is_long[term])
+            for other in (other for other in uses if other in index.terms and parts[other] > parts[term]):
+                around = _sentences_around(index, term, other, is_name=spelling.is_name and not kind)
+                if is_counted[around].sum() >= WITHIN_PHRASE * uses[term]:
+                    term = other
+                    break
             if room[kind] and all(term != other and len(parts[term] & parts[other]) < 2 for other in kept):
                 kept.append(term)
                 room[kind] -= 1
         lists.append(np.array(kept, np.int64))
     return lists
+
+
+def _sentences_around(index: TermIndex, term: int, longer: int, is_name: bool) -> np.ndarray:
+    """Return a sentence for each use of a term inside a longer one. "LLM" does not hold the word "language"."""
+    forms, size, found = index.terms[longer].forms, len(index.corpus.vocabulary), [np.zeros(0, int)]
+    may_add_words = not is_name or any(form.is_short for form in forms)
+    for form in forms:
+        added = [set(form.tokens).difference(own) for own in index.forms[term] if set(own) < set(form.tokens)]
+        if any(may_add_words or min(tokens) >= size for tokens in added):
+            found.append(form.sentences)
+    return np.concatenate(found)
 
 
 def best_words(index: TermIndex, scores: np.ndarray, wanted: int) -> np.ndarray:
@@ -104,9 +120,9 @@ def shared_words(scorer: TermScorer, excluded: np.ndarray) -> tuple[np.ndarray, 
         The words, the highest score first; their scores; and their rates in the group that uses them least.
     """
     rates, index = scorer.statistics.observed, scorer.index
-    groups = np.flatnonzero(rates.totals)
+    groups, is_word = np.flatnonzero(rates.totals), index.is_word & index.is_listed & ~index.is_phrase
     present = np.bincount(np.concatenate([rates.used(g) for g in range(len(rates.totals))]), minlength=len(index))
-    words = np.setdiff1d(np.flatnonzero((present >= max(QUORUM * len(groups), 2)) & index.is_word), excluded)
+    words = np.setdiff1d(np.flatnonzero((present >= max(QUORUM * len(groups), 2)) & is_word), excluded)
     if not len(words):
         return words, np.zeros(0), np.zeros(0)
     tallies = [rates.tally(group, words) for group in groups.tolist()]

@@ -12,9 +12,10 @@ from ...results.comparison import Word, WordRates
 from ...results.distributions import Distributions
 from ...results.separation import SIGNIFICANCE
 from ..scope import Adjust, Cluster, make_scope
-from ..statistics import TermStatistics, benjamini_hochberg, upper_tail
+from ..statistics import TermStatistics, benjamini_hochberg, summing, upper_tail
 from ..statistics.rates import GroupRates, unit_rates
 from .index import TermIndex
+from .respelling import Respelling, is_spelling
 
 ENRICHMENT = 1.5  # the least ratio of a term's density in some sentences to its density in the others
 
@@ -35,7 +36,9 @@ class TermScorer:
     def __init__(self, index: TermIndex, sentences: np.ndarray | None = None, fitted: Distributions | None = None):
         self.index, self.scope, self.sentences, self.fitted = index, index.scope, sentences, fitted
         self.counts = index.by_document if sentences is None else index.counts_in(sentences)
-        self.sizes = self.counts @ index.is_word.astype(np.float64)
+        self.sizes = index.corpus.counts.sum(1).astype(np.float64)
+        if sentences is not None:
+            self.sizes = self.scope.adding(sentences) @ self.scope.sentence_sizes.astype(np.float64)
 
     @cached_property
     def statistics(self) -> TermStatistics:
@@ -47,6 +50,34 @@ class TermScorer:
         """The weighted rates that rank the terms. One pass serves all groups, where the tests' ratios need one each."""
         return unit_rates(self.scope.design, self.counts, self.sizes, self.scope.design.weights)
 
+    @cached_property
+    def respelled_words(self) -> sparse.csr_array:
+        """Documents x vocabulary: the counts as if each concept were always written out one way."""
+        if not self.index.terms:
+            return self.counts
+        return self._respelling(self.counts, self.scope.adding(self.sentences))[1][:, self.index.is_word]
+
+    @cached_property
+    def _respelling(self) -> Respelling:
+        return Respelling(self.index)
+
+    @cached_property
+    def _group_sums(self) -> tuple[np.ndarray, list[tuple[sparse.csr_array, np.ndarray]]]:
+        """The groups' weighted sizes; and their counts, with the sums over groups, as written and by `Respelling`."""
+        design = self.scope.design
+        adding = summing(design.group_ids, design.num_groups, design.weights)
+        counts = adding @ self.counts
+        tables = counts, *self._respelling(counts, adding @ self.scope.adding(self.sentences))
+        return adding @ self.sizes, [(table, table.sum(0)) for table in tables]
+
+    def _owed_to_spelling(self, group: int) -> np.ndarray:
+        (sizes, tables), others, excesses = self._group_sums, self.scope.others(group), []
+        for table, total in tables:
+            own = table[[group]].toarray()[0]
+            theirs = total - own if len(others) > 1 else table[others].toarray()[0]
+            excesses.append(own * sizes[others].sum() - theirs * sizes[group])
+        return is_spelling(*excesses)
+
     def scores(self, group: int) -> np.ndarray:
         """Return each term's score for a group: √rate x log rate ratio x z² / (z² + 4), or 0 if it is not higher.
 
@@ -55,7 +86,7 @@ class TermScorer:
         index, terms = self.index, self._ranking.used(group)
         counted = self._ranking.ratio(group, terms, self.scope.against)
         rate, log_ratio = counted.rate.copy(), counted.score.copy()
-        is_word = index.is_word[terms]
+        is_word = index.is_plain[terms]
         if (fitted := self._fitted_rates(group, terms[is_word])) is not None:
             rate[is_word] = fitted[0]
             log_ratio[is_word] = np.minimum(log_ratio[is_word], np.log(fitted[0] / fitted[1]))
@@ -67,9 +98,8 @@ class TermScorer:
         return scores
 
     def ranked(self, group: int) -> np.ndarray:
-        """Return the terms with a positive score, the highest first, but none that the story explains away."""
-        scores = self.scores(group)
-        scores *= self.index.is_listed
+        """Return the terms with a positive score, the highest first, but none that spelling or the story explains."""
+        scores = self.scores(group) * (self.index.is_listed & ~self._owed_to_spelling(group))
         terms = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
         if self.fitted is None or self.fitted.side_effects is None:
             return terms

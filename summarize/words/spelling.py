@@ -24,7 +24,7 @@ _PARTS_OF_A_PAGE = re.compile(r"(?:fig(?:ure)?|tab(?:le)?|sec(?:tion)?|eqn?|equa
 class Spelling(NamedTuple):
     """How a term is written."""
 
-    written: str  # in its own case; an abbreviation as "long form (LF)" if its long form is much used
+    written: str  # in its own case
     is_whole: bool  # not mostly part of a hyphenated word, a cited author, a scrap, or a pointer into the page
     plain: str  # its commonest form, in lower case
 
@@ -44,7 +44,7 @@ def spell(corpus: Corpus, terms: Sequence[Sequence[Phrase]], sentences: Sequence
 
     Args:
         corpus: The documents.
-        terms: Each term's forms: one, or an abbreviation's long and short one.
+        terms: Each term's forms. The one that is seen most decides.
         sentences: For each term, the sentences that hold it, ascending.
     """
     examples = [own[np.unique(np.linspace(0, len(own) - 1, min(len(own), EXAMPLES)).astype(int))] for own in sentences]
@@ -62,14 +62,7 @@ def spell(corpus: Corpus, terms: Sequence[Sequence[Phrase]], sentences: Sequence
                 uses[forms[which]].append(_Use(before, clean_line(text[start:end]), text[end : end + 30]))
     names = corpus.vocabulary + corpus.other_words
     judged = {form: _judge(own, " ".join(names[token] for token in form)) for form, own in uses.items()}
-    return [_joined([(len(uses[form]), judged[form]) for form in forms]) for forms in terms]
-
-
-def _joined(forms: list[tuple[int, Spelling]]) -> Spelling:
-    """Name a term from its forms' spellings, each with the number of its uses that were read."""
-    seen = [spelling for count, spelling in forms if count > 1]
-    commonest = max(forms, key=lambda form: form[0])[1]
-    return Spelling(f"{seen[0].written} ({seen[1].written})", True, commonest.plain) if len(seen) > 1 else commonest
+    return [judged[max(forms, key=lambda form: len(uses[form]))] for forms in terms]
 
 
 def locate(corpus: Corpus, rows: np.ndarray, phrases: Sequence[Phrase]) -> tuple[str, Iterator[tuple[int, ...]]]:

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 import differentia
 from differentia.corpus import Corpus, InputError
-from differentia.corpus.concepts.abbreviations import abbreviations, definitions
+from differentia.corpus.concepts.abbreviations import definitions
 from differentia.corpus.concepts.cues import CueMatcher
 from differentia.corpus.concepts.index import index_concepts
+from differentia.corpus.concepts.keyed_text import KeyedText
 from differentia.corpus.concepts.spelling import american
 from differentia.corpus.text import Analyzer
 
@@ -26,7 +27,7 @@ def names(index):
 
 
 def concepts(*texts, **options):
-    return names(index_concepts(read(*texts, **options)))
+    return names(index_concepts(KeyedText(read(*texts, **options))))
 
 
 def tokens(corpus):
@@ -145,7 +146,6 @@ def test_an_abbreviation_means_what_its_own_document_says():
     found = concepts(*texts)
     assert found[:5] == ["exercise training"] * 2 + ["endocrine therapy"] * 2 + ["ET"]  # every user spells them out
     assert found[5] == found[-1] == "bone mineral density (BMD)"
-    assert abbreviations(read(*texts)) == {"BMD": "bone mineral density"}
 
 
 @pytest.mark.parametrize(
@@ -188,14 +188,14 @@ def test_an_abbreviation_is_left_alone_beside_a_name_that_holds_it():
 
 def test_a_combination_is_a_concept_beside_its_parts():
     texts = "We gave letrozole plus palbociclib.", "We gave palbociclib in combination with letrozole."
-    index = index_concepts(read(*texts))
+    index = index_concepts(KeyedText(read(*texts)))
     assert index.concept[[0, 1, 2]].tolist() == index.concept[[5, 4, 3]].tolist()
     assert len({*index.concept}) == 3
 
 
 def test_offsets_point_into_the_sentence_as_it_is_quoted():
     corpus = read("We pay R&amp;D for tamoxifen.")
-    index = index_concepts(corpus)
+    index = index_concepts(KeyedText(corpus))
     (start,), (end,) = (each - index.tagged.stream.line_start[index.line[-1]] for each in index.spans(np.array([-1])))
     assert corpus.sentence_text(0)[start:end] == "tamoxifen"
 
@@ -219,7 +219,7 @@ def test_offsets_point_into_the_sentence_as_it_is_quoted():
     ],
 )
 def test_one_thing_is_one_concept(forms):
-    index = index_concepts(read("We treat breast cancer (BC).", *(f"We chose {form}." for form in forms)))
+    index = index_concepts(KeyedText(read("We treat breast cancer (BC).", *(f"We chose {form}." for form in forms))))
     assert len(index.concept) == len(forms) + 1
     assert len({*index.concept[1:]}) == 1
 
@@ -273,7 +273,9 @@ def test_noun_phrases(text, expected):
 )
 def test_cues(cue, expected):
     text = "We evaluated on the Alpha, Beta (see below) and Gamma corpora. "
-    index = index_concepts(read(text + "Forty women with arthritis were assigned to yoga (n = 20) or placebo."))
+    index = index_concepts(
+        KeyedText(read(text + "Forty women with arthritis were assigned to yoga (n = 20) or placebo."))
+    )
     assert [names(index)[mention] for mention in CueMatcher(index, {})(cue)] == expected
 
 
@@ -284,7 +286,7 @@ PIECES = ["Tumour", "bone density (BD)", "BD", "(", ")", ",", "and", "of", "/", 
 @given(st.lists(st.sampled_from([*PIECES, "hyphen-\nated word", "𝑥", "数据"]), max_size=25))
 def test_offsets_point_into_the_sentences_as_they_are_shown(pieces):
     corpus = read("We saw trees " + " ".join(pieces))
-    index = index_concepts(corpus)
+    index = index_concepts(KeyedText(corpus))
     stream, (starts, ends) = index.tagged.stream, index.spans(np.arange(len(index.concept)))
     for line, start, end in zip(index.line, starts, ends, strict=True):
         sentence, offset = corpus.sentence_text(stream.sentence[line]), stream.line_start[line]

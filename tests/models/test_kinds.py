@@ -202,7 +202,7 @@ def test_a_corpus_read_in_parts_has_the_same_entries(monkeypatch, num_parts):
     expected = {(n, name, name) for n, use in enumerate(uses) for name in ("Lyra", "Orion", "Vega") if name in use}
     assert quoted() == expected
     characters = (corpus.sentences.end - corpus.sentences.start).sum()
-    monkeypatch.setattr("differentia.inference.kinds.PART_CHARACTERS", characters // num_parts + 1)
+    monkeypatch.setattr("differentia.corpus.concepts.parts.PART_CHARACTERS", characters // num_parts + 1)
     assert quoted() == expected
 
 

@@ -108,10 +108,10 @@ class TermIndex:
         ]
 
     def made_of(self, terms: np.ndarray, words: np.ndarray) -> np.ndarray:
-        """Mark those of the terms that have a form with no counted word but these."""
+        """Mark those of the terms that have a form whose counted words are some of these."""
         size, known = len(self.corpus.vocabulary), set(words.tolist())
-        forms = (self.forms[term] for term in terms)
-        return np.array([any(all(t in known or t >= size for t in form) for form in own) for own in forms], bool)
+        counted = ([{token for token in form if token < size} for form in self.forms[term]] for term in terms)
+        return np.array([any(form and form <= known for form in own) for own in counted], bool)
 
     def spellings(self, terms: Iterable[int]) -> list[Spelling]:
         """Return how the terms are written. Ask for many at once: sentences are read, and the answers kept."""

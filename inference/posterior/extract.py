@@ -40,7 +40,7 @@ def extract_posterior(
     """Return the fitted guide, the distributions that the model computes at its means, and perhaps groups' `rates`."""
     plan = engine.plan
     whole = not options.batch_size and engine.runtime.processes.size == 1
-    engine, shared_share, group_counts, classes = corpus_topic_use(engine, batcher, options.batch_size)
+    shared_share, group_counts, classes = corpus_topic_use(engine, batcher, options.batch_size)
     with Deterministic() as computed:
         joint = LogJoint(engine)
     trace = joint.at_means
@@ -56,7 +56,7 @@ def extract_posterior(
     distributions = distributions_of(trace.learned, shared_share, group_counts)
     dead, parameters = dead_topics(group_counts, batcher.tokens), joint.parameters.values()
     if rates and not whole:
-        engine = engine.on(batcher.batch(stratified_sample(batcher.training.group_ids, SAMPLE)))
+        engine.move_to(batcher.batch(stratified_sample(batcher.training.group_ids, SAMPLE)))
         fit_documents(engine, DOCUMENT_SWEEPS // 2)
         joint = LogJoint(engine)
     found = {name: to_numpy(value) for name, value in group_rates(joint, batcher).items()} if rates else {}
@@ -85,8 +85,8 @@ def topic_use(engine: Engine) -> tuple[Tensor, Tensor, Tensor]:
 
 def corpus_topic_use(
     engine: Engine, batcher: Batcher, batch_size: int | None
-) -> tuple[Engine, np.ndarray, np.ndarray, np.ndarray]:
-    """Return the last engine, every document's λ, the groups' topic counts, and any latent class's responsibilities.
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return every document's λ, the groups' topic counts, and any latent class's responsibilities.
 
     After minibatches, this takes one more pass.
     """
@@ -97,14 +97,14 @@ def corpus_topic_use(
     classes = engine.data.full((batcher.size, width), 0)
     for documents in pieces(range(batcher.size)[own], max(batch_size, 256)) if batch_size else [own]:
         if batch_size:
-            engine = engine.on(batcher.batch(documents))
+            engine.move_to(batcher.batch(documents))
             fit_documents(engine, DOCUMENT_SWEEPS // 2)
         shared[documents], _, counts = topic_use(engine)
         by_group = by_group + sum_by_index(counts, engine.data.groups, engine.data.num_groups)
         if isinstance(engine.e_step, ClassEStep):
             classes[documents] = engine.e_step.responsibilities.T
     shared, by_group, classes = processes.sum([shared, by_group, classes])
-    return engine, to_float64(shared), to_float64(by_group), to_numpy(classes)
+    return to_float64(shared), to_float64(by_group), to_numpy(classes)
 
 
 def distributions_of(learned: Learned, shared_share: np.ndarray, group_counts: np.ndarray) -> Distributions:

@@ -51,25 +51,28 @@ class Engine:
     def __init__(
         self, program: Program, runtime: Runtime, data: Data, collapsed: bool, earlier: "Engine | None" = None
     ) -> None:
-        self.program, self.runtime, self.data = program, runtime, data
-        self.plan, self.parameters = program.plan, program.parameters
-        self.parameters.forget(self.plan.local_parameters)
-        self.optimizer: OptimizerState = earlier.optimizer.shared() if earlier else OptimizerState()
+        self.program, self.runtime, self.plan, self.parameters = program, runtime, program.plan, program.parameters
+        self.optimizer: OptimizerState = OptimizerState(earlier.optimizer if earlier else {})
         self.closed_forms: list[tuple[ClosedForm, Tensor]] = earlier.closed_forms if earlier else []  # with constants
+        self._begin(data, collapsed, earlier.e_step if earlier else None)
+
+    def move_to(self, data: Data, collapsed: bool = True) -> None:
+        """Go on with other documents."""
+        self._begin(data, collapsed, self.e_step)
+        self._update_e_step()
+
+    def _begin(self, data: Data, collapsed: bool, earlier: EStep | None) -> None:
+        self.data = data
+        self.parameters.forget(self.plan.local_parameters)
+        self.optimizer.forget_local()
         self._retrace()
-        self.e_step: EStep = self.plan.likelihood.e_step(
-            self.plan, data, self.current, runtime, earlier and earlier.e_step
-        )
+        self.e_step: EStep = self.plan.likelihood.e_step(self.plan, data, self.current, self.runtime, earlier)
         self.e_step.set_collapsed(collapsed)
 
     @property
     def autograd_blocks(self) -> list[Block]:
         """The blocks of parameters that have no closed form."""
         return [block for block in self.plan.blocks if all(block is not form.block for form, _ in self.closed_forms)]
-
-    def on(self, data: Data, collapsed: bool = True) -> "Engine":
-        """The engine for other documents, which replaces this one."""
-        return Engine(self.program, self.runtime, data, collapsed, self)
 
     def trace(
         self, *, sample: bool = False, differentiate: str | None = None, shifts: dict[str, Tensor] | None = None
@@ -118,6 +121,9 @@ class Engine:
     def refresh(self) -> None:
         """Run the story again after its parameters have changed."""
         self._retrace()
+        self._update_e_step()
+
+    def _update_e_step(self) -> None:
         self.e_step.read(self.current)
         for form, _ in self.closed_forms:  # so that a resumed run has the same rounding
             form.publish(self)
@@ -159,8 +165,8 @@ class Engine:
         """All that a resumed run needs, with or without the batch's own part."""
         skip = self.conjugate_parameters()
         state = self.parameters.state(skip if documents else skip | self.plan.local_parameters)
-        optimizer = self.optimizer if documents else self.optimizer.shared()
-        return state | {f"optimizer/{k}": v for k, v in optimizer.items()} | self.e_step.state(documents=documents)
+        state |= {f"optimizer/{k}": v for k, v in self.optimizer.items() if documents or k.startswith("shared/")}
+        return state | self.e_step.state(documents=documents)
 
     def restore(self, state: dict[str, Tensor]) -> None:
         self.parameters.restore(state)

@@ -10,6 +10,7 @@ class OptimizerState(dict[str, Tensor]):
         """The tensor of this name, which is `start` at first. A `local` one belongs to the batch's documents."""
         return self.setdefault(f"{'local' if local else 'shared'}/{name}", start)
 
-    def shared(self) -> "OptimizerState":
-        """The part that carries over to another batch."""
-        return OptimizerState({key: value for key, value in self.items() if key.startswith("shared/")})
+    def forget_local(self) -> None:
+        """Keep only what carries over to another batch."""
+        for key in [key for key in self if key.startswith("local/")]:
+            del self[key]

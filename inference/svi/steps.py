@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.distributions import Gamma, Independent, Normal
 
+from ...models import Data
 from ..analysis.plan import Block, Plan
 from ..likelihoods.base import Sweep
 from ..runtime import torch_threads
@@ -21,9 +22,18 @@ from .laplace_samples import LaplaceSamples
 HELD_STEPS = 15  # for which an absorbing variance or a learned prior keeps its start, so that what it governs can form
 _LARGE_TABLE = 200_000  # numbers; from here torch's own threads pay
 
+NextBatch = Callable[[], Data] | None
+
 
 def m_step(
-    engine: Engine, step: int, *, local: bool = True, shared: bool = True, rate: float = 1, is_last: bool = False
+    engine: Engine,
+    step: int,
+    *,
+    local: bool = True,
+    shared: bool = True,
+    rate: float = 1,
+    is_last: bool = False,
+    next_batch: NextBatch = None,
 ) -> Tensor | float:
     """Take a Newton or Adam step in each block of parameters, then update each variance's Gamma posterior.
 
@@ -33,6 +43,7 @@ def m_step(
         shared: move the global sites.
         rate: damps the global parameters that a minibatch alone informs.
         is_last: this ends a step of the training loop, which will call `Engine.settle`.
+        next_batch: gives the next minibatch. The engine moves to it if its trace can also test this step's ascent.
 
     Returns:
         The NaN flag: a scalar that is 0, or NaN after a failure. Reading it is left to the caller, as that waits for
@@ -47,7 +58,7 @@ def m_step(
         results = [form.step(engine, rate) for form in forms]
         if blocks or variances:
             with without_waiting(engine.runtime.device):
-                results += _by_autograd(engine, blocks, variances, shared, rate)
+                results += _by_autograd(engine, blocks, variances, shared, rate, next_batch)
                 if not is_last:
                     engine.settle(may_wait=False)
     return torch.stack(results).sum().mul_(0) if results else 0
@@ -64,13 +75,18 @@ def fit_documents(engine: Engine, sweeps: int, geometric_tables: bool = False) -
     return flag
 
 
-def _by_autograd(engine: Engine, blocks: list[Block], variances: list[str], shared: bool, rate: float) -> list[Tensor]:
+def _by_autograd(
+    engine: Engine, blocks: list[Block], variances: list[str], shared: bool, rate: float, next_batch: NextBatch
+) -> list[Tensor]:
     """Move the blocks and variances that have no closed form. Returns scalars that are finite if all went well."""
     plan, hyperparameters = engine.plan, Hyperparameters(engine)
     before = {name: x.clone() for name, x in hyperparameters.values().items()} if shared else {}
     rates = {block: rate if _is_damped(plan, block) else 1 for block in blocks}
     one_trace = _needs_one_trace(plan, blocks, variances)
-    results = _on_one_trace(engine, rates, variances) if one_trace else _block_by_block(engine, rates, variances, rate)
+    if one_trace:
+        results = _on_one_trace(engine, rates, variances, next_batch)
+    else:
+        results = _block_by_block(engine, rates, variances, rate)
     if before:
         hyperparameters.after_step(before, {name for b in blocks if rates[b] < 1 for name in b.parameters}, rate)
     if not one_trace:
@@ -86,14 +102,19 @@ def _needs_one_trace(plan: Plan, blocks: list[Block], variances: list[str]) -> b
     return are_alike and all(plan.variances[name].child for name in variances)
 
 
-def _on_one_trace(engine: Engine, rates: dict[Block, float], variances: list[str]) -> list[Tensor]:
+def _on_one_trace(
+    engine: Engine, rates: dict[Block, float], variances: list[str], next_batch: NextBatch
+) -> list[Tensor]:
     """Differentiate the last step's trace. One new trace serves the test of ascent, the E-step and the next step."""
     blocks = [*rates]
     joined = replace(blocks[0], parameters=tuple(name for block in blocks for name in block.parameters))
     optimizer = BlockOptimizer(engine, joined, rates[blocks[0]])
 
     def trial() -> Tensor:
-        engine.refresh()
+        if next_batch and not is_summed(joined):  # its objective is the same on any documents
+            engine.move_to(next_batch(), engine.e_step.collapsed)
+        else:
+            engine.refresh()
         return optimizer.terms(engine.current)
 
     if engine.moving != {*joined.parameters}:

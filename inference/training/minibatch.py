@@ -37,7 +37,7 @@ class Minibatch(FullBatch):
         self.batch_size = max(options.batch_size or 1, runtime.processes.size)
         self.batches = min(math.ceil(batcher.size / self.batch_size), batcher.size // runtime.processes.size)
         self.window = self.batches
-        self._next: tuple[int, Data] | None = None  # a step and its batch, prepared ahead
+        self._latest: tuple[int, Data] | None = None  # a step and its batch
         self._shuffled = lru_cache(1)(partial(_permutation, batcher.size, options.seed))
         super().__init__(program, batcher, options, runtime)
         program.check_batches("minibatches")
@@ -62,7 +62,7 @@ class Minibatch(FullBatch):
         affordable = min(_WARM_DOCUMENTS, int(_WARM_DOCUMENTS * 100 / max(lengths.mean(), 1)))
         sample = np.sort(self._shuffled(0)[-max(self.batch_size, affordable) :])
         scale = self.batcher.size / len(sample)
-        self.engine = self.engine.on(self._batch(sample))
+        self.engine.move_to(self._batch(sample))
         self._warm_up(self.batcher.tokens / scale, WARM_STEPS)
         for _ in range(_PRIOR_STEPS if self.engine.plan.watched else 0):
             self._warm_step(HELD_STEPS)
@@ -71,32 +71,38 @@ class Minibatch(FullBatch):
     def step(self, history: list[float]) -> Tensor:
         index = len(history)
         with without_waiting(self.engine.runtime.device):
-            data = self._next[1] if self._next and self._next[0] == index else self._scaled_batch(index)
+            data = self._scaled_batch(index)
             objective = self._step_on(data, index)
             # A GPU is still at work on this step, so the host is free to read and send the next batch.
-            self._next = index + 1, self._scaled_batch(index + 1)
+            following = self._scaled_batch(index + 1)
             if "sentences" in vars(data):
-                _ = self._next[1].sentences.earlier_shares
+                _ = following.sentences.earlier_shares
         return objective
 
     def _scaled_batch(self, index: int) -> Data:
-        documents = self._documents(index)
-        return self._batch(documents, self.batcher.size / len(documents))
+        if not self._latest or self._latest[0] != index:
+            documents = self._documents(index)
+            self._latest = index, self._batch(documents, self.batcher.size / len(documents))
+        return self._latest[1]
 
     def _step_on(self, data: Data, index: int) -> Tensor:
-        scale, rate = self.batcher.size / len(self._documents(index)), (index + 4) ** -0.7
-        with self.engine.leaves(self.engine.moving - self.engine.plan.local_parameters):  # for the M-step to use
-            engine = self.engine = self.engine.on(data)
+        engine, scale, rate = self.engine, self.batcher.size / len(self._documents(index)), (index + 4) ** -0.7
+        if engine.data is not data:  # the last M-step has not moved there
+            with engine.leaves(engine.moving - engine.plan.local_parameters):  # for this one to use
+                engine.move_to(data)
+        elif not self.collapsed:
+            engine.e_step.set_collapsed(True)
         flag = fit_documents(engine, _BATCH_SWEEPS // 2)
         if not self.collapsed:  # only now: from a uniform start, mean-field updates would starve the topics
             engine.e_step.set_collapsed(False)
         flag = flag + fit_documents(engine, _BATCH_SWEEPS // 2 - 1, geometric_tables=not self.collapsed)
         scores = engine.e_step.sweep(Sweep(score=True, geometric_tables=not self.collapsed))
         engine.e_step.update_statistics(scale, rate)
-        flag = flag + m_step(engine, index, local=False, rate=rate, is_last=True)
+        next_batch = partial(self._scaled_batch, index + 1)
+        flag = flag + m_step(engine, index, local=False, rate=rate, is_last=True, next_batch=next_batch)
         if (index + 1) % self.batches == 0:
             Hyperparameters(engine).after_epoch()
-        objective, tokens = self.processes.sum([scores.sum() + flag, engine.data.lengths.sum()])
+        objective, tokens = self.processes.sum([scores.sum() + flag, data.lengths.sum()])
         return objective / tokens.clamp_min(1)
 
     def has_converged(self, history: list[float]) -> bool:

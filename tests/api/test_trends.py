@@ -147,11 +147,8 @@ def test_every_tested_term_is_in_the_result_with_its_counts(result):
 
 
 def test_an_abbreviation_and_its_long_form_are_one_trend(records):
-    forms = ["A heat pump (HP) hums.", "The HP hums.", "Two heat pumps hum."]
+    forms = ["A heat pump (HP) hums.", "The HP runs.", "Two heat pumps stand."]
     texts = [r | {"text": f"{r['text']} {forms[n % 3] * (r['year'] > 2014)}"} for n, r in enumerate(records)]
     result = differentia.trends(texts, subjects=0, terms=["HP", "heat pumps"], keep_boilerplate=True)
     assert [trend.documents for trend in result.asked] == [[0] * 5 + [25] * 3] * 2
-    assert [trend.word for trend in result.new if "hp" in trend.word or "pump" in trend.word] in (
-        ["heat pump (hp)"],
-        ["heat pumps (hp)"],
-    )
+    assert [trend.word for trend in result.new if "hp" in trend.word or "pump" in trend.word] == ["heat pumps (hp)"]

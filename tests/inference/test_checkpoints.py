@@ -59,6 +59,8 @@ def run(corpus, tmp_path):
         {"model": "dualsum"},
         {"model": "dualsum", "batch_size": 8},
         {"model": "sage"},
+        {"model": "sage", "batch_size": 8},
+        {"model": "sage", "batch_size": 8, "inference": "mean-field"},
         {"model": LOGISTIC_NORMAL},
     ],
     ids=lambda options: "-".join(Path(str(value)).stem for value in options.values()),

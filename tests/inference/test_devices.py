@@ -150,7 +150,7 @@ def test_a_step_never_waits_and_seldom_traces_the_story(step_on_meta, model, kin
     name = Path(model).stem
     assert not waits
     if kind is FullBatch or name != "logistic_normal":  # whose documents take a Newton step after every sweep
-        assert traces == (name in BY_AUTOGRAD) + (kind is Minibatch)
+        assert traces == (name in BY_AUTOGRAD or kind is Minibatch)
 
 
 def test_gradient_steps_and_learned_scales_never_wait(step_on_meta):

@@ -5,12 +5,15 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import differentia
 from differentia.inference.data import Batcher
 from differentia.inference.program import Program
 from differentia.inference.runtime import isolated
+from differentia.inference.svi import blocks
 from differentia.inference.svi.engine import Engine
 from differentia.inference.svi.newton import newton_direction
 from differentia.inference.svi.steps import m_step
+from differentia.inference.training import minibatch
 from differentia.models import Learned, Rows, Story, WordMixture, point
 
 
@@ -89,3 +92,15 @@ def test_a_step_that_descends_is_undone_and_the_next_is_shorter(planted, is_last
         assert (step(), engine.optimizer["shared/trust/x.point"].item()) == pytest.approx((0.3, 0.25))
         assert engine.current.model["penalty"].log_prob().item() == pytest.approx(-(0.1**0.5))  # traced anew
         assert abs([step() for _ in range(15)][-1]) < 0.01
+
+
+@pytest.mark.parametrize("stretch", [1, 30], ids=["kept", "undone"])
+@pytest.mark.parametrize("model", ["sage", "aspects"])
+def test_the_next_batch_tests_a_step_as_its_own_would(planted, monkeypatch, model, stretch):
+    def history():
+        return differentia.fit(planted(documents=10).corpus, model, batch_size=10, steps=5).posterior.history
+
+    monkeypatch.setattr(blocks, "in_logs", lambda move, in_logs=blocks.in_logs: stretch * in_logs(move))
+    by_next = history()
+    monkeypatch.setattr(minibatch, "m_step", lambda *args, next_batch, **options: m_step(*args, **options))
+    assert by_next == pytest.approx(history(), abs=1e-5)

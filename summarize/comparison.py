@@ -1,6 +1,7 @@
 """From a corpus and what was learned from it to a comparison."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from inspect import signature
 from typing import Any
@@ -89,13 +90,16 @@ def compare_groups(
     options: dict[str, Any] = {"against": against, "query": query, "seed": seed}
     task = make_task(corpus, learned, words=words, sentences=sentences, cluster=cluster, adjust=adjust, **options)
     method_name, selector = _resolve(method, facts, task)
-    picks, candidates = selector(task), np.concatenate(task.candidates)
-
+    candidates = np.concatenate(task.candidates)
     index = TermIndex(task, commonest_phrases(corpus, candidates))
     scorer = whole = TermScorer(index, fitted=learned.distributions)
     if task.subject is not None:
         scorer = TermScorer(index, task.subject, learned.distributions)
-    rankings = rank_terms(scorer) if scorer is whole else rank_on_subject(scorer, whole)
+    with ThreadPoolExecutor(1) as pool:  # the tests are arithmetic on their own arrays, so they run beside the rest
+        ranked = pool.submit(lambda: rank_terms(scorer) if scorer is whole else rank_on_subject(scorer, whole))
+        separated = pool.submit(lambda: separation(scorer.respelled_words, task.design, seed))
+        picks = selector(task)
+    rankings = ranked.result()
     lists = first_terms(scorer, [ranking.terms for ranking in rankings], top_words, (top_words + 1) // 2)
     table = make_table(task, learned, scorer, [ranking.terms for ranking in rankings])
 
@@ -115,7 +119,7 @@ def compare_groups(
     return Comparison(
         groups=groups,
         common=common,
-        separation=separation(scorer.respelled_words, task.design, seed),
+        separation=separated.result(),
         skipped=[{"source": item.source, "reason": item.reason} for item in corpus.skipped],
         settings={**(settings or {}), **options},
         notices=[*task.design.notices, *notices_for(task, groups, rankings, query), *table.notices],

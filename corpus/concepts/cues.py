@@ -104,7 +104,7 @@ class _Context:
 
     def beside(self, tables: list[np.ndarray], side: int) -> np.ndarray:
         """Which mentions have on this side, going outwards, a token from each table."""
-        matches = tables[0][self._neighbours[side]]
+        matches = tables[0].take(self._neighbours[side])
         for distance, table in enumerate(tables[1:], 1):
             found = np.flatnonzero(matches)
             matches[found] = table[self._tokens.take(self._nearest[side][found] + side * distance, mode="clip")]

@@ -4,6 +4,7 @@ The result is only a key under which both spellings are counted. People are show
 may produce a non-word, as long as it never turns one word into another.
 """
 
+import functools
 import re
 
 # Words in which "ise" is no suffix. Respelled, they would lose their relatives, as "revise" would "revision".
@@ -41,6 +42,7 @@ _MAY_BE_BRITISH = re.compile(
 )
 
 
+@functools.lru_cache(1 << 16)  # a word is spelled for the vocabulary, for its concepts and for cues
 def american(word: str) -> str:
     """The American spelling of a lower-case word.
 

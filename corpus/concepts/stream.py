@@ -51,7 +51,7 @@ class TokenStream:
         """Which tokens are written exactly as one of these."""
         wanted = np.zeros(len(self.written), bool)
         wanted[[self.numbers[string] for string in strings if string in self.numbers]] = True
-        return wanted[self.token]
+        return wanted.take(self.token)
 
 
 def covered(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:

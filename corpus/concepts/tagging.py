@@ -61,7 +61,7 @@ class TaggedStream:
         """Which tokens have one of these lemmas."""
         wanted = np.zeros(len(self.lemmas), bool)
         wanted[[self.lemmas[lemma] for lemma in lemmas if lemma in self.lemmas]] = True
-        return wanted[self.lemma][self.stream.token]
+        return wanted[self.lemma].take(self.stream.token)
 
     def _find_names(self) -> None:
         """Capitals make a name, except where any word would have them: at a sentence's start and in Title Case."""

@@ -36,6 +36,8 @@ def clean_line(text: str, keep_controls: bool = False) -> str:
         text = replaced.sub(lambda found: _REPLACEMENTS[ord(found[0][0])] or "", text)
         # In pieces, because normalizing a run of accents takes quadratic time.
         text = "".join(unicodedata.normalize("NFC", text[i : i + 2000]) for i in range(0, len(text), 2000))
+    elif "  " not in text:
+        return text.strip()
     return " ".join(text.split())
 
 

@@ -27,13 +27,16 @@ class Objective:
 
     def __init__(self, counts: sparse.csr_array, values: Callable[[np.ndarray], np.ndarray]) -> None:
         features, self.counts = compact(counts)
-        self._totals = np.pad(values(features), ((0, 0), (1, 0))).cumsum(1)  # of 0, 1, 2, ... uses
+        self._totals = np.ascontiguousarray(
+            np.pad(values(features), ((0, 0), (1, 0))).cumsum(1)
+        )  # of 0, 1, 2, ... uses
         self.alone = self.gains(self.counts, np.zeros(len(features), np.int32))
 
     def gains(self, counts: sparse.csr_array, uses: np.ndarray) -> np.ndarray:
         """Return what some rows of `self.counts` would each add to a summary with these uses of every feature."""
         most, before = self._totals.shape[1] - 1, uses[counts.indices]
-        total, so_far = (self._totals[counts.indices, np.minimum(n, most)] for n in (before + counts.data, before))
+        first = counts.indices * np.intp(most + 1)  # a flat index is much quicker than a pair of them
+        total, so_far = (self._totals.take(first + np.minimum(n, most)) for n in (before + counts.data, before))
         rows = np.arange(counts.shape[0])
         return np.bincount(np.repeat(rows, np.diff(counts.indptr)), total - so_far, len(rows))
 

@@ -164,14 +164,14 @@ class AdjustedRates:
         return self._by_unit.ratio_of(*sides[0], *sides[1], words)
 
     def _weighted_sides(self, group: int, words: np.ndarray, against: int | None) -> list[tuple[Tally, float]]:
-        design, lengths, counts, sides = self._design, self._lengths, self._counts[:, words], []
+        design, lengths, counts, sides = self._design, self._lengths, self._counts, []
         owners = np.arange(len(lengths)) if design.clusters is None else design.clusters
         for weights in design.sides(group, lengths, against):
             # At this scale a weighted count varies about as much as a plain count of its size.
             add = summing(owners, weights=divided(weights * (weights @ lengths), weights**2 @ lengths))
             sizes = add @ lengths
             used, tally = _tally(add @ counts, sizes, self._by_unit.clustered)
-            sides.append((_at(used, tally, np.arange(len(words))), float(sizes.sum())))
+            sides.append((_at(used, tally, words), float(sizes.sum())))
         return sides
 
 

@@ -37,15 +37,20 @@ class TermStatistics:
         )
 
     def estimates(self, group: int, terms: np.ndarray) -> Estimates:
-        """Return the terms' statistics in the group. The q-value is one-sided: is the rate higher here?"""
-        ratio, q = self._rates.ratio(group, terms, self.against), np.ones(self.counts.shape[1])
-        if self._is_tested[group]:
-            q[self._by_unit.used(group)] = self._q_values[group]
+        """Return the terms' statistics in the group."""
+        ratio, q = self._rates.ratio(group, terms, self.against), self.q_values(group, terms)
         own, other = self.observed.sides(group, terms, self.against)
         seen = (np.rint(values).astype(np.int64) for side in (own, other) for values in (side.documents, side.counts))
         documents, uses, other_documents, other_uses = seen
         low, high = ratio.interval()
-        return Estimates(ratio.score, low, high, q[terms], documents, uses, other_documents, other_uses, ratio.observed)
+        return Estimates(ratio.score, low, high, q, documents, uses, other_documents, other_uses, ratio.observed)
+
+    def q_values(self, group: int, terms: np.ndarray) -> np.ndarray:
+        """Return the terms' q-values, which are one-sided: is the rate higher in this group?"""
+        q = np.ones(self.counts.shape[1])
+        if self._is_tested[group]:
+            q[self._by_unit.used(group)] = self._q_values[group]
+        return q[terms]
 
     def rates(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return groups x terms: the rates, with any strata held equal, and the standard errors of their logs."""

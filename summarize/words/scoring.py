@@ -109,8 +109,8 @@ class TermScorer:
         """Keep the terms with q < 0.05 whose interval lies above 0."""
         family, tests = self._tests
         terms = terms[np.isin(terms, family)]
-        found = tests.estimates(group, family.searchsorted(terms))
-        return terms[(found.q_value < SIGNIFICANCE) & (found.low > 0)]
+        terms = terms[tests.q_values(group, family.searchsorted(terms)) < SIGNIFICANCE]
+        return terms[tests.estimates(group, family.searchsorted(terms)).low > 0]
 
     def enriched(self, group: int, terms: np.ndarray, least: float = ENRICHMENT) -> np.ndarray:
         """Keep the terms that the group uses `least` times as densely in these sentences as elsewhere, at q < 0.05."""

@@ -95,11 +95,11 @@ def compare_groups(
     scorer = whole = TermScorer(index, fitted=learned.distributions)
     if task.subject is not None:
         scorer = TermScorer(index, task.subject, learned.distributions)
-    with ThreadPoolExecutor(1) as pool:  # the tests are arithmetic on their own arrays, so they run beside the rest
-        ranked = pool.submit(lambda: rank_terms(scorer) if scorer is whole else rank_on_subject(scorer, whole))
-        separated = pool.submit(lambda: separation(scorer.respelled_words, task.design, seed))
-        picks = selector(task)
-    rankings = ranked.result()
+    pool = ThreadPoolExecutor(1)  # the tests are arithmetic that changes nothing, so they run beside the rest
+    ranked = pool.submit(lambda: rank_terms(scorer) if scorer is whole else rank_on_subject(scorer, whole))
+    separated = pool.submit(lambda: separation(scorer.respelled_words, task.design, seed))
+    pool.shutdown(wait=False)
+    picks, rankings = selector(task), ranked.result()
     lists = first_terms(scorer, [ranking.terms for ranking in rankings], top_words, (top_words + 1) // 2)
     table = make_table(task, learned, scorer, [ranking.terms for ranking in rankings])
 

@@ -26,7 +26,7 @@ from .table.subjects import find_subjects
 from .task import FactFinder, Pick, Selector, Task, make_task
 from .words.forms import Forms
 from .words.index import TermIndex
-from .words.lists import first_terms, rank_on_subject, rank_terms, shared_words
+from .words.lists import Ranking, first_terms, rank_on_subject, rank_terms, shared_words
 from .words.phrases import commonest_phrases
 from .words.scoring import TermScorer
 
@@ -91,17 +91,14 @@ def compare_groups(
     task = make_task(corpus, learned, words=words, sentences=sentences, cluster=cluster, adjust=adjust, **options)
     method_name, selector = _resolve(method, facts, task)
     candidates = np.concatenate(task.candidates)
-    index = TermIndex(task, commonest_phrases(corpus, candidates))
-    scorer = whole = TermScorer(index, fitted=learned.distributions)
-    if task.subject is not None:
-        scorer = TermScorer(index, task.subject, learned.distributions)
-    pool = ThreadPoolExecutor(1)  # the tests are arithmetic that changes nothing, so they run beside the rest
-    ranked = pool.submit(lambda: rank_terms(scorer) if scorer is whole else rank_on_subject(scorer, whole))
-    separated = pool.submit(lambda: separation(scorer.respelled_words, task.design, seed))
+    pool = ThreadPoolExecutor(1)  # terms are counted and tested, mostly in numpy, while sentences are chosen
+    scoring = pool.submit(_score_terms, task, learned.distributions, candidates)
+    separating = pool.submit(lambda: separation(scoring.result()[0].respelled_words, task.design, seed))
     pool.shutdown(wait=False)
-    picks, rankings = selector(task), ranked.result()
+    picks, table = selector(task), make_table(task, learned, scoring)
+    scorer, rankings = scoring.result()
+    index = scorer.index
     lists = first_terms(scorer, [ranking.terms for ranking in rankings], top_words, (top_words + 1) // 2)
-    table = make_table(task, learned, scorer, [ranking.terms for ranking in rankings])
 
     groups, sizes = [], np.bincount(corpus.group_ids, minlength=len(corpus.groups)).tolist()
     for group, (name, terms) in enumerate(zip(corpus.groups, lists, strict=True)):
@@ -119,7 +116,7 @@ def compare_groups(
     return Comparison(
         groups=groups,
         common=common,
-        separation=separated.result(),
+        separation=separating.result(),
         skipped=[{"source": item.source, "reason": item.reason} for item in corpus.skipped],
         settings={**(settings or {}), **options},
         notices=[*task.design.notices, *notices_for(task, groups, rankings, query), *table.notices],
@@ -132,6 +129,15 @@ def compare_groups(
         matrix=table.matrix,
         forms=forms,
     )
+
+
+def _score_terms(task: Task, fitted: Distributions | None, candidates: np.ndarray) -> tuple[TermScorer, list[Ranking]]:
+    """Return the scorer of the sentences that are compared, and each group's terms that may be listed."""
+    whole = TermScorer(TermIndex(task, commonest_phrases(task.corpus, candidates)), fitted=fitted)
+    if task.subject is None:
+        return whole, rank_terms(whole)
+    scorer = TermScorer(whole.index, task.subject, fitted)
+    return scorer, rank_on_subject(scorer, whole)
 
 
 def _resolve(method: str | Selector | None, facts: FactFinder | None, task: Task) -> tuple[str, Selector]:

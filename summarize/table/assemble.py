@@ -1,5 +1,6 @@
 """Put the comparison table together."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..evidence.cells import concept_rows
 from ..selection.claims import Claims
 from ..selection.recipe import DEFAULT_RECIPE
 from ..task import Task
+from ..words.lists import Ranking
 from ..words.scoring import TermScorer
 from .rows import describe_rows, fill_rows
 
@@ -32,21 +34,21 @@ class ComparisonTable:
         return replace(sentence, aspect=self.row_names[row] if row >= 0 else None)
 
 
-def make_table(task: Task, learned: Learned, scorer: TermScorer, ranked: list[np.ndarray]) -> ComparisonTable:
+def make_table(task: Task, learned: Learned, scoring: Future[tuple[TermScorer, list[Ranking]]]) -> ComparisonTable:
     """Make the rows of concepts and of sentences. Beside concepts, sentences fill the findings and any empty row.
 
     Args:
         task: The data to compare, and the candidates for quotes.
         learned: The sentences' aspects and the concepts' kinds.
-        scorer: Counts the terms in the sentences that are compared.
-        ranked: For each group, the terms that may be listed.
+        scoring: The terms' scorer, and each group's terms that may be listed. Rows of concepts need not wait for it.
     """
-    corpus, aspects, index = task.corpus, learned.aspects, scorer.index
+    corpus, aspects = task.corpus, learned.aspects
     claims = Claims(task, DEFAULT_RECIPE)
     rows, matrix = concept_rows(corpus, learned, task.design, task.against, task.subject, claims.quotes)
     if aspects is None:
         return ComparisonTable(rows, matrix, None, [], [], [])
-    described, notices = describe_rows(index, aspects)
+    scorer, rankings = scoring.result()
+    described, notices = describe_rows(scorer.index, aspects)
     order = [] if learned.kinds is None else learned.kinds.rows
     findings, without_entries = set(aspects.with_purpose("finding")), set(order) - {row.name for row in rows}
     shown = {
@@ -56,8 +58,8 @@ def make_table(task: Task, learned: Learned, scorer: TermScorer, ranked: list[np
     }
     # Beside concepts, these rows only quote: their words would be "median" and "improved", or other rows' entries.
     eligible = [
-        terms[:0] if rows else terms[~index.made_of(terms, corpus.word_ids(name))]
-        for name, terms in zip(corpus.groups, ranked, strict=True)
+        terms[:0] if rows else terms[~scorer.index.made_of(terms, corpus.word_ids(name))]
+        for name, (terms, _) in zip(corpus.groups, rankings, strict=True)
     ]
     filled, listed = fill_rows(shown, scorer, eligible, claims)
     table = sorted(rows + filled, key=lambda row: order.index(row.name) if row.name in order else len(order))

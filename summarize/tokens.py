@@ -80,6 +80,14 @@ def occurrences(corpus: Corpus, rows: np.ndarray, phrases: list[Phrase]) -> tupl
     return np.concatenate(sentences), np.concatenate(which)
 
 
+def counted_words(corpus: Corpus, text: str) -> np.ndarray:
+    """As `Corpus.word_ids`, for names that the corpus itself gives. A saved one can do this without its tokenizer."""
+    if not corpus.analyzer.lacks_tokenizer:
+        return corpus.word_ids(text)
+    tokens = corpus.token_spans(text)[0]
+    return tokens[(tokens >= 0) & (tokens < len(corpus.vocabulary))]
+
+
 def num_tokens(corpus: Corpus) -> int:
     """Return the number of distinct tokens: the vocabulary, and then the words that are not counted."""
     return len(corpus.vocabulary) + len(corpus.other_words)

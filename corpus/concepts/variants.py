@@ -20,7 +20,7 @@ from .naming import ConceptMentions, by_concept
 from .tagging import after
 from .words import ADVERB, NAME, NUMBER
 
-_SEPARATOR = " ; "
+_SEPARATOR = " ;\n\n "  # no phrase, and no notice of copyright, runs across it
 
 
 class Variant(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
 from statistics import median
 
@@ -18,6 +18,7 @@ from ...results.learned import Learned
 from ...results.separation import SIGNIFICANCE
 from ..quotes import quote
 from ..statistics import Design, ShareStatistics, split_by_group, summing
+from ..tokens import counted_words
 from .entries import DESIGN, Entries
 from .matrix import evidence_matrix
 
@@ -65,7 +66,7 @@ class _Counts:
     def __init__(self, entries: Entries, learned: Learned, design: Design, against: int | None) -> None:
         corpus, kinds, counted = entries.corpus, entries.kinds, entries.counted
         self.entries, self.corpus, self.kinds, self.against = entries, corpus, kinds, against
-        self.distributions, self._word_ids = learned.distributions, cache(corpus.word_ids)
+        self.distributions, self._word_ids = learned.distributions, cache(partial(counted_words, corpus))
         keys = kinds.row[counted].astype(np.int64) * len(kinds.names) + kinds.concept[counted]
         keys, columns = np.unique(keys, return_inverse=True)
         self.row, self.concept = np.divmod(keys, max(len(kinds.names), 1))

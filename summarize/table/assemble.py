@@ -12,6 +12,7 @@ from ..evidence.cells import concept_rows
 from ..selection.claims import Claims
 from ..selection.recipe import DEFAULT_RECIPE
 from ..task import Task
+from ..tokens import counted_words
 from ..words.lists import Ranking
 from ..words.scoring import TermScorer
 from .rows import describe_rows, fill_rows
@@ -58,7 +59,7 @@ def make_table(task: Task, learned: Learned, scoring: Future[tuple[TermScorer, l
     }
     # Beside concepts, these rows only quote: their words would be "median" and "improved", or other rows' entries.
     eligible = [
-        terms[:0] if rows else terms[~scorer.index.made_of(terms, corpus.word_ids(name))]
+        terms[:0] if rows else terms[~scorer.index.made_of(terms, counted_words(corpus, name))]
         for name, (terms, _) in zip(corpus.groups, rankings, strict=True)
     ]
     filled, listed = fill_rows(shown, scorer, eligible, claims)

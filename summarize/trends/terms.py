@@ -25,6 +25,7 @@ LEAST_DOCUMENTS = 4  # that use a term
 MOST_SENTENCES = 200_000  # in which phrases are sought
 SAME = 0.6  # of a term's documents use a longer one, which then takes its place; half that if it is listed already
 SHORTLIST = 12  # candidates that are read, beyond those wanted
+LONGEST_WORD = 30  # letters, of the first of two words that an asked term is cut into
 
 
 class TrendTerms:
@@ -139,7 +140,9 @@ class TrendTerms:
 def _spellings(corpus: Corpus, text: str) -> list[Phrase]:
     """Return the text's tokens, and then those of the one or two counted words that have the same letters."""
     letters = "".join(corpus.analyzer.split(text))
-    tokens, *others = tokens_of(corpus, [text, *(f"{letters[:n]} {letters[n:]}" for n in range(len(letters)))])
+    tokens, *others = tokens_of(
+        corpus, [text, *(f"{letters[:n]} {letters[n:]}" for n in range(min(len(letters), LONGEST_WORD)))]
+    )
     others = [own for own in others if own and max(own) < len(corpus.vocabulary) and len(own) != len(tokens)]
     return [own for own in (tokens, *others) if own and min(own) >= 0]
 

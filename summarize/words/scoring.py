@@ -93,8 +93,8 @@ class TermScorer:
         scores = np.zeros(len(index))
         scores[terms] = np.sqrt(rate) * log_ratio.clip(0) * counted.score**2 / (counted.score**2 + 4 * counted.error**2)
         if len(phrases := terms[~is_word]):
-            parts = index.words[phrases]
-            scores[phrases] = np.minimum(scores[phrases], np.maximum.reduceat(scores[parts.indices], parts.indptr[:-1]))
+            parts = index.words[phrases].multiply(scores[index.is_word])
+            scores[phrases] = np.minimum(scores[phrases], parts.max(1).toarray().ravel())
         return scores
 
     def ranked(self, group: int) -> np.ndarray:

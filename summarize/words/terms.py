@@ -69,10 +69,11 @@ def join_terms(corpus: Corpus, phrases: Sequence[Phrase]) -> tuple[list[Term], d
         for number, own in enumerate(concepts)
     ]
     meant = {tokens: terms[number] for tokens, number in owners.items()}
+    size, asked = len(corpus.vocabulary), {meant.get(phrase) for phrase in phrases}
     terms = [term for term in terms if any(meant.get(form) is term for form in term.usual)]
+    terms = [term for term in terms if term in asked or min(chain(*term.usual)) < size]  # not "can not"
     terms += _respelled(corpus, {phrase: found[phrase] for phrase in phrases if phrase not in meant}, meant)
-    size = len(corpus.vocabulary)
-    return [term for term in terms if min(chain(*term.usual)) < size], meant
+    return terms, meant
 
 
 def segments(tokens: Phrase, owners: Mapping[Phrase, Term], longest: int) -> Iterator[Phrase]:

@@ -1,6 +1,7 @@
 """Word lists and trends count a concept as one term, however it is written."""
 
 import random
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -161,3 +162,16 @@ def test_a_corpus_that_is_read_in_parts_has_the_same_counts(monkeypatch):
 def test_without_a_stemmer_words_stay_as_they_are_written():
     result = compared(["the corpus"], ["the corpora"], stemmer="none")
     assert (listed(result, 0), listed(result, 1)) == ({"corpus": 30}, {"corpora": 30})
+
+
+def test_a_word_that_is_not_counted_can_be_asked_for():
+    asked = over_time(["a zebra", *[""] * 19], [""], [""], terms=["zebra", "near", "the"]).asked
+    assert [trend.documents for trend in asked] == [[1, 0, 0], [20] * 3, [20] * 3]
+
+
+def test_a_saved_fit_is_compared_without_its_tokenizer(tmp_path):
+    groups = {"a": texts([f"{PANSS} (PANSS)", "the PANSS"], seed=1), "b": texts(["a finetuning run"], seed=2)}
+    fit = differentia.fit(groups, tokenizer=re.compile(r"\w+").findall, keep_duplicates=True, aspects="research")
+    fit.save(tmp_path / "fit")
+    before, after = (differentia.compare(each) for each in (fit, differentia.load(tmp_path / "fit")))
+    assert listed(after) == listed(before) == {"Positive and Negative Syndrome Scale (PANSS)": 30}

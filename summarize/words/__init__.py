@@ -1,1 +1,5 @@
-"""Which words mark a group: `ranking` orders them, `phrases` joins them, and `evidence` gives each its figures."""
+"""Which terms mark a group.
+
+`phrases` finds phrases, `terms` joins them and the concepts' variants, and `index` counts them. `scoring` compares the
+groups' rates, and `lists` chooses what to show.
+"""

@@ -48,13 +48,24 @@ def find(tokens: np.ndarray, phrases: Sequence[Phrase], num_words: int) -> tuple
     for size, column in enumerate(zip_longest(*phrases, fillvalue=0), 1):
         keys, own = np.unique(np.where(lengths < size, -1, own * (num_words + 1) + column), return_inverse=True)
         seen = matched * (num_words + 1) + words[starts + size - 1]
-        matched = np.minimum(keys.searchsorted(seen), len(keys) - 1)
+        matched = _places(keys, seen)
         goes_on = keys[matched] == seen
         starts, matched, whole = starts[goes_on], matched[goes_on], np.full(len(keys), -1)
         whole[own[lengths == size]] = np.flatnonzero(lengths == size)
         found_at.append(starts[whole[matched] >= 0])
         found_which.append(whole[matched][whole[matched] >= 0])
     return np.concatenate(found_at), np.concatenate(found_which)
+
+
+def _places(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Return each value's place among the ascending keys, or any place if it has none. Few need a binary search."""
+    size = 16 * len(keys) + 1
+    slots, table = keys % size, np.zeros(size, np.int64)
+    table[slots] = np.where(np.bincount(slots)[slots] > 1, -1, np.arange(len(keys)))
+    places = table.take(values % size)
+    collided = np.flatnonzero(places < 0)
+    places[collided] = np.minimum(keys.searchsorted(values[collided]), len(keys) - 1)
+    return places
 
 
 def compact(counts: sparse.csr_array) -> tuple[np.ndarray, sparse.csr_array]:

@@ -114,13 +114,14 @@ class WordIndex:
 
     def ids(self, words: list[str]) -> np.ndarray:
         """Indices into vocabulary + other_words, or UNKNOWN."""
-        found = [
-            self._stems[stem]
+        distinct = list(dict.fromkeys(words))
+        found = {
+            word: self._stems[stem]
             if stem in self._stems and self._analyzer.is_content(word)
             else self._others.get(word, UNKNOWN)
-            for word, stem in zip(words, self._analyzer.stems(words), strict=True)
-        ]
-        return np.array(found, np.int32)
+            for word, stem in zip(distinct, self._analyzer.stems(distinct), strict=True)
+        }
+        return np.array([found[word] for word in words], np.int32)
 
     def table(self, words: list[str]) -> np.ndarray:
         """As `Vocabulary.table`, for a batch with these words."""

@@ -75,6 +75,7 @@ class Keys:
         may_hold, shift = may_hold & ~self._stops, np.uint64(64 - _FILTER_BITS)
         may_be_wanted = np.zeros(1 << _FILTER_BITS, bool)  # faster than a search for every range
         may_be_wanted[wanted >> shift] = True
+        wanted = np.sort(wanted)
         starts = np.flatnonzero(may_open & may_hold)
         starts = starts[~self._is_empty(starts)]
         unit = self._unit[starts]
@@ -88,7 +89,8 @@ class Keys:
             value += power * self._value[unit]
             power *= self._power[unit]
             hits = np.flatnonzero(may_be_wanted[(value >> shift).view(np.int64)])
-            hits = hits[np.isin(value[hits], wanted) & ~self._is_empty(starts[hits] + length)]
+            is_wanted = wanted.take(wanted.searchsorted(value[hits]), mode="clip") == value[hits]
+            hits = hits[is_wanted & ~self._is_empty(starts[hits] + length)]
             found.append((starts[hits], starts[hits] + length + 1, value[hits]))
         starts, ends, keys = map(np.concatenate, zip(*found, strict=True))
         order = np.argsort(starts, kind="stable")  # quick on runs that are sorted already

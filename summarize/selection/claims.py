@@ -25,6 +25,7 @@ class Claims:
         self.task, self.recipe = task, recipe
         self.quality = cache(partial(standalone_in, task.corpus, judge=quotable))
         self._index, self._scorer = TermIndex(task), cache(self._scorer_of)
+        self._has_word = cache(lambda group: task.counts[task.candidates[group]].sign())
         self.on_subject = cache(self._on_subject)
         self._is_quoted = np.zeros(len(task.corpus.sentences), bool)
 
@@ -49,7 +50,7 @@ class Claims:
 
     def _on_subject(self, group: int, *aspects: int) -> np.ndarray:
         """Return from 0 to 1 how much each candidate holds of the words that mark its group in these aspects."""
-        held = self.task.counts[self.task.candidates[group]].sign() @ self._scorer(aspects).scores(group) ** 2
+        held = self._has_word(group) @ self._scorer(aspects).scores(group) ** 2
         held += 1e-3 * held.max(initial=0) or 1
         return np.minimum(held / np.quantile(held, self.recipe.on_subject), 1) if len(held) else held
 

@@ -27,16 +27,18 @@ class Objective:
 
     def __init__(self, counts: sparse.csr_array, values: Callable[[np.ndarray], np.ndarray]) -> None:
         features, self.counts = compact(counts)
-        self._totals = np.ascontiguousarray(
-            np.pad(values(features), ((0, 0), (1, 0))).cumsum(1)
-        )  # of 0, 1, 2, ... uses
+        added = values(features).T
+        self._totals = np.zeros((len(added) + 1, len(features)))  # of 0, 1, 2, ... uses
+        for uses, value in enumerate(added):
+            np.add(self._totals[uses], value, out=self._totals[uses + 1])
         self.alone = self.gains(self.counts, np.zeros(len(features), np.int32))
 
     def gains(self, counts: sparse.csr_array, uses: np.ndarray) -> np.ndarray:
         """Return what some rows of `self.counts` would each add to a summary with these uses of every feature."""
-        most, before = self._totals.shape[1] - 1, uses[counts.indices]
-        first = counts.indices * np.intp(most + 1)  # a flat index is much quicker than a pair of them
-        total, so_far = (self._totals.take(first + np.minimum(n, most)) for n in (before + counts.data, before))
+        (most, size), before = np.subtract(self._totals.shape, (1, 0)), uses.take(counts.indices)
+        total, so_far = (  # a flat index is much quicker than a pair of them
+            self._totals.take(np.minimum(n, most) * size + counts.indices) for n in (before + counts.data, before)
+        )
         rows = np.arange(counts.shape[0])
         return np.bincount(np.repeat(rows, np.diff(counts.indptr)), total - so_far, len(rows))
 

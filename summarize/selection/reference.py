@@ -41,7 +41,7 @@ class ReferenceModel:
         contrast = stress * recipe.contrast * np.where(is_bigram, recipe.bigram_contrast, 1)
         weights = np.where(is_bigram, recipe.bigrams, 1.0)
         weights[self.ngrams.parts[:, ngrams].min(0) >= len(self.task.corpus.vocabulary)] *= recipe.stop_words
-        return weights[:, None] * (self._tails(own) - contrast[:, None] * self._tails(usual))
+        return (weights * (self._tails(own) - contrast * self._tails(usual))).T
 
     def _means_at(self, group: int, ngrams: np.ndarray) -> np.ndarray:
         own = slice(*self._means.indptr[group : group + 2])
@@ -88,8 +88,12 @@ class ReferenceModel:
         return result
 
     def _tails(self, means: np.ndarray) -> np.ndarray:
-        """Return means x uses: the negative binomial probabilities of at least 1, 2, ... uses."""
-        shape, uses = 1 / self.recipe.burstiness, np.arange(1, MOST_USES)
-        again = means / (means + shape)
-        steps = np.column_stack([(1 - again) ** shape, np.outer(again, (shape + uses - 1) / uses)])
-        return 1 - steps.cumprod(1).cumsum(1)
+        """Return uses x means: the negative binomial probabilities of at least 1, 2, ... uses."""
+        shape = 1 / self.recipe.burstiness
+        again, tails = means / (means + shape), np.empty((MOST_USES, len(means)))
+        exactly, at_most = (1 - again) ** shape, 0
+        for uses in range(1, MOST_USES + 1):
+            at_most = at_most + exactly
+            tails[uses - 1] = 1 - at_most
+            exactly = exactly * (again * ((shape + uses - 1) / uses))
+        return tails

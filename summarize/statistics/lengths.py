@@ -25,9 +25,14 @@ def matched_lengths(lengths: np.ndarray, design: Design, random: np.random.Gener
 
 def rarefied(counts: sparse.csr_array, lengths: np.ndarray, random: np.random.Generator) -> sparse.csr_array:
     """Return documents x words with `lengths` words drawn from each document without replacement."""
-    result = counts.astype(np.int64)
-    for row in np.flatnonzero(lengths < counts.sum(1)).tolist():
-        own = slice(*counts.indptr[row : row + 2])
-        result.data[own] = random.multivariate_hypergeometric(result.data[own], lengths[row])
+    result, left, wanted = counts.astype(np.int64), counts.sum(1).astype(np.int64), lengths.astype(np.int64)
+    rows = np.flatnonzero(wanted < left)
+    places = counts.indptr[rows]
+    while len(rows):  # each document's next word is hypergeometric, given the draws of its earlier ones
+        left[rows] -= result.data[places]
+        result.data[places] = random.hypergeometric(result.data[places], left[rows], wanted[rows])
+        wanted[rows] -= result.data[places]
+        goes_on = places + 1 < counts.indptr[rows + 1]
+        rows, places = rows[goes_on], places[goes_on] + 1
     result.eliminate_zeros()
     return result

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -25,8 +26,10 @@ def map_parts(corpus: Corpus, function: Callable[[KeyedText], _Result]) -> list[
     results, variants = list[_Result](), list[Variant]()
     for part in np.unique(part_of[corpus.sentences.document]):
         text = KeyedText(corpus, part_of == part)
-        variants += find_variants(text)
-        results.append(function(text))
+        with ThreadPoolExecutor(1) as pool:  # both only read the text, and mostly in numpy
+            found = pool.submit(find_variants, text)
+            results.append(function(text))
+        variants += found.result()
         del text  # before the next is read
     _variants[corpus.sentences] = variants
     return results

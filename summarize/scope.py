@@ -11,7 +11,7 @@ from scipy import sparse
 from ..corpus.corpus import Corpus
 from ..corpus.errors import InputError
 from .query import on_subject
-from .statistics import Design, make_design, split_by_group
+from .statistics import Design, make_design, split_by_group, summing
 
 Cluster = str | Literal[False] | None
 Adjust = str | Sequence[str] | Literal[False] | None
@@ -52,9 +52,8 @@ class Scope:
     def adding(self, sentences: np.ndarray | None) -> sparse.csr_array:
         """Return the documents x sentences matrix that adds up these sentences of each document, or all."""
         owners = self.corpus.sentences.document
-        size, rows = self.corpus.counts.shape[0], np.arange(len(owners)) if sentences is None else np.sort(sentences)
-        indices = (each.astype(np.int32) for each in (rows, owners[rows].searchsorted(np.arange(size + 1))))
-        return sparse.csr_array((np.ones(len(rows), np.int32), *indices), (size, len(owners)))
+        weights = None if sentences is None else np.bincount(sentences, minlength=len(owners))
+        return summing(owners, self.corpus.counts.shape[0], weights).astype(np.int32)
 
     def groups_of(self, sentences: np.ndarray) -> np.ndarray:
         """Return each sentence's group."""

@@ -72,18 +72,19 @@ def first_terms(scorer: TermScorer, ranked: list[np.ndarray], words: int, phrase
         for terms, is_phrase in ((terms, is_long[terms]) for terms in ranked)
     ]
     index.spellings(np.concatenate(heads))
+    rows = np.arange(len(index.corpus.sentences)) if scorer.sentences is None else scorer.sentences
+    rows = rows[scorer.scope.design.weights[index.corpus.sentences.document[rows]] > 0]
+    counted_for = np.full(len(index.corpus.sentences), -1)  # each sentence's group, if it is counted
+    counted_for[rows] = scorer.scope.groups_of(rows)
     for group, terms in enumerate(map(index.whole, heads)):
         uses = dict(zip(terms.tolist(), scorer.statistics.observed.tally(group, terms).counts, strict=True))
         parts = {term: set(index.tokens[term]) for term in uses}
-        is_counted = np.isin(index.corpus.sentences.document, scorer.scope.documents[group])
-        if scorer.sentences is not None:
-            is_counted &= np.bincount(scorer.sentences, minlength=len(is_counted)) > 0
         room, kept = [words, phrases], list[int]()
         for term, spelling in zip(uses, index.spellings(terms), strict=True):
             kind = int(is_long[term])
             for other in (other for other in uses if other in index.terms and parts[other] > parts[term]):
                 around = _sentences_around(index, term, other, is_name=spelling.is_name and not kind)
-                if is_counted[around].sum() >= WITHIN_PHRASE * uses[term]:
+                if np.sum(counted_for[around] == group) >= WITHIN_PHRASE * uses[term]:
                     term = other
                     break
             if room[kind] and all(term != other and len(parts[term] & parts[other]) < 2 for other in kept):
